@@ -1,0 +1,92 @@
+//! The front matter of `case.md`, and the record fields that it stands for.
+
+use serde::Deserialize;
+
+use crate::load::Marker;
+use crate::value::Value;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fields {
+    /// Of the first variant.
+    id: String,
+    title: String,
+    category: String,
+    contract: String,
+    root_cause: String,
+    family: Option<String>,
+    evaluation_group: Option<String>,
+    solver: Option<String>,
+    r#abstract: Option<String>,
+    failed_approach: Option<String>,
+    repair: Option<String>,
+    relevance: Option<String>,
+    limitations: Option<String>,
+    date: Option<Date>,
+    license: Option<String>,
+    visibility: Option<String>,
+    member_only: Option<toml::Value>,
+}
+
+/// A TOML date, or the same in quotes.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Date(String);
+
+impl TryFrom<toml::Value> for Date {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let text = match value {
+            toml::Value::Datetime(date) => date.to_string(),
+            other => other.as_str().unwrap_or_default().trim().replace('/', "-"),
+        };
+        text.parse::<jiff::civil::Date>().is_ok().then(|| Self(text.clone()))
+            .or_else(|| text.parse::<jiff::Timestamp>().is_ok().then_some(Self(text)))
+            .ok_or("write the date as year-month-day, such as 2026-09-29")
+    }
+}
+
+impl Fields {
+    /// What all of the mechanism's variants share.
+    pub fn record(self, folder_name: &str, notes: &str) -> Value {
+        let texts = [
+            ("id", Some(self.id)),
+            ("title", Some(self.title)),
+            ("category", Some(self.category)),
+            ("family", self.family.or(Some(folder_name.into()))),
+            ("evaluation_group", self.evaluation_group),
+            ("abstract", self.r#abstract),
+            ("contract", Some(self.contract)),
+            ("root_cause", Some(self.root_cause)),
+            ("failed_approach", self.failed_approach),
+            ("repair", self.repair),
+            ("relevance", self.relevance),
+            ("limitations", self.limitations),
+            ("notes_markdown", (!notes.is_empty()).then(|| notes.into())),
+            ("solver", self.solver),
+            ("visibility", self.visibility),
+        ];
+        let provenance = [("generated_at", self.date.map(|date| date.0)), ("license", self.license)];
+        let record = present(texts).with("provenance", present(provenance));
+        match self.member_only {
+            None | Some(toml::Value::Boolean(false)) => record,
+            Some(toml::Value::Boolean(true)) => record.with("member_only", Marker::for_repair().to_value()),
+            Some(marker) => record.with("member_only", convert(marker)),
+        }
+    }
+}
+
+fn present<const N: usize>(texts: [(&str, Option<String>); N]) -> Value {
+    Value::dict(texts.into_iter().filter_map(|(name, text)| Some((name, text?.trim().into()))))
+}
+
+fn convert(value: toml::Value) -> Value {
+    match value {
+        toml::Value::String(text) => text.into(),
+        toml::Value::Array(items) => items.into_iter().map(convert).collect(),
+        toml::Value::Table(table) => Value::Dict(table.into_iter().map(|(key, value)| (key.into(), convert(value))).collect()),
+        // A marker holds nothing else, and is refused for it.
+        _ => Value::Bool(true),
+    }
+}

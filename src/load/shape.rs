@@ -1,0 +1,140 @@
+//! The types of a record's fields: the one description that loading checks records against.
+
+use crate::problem::{Problem, Problems};
+use crate::value::Value;
+
+pub enum Shape {
+    Any,
+    Text,
+    Integer,
+    Flag,
+    List(&'static Shape),
+    /// Fields that are not listed are allowed, and kept.
+    Object(&'static [Field]),
+}
+
+pub struct Field {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub required: bool,
+    pub about: &'static str,
+}
+
+const fn required(name: &'static str, shape: Shape, about: &'static str) -> Field {
+    Field { name, shape, required: true, about }
+}
+
+const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Field {
+    Field { name, shape, required: false, about }
+}
+
+use Shape::{Any, Flag, Integer, List, Object, Text};
+
+const fn per_stage(fields: &'static [Field]) -> [Field; 3] {
+    [
+        optional("broken", Object(fields), "The failure"),
+        optional("attempt", Object(fields), "The unsuccessful fix"),
+        optional("fixed", Object(fields), "The verified repair"),
+    ]
+}
+
+const IMPLEMENTATION: &[Field] = &[
+    required("source", Text, "The stage's whole program"),
+    optional("sha256", Text, "SHA-256 of the source's UTF-8 bytes"),
+    optional("language", Text, "`python` (the default) or `rust`"),
+];
+
+const OBSERVATION: &[Field] = &[
+    required("check", Any, "The fixture's label"),
+    required("actual", Any, "What the stage returned"),
+    required("expected", Any, "What the contract asks for"),
+    required("passed", Flag, "The program's own verdict"),
+];
+
+pub const OBSERVATIONS: Shape = List(&Object(OBSERVATION));
+
+const RUN: &[Field] = &[
+    optional("observations", OBSERVATIONS, "One per fixture; none if the program crashed"),
+    optional("passed", Flag, "Whether every check passed"),
+    optional("exit_code", Integer, "0 only if every check passed"),
+    optional("stdout", Text, "What the program printed"),
+    optional("stderr", Text, "The program's error output"),
+];
+
+const MARKER: &[Field] = &[
+    optional("stages", List(&Text), "Withheld stages: `fixed`"),
+    optional("fields", List(&Text), "Further withheld fields, as dotted paths"),
+    optional("note", Text, "Why they are withheld"),
+];
+
+pub const RECORD: &[Field] = &[
+    required("id", Text, "The permanent ID, such as FA-79866"),
+    required("title", Text, "The page's heading"),
+    required("category", Text, "The field that the bug comes from"),
+    required("family", Text, "The mechanism, shared by its variants"),
+    required("contract", Text, "What a correct program does"),
+    required("root_cause", Text, "Why the first stage fails"),
+    optional("abstract", Text, "The symptom, in a sentence"),
+    optional("failed_approach", Text, "Why the second stage still fails"),
+    optional("repair", Text, "What the repair does"),
+    optional("relevance", Text, "Why the case matters"),
+    optional("limitations", Text, "What the case does not claim"),
+    optional("notes_markdown", Text, "Public notes, in Markdown"),
+    optional("evaluation_group", Text, "Shared by mechanisms with one contract"),
+    optional("variant", Integer, "The case's number within its mechanism"),
+    optional("checks", Integer, "Fixtures per stage"),
+    optional("solver", Text, "The name of a built-in solver"),
+    optional("fixtures", List(&Any), "The variant's fixtures, each {check, input, expected}"),
+    optional("implementations", Object(&per_stage(IMPLEMENTATION)), "Each stage's source"),
+    optional("verification", Object(&per_stage(RUN)), "Each stage's recorded run"),
+    optional("provenance", Object(&[]), "When and with what the runs were recorded"),
+    optional("sha256", Text, "The case digest"),
+    optional("member_only", Object(MARKER), "What the public edition withholds"),
+    optional("visibility", Any, "Anything but `public` keeps the case out of the public edition"),
+];
+
+/// Reports every field of `record` that is missing or of the wrong type.
+/// `excused` says which top-level fields may be missing all the same.
+pub fn check(record: &Value, excused: &dyn Fn(&str) -> bool, problems: &mut Problems) {
+    for field in RECORD.iter().filter(|field| record.get(field.name).is_some() || !excused(field.name)) {
+        field.check(record, &String::new, problems);
+    }
+}
+
+impl Field {
+    fn check(&self, parent: &Value, prefix: &dyn Fn() -> String, problems: &mut Problems) {
+        let path = || format!("{}{}", prefix(), self.name);
+        let value = if matches!(self.shape, Any) { parent.entry(self.name) } else { parent.get(self.name) };
+        match value {
+            Some(value) => self.shape.check(value, &path, problems),
+            None if self.required => {
+                let problem = Problem::new(format!("the required field `{}` is missing", path()));
+                problems.0.push(problem.remedy(format!("add it. {}", self.about)));
+            }
+            None => {}
+        }
+    }
+}
+
+impl Shape {
+    /// `path` is a function, since only a problem needs it spelt out.
+    pub fn check(&self, value: &Value, path: &dyn Fn() -> String, problems: &mut Problems) {
+        let wanted = match (self, value) {
+            (Any, _) | (Text, Value::Str(_)) | (Integer, Value::Int(_)) | (Flag, Value::Bool(_)) => return,
+            (List(shape), Value::List(items)) => {
+                let each = |(at, item)| shape.check(item, &|| format!("{}[{at}]", path()), problems);
+                return items.iter().enumerate().for_each(each);
+            }
+            (Object(fields), Value::Dict(_)) => {
+                return fields.iter().for_each(|field| field.check(value, &|| path() + ".", problems));
+            }
+            (Text, _) => "text",
+            (Integer, _) => "a 64-bit integer",
+            (Flag, _) => "true or false",
+            (List(_), _) => "a list",
+            (Object(_), _) => "an object",
+        };
+        let problem = Problem::new(format!("`{}` is {}", path(), value.kind()));
+        problems.0.push(problem.remedy(format!("make it {wanted}")));
+    }
+}

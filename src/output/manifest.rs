@@ -1,0 +1,69 @@
+//! The two lists kept in an output folder. Both have a header line, then one file a line.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+use crate::digest::Digest;
+use crate::files;
+use crate::problem::{Problem, Result};
+
+/// `DIGEST SIZE PATH` for every file of the last complete build.
+pub const MANIFEST: &str = ".casebook-manifest";
+/// `- - PATH` for every file that may be there. It exists only while the folder is incomplete.
+pub const JOURNAL: &str = ".casebook-incomplete";
+const HEADER: &str = "casebook-output 1";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Line {
+    pub path: Box<str>,
+    pub digest: Digest,
+    pub size: u64,
+}
+
+pub struct List {
+    pub kind: Kind,
+    pub paths: Vec<Box<str>>,
+    /// Of the list's own bytes.
+    pub digest: Digest,
+}
+
+pub fn write<'l>(kind: Kind, lines: impl Iterator<Item = &'l Line>) -> Vec<u8> {
+    let mut text = format!("{HEADER} {}\n", kind.name()).into_bytes();
+    lines.for_each(|Line { path, digest, size }| drop(writeln!(text, "{digest} {size} {path}")));
+    text
+}
+
+pub fn journal<'p>(kind: Kind, paths: impl Iterator<Item = &'p str>) -> Vec<u8> {
+    let mut text = write(kind, std::iter::empty());
+    paths.for_each(|path| drop(writeln!(text, "- - {path}")));
+    text
+}
+
+/// The kind of output that a folder holds, if it is ours.
+pub fn kind_of(folder: &Path) -> Option<Kind> {
+    [MANIFEST, JOURNAL].into_iter().find_map(|name| read(&folder.join(name)).ok()?).map(|list| list.kind)
+}
+
+pub fn read(path: &Path) -> Result<Option<List>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let bytes = std::fs::read(path).map_err(|error| Problem::io("read", path, &error))?;
+    // Without the list there is no knowing which files are stale, and one may be a withheld repair.
+    parse(&bytes).map(Some).ok_or_else(|| {
+        Problem::new("this list of built files is damaged, or comes from a later Casebook")
+            .file(path)
+            .remedy("move the output folder away, and build again")
+    })
+}
+
+fn parse(bytes: &[u8]) -> Option<List> {
+    let mut lines = std::str::from_utf8(bytes).ok()?.strip_suffix('\n')?.lines();
+    let name = lines.next()?.strip_prefix(HEADER)?.trim();
+    let kind = Kind::ALL.into_iter().find(|kind| kind.name() == name)?;
+    let path = |line: &str| line.splitn(3, ' ').nth(2).filter(|path| files::is_plain_path(path)).map(Box::from);
+    Some(List { kind, paths: lines.map(path).collect::<Option<_>>()?, digest: Digest::of(bytes) })
+}

@@ -1,0 +1,74 @@
+//! Where files are written before they are renamed into place.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::File;
+use crate::digest::Digest;
+use crate::files;
+use crate::problem::{Problem, Result};
+use crate::site::{CACHE, Site};
+
+const INSIDE: &str = ".casebook-staging";
+
+pub struct Staging {
+    home: PathBuf,
+    tree: PathBuf,
+}
+
+impl Staging {
+    /// In the site's cache, out of a web server's sight. A rename cannot cross file systems, so an
+    /// output on another one has to hold its own staging area.
+    pub fn open(site: &Site, output: &Path) -> Self {
+        let name = format!("staging-{}", Digest::key(&files::resolve(output).to_string_lossy()).short());
+        let (outside, inside) = (site.path(CACHE).join(name), output.join(INSIDE));
+        for left_over in [&outside, &inside] {
+            let _ = fs::remove_dir_all(left_over);
+        }
+        let can_rename = fs::create_dir_all(&outside).and_then(|()| fs::rename(&outside, &inside)).is_ok();
+        let _ = fs::remove_dir(if can_rename { &inside } else { &outside });
+        let home = if can_rename { outside } else { inside };
+        Self { tree: home.join("tree"), home }
+    }
+
+    pub fn add(&self, file: &File) -> Result<()> {
+        let path = self.tree.join(&file.path);
+        files::write(&path, &file.bytes).map_err(|error| Problem::io("write", &path, &error))
+    }
+
+    /// A file that the caller will rename itself.
+    pub fn draft(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+        let path = self.home.join(name);
+        files::write(&path, bytes).map_err(|error| Problem::io("write", &path, &error)).map(|()| path)
+    }
+
+    pub fn install(&self, output: &Path) -> Result<()> {
+        if self.tree.exists() { merge(&self.tree, output) } else { Ok(()) }
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.home);
+    }
+}
+
+/// A folder that is new moves whole, which spares a first build a rename per file.
+fn merge(from: &Path, to: &Path) -> Result<()> {
+    let listed = fs::read_dir(from).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let names: Vec<_> = listed.map_err(|error| Problem::io("read", from, &error))?;
+    let (assets, rest): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name == "assets");
+    [assets, rest].into_iter().try_for_each(|names| {
+        names.into_par_iter().try_for_each(|name| {
+            let (from, to) = (from.join(&name), to.join(&name));
+            let both_folders = to.symlink_metadata().is_ok_and(|found| found.is_dir()) && from.is_dir();
+            if both_folders { merge(&from, &to) } else { rename(&from, &to) }
+        })
+    })
+}
+
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).map_err(|error| Problem::io("put a file in place", to, &error))
+}

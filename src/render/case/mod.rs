@@ -1,0 +1,125 @@
+//! A case's three files: its page, its record and its bundle.
+
+mod bundle;
+mod cells;
+mod diff;
+mod highlight;
+mod stages;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::listing::Link;
+use super::{Renderer, markdown, paths};
+use crate::digest::Digest;
+use crate::edition::{Listing, Published, slug};
+use crate::output::File;
+use crate::problem::Result;
+use crate::value::{Value, json};
+use crate::verify::{Strength, Witness};
+
+/// The record's plain-text fields that a page shows.
+const PROSE: [&str; 10] =
+    ["title", "category", "abstract", "root_cause", "repair", "failed_approach", "contract", "relevance", "limitations", "sha256"];
+
+/// All that a case's page takes from other cases.
+#[derive(Serialize)]
+struct Neighbours<'c> {
+    siblings: Vec<Link<'c>>,
+    related: Vec<Link<'c>>,
+}
+
+impl<'c> Neighbours<'c> {
+    fn of(listing: &Listing<'c>) -> Self {
+        Self { siblings: listing.siblings().map(Link::to_variant).collect(), related: listing.related().map(Link::to_mechanism).collect() }
+    }
+}
+
+#[derive(Serialize)]
+struct CaseView<'c> {
+    id: &'c str,
+    /// Absent fields are none.
+    text: std::collections::BTreeMap<&'static str, Option<&'c str>>,
+    category_path: String,
+    for_members: bool,
+    strength: Strength,
+    variant: Option<i64>,
+    checks: usize,
+    json: Option<String>,
+    zip: Option<String>,
+    notes_html: Option<String>,
+    grid: stages::Grid,
+    stages: Vec<stages::StageView>,
+    repair_withheld: bool,
+    sign_in_url: Option<String>,
+    solver: Option<&'static str>,
+    recording: Option<Recording<'c>>,
+    license: Option<&'c str>,
+    neighbours: Neighbours<'c>,
+    json_ld: String,
+}
+
+#[derive(Serialize)]
+struct Recording<'c> {
+    python: Option<&'c str>,
+    at: Option<&'c str>,
+}
+
+impl Renderer {
+    /// Changes whenever any of the case's files would.
+    pub fn case_key(&self, listing: &Listing) -> Digest {
+        Digest::key(&(self.key, listing.key(), Neighbours::of(listing)))
+    }
+
+    pub fn case_files(&self, listing: &Listing, case: &Published) -> Result<Vec<File>> {
+        let file = |extension, bytes| File { path: paths::case(&case.id, extension), bytes };
+        let mut record = json::to_vec(&case.record);
+        record.push(b'\n');
+        Ok(vec![file("html", self.case_page(listing, case)?), file("zip", bundle::zip(case, &record)?), file("json", record)])
+    }
+
+    fn case_page(&self, listing: &Listing, case: &Published) -> Result<Vec<u8>> {
+        let path = paths::case(&case.id, "html");
+        let provenance = |field| case.record.get("provenance")?.text(field);
+        let has = |witness| case.stages.iter().any(|stage| stage.evidence.of(witness).is_some());
+        let download = |extension| Some(format!("{}.{extension}", case.id.lower()));
+        let view = CaseView {
+            id: case.id.as_str(),
+            text: PROSE.into_iter().map(|field| (field, case.text(field))).collect(),
+            category_path: paths::category(&slug(listing.category()), 0),
+            for_members: case.for_members,
+            strength: case.strength(),
+            variant: case.record.get("variant").and_then(Value::as_int),
+            checks: case.checks(),
+            json: download("json"),
+            zip: download("zip"),
+            notes_html: case.text("notes_markdown").map(|notes| markdown::render(notes, &path, 2).html),
+            grid: stages::grid(case),
+            stages: stages::stages(case),
+            repair_withheld: case.repair_withheld,
+            sign_in_url: self.sign_in_url.as_ref().map(|url| url.for_case(case.id.as_str(), &path)),
+            solver: case.solver.filter(|_| has(Witness::Solver)).map(|solver| solver.name),
+            recording: has(Witness::Recorded).then(|| Recording { python: provenance("python"), at: provenance("generated_at") }),
+            license: provenance("license"),
+            neighbours: Neighbours::of(listing),
+            json_ld: json_ld(case),
+        };
+        self.page("case.html", &path, ("case", &view))
+    }
+}
+
+/// schema.org markup, which tells a search engine that the marker is no cloaking.
+fn json_ld(case: &Published) -> String {
+    let mut data = json!({
+        "@context": "https://schema.org",
+        "@type": "TechArticle",
+        "identifier": case.id.as_str(),
+        "headline": case.text("title"),
+        "isAccessibleForFree": !case.repair_withheld && !case.for_members,
+    });
+    if case.repair_withheld {
+        data["hasPart"] = json!({ "@type": "WebPageElement", "isAccessibleForFree": false, "cssSelector": ".member-only" });
+    }
+    // Inside a script element only `<` can end the text early.
+    data.to_string().replace('<', "\\u003c")
+}

@@ -1,0 +1,31 @@
+//! Where things are in a built site. These paths are permanent.
+
+use crate::load::CaseId;
+
+pub fn case(id: &CaseId, extension: &str) -> String {
+    format!("cases/{}/{}.{extension}", id.shard(), id.lower())
+}
+
+/// The ID and extension in a path that [`case`] could have made.
+pub fn parse_case(path: &str) -> Option<(CaseId, &str)> {
+    let (stem, extension) = path.rsplit('/').next()?.split_once('.')?;
+    CaseId::parse(stem).ok().filter(|id| case(id, extension) == path).map(|id| (id, extension))
+}
+
+/// Pages count from 0.
+pub fn category(slug: &str, page: usize) -> String {
+    numbered(&format!("categories/{slug}"), page)
+}
+
+pub fn categories(page: usize) -> String {
+    numbered("categories", page)
+}
+
+fn numbered(folder: &str, page: usize) -> String {
+    if page == 0 { format!("{folder}/index.html") } else { format!("{folder}/page-{}.html", page + 1) }
+}
+
+/// The way from a page up to the site's root.
+pub fn root_of(path: &str) -> String {
+    "../".repeat(path.matches('/').count())
+}

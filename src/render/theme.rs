@@ -1,0 +1,105 @@
+//! The theme in the binary, overridden file by file from the site's `templates/` and `static/`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use include_dir::{Dir, include_dir};
+use tera::{ErrorKind, Kwargs, State, Tera};
+
+use crate::digest::Digest;
+use crate::files;
+use crate::problem::{Problem, Problems, Result, thousands};
+use crate::site::{STATIC, Site, TEMPLATES};
+
+static BUILT_IN_TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
+static BUILT_IN_STATIC: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/static");
+const STATIC_LIMIT_MB: u64 = 256;
+
+pub struct Theme {
+    pub tera: Tera,
+    /// Each template's text, by name.
+    pub templates: BTreeMap<String, String>,
+    pub statics: Vec<Static>,
+    /// From a name such as `site.css` to the path that holds its content's hash.
+    pub assets: BTreeMap<String, String>,
+    folder: PathBuf,
+}
+
+pub struct Static {
+    pub path: String,
+    content: Content,
+}
+
+enum Content {
+    Bytes(Vec<u8>),
+    File(PathBuf),
+}
+
+impl Static {
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        match &self.content {
+            Content::Bytes(bytes) => Ok(bytes.clone()),
+            Content::File(file) => files::read(file, STATIC_LIMIT_MB),
+        }
+    }
+}
+
+impl Theme {
+    pub fn load(site: &Site) -> Result<Self, Problems> {
+        let mut problems = Problems::default();
+        let folder = site.path(TEMPLATES);
+        let mut templates: BTreeMap<_, _> =
+            built_in(&BUILT_IN_TEMPLATES).into_iter().map(|(name, bytes)| (name, String::from_utf8_lossy(bytes).into())).collect();
+        for (name, file) in files::walk_within(&folder, &mut problems) {
+            templates.extend(problems.keep(files::read_text(&file)).map(|text| (name, text)));
+        }
+        let mut tera = Tera::new();
+        // Whatever a template is called, text from a record is escaped in it.
+        tera.autoescape_on([""]);
+        tera.register_filter("thousands", |number: usize, _: Kwargs, _: &State| thousands(number));
+        let added = tera.add_raw_templates(templates.iter());
+        let mut theme = Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };
+        problems.keep(added.map_err(|error| theme.problem(&error)));
+        theme.load_statics(site, &mut problems);
+        problems.or(theme)
+    }
+
+    fn load_statics(&mut self, site: &Site, problems: &mut Problems) {
+        let embedded = built_in(&BUILT_IN_STATIC).into_iter().map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
+        let own = files::walk_within(&site.path(STATIC), problems).into_iter().map(|(name, file)| (name, Content::File(file)));
+        for (path, content) in embedded.chain(own).collect::<BTreeMap<_, _>>() {
+            let mut file = Static { path, content };
+            let name = file.path.strip_prefix("assets/").unwrap_or_default().to_owned();
+            if let Some((stem, extension @ ("css" | "js"))) = name.rsplit_once('.') {
+                let Some(bytes) = problems.keep(file.bytes()) else { continue };
+                let path = format!("assets/{stem}.{}.{extension}", Digest::of(&bytes).short());
+                self.assets.insert(name.clone(), path.clone());
+                file = Static { path, content: Content::Bytes(bytes) };
+            }
+            self.statics.push(file);
+        }
+    }
+
+    pub fn problem(&self, error: &tera::Error) -> Problem {
+        let problem = match error.kind() {
+            ErrorKind::SyntaxError(report) | ErrorKind::RenderingError(report) => {
+                let text = self.templates.get(report.filename()).map_or("", String::as_str);
+                Problem::new(format!("template error: {}", report.message()))
+                    .at(text.as_bytes(), report.span().range.start)
+                    .file(self.folder.join(report.filename()))
+            }
+            _ => {
+                let text = error.to_string();
+                let words: Vec<_> = text.trim_start_matches("error: ").lines().take(2).map(str::trim).collect();
+                Problem::new(format!("template error: {}", words.join(" "))).file(&self.folder)
+            }
+        };
+        problem.remedy("correct the template, or remove it to use the built-in one")
+    }
+}
+
+fn built_in(folder: &'static Dir<'static>) -> Vec<(String, &'static [u8])> {
+    let files = folder.files().filter(|file| !file.path().file_name().is_some_and(files::is_dropping));
+    let named = files.filter_map(|file| Some((files::slashed(file.path())?, file.contents())));
+    named.chain(folder.dirs().flat_map(built_in)).collect()
+}

@@ -1,0 +1,3 @@
+fn rate_rigid_line() -> Rating {
+    ("underfull", 10_000, "loose")
+}

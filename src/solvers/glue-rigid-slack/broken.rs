@@ -1,0 +1,3 @@
+fn rate_rigid_line() -> Rating {
+    ("ok", 0, "decent")
+}

@@ -1,0 +1,96 @@
+//! Built-in solvers: one mechanism's three stages in Rust.
+//!
+//! A solver is a folder. `model.rs` holds what the stages share, and `broken.rs`, `attempt.rs` and
+//! `fixed.rs` each hold the part that differs. The model followed by one stage is both what gets
+//! compiled and what a page shows, so the two cannot drift apart.
+
+mod convert;
+mod number;
+
+pub use convert::Fault;
+use convert::FromValue;
+pub use number::Number;
+
+use crate::load::Stage;
+use crate::value::Value;
+
+macro_rules! registry {
+    ($($name:literal $(for $($family:literal),+)?;)*) => {
+        pub static ALL: &[Solver] = &[$(Solver {
+            name: $name,
+            families: &[$($($family),+)?],
+            example: include_str!(concat!($name, "/example.py")),
+            stages: [stage!($name, "broken"), stage!($name, "attempt"), stage!($name, "fixed")],
+        }),*];
+    };
+}
+
+macro_rules! stage {
+    ($name:literal, $stage:literal) => {{
+        mod stage {
+            include!(concat!($name, "/model.rs"));
+            include!(concat!($name, "/", $stage, ".rs"));
+        }
+        SolverStage {
+            source: concat!(
+                include_str!(concat!($name, "/model.rs")),
+                "\n",
+                include_str!(concat!($name, "/", $stage, ".rs"))
+            ),
+            own_part: include_str!(concat!($name, "/", $stage, ".rs")),
+            solve: |input| stage::solve(FromValue::from_value(input)?).map(Value::from),
+        }
+    }};
+}
+
+// A solver's folder, and the families of imported records that it serves.
+registry! {
+    "cue-shortness-test" for "w2-subtitle-cue-timing-minimum-duration-shortness-test";
+    "glue-rigid-slack" for "w2-typography-line-breaking-glue-badness-rigid-line-with-slack";
+    "grid-half-rounding" for "w2-gis-polygon-topology-grid-snapping-half-rounding-direction";
+    "month-end-renewal";
+    "phrase-restart";
+    "sequence-wraparound";
+    "split-remainder";
+    "utf8-byte-budget";
+}
+
+pub struct Solver {
+    pub name: &'static str,
+    families: &'static [&'static str],
+    /// A fixtures file that makes a sound case.
+    pub example: &'static str,
+    stages: [SolverStage; 3],
+}
+
+pub struct SolverStage {
+    pub source: &'static str,
+    /// The source less the shared model.
+    pub own_part: &'static str,
+    pub solve: fn(&Value) -> Result<Value, Fault>,
+}
+
+impl Solver {
+    pub fn stage(&self, stage: Stage) -> &SolverStage {
+        &self.stages[stage as usize]
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static Solver> {
+    ALL.iter().find(|solver| solver.name.eq_ignore_ascii_case(name.trim()))
+}
+
+/// The solver that a record names, or else the one that declares its family.
+pub fn of_record(record: &Value) -> Option<&'static Solver> {
+    if let Some(name) = record.text("solver") {
+        return named(name);
+    }
+    let family = record.text("family")?.trim();
+    ALL.iter().find(|solver| solver.families.iter().any(|served| served.eq_ignore_ascii_case(family)))
+}
+
+pub fn unknown(name: &str) -> crate::problem::Problem {
+    let names: Vec<_> = ALL.iter().map(|solver| solver.name).collect();
+    crate::problem::Problem::new(format!("there is no built-in solver `{}`", crate::problem::clip(name, 60)))
+        .remedy(format!("use one of {}", names.join(", ")))
+}

@@ -1,0 +1,3 @@
+fn billing_day(earlier: &[Date], _month: Date) -> i8 {
+    earlier[0].day()
+}

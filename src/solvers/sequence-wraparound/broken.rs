@@ -1,0 +1,3 @@
+fn is_newer(number: u16, latest: u16) -> bool {
+    number > latest
+}

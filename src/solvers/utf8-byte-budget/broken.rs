@@ -1,0 +1,3 @@
+fn shorten(text: &str, budget: usize) -> String {
+    text.chars().take(budget).collect()
+}

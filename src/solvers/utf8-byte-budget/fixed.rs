@@ -1,0 +1,3 @@
+fn shorten(text: &str, budget: usize) -> String {
+    text[..text.floor_char_boundary(budget)].to_owned()
+}

@@ -1,0 +1,51 @@
+//! The first pass: read and verify every record, and keep only a small entry for each.
+
+mod entry;
+
+pub use entry::{Claim, Entry, Finding, Summary};
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::console::Progress;
+use crate::digest::Digest;
+use crate::load::{self, Source};
+use crate::problem::{Problem, Problems};
+use crate::site::{CASES, Site};
+
+pub struct Survey {
+    /// In path order.
+    pub entries: Vec<Arc<Entry>>,
+}
+
+impl Survey {
+    pub fn take(site: &Site) -> Self {
+        let mut unreadable = Problems::default();
+        let sources = load::discover(&site.path(CASES), &mut unreadable);
+        let size = |source: &Source| source.path().metadata().map_or(0, |metadata| metadata.len());
+        let progress = Progress::start("Verifying", sources.par_iter().map(size).sum());
+        let mut entries: Vec<_> = sources.into_par_iter().flat_map_iter(|source| read(site, source, &progress)).collect();
+        entries.extend(unreadable.0.into_iter().map(Entry::unreadable));
+        Self { entries }
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        self.entries.iter().flat_map(|entry| entry.locate(&entry.finding.problems)).collect()
+    }
+
+    pub fn warnings(&self) -> Vec<Problem> {
+        self.entries.iter().flat_map(|entry| entry.locate(&entry.finding.warnings)).collect()
+    }
+}
+
+fn read(site: &Site, source: Source, progress: &Progress) -> Vec<Arc<Entry>> {
+    let source = Arc::new(source);
+    let limits = &site.config.limits;
+    source.read(limits, |raw| {
+        let (place, digest) = raw.as_ref().map(|raw| (raw.place, Digest::of(raw.bytes))).unwrap_or_default();
+        let finding = Finding::of(raw.and_then(|raw| Ok(raw.parse(limits)?)));
+        progress.advance(place.length);
+        Arc::new(Entry { source: source.clone(), place, digest, finding: Arc::new(finding) })
+    })
+}

@@ -1,0 +1,117 @@
+//! Python's `repr`, which is how every table prints a value.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+use unicode_general_category::{GeneralCategory as Category, get_general_category};
+
+use super::Value;
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&of(self))
+    }
+}
+
+pub fn of(value: &Value) -> String {
+    let mut out = String::new();
+    write(value, false, &mut out);
+    out
+}
+
+/// As [`of`], but valid source code even for `nan` and `inf`.
+pub fn source(value: &Value) -> String {
+    let mut out = String::new();
+    write(value, true, &mut out);
+    out
+}
+
+pub fn write(value: &Value, as_source: bool, out: &mut String) {
+    match value {
+        Value::None => out.push_str("None"),
+        Value::Bool(flag) => out.push_str(if *flag { "True" } else { "False" }),
+        Value::Int(number) => drop(write!(out, "{number}")),
+        Value::Big(number) => drop(write!(out, "{number}")),
+        Value::Float(number) if as_source && !number.is_finite() => drop(write!(out, "float('{value}')")),
+        Value::Float(number) => out.push_str(&float(*number, &mut ryu::Buffer::new())),
+        Value::Str(text) => string(text, out),
+        Value::Verbatim(text) => out.push_str(text),
+        Value::List(items) | Value::Tuple(items) => {
+            let (open, close) = brackets(value);
+            out.push_str(open);
+            for (at, item) in items.iter().enumerate() {
+                out.push_str(if at > 0 { ", " } else { "" });
+                write(item, as_source, out);
+            }
+            out.push_str(close);
+        }
+        Value::Dict(pairs) => {
+            out.push('{');
+            for (at, (key, value)) in pairs.iter().enumerate() {
+                out.push_str(if at > 0 { ", " } else { "" });
+                write(key, as_source, out);
+                out.push_str(": ");
+                write(value, as_source, out);
+            }
+            out.push('}');
+        }
+    }
+}
+
+pub fn brackets(sequence: &Value) -> (&'static str, &'static str) {
+    match sequence {
+        Value::Tuple(items) if items.len() == 1 => ("(", ",)"),
+        Value::Tuple(_) => ("(", ")"),
+        _ => ("[", "]"),
+    }
+}
+
+/// Ryu picks the same digits as CPython; they differ on when and how to write an exponent.
+pub fn float(number: f64, buffer: &mut ryu::Buffer) -> Cow<'_, str> {
+    if number.is_nan() {
+        return "nan".into();
+    }
+    let text = buffer.format(number);
+    let sign = if number < 0.0 { "-" } else { "" };
+    if let Some((digits, exponent)) = text.split_once('e') {
+        let (direction, power) = exponent.strip_prefix('-').map_or(('+', exponent), |power| ('-', power));
+        format!("{digits}e{direction}{power:0>2}").into()
+    } else if let Some((first, rest)) = text[sign.len()..].strip_prefix("0.0000").and_then(|d| d.split_at_checked(1)) {
+        format!("{sign}{first}{}{rest}e-05", if rest.is_empty() { "" } else { "." }).into()
+    } else {
+        text.into()
+    }
+}
+
+fn string(text: &str, out: &mut String) {
+    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    out.push(quote);
+    for c in text.chars() {
+        match c {
+            '\t' => out.push_str("\\t"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            _ if c == quote || c == '\\' => out.extend(['\\', c]),
+            _ if is_printable(c) => out.push(c),
+            '\0'..='\u{ff}' => drop(write!(out, "\\x{:02x}", u32::from(c))),
+            '\u{100}'..='\u{ffff}' => drop(write!(out, "\\u{:04x}", u32::from(c))),
+            _ => drop(write!(out, "\\U{:08x}", u32::from(c))),
+        }
+    }
+    out.push(quote);
+}
+
+fn is_printable(c: char) -> bool {
+    matches!(c, ' '..='~')
+        || !matches!(
+            get_general_category(c),
+            Category::Control
+                | Category::Format
+                | Category::Surrogate
+                | Category::PrivateUse
+                | Category::Unassigned
+                | Category::LineSeparator
+                | Category::ParagraphSeparator
+                | Category::SpaceSeparator
+        )
+}
