@@ -1,0 +1,141 @@
+use serde_json::json;
+
+use crate::support::*;
+
+const NOWHERE: [&str; 0] = [];
+
+#[test]
+fn one_marker_gates_the_whole_family() {
+    let site = Site::with(&[gated("FA-10001", "abs"), record("FA-10002", "abs"), record("FA-10003", " ABS ")]);
+    site.write("casebook.toml", "sign_in_url = 'https://members.example.org/in?next=/{path}&case={id}'");
+    site.build("").ok();
+    let digest = record("FA-1", "abs")["implementations"]["fixed"]["sha256"].as_str().unwrap().to_owned();
+    assert_eq!(site.files_holding("public", SECRET), NOWHERE);
+    assert_eq!(site.files_holding("public", &digest), NOWHERE);
+    assert_eq!(site.json("FA-10002")["member_only"]["stages"], json!(["fixed"]));
+    let page = site.page("FA-10002");
+    assert_eq!(page.attributes("[data-stage]", "data-stage"), ["broken", "attempt"]);
+    assert_eq!(page.texts(".grid thead th").len(), 3);
+    assert_eq!(page.texts(".summary h2"), ["Root cause", "The failure"]);
+    let marker = page.text("[data-member-only=fixed]");
+    assert!(["3 recorded checks", "whole mechanism", "invitation"].iter().all(|words| marker.contains(words)));
+    let link = "https://members.example.org/in?next=/cases/fa-10/fa-10002.html&case=FA-10002";
+    assert_eq!(page.attributes("[data-member-only] a", "href"), [link]);
+    assert!(page.text("[type='application/ld+json']").contains(r#""isAccessibleForFree":false"#));
+}
+
+#[test]
+fn a_case_that_turns_gated_leaves_nothing_behind() {
+    let site = Site::with(&[record("FA-10001", "abs"), record("FA-10002", "abs")]);
+    site.build("").ok();
+    assert!(site.files_holding("public", SECRET).contains(&case_path("FA-10001", "zip")));
+    site.add(&gated("FA-10002", "abs"));
+    site.build("").ok();
+    assert_eq!(site.files_holding("public", SECRET), NOWHERE);
+}
+
+#[test]
+fn further_fields_are_withheld_everywhere_even_from_a_template() {
+    let mut case = record("FA-10001", "abs");
+    for field in ["abstract", "contract", "evaluation_group"] {
+        case[field] = SECRET.into();
+    }
+    case["hints"] = json!([{ "Text": SECRET, "cost": 1 }]);
+    case["member_only"] = json!({ "stages": ["Fixed"], "fields": ["abstract", "contract", "evaluation_group", "hints.text"] });
+    let site = Site::with(&[case]);
+    site.build("").ok();
+    assert_eq!(site.files_holding("public", SECRET), NOWHERE);
+    assert_eq!(site.json("FA-10001")["hints"], json!([{ "cost": 1 }]));
+    Site::with(&[site.json("FA-10001")]).build("").ok();
+    site.write("templates/case.html", "{{ __tera_context }}");
+    site.build("").ok();
+    assert!(site.read("public/cases/fa-10/fa-10001.html").contains("The sign is kept."));
+    assert_eq!(site.files_holding("public", SECRET), NOWHERE);
+}
+
+#[test]
+fn the_member_edition_is_whole_and_not_indexed() {
+    let stripped = without(gated("FA-10003", "published"), &["/implementations/fixed", "/verification/fixed", "/repair"]);
+    let site = Site::with(&[gated("FA-10001", "abs"), with(record("FA-10002", "other"), "/visibility", "draft"), stripped]);
+    site.build("").ok();
+    site.build("--edition member").ok();
+    assert_eq!(site.files_holding("public", "FA-10002"), NOWHERE);
+    let page = |id| Page::of(&site.read(&format!("members/{}", case_path(id, "html"))));
+    assert!(page("FA-10001").source("fixed").contains(SECRET));
+    assert_eq!(page("FA-10002").attributes("meta[name=robots]", "content"), ["noindex"]);
+    assert_eq!(page("FA-10003").texts("[data-member-only]").len(), 1);
+}
+
+#[test]
+fn neither_edition_goes_into_the_others_folder() {
+    let site = Site::with(&[gated("FA-10001", "abs")]);
+    site.build("--edition member --out public").fails().says("folder of the public edition");
+    site.build("--out members").fails().says("folder of the member edition");
+    site.build("--out www").ok();
+    site.build("--edition member --out www").fails().says("folder of the public edition");
+    site.build("--edition member --out www/private").fails().says("folder of the public edition");
+    assert_eq!(site.files_holding("www", SECRET), NOWHERE);
+    assert!(!site.has("public") && !site.has("members"));
+}
+
+#[test]
+fn a_marker_that_is_not_understood_frees_nothing() {
+    let markers = [
+        ("/member_only", json!({ "stages": ["fixd"] })),
+        ("/member_only", json!({ "stage": ["fixed"] })),
+        ("/member_only", json!({ "stages": "fixed" })),
+        ("/member_only", json!({ "fields": ["title"] })),
+        ("/member_only", json!(true)),
+        ("/members_only", json!({ "stages": ["fixed"] })),
+    ];
+    for (key, marker) in markers {
+        let other = without(record("FA-10003", "other"), &["/implementations/fixed", "/repair", "/harness"]);
+        let site = Site::with(&[with(record("FA-10001", "abs"), key, marker), record("FA-10002", "abs"), other]);
+        site.build("--keep-going").fails().says("marker cannot be honoured");
+        assert!(site.has("public/cases/fa-10/fa-10003.html"));
+        assert_eq!(site.files_holding("public", SECRET), NOWHERE);
+    }
+}
+
+#[test]
+fn a_skipped_case_still_gates_its_siblings() {
+    for skipped in [without(gated("FA-10001", "abs"), &["/title"]), with(gated("FA-10001", "abs"), "/checks", 9)] {
+        let site = Site::with(&[skipped, record("FA-10002", "abs")]);
+        site.build("--keep-going").fails();
+        assert_eq!(site.page("FA-10002").texts("[data-member-only]").len(), 1);
+        assert_eq!(site.files_holding("public", SECRET), NOWHERE);
+    }
+}
+
+#[test]
+fn unknown_markers_stop_all_public_output() {
+    let wrapped = json!({ "cases": [gated("FA-10001", "abs")] }).to_string();
+    for text in ["{\"id\": ", &wrapped] {
+        let site = Site::with(&[record("FA-10002", "abs")]);
+        site.write("content/cases/unknown.json", text);
+        site.build("--keep-going").fails().says("markers are unknown");
+        assert!(!site.has("public"));
+        site.build("--keep-going --edition member").fails();
+        assert!(site.has("members/cases/fa-10/fa-10002.html"));
+    }
+}
+
+#[test]
+fn a_solvers_repair_is_withheld_wherever_one_family_gates_it() {
+    let fixtures = json!([["straggler", [65535, 0, 65535], [65535, 0]]]);
+    let site = Site::with(&[solver_record("FA-10001", "sequence-wraparound", fixtures.clone())]);
+    site.build("").ok();
+    assert_ne!(site.files_holding("public", "wrapping_sub"), NOWHERE);
+    let hidden = with(solver_record("FA-10002", "sequence-wraparound", fixtures), "/visibility", "private");
+    site.add(&with(hidden, "/member_only", json!({ "stages": ["fixed"] })));
+    site.build("").ok();
+    assert_eq!(site.files_holding("public", "wrapping_sub"), NOWHERE);
+    assert_eq!(site.page("FA-10001").texts("[data-member-only]").len(), 1);
+}
+
+#[test]
+fn an_open_repair_beside_a_gated_one_is_warned_of() {
+    let grouped = |case| with(case, "/evaluation_group", "distance");
+    let site = Site::with(&[grouped(gated("FA-10001", "one")), grouped(record("FA-10006", "two"))]);
+    site.build("").ok().says("FA-10006: its repair is open, but FA-10001 in the same evaluation group");
+}

@@ -1,0 +1,13 @@
+//! Every test drives the real binary over a tiny site of its own.
+//!
+//! An ignored test needs something that a bare clone lacks, and says what. `.ci/run` provides it.
+
+mod authored;
+mod bad_input;
+mod case_page;
+mod gating;
+mod output;
+mod reference;
+mod solvers;
+mod support;
+mod verification;
