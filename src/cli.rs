@@ -3,14 +3,21 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::config::BaseUrl;
 use crate::edition::Edition;
+use crate::load::CaseId;
+use crate::problem::Result;
+use crate::site::Site;
+use crate::verify::Verifier;
 
 /// Builds a verified, static site from an archive of small, executable bug cases.
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 0 on success, 1 for a problem in the content or the run, 2 for a wrong call.")]
+#[command(
+    version,
+    after_help = "Exit status: 0 on success, 1 for a problem in the content or the run, 2 for a wrong call."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -25,7 +32,17 @@ pub enum Command {
   casebook build --edition member")]
     Build(Build),
     /// Verify cases without writing a site
+    #[command(after_help = "Examples:
+  casebook check
+  casebook check FA-78011            print one case's tables
+  casebook check --format json
+  casebook check --repeat 5          look for flaky cases
+  casebook check --record            after editing an authored Python case")]
     Check(Check),
+    /// Try your own `solve` on all the fixtures of a mechanism
+    #[command(after_help = "Example:
+  casebook score FA-79866 my_fix.py")]
+    Score(Score),
 }
 
 #[derive(Args, Clone)]
@@ -40,6 +57,22 @@ pub struct Common {
     /// The CPython that runs programs; `auto` searches $PATH
     #[arg(long, value_name = "auto|off|PATH", default_value = "auto")]
     pub python: OsString,
+    /// Run programs unconfined: only for records that you trust
+    #[arg(long)]
+    pub no_sandbox: bool,
+}
+
+impl Common {
+    pub fn verifier(&self, site: &Site) -> Result<Verifier> {
+        Verifier::new(site, &self.python, !self.no_sandbox)
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
 }
 
 #[derive(Args)]
@@ -62,6 +95,32 @@ pub struct Build {
 
 #[derive(Args)]
 pub struct Check {
+    /// The cases to check [default: all]
+    #[arg(value_name = "ID")]
+    pub ids: Vec<CaseId>,
+    /// How to report
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    /// Save the runs of authored Python cases beside them, for builds without Python
+    #[arg(long)]
+    pub record: bool,
+    /// Run each program N more times, uncached and under other hash seeds
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub repeat: Option<u32>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Score {
+    /// Any case of the mechanism
+    pub id: CaseId,
+    /// A Python file that defines `solve`
+    #[arg(value_name = "CANDIDATE.py")]
+    pub candidate: PathBuf,
+    /// How to report
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
     #[command(flatten)]
     pub common: Common,
 }

@@ -1,5 +1,6 @@
 //! `casebook.toml`. Every key is optional, and an unknown one is an error.
 
+use std::num::NonZeroU32;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -19,20 +20,26 @@ pub struct Config {
     pub base_url: Option<BaseUrl>,
     pub member_base_url: Option<BaseUrl>,
     pub sign_in_url: Option<SignInUrl>,
+    /// Whether a stage that nothing ran is an error.
+    pub deny_recorded_only: bool,
     pub limits: Limits,
+    pub programs: ProgramLimits,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
             title: "Failure Map".into(),
-            description: "An archive of small, executable bugs. Each case shows a failure, a plausible fix \
+            description:
+                "An archive of small, executable bugs. Each case shows a failure, a plausible fix \
                 that does not work, and the repair that does."
-                .into(),
+                    .into(),
             base_url: None,
             member_base_url: None,
             sign_in_url: None,
+            deny_recorded_only: false,
             limits: Limits::default(),
+            programs: ProgramLimits::default(),
         }
     }
 }
@@ -48,6 +55,46 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { record_mb: 8, file_mb: 512 }
+    }
+}
+
+/// What one run of a Python program may use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProgramLimits {
+    pub seconds: Seconds,
+    pub memory_mb: NonZeroU32,
+    pub output_mb: NonZeroU32,
+}
+
+impl Default for ProgramLimits {
+    fn default() -> Self {
+        Self {
+            seconds: Seconds(5.0),
+            memory_mb: NonZeroU32::MIN.saturating_add(511),
+            output_mb: NonZeroU32::MIN,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(f64);
+
+impl Seconds {
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        (0.01..=86_400.0)
+            .contains(&seconds)
+            .then_some(Self(seconds))
+            .ok_or("a time limit is from 0.01 to 86400 seconds")
     }
 }
 
@@ -129,7 +176,12 @@ impl TryFrom<String> for SignInUrl {
         if sample.contains(['{', '}']) {
             return Err("a sign-in URL can hold only the placeholders {path} and {id}");
         }
-        let is_web = Url::parse(&sample).is_ok_and(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
-        if is_web || sample.starts_with('/') { Ok(url) } else { Err("a sign-in URL starts with https://, mailto: or /") }
+        let is_web = Url::parse(&sample)
+            .is_ok_and(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
+        if is_web || sample.starts_with('/') {
+            Ok(url)
+        } else {
+            Err("a sign-in URL starts with https://, mailto: or /")
+        }
     }
 }

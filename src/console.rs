@@ -23,6 +23,10 @@ pub fn emit(text: &[u8]) {
     let _ = std::io::stdout().write_all(text);
 }
 
+pub fn emit_json(value: &impl serde::Serialize) {
+    emit(format!("{}\n", serde_json::to_string_pretty(value).unwrap_or_default()).as_bytes());
+}
+
 pub fn notice(line: impl Display) {
     aside(format!("note: {line}"));
 }
@@ -81,7 +85,10 @@ impl Progress {
         progress.bar.set_length(total);
         progress.bar.set_message(phase);
         if plain {
-            return Self { bar: progress.bar.clone(), next_line: Some(SECONDS_BETWEEN_PLAIN_LINES.into()) };
+            return Self {
+                bar: progress.bar.clone(),
+                next_line: Some(SECONDS_BETWEEN_PLAIN_LINES.into()),
+            };
         }
         if let Ok(style) = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left") {
             progress.bar.set_style(style);
@@ -91,7 +98,10 @@ impl Progress {
     }
 
     pub fn silent() -> Self {
-        Self { bar: ProgressBar::hidden().with_finish(indicatif::ProgressFinish::AndClear), next_line: None }
+        Self {
+            bar: ProgressBar::hidden().with_finish(indicatif::ProgressFinish::AndClear),
+            next_line: None,
+        }
     }
 
     pub fn advance(&self, amount: u64) {

@@ -23,7 +23,9 @@ pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     }
     if metadata.len() > limit {
         let message = format!("the file is over the limit of {limit_mb} MB");
-        return Err(Problem::new(message).file(path).remedy("split it, or move it out of the site"));
+        return Err(Problem::new(message)
+            .file(path)
+            .remedy("split it, or move it out of the site"));
     }
     let mut bytes = Vec::with_capacity(usize::try_from(metadata.len() + 1).unwrap_or(0));
     File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(failed)?;
@@ -39,7 +41,9 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
     std::str::from_utf8(bytes).map_err(|error| {
-        Problem::new("the text is not UTF-8").at(bytes, error.valid_up_to()).remedy("save the file as UTF-8")
+        Problem::new("the text is not UTF-8")
+            .at(bytes, error.valid_up_to())
+            .remedy("save the file as UTF-8")
     })
 }
 
@@ -98,14 +102,17 @@ pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
     }
     let entries = WalkDir::new(folder).follow_links(true).into_iter();
     let mut found = Vec::new();
-    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_dropping(entry.file_name())) {
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_dropping(entry.file_name()))
+    {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
             Ok(entry) => found.push(entry.into_path()),
             // An editor's lock file is a link to nowhere.
             Err(error) if error.path().and_then(Path::file_name).is_some_and(is_dropping) => {}
             Err(error) => {
-                let cause = error.io_error().map_or("a link leads in a circle".into(), io::Error::to_string);
+                let cause = error
+                    .io_error()
+                    .map_or("a link leads in a circle".into(), io::Error::to_string);
                 let problem = Problem::new(format!("cannot read: {cause}"));
                 problems.0.push(problem.file(error.path().unwrap_or(folder)));
             }
@@ -124,9 +131,12 @@ pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<(String, PathB
             let problem = Problem::new("this is a link to a file outside its folder").file(&path);
             return Err(problem.remedy("copy the file here if it is meant to be published"));
         }
-        match slashed(path.strip_prefix(folder).unwrap_or(&path)).filter(|name| is_plain_path(name)) {
+        match slashed(path.strip_prefix(folder).unwrap_or(&path)).filter(|name| is_plain_path(name))
+        {
             Some(name) => Ok((name, path)),
-            None => Err(Problem::new("this name cannot be a web path").file(&path).remedy("rename the file")),
+            None => Err(Problem::new("this name cannot be a web path")
+                .file(&path)
+                .remedy("rename the file")),
         }
     };
     walk(folder, problems).into_iter().filter_map(|path| problems.keep(named(path))).collect()
@@ -139,7 +149,9 @@ pub fn slashed(path: &Path) -> Option<String> {
 /// Whether a `/`-separated path stays inside whichever folder it is joined to.
 pub fn is_plain_path(path: &str) -> bool {
     !path.contains(|c: char| c.is_control() || matches!(c, '\\' | ':'))
-        && path.split('/').all(|part| !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git"))
+        && path
+            .split('/')
+            .all(|part| !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git"))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

@@ -23,6 +23,7 @@ mod render;
 mod site;
 mod solvers;
 mod survey;
+mod sync;
 mod value;
 mod verify;
 

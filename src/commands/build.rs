@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::tally::Tally;
+use super::tally;
 use crate::cli;
 use crate::console::{self, Progress};
 use crate::edition::{Catalog, Listing};
@@ -13,7 +13,8 @@ use crate::output::{Committed, File, Kind, Output};
 use crate::problem::{Problem, Problems, count, thousands};
 use crate::render::{self, Renderer, Routes};
 use crate::site::Site;
-use crate::survey::Survey;
+use crate::survey::{Scope, Survey};
+use crate::verify::Verifier;
 
 pub struct Plan {
     pub out: Option<PathBuf>,
@@ -30,61 +31,101 @@ pub struct Built {
 
 pub fn run(site: &Site, args: &cli::Build) -> Result<(), Problems> {
     let render = render::Options { edition: args.edition, base_url: args.base_url.clone() };
-    build(site, &Plan { out: args.out.clone(), render, keep_going: args.keep_going })?.skipped.or(())
+    build(
+        site,
+        &args.common.verifier(site)?,
+        &Plan { out: args.out.clone(), render, keep_going: args.keep_going },
+    )?
+    .skipped
+    .or(())
 }
 
-pub fn build(site: &Site, plan: &Plan) -> Result<Built, Problems> {
+pub fn build(site: &Site, verifier: &Verifier, plan: &Plan) -> Result<Built, Problems> {
     let started = Instant::now();
     let kind = Kind::Site(plan.render.edition);
-    let output = Output::open(site, &plan.out.clone().unwrap_or_else(|| site.path(kind.default_folder())), kind)?;
+    let output = Output::open(
+        site,
+        &plan.out.clone().unwrap_or_else(|| site.path(kind.default_folder())),
+        kind,
+    )?;
     let mut problems = Problems::default();
     let renderer = problems.keep(Renderer::new(site, &plan.render));
 
-    let survey = Survey::take(site);
+    let survey = Survey::take(site, Scope::All(verifier));
     let catalog = Catalog::of(&survey.entries, plan.render.edition);
     console::warnings(&[survey.warnings(), catalog.warnings.clone()].concat());
     problems.0.extend(survey.problems().into_iter().chain(catalog.problems.clone()));
     if catalog.blocked && plan.keep_going {
-        console::notice("a file's gating markers are unknown, so no public output is written even with --keep-going");
+        console::notice(
+            "a file's gating markers are unknown, so no public output is written even with --keep-going",
+        );
     }
     let Some(renderer) = renderer.filter(|_| !catalog.blocked) else { return Err(problems) };
     let routes = renderer.routes(&catalog, &mut problems);
     if !problems.0.is_empty() && !plan.keep_going {
-        problems.keep(rehearse(&renderer, &catalog, &routes));
+        problems.keep(rehearse(&renderer, verifier, &catalog, &routes));
         return Err(problems);
     }
 
-    let committed = write(&renderer, &catalog, &routes, &output).and_then(|()| Ok(output.commit()?));
+    let committed =
+        write(&renderer, verifier, &catalog, &routes, &output).and_then(|()| Ok(output.commit()?));
     let Some(output) = problems.keep(committed) else { return Err(problems) };
-    let (cases, seconds) = (count(catalog.cases().count(), "case"), started.elapsed().as_secs_f64());
-    console::say(format!("Built the {} in {}: {cases}, {seconds:.2} s", kind.name(), output.folder.display()));
-    console::say(Tally::of(&survey.entries).line());
-    let [written, kept, removed] = [output.written, output.files.len() - output.written, output.removed].map(thousands);
+    let (cases, seconds) =
+        (count(catalog.cases().count(), "case"), started.elapsed().as_secs_f64());
+    console::say(format!(
+        "Built the {} in {}: {cases}, {seconds:.2} s",
+        kind.name(),
+        output.folder.display()
+    ));
+    tally::report(&survey.entries, verifier);
+    let [written, kept, removed] =
+        [output.written, output.files.len() - output.written, output.removed].map(thousands);
     console::say(format!("  files: {written} written, {kept} unchanged, {removed} removed"));
     Ok(Built { output, catalog, skipped: problems })
 }
 
 /// The second pass. An error here is the template's or the disk's, and would only repeat.
-fn write(renderer: &Renderer, catalog: &Catalog, routes: &Routes, output: &Output) -> Result<(), Problems> {
+fn write(
+    renderer: &Renderer,
+    verifier: &Verifier,
+    catalog: &Catalog,
+    routes: &Routes,
+    output: &Output,
+) -> Result<(), Problems> {
     let cases: Vec<Listing> = catalog.cases().collect();
     let progress = Progress::start("Rendering", cases.len() as u64);
     let failed_case = cases.par_iter().find_map_first(|listing| {
         progress.advance(1);
-        let written = listing.publish().and_then(|case| {
+        let written = listing.publish(verifier).and_then(|case| {
             Ok(renderer.case_files(listing, &case)?.iter().try_for_each(|file| output.put(file))?)
         });
-        written.err().map(|problems| problems.0.into_iter().map(|problem| problem.case(listing.id.as_str())))
+        written
+            .err()
+            .map(|problems| problems.0.into_iter().map(|problem| problem.case(listing.id.as_str())))
     });
     let failed_route = routes.par_iter().find_map_first(|(path, route)| {
-        renderer.route(path, *route, catalog).and_then(|bytes| output.put(&File { path: path.clone(), bytes })).err()
+        renderer
+            .route(path, *route, catalog)
+            .and_then(|bytes| output.put(&File { path: path.clone(), bytes }))
+            .err()
     });
     distinct(failed_case.into_iter().flatten().chain(failed_route)).or(())
 }
 
 /// Tries the templates without writing, so that a run that fails anyway reports their errors too.
-fn rehearse(renderer: &Renderer, catalog: &Catalog, routes: &Routes) -> Result<(), Problems> {
-    let case = catalog.cases().next().and_then(|listing| renderer.case_files(&listing, &listing.publish().ok()?).err());
-    let route = routes.par_iter().find_map_first(|(path, route)| renderer.route(path, *route, catalog).err());
+fn rehearse(
+    renderer: &Renderer,
+    verifier: &Verifier,
+    catalog: &Catalog,
+    routes: &Routes,
+) -> Result<(), Problems> {
+    let case = catalog
+        .cases()
+        .next()
+        .and_then(|listing| renderer.case_files(&listing, &listing.publish(verifier).ok()?).err());
+    let route = routes
+        .par_iter()
+        .find_map_first(|(path, route)| renderer.route(path, *route, catalog).err());
     distinct(case.into_iter().chain(route)).or(())
 }
 

@@ -74,12 +74,19 @@ impl Catalog {
     fn admit(&mut self, entries: &[&Arc<Entry>], gates: &Gates) {
         let mut families = HashMap::new();
         for &entry in entries.iter().filter(|entry| entry.finding.problems.is_empty()) {
-            let (Some(summary), Some(claim)) = (&entry.finding.summary, &entry.finding.claim) else { continue };
+            let (Some(summary), Some(claim)) = (&entry.finding.summary, &entry.finding.claim)
+            else {
+                continue;
+            };
             if self.edition == Edition::Public && (!summary.public || gates.bars(claim)) {
                 continue;
             }
             let mechanism = *families.entry(&claim.family).or_insert_with(|| {
-                self.mechanisms.push(Mechanism { marker: gates.marker(claim).cloned(), cases: Vec::new(), group: None });
+                self.mechanisms.push(Mechanism {
+                    marker: gates.marker(claim).cloned(),
+                    cases: Vec::new(),
+                    group: None,
+                });
                 self.mechanisms.len() - 1
             });
             self.mechanisms[mechanism].cases.push(self.cases.len());
@@ -93,8 +100,11 @@ impl Catalog {
             let next = names.len();
             *names.entry(name).or_insert(next)
         };
-        let named = |mechanism: &Mechanism| mechanism.cases.iter().find_map(|&at| self.listing(at)?.group());
-        let numbers: Vec<_> = self.mechanisms.iter().map(|mechanism| named(mechanism).map(&mut number)).collect();
+        let named = |mechanism: &Mechanism| {
+            mechanism.cases.iter().find_map(|&at| self.listing(at)?.group())
+        };
+        let numbers: Vec<_> =
+            self.mechanisms.iter().map(|mechanism| named(mechanism).map(&mut number)).collect();
         self.groups = vec![Vec::new(); names.len()];
         for (at, group) in numbers.into_iter().enumerate() {
             self.mechanisms[at].group = group;
@@ -107,7 +117,9 @@ impl Catalog {
     fn categorise(&mut self) {
         let mut by_name: HashMap<&str, Category> = HashMap::new();
         for (number, mechanism) in self.mechanisms.iter().enumerate() {
-            for (at, listing) in mechanism.cases.iter().filter_map(|&at| Some((at, self.listing(at)?))) {
+            for (at, listing) in
+                mechanism.cases.iter().filter_map(|&at| Some((at, self.listing(at)?)))
+            {
                 let name = listing.category();
                 let category = by_name.entry(name).or_insert_with(|| Category {
                     name: name.into(),
@@ -117,7 +129,11 @@ impl Catalog {
                     shelves: Vec::new(),
                 });
                 category.cases += 1;
-                match category.shelves.last_mut().filter(|shelf| self.cases[shelf[0]].mechanism == number) {
+                match category
+                    .shelves
+                    .last_mut()
+                    .filter(|shelf| self.cases[shelf[0]].mechanism == number)
+                {
                     Some(shelf) if shelf.len() < SHELF_LENGTH => shelf.push(at),
                     full => {
                         category.mechanisms += usize::from(full.is_none());
@@ -146,7 +162,11 @@ impl Catalog {
     }
 
     pub fn find(&self, id: &CaseId) -> Option<Listing<'_>> {
-        self.listing(self.cases.binary_search_by(|slot| slot.entry.finding.id.as_ref().cmp(&Some(id))).ok()?)
+        self.listing(
+            self.cases
+                .binary_search_by(|slot| slot.entry.finding.id.as_ref().cmp(&Some(id)))
+                .ok()?,
+        )
     }
 }
 
@@ -156,6 +176,11 @@ impl Category {
     }
 
     pub fn shelf<'c>(&self, at: usize, catalog: &'c Catalog) -> Vec<Listing<'c>> {
-        self.shelves.get(at).into_iter().flatten().filter_map(|&case| catalog.listing(case)).collect()
+        self.shelves
+            .get(at)
+            .into_iter()
+            .flatten()
+            .filter_map(|&case| catalog.listing(case))
+            .collect()
     }
 }

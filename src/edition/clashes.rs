@@ -22,8 +22,12 @@ pub fn slug(name: &str) -> String {
 }
 
 /// Entries in ID order, less all that share an ID: there is no telling which of them is meant.
-pub fn unique_ids<'e>(entries: &'e [Arc<Entry>], problems: &mut Vec<Problem>) -> Vec<&'e Arc<Entry>> {
-    let mut named: Vec<_> = entries.iter().filter_map(|entry| Some((entry.finding.id.as_ref()?, entry))).collect();
+pub fn unique_ids<'e>(
+    entries: &'e [Arc<Entry>],
+    problems: &mut Vec<Problem>,
+) -> Vec<&'e Arc<Entry>> {
+    let mut named: Vec<_> =
+        entries.iter().filter_map(|entry| Some((entry.finding.id.as_ref()?, entry))).collect();
     named.sort_by_key(|(id, _)| *id);
     let mut unique = Vec::with_capacity(named.len());
     for sharing in named.chunk_by(|a, b| a.0 == b.0) {
@@ -32,7 +36,9 @@ pub fn unique_ids<'e>(entries: &'e [Arc<Entry>], problems: &mut Vec<Problem>) ->
         for (_, entry) in &sharing[1..] {
             let place = first.blame(Problem::default()).place().unwrap_or_default();
             let problem = Problem::new(format!("duplicate ID: {id} is in {place} too"));
-            problems.push(entry.blame(problem.remedy("give each case its own ID; letter case does not tell IDs apart")));
+            problems.push(entry.blame(
+                problem.remedy("give each case its own ID; letter case does not tell IDs apart"),
+            ));
         }
     }
     unique
@@ -41,7 +47,12 @@ pub fn unique_ids<'e>(entries: &'e [Arc<Entry>], problems: &mut Vec<Problem>) ->
 /// Where several category names give one slug, drops the cases of all but the commonest name.
 pub fn unique_slugs(entries: &mut Vec<&Arc<Entry>>, problems: &mut Vec<Problem>) {
     fn category(entry: &Entry) -> Option<&str> {
-        entry.finding.summary.as_ref().map(|summary| summary.category.as_str()).filter(|name| !name.is_empty())
+        entry
+            .finding
+            .summary
+            .as_ref()
+            .map(|summary| summary.category.as_str())
+            .filter(|name| !name.is_empty())
     }
     let mut names: HashMap<&str, (usize, &Entry)> = HashMap::new();
     for &entry in entries.iter() {
@@ -57,8 +68,12 @@ pub fn unique_slugs(entries: &mut Vec<&Arc<Entry>>, problems: &mut Vec<Problem>)
         let owner = *owners.entry(slug.clone()).or_insert(name);
         if owner != name {
             let (shown, owner) = (clip(name, 80), clip(owner, 80));
-            let problem = Problem::new(format!("the categories \"{shown}\" and \"{owner}\" collide: both have the slug `{slug}`"));
-            problems.push(entry.blame(problem.remedy("spell them alike, or make them differ in a letter or digit")));
+            let problem = Problem::new(format!(
+                "the categories \"{shown}\" and \"{owner}\" collide: both have the slug `{slug}`"
+            ));
+            problems.push(entry.blame(
+                problem.remedy("spell them alike, or make them differ in a letter or digit"),
+            ));
             refused.insert(name);
         }
     }
@@ -69,16 +84,26 @@ pub fn unique_slugs(entries: &mut Vec<&Arc<Entry>>, problems: &mut Vec<Problem>)
 pub fn open_beside_gated(entries: &[&Arc<Entry>], gates: &Gates) -> Vec<Problem> {
     let mut groups: BTreeMap<&str, [Option<&Entry>; 2]> = BTreeMap::new();
     for entry in entries {
-        let (Some(summary), Some(claim)) = (&entry.finding.summary, &entry.finding.claim) else { continue };
+        let (Some(summary), Some(claim)) = (&entry.finding.summary, &entry.finding.claim) else {
+            continue;
+        };
         let gated = gates.withholds_repair(claim);
-        if let Some(group) = summary.group.as_deref().filter(|_| gated || (summary.public && summary.repair.is_some())) {
+        if let Some(group) = summary
+            .group
+            .as_deref()
+            .filter(|_| gated || (summary.public && summary.repair.is_some()))
+        {
             groups.entry(group).or_default()[usize::from(gated)].get_or_insert(entry);
         }
     }
     let warning = |(group, [open, gated]): (&str, [Option<&Entry>; 2])| {
         let (group, gated) = (clip(group, 100), gated?.finding.id.as_ref()?);
-        let problem = Problem::new(format!("its repair is open, but {gated} in the same evaluation group `{group}` is gated"));
-        Some(open?.blame(problem.remedy("gate the whole group if its mechanisms share the correct program")))
+        let problem = Problem::new(format!(
+            "its repair is open, but {gated} in the same evaluation group `{group}` is gated"
+        ));
+        Some(open?.blame(
+            problem.remedy("gate the whole group if its mechanisms share the correct program"),
+        ))
     };
     groups.into_iter().filter_map(warning).collect()
 }

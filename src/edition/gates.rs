@@ -52,11 +52,17 @@ impl<'e> Gates<'e> {
         let mut gated = HashSet::new();
         loop {
             let before = gated.len();
-            gated.extend(uses.iter().filter(|(claim, ..)| self.withholds_repair(claim)).map(|(_, solver, _)| *solver));
+            gated.extend(
+                uses.iter()
+                    .filter(|(claim, ..)| self.withholds_repair(claim))
+                    .map(|(_, solver, _)| *solver),
+            );
             if gated.len() == before {
                 return;
             }
-            for (claim, ..) in uses.iter().filter(|(_, solver, shows_rust)| *shows_rust && gated.contains(solver)) {
+            for (claim, ..) in
+                uses.iter().filter(|(_, solver, shows_rust)| *shows_rust && gated.contains(solver))
+            {
                 self.close(claim, &Marker::for_repair());
             }
         }

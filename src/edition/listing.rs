@@ -9,7 +9,7 @@ use crate::digest::Digest;
 use crate::load::{Case, CaseId, Marker};
 use crate::problem::{Problem, Problems};
 use crate::survey::{Entry, Summary};
-use crate::verify::{self, Evidence};
+use crate::verify::{self, Evidence, Verifier};
 
 /// Siblings and related mechanisms that one page links to.
 const NEIGHBOURS: usize = 12;
@@ -38,7 +38,14 @@ impl<'c> Listing<'c> {
         let slot = catalog.cases.get(at)?;
         let (entry, finding) = (&slot.entry, &slot.entry.finding);
         let mechanism = catalog.mechanisms.get(slot.mechanism)?;
-        Some(Self { id: finding.id.as_ref()?, catalog, at, entry, summary: finding.summary.as_ref()?, mechanism })
+        Some(Self {
+            id: finding.id.as_ref()?,
+            catalog,
+            at,
+            entry,
+            summary: finding.summary.as_ref()?,
+            mechanism,
+        })
     }
 
     pub fn title(&self) -> &'c str {
@@ -48,7 +55,10 @@ impl<'c> Listing<'c> {
     /// The title less its " · case 01".
     pub fn mechanism_title(&self) -> &'c str {
         let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        self.title().rsplit_once(" · case ").filter(|(_, number)| is_number(number)).map_or(self.title(), |(head, _)| head)
+        self.title()
+            .rsplit_once(" · case ")
+            .filter(|(_, number)| is_number(number))
+            .map_or(self.title(), |(head, _)| head)
     }
 
     pub fn category(&self) -> &'c str {
@@ -84,7 +94,8 @@ impl<'c> Listing<'c> {
     }
 
     fn shows(&self, field: &str) -> bool {
-        self.catalog.edition == Edition::Member || !self.marker().is_some_and(|marker| marker.covers(field))
+        self.catalog.edition == Edition::Member
+            || !self.marker().is_some_and(|marker| marker.covers(field))
     }
 
     /// The mechanism's nearest variants, this one included.
@@ -102,10 +113,20 @@ impl<'c> Listing<'c> {
     }
 
     /// Reads the record again, and redacts it for the edition.
-    pub fn publish(&self) -> Result<Published, Problems> {
-        let case = self.entry.case()?;
-        let evidence = verify::gather(&case).map_err(|problems| Problems(self.entry.locate(&problems.0)))?;
+    pub fn publish(&self, verifier: &Verifier) -> Result<Published, Problems> {
+        let (case, evidence) = self.gather(verifier)?;
+        // The first pass has judged every run but one that the store has lost since.
+        if evidence.iter().flat_map(Evidence::witnesses).any(|(_, run)| run.fresh) {
+            Problems(self.entry.locate(&verify::judge(&case, &evidence))).or(())?;
+        }
         Ok(self.publish_with(case, evidence))
+    }
+
+    fn gather(&self, verifier: &Verifier) -> Result<(Case, Vec<Evidence>), Problems> {
+        let case = self.entry.case()?;
+        let evidence =
+            verifier.gather(&case).map_err(|problems| Problems(self.entry.locate(&problems.0)))?;
+        Ok((case, evidence))
     }
 
     fn publish_with(&self, case: Case, evidence: Vec<Evidence>) -> Published {
@@ -125,6 +146,7 @@ impl<'c> Listing<'c> {
 /// A bounded window of a sorted list, around one of its members.
 fn around(sorted: &[usize], member: usize) -> &[usize] {
     let position = sorted.binary_search(&member).unwrap_or(0);
-    let start = position.saturating_sub(NEIGHBOURS / 2).min(sorted.len().saturating_sub(NEIGHBOURS + 1));
+    let start =
+        position.saturating_sub(NEIGHBOURS / 2).min(sorted.len().saturating_sub(NEIGHBOURS + 1));
     &sorted[start..sorted.len().min(start + NEIGHBOURS + 1)]
 }

@@ -10,7 +10,18 @@ use crate::value::{Value, json};
 use crate::verify::{Evidence, Strength, Witness};
 
 /// What a computed case digest covers, before the digests of the two public stages.
-const DIGESTED: [&str; 10] = ["id", "title", "category", "family", "variant", "abstract", "contract", "root_cause", "failed_approach", "fixtures"];
+const DIGESTED: [&str; 10] = [
+    "id",
+    "title",
+    "category",
+    "family",
+    "variant",
+    "abstract",
+    "contract",
+    "root_cause",
+    "failed_approach",
+    "fixtures",
+];
 
 pub struct Published {
     pub id: CaseId,
@@ -34,17 +45,30 @@ pub struct PublishedStage {
 }
 
 impl Published {
-    pub(super) fn new(case: Case, evidence: Vec<Evidence>, marker: Option<&Marker>, edition: Edition) -> Self {
+    pub(super) fn new(
+        case: Case,
+        evidence: Vec<Evidence>,
+        marker: Option<&Marker>,
+        edition: Edition,
+    ) -> Self {
         let withheld = marker.filter(|_| edition == Edition::Public);
         let is_withheld = |field: &str| withheld.is_some_and(|marker| marker.covers(field));
         let fixtures: Vec<_> = case.stages.iter().map(|stage| case.fixtures(stage)).collect();
         let mut stages: Vec<_> = (case.stages.into_iter().zip(evidence).zip(fixtures))
-            .map(|((implementation, evidence), fixtures)| PublishedStage::new(implementation, evidence, fixtures))
+            .map(|((implementation, evidence), fixtures)| {
+                PublishedStage::new(implementation, evidence, fixtures)
+            })
             .collect();
-        stages.retain(|stage| stage.evidence.stage != Stage::Fixed || !is_withheld("implementations.fixed"));
+        stages.retain(|stage| {
+            stage.evidence.stage != Stage::Fixed || !is_withheld("implementations.fixed")
+        });
         for evidence in stages.iter_mut().map(|stage| &mut stage.evidence) {
             if is_withheld(&format!("verification.{}.stderr", evidence.stage.name())) {
-                evidence.others.iter_mut().chain([&mut evidence.shown]).for_each(|(_, run)| run.stderr.clear());
+                evidence
+                    .others
+                    .iter_mut()
+                    .chain([&mut evidence.shown])
+                    .for_each(|(_, run)| run.stderr.clear());
             }
         }
         let mut record = complete(case.record, &stages, marker);
@@ -55,8 +79,10 @@ impl Published {
         Self {
             id: case.id,
             solver: case.solver,
-            repair_withheld: marker.is_some_and(|marker| marker.repair) && stages.len() < Stage::ALL.len(),
-            for_members: edition == Edition::Member && (marker.is_some() || !load::is_public(&record)),
+            repair_withheld: marker.is_some_and(|marker| marker.repair)
+                && stages.len() < Stage::ALL.len(),
+            for_members: edition == Edition::Member
+                && (marker.is_some() || !load::is_public(&record)),
             record: withheld.map_or_else(|| record.clone(), |marker| redact(&record, marker)),
             stages,
             _redacted: (),
@@ -68,7 +94,8 @@ impl Published {
     }
 
     pub fn checks(&self) -> usize {
-        let claimed = self.record.get("checks").and_then(Value::as_int).and_then(|n| usize::try_from(n).ok());
+        let claimed =
+            self.record.get("checks").and_then(Value::as_int).and_then(|n| usize::try_from(n).ok());
         claimed.unwrap_or_else(|| checks(&self.stages))
     }
 
@@ -86,7 +113,8 @@ impl PublishedStage {
     fn new(implementation: Implementation, evidence: Evidence, fixtures: Option<Table>) -> Self {
         let table = &evidence.run().table;
         let fixtures = fixtures.filter(|fixtures| {
-            fixtures.len() == table.len() && fixtures.iter().zip(table).all(|(fixture, row)| fixture.label.same(&row.check))
+            fixtures.len() == table.len()
+                && fixtures.iter().zip(table).all(|(fixture, row)| fixture.label.same(&row.check))
         });
         Self { implementation, evidence, fixtures }
     }
@@ -99,12 +127,19 @@ fn checks(stages: &[PublishedStage]) -> usize {
 /// Adds what the record left to Casebook, and changes nothing that it came with but its marker.
 fn complete(mut record: Value, stages: &[PublishedStage], marker: Option<&Marker>) -> Value {
     let section = |record: &Value, name| record.get(name).cloned().unwrap_or_default();
-    let (mut sources, mut runs) = (section(&record, "implementations"), section(&record, "verification"));
+    let (mut sources, mut runs) =
+        (section(&record, "implementations"), section(&record, "verification"));
     for PublishedStage { implementation, evidence, .. } in stages {
         let name = implementation.stage.name();
-        let lent = || Value::dict([("language", implementation.language.name().into()), ("source", Value::Str(implementation.source.clone()))]);
+        let lent = || {
+            Value::dict([
+                ("language", implementation.language.name().into()),
+                ("source", Value::Str(implementation.source.clone())),
+            ])
+        };
         let fields = sources.get(name).cloned().unwrap_or_else(lent);
-        sources = sources.with(name, fields.or_with("sha256", || implementation.digest.to_string()));
+        sources =
+            sources.with(name, fields.or_with("sha256", || implementation.digest.to_string()));
         if evidence.of(Witness::Recorded).is_none() {
             runs = runs.with(name, evidence.run().to_recording());
         }
@@ -113,7 +148,9 @@ fn complete(mut record: Value, stages: &[PublishedStage], marker: Option<&Marker
     if checks(stages) > 0 {
         record = record.or_with("checks", || checks(stages));
     }
-    let is_own = |marker: &Marker| Marker::of(&record).ok().flatten().is_some_and(|own| own.paths().eq(marker.paths()));
+    let is_own = |marker: &Marker| {
+        Marker::of(&record).ok().flatten().is_some_and(|own| own.paths().eq(marker.paths()))
+    };
     match marker.filter(|marker| !is_own(marker)) {
         Some(marker) => record.with("member_only", marker.to_value()),
         None => record,
@@ -121,7 +158,9 @@ fn complete(mut record: Value, stages: &[PublishedStage], marker: Option<&Marker
 }
 
 fn case_digest(record: &Value, stages: &[PublishedStage], marker: Option<&Marker>) -> Digest {
-    let public = |field: &str| record.get(field).filter(|_| !marker.is_some_and(|marker| marker.covers(field))).cloned();
+    let public = |field: &str| {
+        record.get(field).filter(|_| !marker.is_some_and(|marker| marker.covers(field))).cloned()
+    };
     let fields = DIGESTED.into_iter().map(|field| Value::from(public(field)));
     let sources = stages.iter().take(2).map(|stage| stage.implementation.digest.to_string().into());
     Digest::of(json::to_vec(&fields.chain(sources).collect()))

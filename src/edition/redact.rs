@@ -14,12 +14,17 @@ fn without(value: &Value, paths: &[&str]) -> Value {
         _ if paths.is_empty() => value.clone(),
         Value::Dict(pairs) => {
             let kept = |(key, value): &(Value, Value)| {
-                Some((key.clone(), without(value, &below(paths, key.as_str().unwrap_or_default())?)))
+                Some((
+                    key.clone(),
+                    without(value, &below(paths, key.as_str().unwrap_or_default())?),
+                ))
             };
             Value::Dict(pairs.iter().filter_map(kept).collect())
         }
         Value::List(items) => {
-            let kept = |(at, item): (usize, &Value)| Some(without(item, &[&below(paths, &at.to_string())?, paths].concat()));
+            let kept = |(at, item): (usize, &Value)| {
+                Some(without(item, &[&below(paths, &at.to_string())?, paths].concat()))
+            };
             items.iter().enumerate().filter_map(kept).collect()
         }
         _ => value.clone(),

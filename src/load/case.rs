@@ -70,7 +70,8 @@ impl Implementation {
 
     /// What parsing tells of a Python program; nothing for Rust.
     pub fn outline(&self) -> Option<&Outline> {
-        (self.language == Language::Python).then(|| self.outline.get_or_init(|| Outline::of(&self.source)))
+        (self.language == Language::Python)
+            .then(|| self.outline.get_or_init(|| Outline::of(&self.source)))
     }
 }
 
@@ -94,11 +95,14 @@ impl Case {
         let unclear = !problems.0.is_empty();
         // A published record lacks whatever its marker withholds.
         let excused = |field: &str| marker.as_ref().is_some_and(|marker| marker.covers(field));
-        let checked = if unclear { record.with("member_only", Value::None) } else { record.clone() };
+        let checked =
+            if unclear { record.with("member_only", Value::None) } else { record.clone() };
         shape::check(&checked, &excused, &mut problems);
         for field in ["title", "category", "family"] {
             if record.text(field).is_some_and(|text| text.trim().is_empty()) {
-                problems.0.push(Problem::new(format!("`{field}` is empty")).remedy("give it some text"));
+                problems
+                    .0
+                    .push(Problem::new(format!("`{field}` is empty")).remedy("give it some text"));
             }
         }
         let id = record.text("id").and_then(|id| problems.keep(CaseId::parse(id)));
@@ -106,8 +110,10 @@ impl Case {
         if let (Some(name), None) = (record.text("solver"), solver) {
             problems.0.push(solvers::unknown(name));
         }
-        let fixtures = record.get("fixtures").and_then(|list| problems.keep(fixtures::table(list.items()?)));
-        let stages = if problems.0.is_empty() { problems.keep(stages(&record, solver)) } else { None };
+        let fixtures =
+            record.get("fixtures").and_then(|list| problems.keep(fixtures::table(list.items()?)));
+        let stages =
+            if problems.0.is_empty() { problems.keep(stages(&record, solver)) } else { None };
         match (id, stages) {
             (Some(id), Some(stages)) => Ok(Self { id, record, solver, stages, fixtures }),
             _ => Err(problems),
@@ -124,10 +130,16 @@ impl Case {
     }
 }
 
-fn stages(record: &Value, solver: Option<&'static Solver>) -> Result<Vec<Implementation>, Problems> {
+fn stages(
+    record: &Value,
+    solver: Option<&'static Solver>,
+) -> Result<Vec<Implementation>, Problems> {
     let own = |stage: Stage| record.get("implementations")?.get(stage.name());
-    if let Some(solver) = solver.filter(|_| Stage::ALL.into_iter().all(|stage| own(stage).is_none())) {
-        let lent = |stage| Implementation::new(stage, Language::Rust, solver.stage(stage).source.into());
+    if let Some(solver) =
+        solver.filter(|_| Stage::ALL.into_iter().all(|stage| own(stage).is_none()))
+    {
+        let lent =
+            |stage| Implementation::new(stage, Language::Rust, solver.stage(stage).source.into());
         return Ok(Stage::ALL.map(lent).into());
     }
     let mut problems = Problems::default();
@@ -137,8 +149,11 @@ fn stages(record: &Value, solver: Option<&'static Solver>) -> Result<Vec<Impleme
             Some(fields) => stages.extend(problems.keep(own_stage(stage, fields))),
             None if stage == Stage::Fixed => {}
             None => problems.0.push(
-                Problem::new(format!("the required field `implementations.{}` is missing", stage.name()))
-                    .remedy("give every stage a `source`, or give none and name a built-in `solver`"),
+                Problem::new(format!(
+                    "the required field `implementations.{}` is missing",
+                    stage.name()
+                ))
+                .remedy("give every stage a `source`, or give none and name a built-in `solver`"),
             ),
         }
     }
@@ -147,24 +162,31 @@ fn stages(record: &Value, solver: Option<&'static Solver>) -> Result<Vec<Impleme
 
 fn own_stage(stage: Stage, fields: &Value) -> Result<Implementation> {
     let name = stage.name();
-    let language = match fields.text("language").map(|name| name.trim().to_ascii_lowercase()).as_deref() {
-        None | Some("python") => Language::Python,
-        Some("rust") => Language::Rust,
-        Some(other) => {
-            let problem = Problem::new(format!("stage {name}: unknown language \"{}\"", clip(other, 40)));
-            return Err(problem.remedy("use `python` or `rust`"));
-        }
-    };
+    let language =
+        match fields.text("language").map(|name| name.trim().to_ascii_lowercase()).as_deref() {
+            None | Some("python") => Language::Python,
+            Some("rust") => Language::Rust,
+            Some(other) => {
+                let problem =
+                    Problem::new(format!("stage {name}: unknown language \"{}\"", clip(other, 40)));
+                return Err(problem.remedy("use `python` or `rust`"));
+            }
+        };
     let implementation = match fields.get("source") {
         Some(Value::Str(source)) if source.len() as u64 <= SOURCE_LIMIT_MB * MB => {
             Implementation::new(stage, language, source.clone())
         }
         _ => {
-            let problem = Problem::new(format!("stage {name}: the source is over the limit of {SOURCE_LIMIT_MB} MB"));
+            let problem = Problem::new(format!(
+                "stage {name}: the source is over the limit of {SOURCE_LIMIT_MB} MB"
+            ));
             return Err(problem.remedy("make the case smaller"));
         }
     };
-    match fields.text("sha256").filter(|given| Digest::parse(given.trim()) != Some(implementation.digest)) {
+    match fields
+        .text("sha256")
+        .filter(|given| Digest::parse(given.trim()) != Some(implementation.digest))
+    {
         None => Ok(implementation),
         Some(given) => Err(Problem::new(format!(
             "stage {name}: the source's SHA-256 digest is {}, but the record says {}",

@@ -25,15 +25,20 @@ impl Fixture {
     }
 
     pub fn to_value(&self) -> Value {
-        Value::dict([("check", self.label.clone()), ("input", self.input.clone()), ("expected", self.expected.clone())])
+        Value::dict([
+            ("check", self.label.clone()),
+            ("input", self.input.clone()),
+            ("expected", self.expected.clone()),
+        ])
     }
 }
 
 pub fn table(rows: &[Value]) -> Result<Table> {
     let fixture = |(at, row): (usize, &Value)| {
         Fixture::of(row).ok_or_else(|| {
-            Problem::new(format!("fixture {} has the wrong shape", at + 1))
-                .remedy("write (label, input, expected), or an object with `check`, `input` and `expected`")
+            Problem::new(format!("fixture {} has the wrong shape", at + 1)).remedy(
+                "write (label, input, expected), or an object with `check`, `input` and `expected`",
+            )
         })
     };
     rows.iter().enumerate().map(fixture).collect()
@@ -46,8 +51,19 @@ pub fn tables(literal: &Value) -> Result<Vec<Table>> {
             .remedy("write fixtures = [[(label, input, expected), …], …]")
     };
     let variant = |(at, rows): (usize, &Value)| {
-        table(rows.items().filter(|rows| !rows.is_empty()).ok_or_else(misshapen)?)
-            .map_err(|problem| Problem { message: format!("variant {}: {}", at + 1, problem.message).into(), ..problem })
+        table(rows.items().filter(|rows| !rows.is_empty()).ok_or_else(misshapen)?).map_err(
+            |problem| Problem {
+                message: format!("variant {}: {}", at + 1, problem.message).into(),
+                ..problem
+            },
+        )
     };
-    literal.items().filter(|variants| !variants.is_empty()).ok_or_else(misshapen)?.iter().enumerate().map(variant).collect()
+    literal
+        .items()
+        .filter(|variants| !variants.is_empty())
+        .ok_or_else(misshapen)?
+        .iter()
+        .enumerate()
+        .map(variant)
+        .collect()
 }

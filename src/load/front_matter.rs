@@ -14,9 +14,12 @@ pub fn split<T: DeserializeOwned>(text: &str) -> Result<(Option<T>, usize)> {
         end += line.len();
         (end - line.len()..end, line.trim())
     });
-    let Some((opening, FENCE)) = lines.find(|(_, line)| !line.is_empty()) else { return Ok((None, 0)) };
+    let Some((opening, FENCE)) = lines.find(|(_, line)| !line.is_empty()) else {
+        return Ok((None, 0));
+    };
     let Some((closing, _)) = lines.find(|(_, line)| *line == FENCE) else {
-        let problem = Problem::new("the front matter is never closed").at(text.as_bytes(), opening.start);
+        let problem =
+            Problem::new("the front matter is never closed").at(text.as_bytes(), opening.start);
         return Err(problem.remedy("end it with a line that holds only +++"));
     };
     Ok((Some(from_toml(text, opening.end..closing.start)?), closing.end))

@@ -47,7 +47,9 @@ impl CaseId {
 
     /// `FA-` and `00042`.
     pub fn parts(&self) -> (&str, &str) {
-        self.0.split_at(self.0.bytes().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1))
+        self.0.split_at(
+            self.0.bytes().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1),
+        )
     }
 
     /// The ID `steps` further on, with the same padding.
@@ -55,15 +57,33 @@ impl CaseId {
         let (prefix, digits) = self.parts();
         match digits.parse::<usize>().ok().and_then(|number| number.checked_add(steps)) {
             Some(number) => Self::parse(&format!("{prefix}{number:0width$}", width = digits.len())),
-            None => Err(Problem::new(format!("the ID {self} does not end in a number that can be counted on"))
-                .remedy("use an ID such as FA-90001; each further variant takes the next number")),
+            None => Err(Problem::new(format!(
+                "the ID {self} does not end in a number that can be counted on"
+            ))
+            .remedy("use an ID such as FA-90001; each further variant takes the next number")),
         }
     }
 }
 
 /// Windows cannot make a file or folder of these names.
 pub fn is_device_name(name: &str) -> bool {
-    matches!(name.as_bytes(), b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9'])
+    matches!(
+        name.as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'1'..=b'9']
+            | [b'l', b'p', b't', b'1'..=b'9']
+    )
+}
+
+impl std::str::FromStr for CaseId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::parse(text.trim()).map_err(|_| "an ID looks like FA-79866".into())
+    }
 }
 
 impl Ord for CaseId {

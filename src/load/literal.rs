@@ -20,7 +20,10 @@ const DIGIT_LIMIT: usize = 4300;
 pub fn with_module<T>(source: &str, read: impl FnOnce(&Parsed<ModModule>) -> T) -> T {
     let stack = (source.len() + 1024) * STACK_PER_BYTE;
     stacker::maybe_grow(stack, stack, || {
-        read(&ruff_python_parser::parse_unchecked_source(source, ruff_python_ast::PySourceType::Python))
+        read(&ruff_python_parser::parse_unchecked_source(
+            source,
+            ruff_python_ast::PySourceType::Python,
+        ))
     })
 }
 
@@ -60,9 +63,11 @@ fn starts_from(mut expression: &Expr, name: &str) -> bool {
 
 pub fn value(expression: &Expr, source: &str) -> Result<Value> {
     convert(expression, source, 0).map_err(|refused| {
-        Problem::new(format!("this is not a plain literal, or it nests past the limit of {DEPTH_LIMIT} levels"))
-            .at(source.as_bytes(), refused.start().into())
-            .remedy("use only numbers, strings, True, False, None, lists, tuples and dicts")
+        Problem::new(format!(
+            "this is not a plain literal, or it nests past the limit of {DEPTH_LIMIT} levels"
+        ))
+        .at(source.as_bytes(), refused.start().into())
+        .remedy("use only numbers, strings, True, False, None, lists, tuples and dicts")
     })
 }
 
@@ -78,7 +83,11 @@ fn convert<'e>(expression: &'e Expr, source: &str, depth: usize) -> Result<Value
         Expr::BooleanLiteral(flag) => flag.value.into(),
         Expr::StringLiteral(text) => text.value.to_str().into(),
         Expr::NumberLiteral(number) => match &number.value {
-            Number::Int(int) => int.as_i64().map(Value::Int).or_else(|| long_integer(&int.to_string())).ok_or(expression)?,
+            Number::Int(int) => int
+                .as_i64()
+                .map(Value::Int)
+                .or_else(|| long_integer(&int.to_string()))
+                .ok_or(expression)?,
             Number::Float(float) => Value::Float(*float),
             Number::Complex { .. } => return Err(expression),
         },
@@ -94,7 +103,8 @@ fn convert<'e>(expression: &'e Expr, source: &str, depth: usize) -> Result<Value
         Expr::Dict(dict) => {
             let (mut pairs, mut positions) = (Vec::<(Value, Value)>::new(), HashMap::new());
             for item in &dict.items {
-                let (key, value) = (inner(item.key.as_ref().ok_or(expression)?)?, inner(&item.value)?);
+                let (key, value) =
+                    (inner(item.key.as_ref().ok_or(expression)?)?, inner(&item.value)?);
                 // A repeated key keeps its first position and takes the last value.
                 let position = *positions.entry(key.to_string()).or_insert(pairs.len());
                 match pairs.get_mut(position) {
@@ -104,7 +114,9 @@ fn convert<'e>(expression: &'e Expr, source: &str, depth: usize) -> Result<Value
             }
             Value::Dict(pairs.into())
         }
-        Expr::Set(set) => items(&set.elts).map(|_| Value::Verbatim(source[expression.range()].into()))?,
+        Expr::Set(set) => {
+            items(&set.elts).map(|_| Value::Verbatim(source[expression.range()].into()))?
+        }
         Expr::BytesLiteral(_) => Value::Verbatim(source[expression.range()].into()),
         // Python has no literal for `nan` and `inf`.
         Expr::Call(call) => match (&*call.func, &call.arguments.args[..]) {

@@ -9,7 +9,8 @@ use crate::value::Value;
 
 const KEY: &str = "member_only";
 /// What withholding the `fixed` stage always covers.
-const REPAIR_FIELDS: [&str; 4] = ["implementations.fixed", "verification.fixed", "harness", "repair"];
+const REPAIR_FIELDS: [&str; 4] =
+    ["implementations.fixed", "verification.fixed", "harness", "repair"];
 /// No page can be made without these, or without giving them away.
 const ALWAYS_PUBLIC: [&str; 13] = [
     "id",
@@ -55,13 +56,18 @@ impl Marker {
             return Err(unclear(format!("the field `{}` looks like `{KEY}`", clip(key, 40))));
         }
         let Some(marker) = record.get(KEY) else { return Ok(None) };
-        if let Some((key, _)) = marker.fields().find(|(key, _)| !["stages", "fields", "note"].contains(key)) {
+        if let Some((key, _)) =
+            marker.fields().find(|(key, _)| !["stages", "fields", "note"].contains(key))
+        {
             return Err(unclear(format!("it has the unknown key `{}`", clip(key, 40))));
         }
         let mut parsed = Self { note: marker.text("note").map(str::to_owned), ..Self::default() };
         for stage in names(marker, "stages")? {
             if !stage.eq_ignore_ascii_case("fixed") {
-                return Err(unclear(format!("it names the stage \"{}\", and only `fixed` can be withheld", clip(stage, 40))));
+                return Err(unclear(format!(
+                    "it names the stage \"{}\", and only `fixed` can be withheld",
+                    clip(stage, 40)
+                )));
             }
             parsed.repair = true;
         }
@@ -78,9 +84,14 @@ impl Marker {
         let path = path.to_ascii_lowercase();
         match path.split('.').collect::<Vec<_>>()[..] {
             ["implementations" | "verification", "fixed", ..] => self.repair = true,
-            ["verification", "broken" | "attempt", "stdout" | "stderr" | "elapsed_ms"] => drop(self.fields.insert(path)),
+            ["verification", "broken" | "attempt", "stdout" | "stderr" | "elapsed_ms"] => {
+                drop(self.fields.insert(path))
+            }
             [field, ..] if ALWAYS_PUBLIC.contains(&field) => {
-                return Err(unclear(format!("it withholds `{}`, which a public page needs", clip(&path, 60))));
+                return Err(unclear(format!(
+                    "it withholds `{}`, which a public page needs",
+                    clip(&path, 60)
+                )));
             }
             ref parts if parts.contains(&"") || path.contains(['*', '[', '/', ',']) => {
                 return Err(unclear(format!("\"{}\" is not a dotted path", clip(&path, 60))));
@@ -100,13 +111,16 @@ impl Marker {
     /// Every withheld path, in lower case.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let implied = if self.repair { &REPAIR_FIELDS[..] } else { &[] };
-        let further = self.fields.iter().map(String::as_str).filter(move |path| !implied.contains(path));
+        let further =
+            self.fields.iter().map(String::as_str).filter(move |path| !implied.contains(path));
         implied.iter().copied().chain(further)
     }
 
     /// Whether the field at a dotted path is withheld, itself or as part of its parent.
     pub fn covers(&self, field: &str) -> bool {
-        self.paths().any(|path| field.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+        self.paths().any(|path| {
+            field.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
     }
 
     pub fn to_value(&self) -> Value {
@@ -118,7 +132,9 @@ impl Marker {
 
 fn names<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
     let Some(list) = marker.get(key) else { return Ok(Vec::new()) };
-    let names = list.items().and_then(|items| items.iter().map(|item| item.as_str().map(str::trim)).collect());
+    let names = list
+        .items()
+        .and_then(|items| items.iter().map(|item| item.as_str().map(str::trim)).collect());
     names.ok_or_else(|| unclear(format!("its `{key}` is not a list of text")))
 }
 

@@ -20,7 +20,7 @@ pub struct Outline {
     /// Every variant's fixtures, if the literal has the published shape.
     pub tables: Option<Arc<[Table]>>,
     /// The value of `N`.
-    variant: Option<usize>,
+    pub variant: Option<usize>,
     /// Tokens outside the literal, in order.
     pub tokens: Vec<(Range<usize>, TokenKind)>,
 }
@@ -37,15 +37,29 @@ impl Outline {
 
     fn whole(source: &str) -> Self {
         literal::with_module(source, |parsed| {
-            let assigned = |name| literal::assigned(parsed.syntax(), name).filter(|_| parsed.has_valid_syntax());
+            let assigned = |name| {
+                literal::assigned(parsed.syntax(), name).filter(|_| parsed.has_valid_syntax())
+            };
             let value = |expression| literal::value(expression, source).ok();
-            let fixtures = assigned("fixtures").and_then(|found| Some((Range::from(found.range()), value(found)?)));
+            let fixtures = assigned("fixtures")
+                .and_then(|found| Some((Range::from(found.range()), value(found)?)));
             let literal = fixtures.as_ref().map(|(range, _)| range.clone());
-            let tokens = parsed.tokens().iter().map(|token| (Range::<usize>::from(token.range()), token.kind()));
+            let tokens = parsed
+                .tokens()
+                .iter()
+                .map(|token| (Range::<usize>::from(token.range()), token.kind()));
             Self {
-                tokens: tokens.filter(|(at, _)| !literal.as_ref().is_some_and(|range| range.contains(&at.start))).collect(),
-                tables: fixtures.and_then(|(_, value)| fixtures::tables(&value).ok()).map(Arc::from),
-                variant: assigned("N").and_then(value).and_then(|n| usize::try_from(n.as_int()?).ok()),
+                tokens: tokens
+                    .filter(|(at, _)| {
+                        !literal.as_ref().is_some_and(|range| range.contains(&at.start))
+                    })
+                    .collect(),
+                tables: fixtures
+                    .and_then(|(_, value)| fixtures::tables(&value).ok())
+                    .map(Arc::from),
+                variant: assigned("N")
+                    .and_then(value)
+                    .and_then(|n| usize::try_from(n.as_int()?).ok()),
                 literal,
             }
         })
@@ -54,7 +68,8 @@ impl Outline {
     /// The literal is most of a program, and a mechanism's fifteen programs all hold the same one.
     /// Where it has a line to itself it is parsed once, and each program is parsed without it.
     fn around_literal(source: &str) -> Option<Self> {
-        let start = memchr::memmem::find(source.as_bytes(), ASSIGNMENT.as_bytes())? + ASSIGNMENT.len();
+        let start =
+            memchr::memmem::find(source.as_bytes(), ASSIGNMENT.as_bytes())? + ASSIGNMENT.len();
         let end = start + memchr::memchr2(b'\n', b'\r', &source.as_bytes()[start..])?;
         let tables = tables_of(&source[start..end])?;
         let mut outline = Self::whole(&[&source[..start], STAND_IN, &source[end..]].concat());
@@ -62,7 +77,9 @@ impl Outline {
         if outline.literal != Some(start..start + STAND_IN.len()) {
             return None;
         }
-        let moved = |offset: usize| if offset > start { offset - STAND_IN.len() + (end - start) } else { offset };
+        let moved = |offset: usize| {
+            if offset > start { offset - STAND_IN.len() + (end - start) } else { offset }
+        };
         for (range, _) in &mut outline.tokens {
             *range = moved(range.start)..moved(range.end);
         }
@@ -78,7 +95,8 @@ fn tables_of(text: &str) -> Option<Arc<[Table]>> {
         if last != text {
             let alone = format!("{ASSIGNMENT}{text}");
             let outline = Outline::whole(&alone);
-            *tables = outline.tables.filter(|_| outline.literal == Some(ASSIGNMENT.len()..alone.len()));
+            *tables =
+                outline.tables.filter(|_| outline.literal == Some(ASSIGNMENT.len()..alone.len()));
             text.clone_into(last);
         }
         tables.clone()

@@ -29,13 +29,16 @@ pub struct Page {
 }
 
 pub fn load(folder: &Path, problems: &mut Problems) -> Vec<Page> {
-    let found = files::walk_within(folder, problems).into_iter().filter(|(_, file)| files::has_extension(file, "md"));
+    let found = files::walk_within(folder, problems)
+        .into_iter()
+        .filter(|(_, file)| files::has_extension(file, "md"));
     found.filter_map(|(name, file)| problems.keep(page(&name, file))).collect()
 }
 
 fn page(name: &str, file: PathBuf) -> Result<Page> {
     let text = files::read_text(&file)?;
-    let (settings, body_start) = front_matter::split(&text).map_err(|problem| problem.file(&file))?;
+    let (settings, body_start) =
+        front_matter::split(&text).map_err(|problem| problem.file(&file))?;
     let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
     Ok(Page { file, name, settings: settings.unwrap_or_default(), text, body_start })
 }

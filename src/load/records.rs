@@ -55,7 +55,11 @@ impl Raw<'_> {
 
 impl Source {
     /// Visits every record in parallel, and returns the results in the source's order.
-    pub fn read<T: Send>(&self, limits: &Limits, visit: impl Fn(Result<Raw, Unread>) -> T + Sync) -> Vec<T> {
+    pub fn read<T: Send>(
+        &self,
+        limits: &Limits,
+        visit: impl Fn(Result<Raw, Unread>) -> T + Sync,
+    ) -> Vec<T> {
         let visited = match self {
             Self::Json(path) => read_json(path, limits, &visit).map_err(Unread::from),
             Self::Lines(path) => read_lines(path, limits, &visit).map_err(Unread::from),
@@ -74,13 +78,15 @@ impl Source {
     pub fn reread(&self, place: Place, digest: Digest) -> Result<Value> {
         let bytes = match self {
             Self::Json(path) | Self::Lines(path) => read_span(path, place).ok(),
-            Self::Authored(path) => {
-                authored::records(path).ok().and_then(|records| records.get(place.offset as usize).map(json::to_vec))
-            }
+            Self::Authored(path) => authored::records(path)
+                .ok()
+                .and_then(|records| records.get(place.offset as usize).map(json::to_vec)),
         };
         match bytes.filter(|bytes| Digest::of(bytes) == digest) {
             Some(bytes) => json::parse(&bytes),
-            None => Err(Problem::new("the file changed while it was being read").remedy("run again")),
+            None => {
+                Err(Problem::new("the file changed while it was being read").remedy("run again"))
+            }
         }
         .map_err(|problem| problem.file(self.path()))
     }
@@ -105,10 +111,13 @@ fn too_large(limits: &Limits) -> Problem {
 type Visit<'v, T> = &'v (dyn Fn(Result<Raw, Unread>) -> T + Sync);
 
 fn read_json<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<Vec<T>> {
-    let bytes = files::read(path, limits.file_mb.into()).map_err(|problem| match problem.remedy {
-        Some(_) => problem.remedy("save the records as .jsonl, or raise `file_mb` under [limits] in casebook.toml"),
-        None => problem,
-    })?;
+    let bytes =
+        files::read(path, limits.file_mb.into()).map_err(|problem| match problem.remedy {
+            Some(_) => problem.remedy(
+                "save the records as .jsonl, or raise `file_mb` under [limits] in casebook.toml",
+            ),
+            None => problem,
+        })?;
     let text = bytes.strip_prefix(BOM).unwrap_or(&bytes);
     let place = |start: usize, length: usize, line| Place {
         offset: (bytes.len() - text.len() + start) as u64,
@@ -137,10 +146,18 @@ fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<
         return Err(Problem::new("this is not a regular file"));
     }
     let file = File::open(path).map_err(|error| Problem::io("read", path, &error))?;
-    let batches = Batches { file: Some(file), path, limits, next: Batch { bytes: Vec::new(), offset: 0, line: 1 } };
+    let batches = Batches {
+        file: Some(file),
+        path,
+        limits,
+        next: Batch { bytes: Vec::new(), offset: 0, line: 1 },
+    };
     let mut visited: Vec<(usize, Vec<T>)> = (batches.enumerate().par_bridge())
         .map(|(at, batch)| match batch {
-            Ok(batch) => (at, batch.records().into_par_iter().with_min_len(5).map(|raw| visit(Ok(raw))).collect()),
+            Ok(batch) => (
+                at,
+                batch.records().into_par_iter().with_min_len(5).map(|raw| visit(Ok(raw))).collect(),
+            ),
             Err(problem) => (at, vec![visit(Err(problem.into()))]),
         })
         .collect();
@@ -159,12 +176,15 @@ impl Batch {
     fn records(&self) -> Vec<Raw<'_>> {
         let mut records = Vec::new();
         let mut start = 0;
-        for (end, line) in memchr::memchr_iter(b'\n', &self.bytes).chain([self.bytes.len()]).zip(self.line..) {
+        for (end, line) in
+            memchr::memchr_iter(b'\n', &self.bytes).chain([self.bytes.len()]).zip(self.line..)
+        {
             // Files joined with `cat` have a byte order mark on later lines too.
             let bytes = self.bytes[start..end].strip_prefix(BOM).unwrap_or(&self.bytes[start..end]);
             if !bytes.trim_ascii().is_empty() {
                 let offset = self.offset + (end - bytes.len()) as u64;
-                records.push(Raw { place: Place { offset, length: bytes.len() as u64, line }, bytes });
+                records
+                    .push(Raw { place: Place { offset, length: bytes.len() as u64, line }, bytes });
             }
             start = end + 1;
         }
@@ -201,7 +221,11 @@ impl Iterator for Batches<'_> {
             }
             if let Some(last) = memchr::memrchr(b'\n', &bytes[searched..]) {
                 let rest = bytes.split_off(searched + last + 1);
-                self.next = Batch { bytes: rest, offset: offset + bytes.len() as u64, line: line + newlines(&bytes) };
+                self.next = Batch {
+                    bytes: rest,
+                    offset: offset + bytes.len() as u64,
+                    line: line + newlines(&bytes),
+                };
                 self.file = Some(file);
                 return Some(Ok(Batch { bytes, offset, line }));
             }

@@ -59,6 +59,8 @@ const RUN: &[Field] = &[
     optional("exit_code", Integer, "0 only if every check passed"),
     optional("stdout", Text, "What the program printed"),
     optional("stderr", Text, "The program's error output"),
+    optional("limit", Text, "The limit that ended the program: `time`, `memory` or `output`"),
+    optional("recorded_by", Text, "What ran it, where `provenance` does not say"),
 ];
 
 const MARKER: &[Field] = &[
@@ -96,7 +98,9 @@ pub const RECORD: &[Field] = &[
 /// Reports every field of `record` that is missing or of the wrong type.
 /// `excused` says which top-level fields may be missing all the same.
 pub fn check(record: &Value, excused: &dyn Fn(&str) -> bool, problems: &mut Problems) {
-    for field in RECORD.iter().filter(|field| record.get(field.name).is_some() || !excused(field.name)) {
+    for field in
+        RECORD.iter().filter(|field| record.get(field.name).is_some() || !excused(field.name))
+    {
         field.check(record, &String::new, problems);
     }
 }
@@ -104,7 +108,8 @@ pub fn check(record: &Value, excused: &dyn Fn(&str) -> bool, problems: &mut Prob
 impl Field {
     fn check(&self, parent: &Value, prefix: &dyn Fn() -> String, problems: &mut Problems) {
         let path = || format!("{}{}", prefix(), self.name);
-        let value = if matches!(self.shape, Any) { parent.entry(self.name) } else { parent.get(self.name) };
+        let value =
+            if matches!(self.shape, Any) { parent.entry(self.name) } else { parent.get(self.name) };
         match value {
             Some(value) => self.shape.check(value, &path, problems),
             None if self.required => {
@@ -120,13 +125,19 @@ impl Shape {
     /// `path` is a function, since only a problem needs it spelt out.
     pub fn check(&self, value: &Value, path: &dyn Fn() -> String, problems: &mut Problems) {
         let wanted = match (self, value) {
-            (Any, _) | (Text, Value::Str(_)) | (Integer, Value::Int(_)) | (Flag, Value::Bool(_)) => return,
+            (Any, _)
+            | (Text, Value::Str(_))
+            | (Integer, Value::Int(_))
+            | (Flag, Value::Bool(_)) => return,
             (List(shape), Value::List(items)) => {
-                let each = |(at, item)| shape.check(item, &|| format!("{}[{at}]", path()), problems);
+                let each =
+                    |(at, item)| shape.check(item, &|| format!("{}[{at}]", path()), problems);
                 return items.iter().enumerate().for_each(each);
             }
             (Object(fields), Value::Dict(_)) => {
-                return fields.iter().for_each(|field| field.check(value, &|| path() + ".", problems));
+                return fields
+                    .iter()
+                    .for_each(|field| field.check(value, &|| path() + ".", problems));
             }
             (Text, _) => "text",
             (Integer, _) => "a 64-bit integer",

@@ -19,7 +19,11 @@ pub enum Source {
 
 impl Source {
     pub fn of(path: PathBuf) -> Option<Self> {
-        if files::has_extension(&path, "json") {
+        if is_named(&path, authored::runs::FILE)
+            && authored::Folder::of(&path).part(authored::CASE_FILE).exists()
+        {
+            None
+        } else if files::has_extension(&path, "json") {
             Some(Self::Json(path))
         } else if files::has_extension(&path, "jsonl") || files::has_extension(&path, "ndjson") {
             Some(Self::Lines(path))

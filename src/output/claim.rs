@@ -54,15 +54,19 @@ impl Claim {
     pub fn take(site: &Site, folder: &Path, kind: Kind) -> Result<Self> {
         site.refuse_overlap(folder)?;
         refuse_other_kinds(site, folder, kind)?;
-        let is_foreign = |entry: fs::DirEntry| !entry.file_name().to_string_lossy().starts_with(".casebook-");
+        let is_foreign =
+            |entry: fs::DirEntry| !entry.file_name().to_string_lossy().starts_with(".casebook-");
         let is_ours = || folder.join(JOURNAL).exists() || folder.join(MANIFEST).exists();
-        if fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_foreign)) && !is_ours() {
-            let problem = Problem::new("this folder is not empty, and Casebook did not write it").file(folder);
+        if fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_foreign)) && !is_ours()
+        {
+            let problem = Problem::new("this folder is not empty, and Casebook did not write it")
+                .file(folder);
             return Err(problem.remedy("name an empty or new folder with --out"));
         }
         let created = !folder.exists();
         let lock = lock(folder)?;
-        let (manifest, journal) = (manifest::read(&folder.join(MANIFEST))?, manifest::read(&folder.join(JOURNAL))?);
+        let (manifest, journal) =
+            (manifest::read(&folder.join(MANIFEST))?, manifest::read(&folder.join(JOURNAL))?);
         let (digest, interrupted) = (manifest.as_ref().map(|list| list.digest), journal.is_some());
         let mut known = Vec::new();
         for list in manifest.into_iter().chain(journal) {
@@ -74,7 +78,16 @@ impl Claim {
         known.sort_unstable();
         known.dedup();
         let fresh = digest.is_none() && !interrupted;
-        Ok(Self { folder: folder.to_owned(), kind, known, manifest: digest, interrupted, fresh, created, _lock: lock })
+        Ok(Self {
+            folder: folder.to_owned(),
+            kind,
+            known,
+            manifest: digest,
+            interrupted,
+            fresh,
+            created,
+            _lock: lock,
+        })
     }
 }
 
@@ -91,9 +104,15 @@ impl Drop for Claim {
 
 fn refuse_other_kinds(site: &Site, folder: &Path, kind: Kind) -> Result<()> {
     let resolved = files::resolve(folder);
-    let in_default = |other: &Kind| *other != kind && resolved.starts_with(files::resolve(&site.path(other.default_folder())));
+    let in_default = |other: &Kind| {
+        *other != kind && resolved.starts_with(files::resolve(&site.path(other.default_folder())))
+    };
     let around = || resolved.ancestors().skip(1).find_map(manifest::kind_of);
-    Kind::ALL.into_iter().find(in_default).or_else(around).map_or(Ok(()), |other| Err(taken(folder, other)))
+    Kind::ALL
+        .into_iter()
+        .find(in_default)
+        .or_else(around)
+        .map_or(Ok(()), |other| Err(taken(folder, other)))
 }
 
 fn taken(folder: &Path, by: Kind) -> Problem {
@@ -106,12 +125,19 @@ fn taken(folder: &Path, by: Kind) -> Problem {
 fn lock(folder: &Path) -> Result<File> {
     let failed = |error| Problem::io("write here", folder, &error);
     fs::create_dir_all(folder).map_err(failed)?;
-    let file = File::options().create(true).truncate(false).write(true).open(folder.join(LOCK)).map_err(failed)?;
+    let file = File::options()
+        .create(true)
+        .truncate(false)
+        .write(true)
+        .open(folder.join(LOCK))
+        .map_err(failed)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::Error(error)) => Err(failed(error)),
         Err(TryLockError::WouldBlock) => {
-            Err(Problem::new("another build is writing to this folder").file(folder).remedy("wait for it to finish, then run again"))
+            Err(Problem::new("another build is writing to this folder")
+                .file(folder)
+                .remedy("wait for it to finish, then run again"))
         }
     }
 }

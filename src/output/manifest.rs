@@ -44,7 +44,10 @@ pub fn journal<'p>(kind: Kind, paths: impl Iterator<Item = &'p str>) -> Vec<u8> 
 
 /// The kind of output that a folder holds, if it is ours.
 pub fn kind_of(folder: &Path) -> Option<Kind> {
-    [MANIFEST, JOURNAL].into_iter().find_map(|name| read(&folder.join(name)).ok()?).map(|list| list.kind)
+    [MANIFEST, JOURNAL]
+        .into_iter()
+        .find_map(|name| read(&folder.join(name)).ok()?)
+        .map(|list| list.kind)
 }
 
 pub fn read(path: &Path) -> Result<Option<List>> {
@@ -64,6 +67,8 @@ fn parse(bytes: &[u8]) -> Option<List> {
     let mut lines = std::str::from_utf8(bytes).ok()?.strip_suffix('\n')?.lines();
     let name = lines.next()?.strip_prefix(HEADER)?.trim();
     let kind = Kind::ALL.into_iter().find(|kind| kind.name() == name)?;
-    let path = |line: &str| line.splitn(3, ' ').nth(2).filter(|path| files::is_plain_path(path)).map(Box::from);
+    let path = |line: &str| {
+        line.splitn(3, ' ').nth(2).filter(|path| files::is_plain_path(path)).map(Box::from)
+    };
     Some(List { kind, paths: lines.map(path).collect::<Option<_>>()?, digest: Digest::of(bytes) })
 }

@@ -15,12 +15,13 @@ pub use claim::Kind;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::digest::Digest;
 use crate::files;
 use crate::problem::{Problem, Result};
 use crate::site::Site;
+use crate::sync::Lock;
 use claim::Claim;
 use manifest::{JOURNAL, Line, MANIFEST};
 use staging::Staging;
@@ -64,15 +65,21 @@ impl Output {
         if staged {
             self.staging.add(file)?;
         }
-        let line = Line { path: file.path.as_str().into(), digest: Digest::of(&file.bytes), size: file.bytes.len() as u64 };
-        self.placed.lock().unwrap_or_else(PoisonError::into_inner).push(Placed { line, staged });
+        let line = Line {
+            path: file.path.as_str().into(),
+            digest: Digest::of(&file.bytes),
+            size: file.bytes.len() as u64,
+        };
+        self.placed.locked().push(Placed { line, staged });
         Ok(())
     }
 
     fn holds(&self, file: &File) -> bool {
         let path = self.claim.folder.join(&file.path);
         self.claim.known.binary_search_by(|known| (**known).cmp(&file.path)).is_ok()
-            && path.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() == file.bytes.len() as u64)
+            && path
+                .symlink_metadata()
+                .is_ok_and(|found| found.is_file() && found.len() == file.bytes.len() as u64)
             && fs::read(path).is_ok_and(|bytes| bytes == file.bytes)
     }
 
@@ -80,20 +87,29 @@ impl Output {
         let mut claim = self.claim;
         let (staging, placed) = (self.staging, self.placed);
         let folder = claim.folder.clone();
-        let mut placed = placed.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut placed = std::mem::take(&mut *placed.locked());
         placed.sort_unstable_by(|a, b| a.line.path.cmp(&b.line.path));
-        let is_current = |path: &str| placed.binary_search_by(|file| (*file.line.path).cmp(path)).is_ok();
-        let stale: Vec<&str> = claim.known.iter().map(|path| &**path).filter(|path| !is_current(path)).collect();
-        let staged: Vec<&str> = placed.iter().filter(|file| file.staged).map(|file| &*file.line.path).collect();
+        let is_current =
+            |path: &str| placed.binary_search_by(|file| (*file.line.path).cmp(path)).is_ok();
+        let stale: Vec<&str> =
+            claim.known.iter().map(|path| &**path).filter(|path| !is_current(path)).collect();
+        let staged: Vec<&str> =
+            placed.iter().filter(|file| file.staged).map(|file| &*file.line.path).collect();
         let manifest = manifest::write(claim.kind, placed.iter().map(|file| &file.line));
         let (written, removed) = (staged.len(), stale.len());
-        if written + removed > 0 || claim.manifest != Some(Digest::of(&manifest)) || claim.interrupted {
-            let journal = manifest::journal(claim.kind, claim.known.iter().map(|path| &**path).chain(staged));
-            let (manifest, journal) = (staging.draft(MANIFEST, &manifest)?, staging.draft(JOURNAL, &journal)?);
+        if written + removed > 0
+            || claim.manifest != Some(Digest::of(&manifest))
+            || claim.interrupted
+        {
+            let journal =
+                manifest::journal(claim.kind, claim.known.iter().map(|path| &**path).chain(staged));
+            let (manifest, journal) =
+                (staging.draft(MANIFEST, &manifest)?, staging.draft(JOURNAL, &journal)?);
             claim.fresh = false;
             staging::rename(&journal, &folder.join(JOURNAL))?;
             // Old pages need their assets until they are replaced; anything else may be in a new file's way.
-            let (last, first): (Vec<_>, Vec<_>) = stale.iter().partition(|path| path.starts_with("assets/"));
+            let (last, first): (Vec<_>, Vec<_>) =
+                stale.iter().partition(|path| path.starts_with("assets/"));
             first.into_iter().try_for_each(|path| files::remove(&folder, path))?;
             staging.install(&folder)?;
             last.into_iter().try_for_each(|path| files::remove(&folder, path))?;
@@ -102,6 +118,12 @@ impl Output {
             fs::remove_file(&journal).map_err(|error| Problem::io("remove", &journal, &error))?;
         }
         drop(staging);
-        Ok(Committed { folder, files: placed.into_iter().map(|file| file.line).collect(), written, removed, _claim: claim })
+        Ok(Committed {
+            folder,
+            files: placed.into_iter().map(|file| file.line).collect(),
+            written,
+            removed,
+            _claim: claim,
+        })
     }
 }

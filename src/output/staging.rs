@@ -22,12 +22,14 @@ impl Staging {
     /// In the site's cache, out of a web server's sight. A rename cannot cross file systems, so an
     /// output on another one has to hold its own staging area.
     pub fn open(site: &Site, output: &Path) -> Self {
-        let name = format!("staging-{}", Digest::key(&files::resolve(output).to_string_lossy()).short());
+        let name =
+            format!("staging-{}", Digest::key(&files::resolve(output).to_string_lossy()).short());
         let (outside, inside) = (site.path(CACHE).join(name), output.join(INSIDE));
         for left_over in [&outside, &inside] {
             let _ = fs::remove_dir_all(left_over);
         }
-        let can_rename = fs::create_dir_all(&outside).and_then(|()| fs::rename(&outside, &inside)).is_ok();
+        let can_rename =
+            fs::create_dir_all(&outside).and_then(|()| fs::rename(&outside, &inside)).is_ok();
         let _ = fs::remove_dir(if can_rename { &inside } else { &outside });
         let home = if can_rename { outside } else { inside };
         Self { tree: home.join("tree"), home }
@@ -41,7 +43,9 @@ impl Staging {
     /// A file that the caller will rename itself.
     pub fn draft(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
         let path = self.home.join(name);
-        files::write(&path, bytes).map_err(|error| Problem::io("write", &path, &error)).map(|()| path)
+        files::write(&path, bytes)
+            .map_err(|error| Problem::io("write", &path, &error))
+            .map(|()| path)
     }
 
     pub fn install(&self, output: &Path) -> Result<()> {
@@ -57,13 +61,15 @@ impl Drop for Staging {
 
 /// A folder that is new moves whole, which spares a first build a rename per file.
 fn merge(from: &Path, to: &Path) -> Result<()> {
-    let listed = fs::read_dir(from).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let listed = fs::read_dir(from)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let names: Vec<_> = listed.map_err(|error| Problem::io("read", from, &error))?;
     let (assets, rest): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name == "assets");
     [assets, rest].into_iter().try_for_each(|names| {
         names.into_par_iter().try_for_each(|name| {
             let (from, to) = (from.join(&name), to.join(&name));
-            let both_folders = to.symlink_metadata().is_ok_and(|found| found.is_dir()) && from.is_dir();
+            let both_folders =
+                to.symlink_metadata().is_ok_and(|found| found.is_dir()) && from.is_dir();
             if both_folders { merge(&from, &to) } else { rename(&from, &to) }
         })
     })

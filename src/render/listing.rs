@@ -23,11 +23,21 @@ pub struct Link<'c> {
 
 impl<'c> Link<'c> {
     pub fn to_variant(case: Listing<'c>) -> Self {
-        Self { id: case.id.as_str(), path: paths::case(case.id, "html"), variant: case.variant(), title: None, repair: None }
+        Self {
+            id: case.id.as_str(),
+            path: paths::case(case.id, "html"),
+            variant: case.variant(),
+            title: None,
+            repair: None,
+        }
     }
 
     pub fn to_mechanism(case: Listing<'c>) -> Self {
-        Self { title: Some(case.mechanism_title()), repair: Some(case.repair()), ..Self::to_variant(case) }
+        Self {
+            title: Some(case.mechanism_title()),
+            repair: Some(case.repair()),
+            ..Self::to_variant(case)
+        }
     }
 }
 
@@ -42,7 +52,11 @@ struct Shelf<'c> {
 impl<'c> Shelf<'c> {
     fn of(cases: Vec<Listing<'c>>) -> Option<Self> {
         let first = *cases.first()?;
-        Some(Self { first: Link::to_mechanism(first), lead: first.lead(), variants: cases.into_iter().map(Link::to_variant).collect() })
+        Some(Self {
+            first: Link::to_mechanism(first),
+            lead: first.lead(),
+            variants: cases.into_iter().map(Link::to_variant).collect(),
+        })
     }
 }
 
@@ -56,7 +70,12 @@ struct CategoryLink<'c> {
 
 impl<'c> CategoryLink<'c> {
     fn of(category: &'c Category) -> Self {
-        Self { name: &category.name, path: paths::category(&category.slug, 0), cases: category.cases, mechanisms: category.mechanisms }
+        Self {
+            name: &category.name,
+            path: paths::category(&category.slug, 0),
+            cases: category.cases,
+            mechanisms: category.mechanisms,
+        }
     }
 }
 
@@ -72,7 +91,11 @@ struct Pager {
 
 impl Pager {
     fn new(page: usize, total: usize, path: impl Fn(usize) -> String) -> Self {
-        let mut near: Vec<_> = [0].into_iter().chain(page.saturating_sub(2)..total.min(page + 3)).chain([total - 1]).collect();
+        let mut near: Vec<_> = [0]
+            .into_iter()
+            .chain(page.saturating_sub(2)..total.min(page + 3))
+            .chain([total - 1])
+            .collect();
         near.dedup();
         Self {
             number: page + 1,
@@ -108,7 +131,9 @@ pub fn category<'c>(catalog: &'c Catalog, category: &'c Category, page: usize) -
     CategoryView {
         summary: CategoryLink::of(category),
         shelves: shelves.filter_map(|at| Shelf::of(category.shelf(at, catalog))).collect(),
-        pager: Pager::new(page, category_pages(category), |page| paths::category(&category.slug, page)),
+        pager: Pager::new(page, category_pages(category), |page| {
+            paths::category(&category.slug, page)
+        }),
     }
 }
 
@@ -123,7 +148,10 @@ pub fn index(catalog: &Catalog, page: usize) -> IndexView<'_> {
     let total = catalog.categories.len();
     IndexView {
         total,
-        categories: catalog.categories[slice(page, CATEGORIES_PER_PAGE, total)].iter().map(CategoryLink::of).collect(),
+        categories: catalog.categories[slice(page, CATEGORIES_PER_PAGE, total)]
+            .iter()
+            .map(CategoryLink::of)
+            .collect(),
         pager: Pager::new(page, index_pages(catalog), paths::categories),
     }
 }
@@ -146,6 +174,10 @@ pub fn home(catalog: &Catalog) -> HomeView<'_> {
         mechanisms: catalog.mechanisms().count(),
         open_repairs: catalog.mechanisms().filter(|first| first.repair() == Repair::Open).count(),
         category_count: by_size.len(),
-        categories: by_size.iter().take(HOME_CATEGORIES).map(|category| CategoryLink::of(category)).collect(),
+        categories: by_size
+            .iter()
+            .take(HOME_CATEGORIES)
+            .map(|category| CategoryLink::of(category))
+            .collect(),
     }
 }

@@ -65,7 +65,10 @@ struct SiteView<'s> {
 impl Renderer {
     pub fn new(site: &Site, options: &Options) -> Result<Self, Problems> {
         let mut problems = Problems::default();
-        let mut pages: Vec<_> = load::pages::load(&site.path(PAGES), &mut problems).into_iter().map(ProsePage::of).collect();
+        let mut pages: Vec<_> = load::pages::load(&site.path(PAGES), &mut problems)
+            .into_iter()
+            .map(ProsePage::of)
+            .collect();
         pages.sort_by_key(|page| page.source.settings.weight);
         let theme = problems.keep(Theme::load(site));
         let Some(mut theme) = theme.filter(|_| problems.0.is_empty()) else { return Err(problems) };
@@ -85,16 +88,31 @@ impl Renderer {
         };
         let key = Digest::key(&(&view, &theme.templates, &config.sign_in_url));
         theme.tera.global_context().insert("site", &view);
-        Ok(Self { theme, pages, static_folder: site.path(STATIC), base_url, sign_in_url: config.sign_in_url.clone(), key })
+        Ok(Self {
+            theme,
+            pages,
+            static_folder: site.path(STATIC),
+            base_url,
+            sign_in_url: config.sign_in_url.clone(),
+            key,
+        })
     }
 
-    fn page(&self, template: &str, path: &str, (name, view): (&'static str, &impl Serialize)) -> Result<Vec<u8>> {
+    fn page(
+        &self,
+        template: &str,
+        path: &str,
+        (name, view): (&'static str, &impl Serialize),
+    ) -> Result<Vec<u8>> {
         let mut context = Context::new();
         context.insert("path", path);
         context.insert("root", &paths::root_of(path));
         context.insert(name, view);
         let mut bytes = Vec::with_capacity(64 << 10);
-        self.theme.tera.render_to(template, &context, &mut bytes).map_err(|error| self.theme.problem(&error))?;
+        self.theme
+            .tera
+            .render_to(template, &context, &mut bytes)
+            .map_err(|error| self.theme.problem(&error))?;
         Ok(bytes)
     }
 }

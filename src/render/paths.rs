@@ -22,7 +22,11 @@ pub fn categories(page: usize) -> String {
 }
 
 fn numbered(folder: &str, page: usize) -> String {
-    if page == 0 { format!("{folder}/index.html") } else { format!("{folder}/page-{}.html", page + 1) }
+    if page == 0 {
+        format!("{folder}/index.html")
+    } else {
+        format!("{folder}/page-{}.html", page + 1)
+    }
 }
 
 /// The way from a page up to the site's root.

@@ -48,8 +48,10 @@ impl Theme {
     pub fn load(site: &Site) -> Result<Self, Problems> {
         let mut problems = Problems::default();
         let folder = site.path(TEMPLATES);
-        let mut templates: BTreeMap<_, _> =
-            built_in(&BUILT_IN_TEMPLATES).into_iter().map(|(name, bytes)| (name, String::from_utf8_lossy(bytes).into())).collect();
+        let mut templates: BTreeMap<_, _> = built_in(&BUILT_IN_TEMPLATES)
+            .into_iter()
+            .map(|(name, bytes)| (name, String::from_utf8_lossy(bytes).into()))
+            .collect();
         for (name, file) in files::walk_within(&folder, &mut problems) {
             templates.extend(problems.keep(files::read_text(&file)).map(|text| (name, text)));
         }
@@ -58,15 +60,20 @@ impl Theme {
         tera.autoescape_on([""]);
         tera.register_filter("thousands", |number: usize, _: Kwargs, _: &State| thousands(number));
         let added = tera.add_raw_templates(templates.iter());
-        let mut theme = Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };
+        let mut theme =
+            Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };
         problems.keep(added.map_err(|error| theme.problem(&error)));
         theme.load_statics(site, &mut problems);
         problems.or(theme)
     }
 
     fn load_statics(&mut self, site: &Site, problems: &mut Problems) {
-        let embedded = built_in(&BUILT_IN_STATIC).into_iter().map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
-        let own = files::walk_within(&site.path(STATIC), problems).into_iter().map(|(name, file)| (name, Content::File(file)));
+        let embedded = built_in(&BUILT_IN_STATIC)
+            .into_iter()
+            .map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
+        let own = files::walk_within(&site.path(STATIC), problems)
+            .into_iter()
+            .map(|(name, file)| (name, Content::File(file)));
         for (path, content) in embedded.chain(own).collect::<BTreeMap<_, _>>() {
             let mut file = Static { path, content };
             let name = file.path.strip_prefix("assets/").unwrap_or_default().to_owned();
@@ -90,7 +97,8 @@ impl Theme {
             }
             _ => {
                 let text = error.to_string();
-                let words: Vec<_> = text.trim_start_matches("error: ").lines().take(2).map(str::trim).collect();
+                let words: Vec<_> =
+                    text.trim_start_matches("error: ").lines().take(2).map(str::trim).collect();
                 Problem::new(format!("template error: {}", words.join(" "))).file(&self.folder)
             }
         };
@@ -99,7 +107,8 @@ impl Theme {
 }
 
 fn built_in(folder: &'static Dir<'static>) -> Vec<(String, &'static [u8])> {
-    let files = folder.files().filter(|file| !file.path().file_name().is_some_and(files::is_dropping));
+    let files =
+        folder.files().filter(|file| !file.path().file_name().is_some_and(files::is_dropping));
     let named = files.filter_map(|file| Some((files::slashed(file.path())?, file.contents())));
     named.chain(folder.dirs().flat_map(built_in)).collect()
 }

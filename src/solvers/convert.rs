@@ -12,7 +12,10 @@ pub enum Fault {
     Overflow,
     /// The input is well shaped, but breaks this rule of the contract.
     Contract(&'static str),
-    Shape { wanted: String, found: String },
+    Shape {
+        wanted: String,
+        found: String,
+    },
 }
 
 impl fmt::Display for Fault {
@@ -20,7 +23,9 @@ impl fmt::Display for Fault {
         match self {
             Self::Overflow => f.write_str("a number overflows 64 bits"),
             Self::Contract(rule) => write!(f, "the input is outside the contract: {rule}"),
-            Self::Shape { wanted, found } => write!(f, "the input has the wrong shape: expected {wanted}, found {found}"),
+            Self::Shape { wanted, found } => {
+                write!(f, "the input has the wrong shape: expected {wanted}, found {found}")
+            }
         }
     }
 }

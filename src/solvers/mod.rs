@@ -86,11 +86,15 @@ pub fn of_record(record: &Value) -> Option<&'static Solver> {
         return named(name);
     }
     let family = record.text("family")?.trim();
-    ALL.iter().find(|solver| solver.families.iter().any(|served| served.eq_ignore_ascii_case(family)))
+    ALL.iter()
+        .find(|solver| solver.families.iter().any(|served| served.eq_ignore_ascii_case(family)))
 }
 
 pub fn unknown(name: &str) -> crate::problem::Problem {
     let names: Vec<_> = ALL.iter().map(|solver| solver.name).collect();
-    crate::problem::Problem::new(format!("there is no built-in solver `{}`", crate::problem::clip(name, 60)))
-        .remedy(format!("use one of {}", names.join(", ")))
+    crate::problem::Problem::new(format!(
+        "there is no built-in solver `{}`",
+        crate::problem::clip(name, 60)
+    ))
+    .remedy(format!("use one of {}", names.join(", ")))
 }

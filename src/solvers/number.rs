@@ -50,7 +50,9 @@ macro_rules! operator {
             fn $method(self, other: Self) -> Self::Output {
                 match (self, other) {
                     (Self::Int(a), Self::Int(b)) => a.$checked(b).map(Self::Int),
-                    _ => Some(self.float().$method(other.float())).filter(|x| !x.is_nan()).map(Self::Float),
+                    _ => Some(self.float().$method(other.float()))
+                        .filter(|x| !x.is_nan())
+                        .map(Self::Float),
                 }
                 .ok_or(Fault::Overflow)
             }
@@ -68,7 +70,9 @@ impl Div for Number {
         match (self, other) {
             _ if other.float() == 0.0 => Err(Fault::Contract("a divisor is not zero")),
             // Python rounds the exact quotient once; converting each side first would round thrice.
-            (Self::Int(a), Self::Int(b)) if a.unsigned_abs().max(b.unsigned_abs()) > EXACT_AS_FLOAT => {
+            (Self::Int(a), Self::Int(b))
+                if a.unsigned_abs().max(b.unsigned_abs()) > EXACT_AS_FLOAT =>
+            {
                 BigRational::new(a.into(), b.into()).to_f64().ok_or(Fault::Overflow)
             }
             _ => Ok(self.float() / other.float()),

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Scope;
 use crate::digest::Digest;
 use crate::load::{self, Case, CaseId, Language, Marker, Marking, Place, Source, Stage, Unread};
 use crate::problem::{Problem, Problems, Result, clip};
 use crate::solvers;
 use crate::value::Value;
-use crate::verify::{self, Strength};
+use crate::verify::{self, Limit, Strength, Witness};
 
 /// Characters of a title or an abstract that a listing shows.
 const LISTED_LENGTH: usize = 300;
@@ -32,6 +33,8 @@ pub struct Finding {
     pub summary: Option<Summary>,
     pub problems: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// A time-out may not happen again, so this finding holds for one run only.
+    pub timed_out: bool,
 }
 
 /// What a record means for gating. It counts even when the record is broken or left out.
@@ -55,6 +58,8 @@ pub struct Summary {
     /// The digest of the `fixed` source.
     pub repair: Option<Digest>,
     pub repair_is_rust: bool,
+    /// How many stages are Python.
+    pub programs: usize,
     /// One per stage.
     pub strengths: Vec<Strength>,
 }
@@ -94,29 +99,50 @@ impl Entry {
 }
 
 impl Finding {
-    pub fn of(record: Result<Value, Unread>) -> Self {
+    pub fn of(record: Result<Value, Unread>, source: &Source, scope: Scope) -> Self {
         let record = match record {
             Ok(record) => record,
             Err(Unread { problems, salvage }) => {
-                return Self { claim: salvage.as_ref().and_then(Claim::of), problems: problems.0, ..Self::default() };
+                return Self {
+                    claim: salvage.as_ref().and_then(Claim::of),
+                    problems: problems.0,
+                    ..Self::default()
+                };
             }
         };
         let id = record.text("id").and_then(|id| CaseId::parse(id).ok());
         let mut finding = Self { claim: Claim::of(&record), id, ..Self::default() };
-        if let Err(problems) = finding.examine(record) {
+        if let Err(problems) = finding.examine(record, source, scope) {
             finding.problems = problems.0;
         }
         finding
     }
 
-    fn examine(&mut self, record: Value) -> Result<(), Problems> {
+    fn examine(&mut self, record: Value, source: &Source, scope: Scope) -> Result<(), Problems> {
         let case = Case::of(record)?;
-        if case.record.text("visibility").is_some_and(|text| text != "public" && text.trim().eq_ignore_ascii_case("public")) {
-            let problem = Problem::new("`visibility` is not exactly `public`, so the public edition leaves the case out");
+        if case
+            .record
+            .text("visibility")
+            .is_some_and(|text| text != "public" && text.trim().eq_ignore_ascii_case("public"))
+        {
+            let problem = Problem::new(
+                "`visibility` is not exactly `public`, so the public edition leaves the case out",
+            );
             self.warnings.push(problem.remedy("write it in lower case, with no spaces"));
         }
         let summary = self.summary.insert(Summary::of(&case));
-        let evidence = verify::gather(&case)?;
+        let Some(verifier) = scope.verifier_for(&case.id) else { return Ok(()) };
+        let evidence = verifier.gather(&case)?;
+        let programs =
+            || evidence.iter().filter_map(|stage| Some((stage, stage.of(Witness::Program)?)));
+        self.timed_out = programs().any(|(_, run)| run.limit == Some(Limit::Time));
+        let is_unrecorded = programs().any(|(stage, _)| stage.of(Witness::Recorded).is_none());
+        if is_unrecorded && matches!(source, Source::Authored(_)) && summary.variant == Some(1) {
+            let problem = Problem::new(
+                "its saved runs are stale or missing, so it will not build without Python",
+            );
+            self.warnings.push(problem.remedy("run `casebook check --record`"));
+        }
         summary.strengths = evidence.iter().map(|stage| stage.strength).collect();
         self.warnings.extend(verify::doubts(&evidence));
         Problems(verify::judge(&case, &evidence)).or(())
@@ -134,7 +160,11 @@ impl Claim {
         if family.is_empty() && record.holds(is_marked) {
             return None;
         }
-        Some(Self { family, solver: solvers::of_record(record).map(|solver| solver.name.into()), marking })
+        Some(Self {
+            family,
+            solver: solvers::of_record(record).map(|solver| solver.name.into()),
+            marking,
+        })
     }
 }
 
@@ -153,6 +183,7 @@ impl Summary {
             public: load::is_public(record),
             repair: repair.map(|repair| repair.digest),
             repair_is_rust: repair.is_some_and(|repair| repair.language == Language::Rust),
+            programs: case.stages.iter().filter(|stage| stage.language == Language::Python).count(),
             strengths: Vec::new(),
         }
     }

@@ -4,15 +4,35 @@ mod entry;
 
 pub use entry::{Claim, Entry, Finding, Summary};
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::console::Progress;
 use crate::digest::Digest;
-use crate::load::{self, Source};
+use crate::load::{self, CaseId, Source};
 use crate::problem::{Problem, Problems};
 use crate::site::{CASES, Site};
+use crate::verify::Verifier;
+
+/// Which cases are verified. All are loaded.
+#[derive(Clone, Copy)]
+pub enum Scope<'s> {
+    All(&'s Verifier),
+    Only(&'s Verifier, &'s BTreeSet<CaseId>),
+    Nothing,
+}
+
+impl<'s> Scope<'s> {
+    fn verifier_for(self, id: &CaseId) -> Option<&'s Verifier> {
+        match self {
+            Self::All(verifier) => Some(verifier),
+            Self::Only(verifier, ids) => ids.contains(id).then_some(verifier),
+            Self::Nothing => None,
+        }
+    }
+}
 
 pub struct Survey {
     /// In path order.
@@ -20,12 +40,15 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn take(site: &Site) -> Self {
+    pub fn take(site: &Site, scope: Scope) -> Self {
         let mut unreadable = Problems::default();
         let sources = load::discover(&site.path(CASES), &mut unreadable);
         let size = |source: &Source| source.path().metadata().map_or(0, |metadata| metadata.len());
         let progress = Progress::start("Verifying", sources.par_iter().map(size).sum());
-        let mut entries: Vec<_> = sources.into_par_iter().flat_map_iter(|source| read(site, source, &progress)).collect();
+        let mut entries: Vec<_> = sources
+            .into_par_iter()
+            .flat_map_iter(|source| read(site, source, scope, &progress))
+            .collect();
         entries.extend(unreadable.0.into_iter().map(Entry::unreadable));
         Self { entries }
     }
@@ -39,12 +62,13 @@ impl Survey {
     }
 }
 
-fn read(site: &Site, source: Source, progress: &Progress) -> Vec<Arc<Entry>> {
+fn read(site: &Site, source: Source, scope: Scope, progress: &Progress) -> Vec<Arc<Entry>> {
     let source = Arc::new(source);
     let limits = &site.config.limits;
     source.read(limits, |raw| {
-        let (place, digest) = raw.as_ref().map(|raw| (raw.place, Digest::of(raw.bytes))).unwrap_or_default();
-        let finding = Finding::of(raw.and_then(|raw| Ok(raw.parse(limits)?)));
+        let (place, digest) =
+            raw.as_ref().map(|raw| (raw.place, Digest::of(raw.bytes))).unwrap_or_default();
+        let finding = Finding::of(raw.and_then(|raw| Ok(raw.parse(limits)?)), &source, scope);
         progress.advance(place.length);
         Arc::new(Entry { source: source.clone(), place, digest, finding: Arc::new(finding) })
     })

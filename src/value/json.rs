@@ -9,7 +9,11 @@ use super::{DEPTH_LIMIT, Value, repr};
 use crate::problem::{Problem, Result, clip};
 
 pub fn parse(bytes: &[u8]) -> Result<Value> {
-    let mut parser = Parser { json: Jiter::new(bytes).with_allow_inf_nan(), items: Vec::new(), pairs: Vec::new() };
+    let mut parser = Parser {
+        json: Jiter::new(bytes).with_allow_inf_nan(),
+        items: Vec::new(),
+        pairs: Vec::new(),
+    };
     let parsed = parser.json.peek().map_err(Fault::from).and_then(|first| {
         let value = parser.value(first, 0)?;
         parser.json.finish()?;
@@ -70,7 +74,9 @@ impl Parser<'_> {
             Peek::True | Peek::False => self.json.known_bool(first)?.into(),
             Peek::String => self.json.known_str()?.into(),
             Peek::Array | Peek::Object if depth >= DEPTH_LIMIT => {
-                return Err(self.fault(format!("nesting is past the limit of {DEPTH_LIMIT} levels")));
+                return Err(
+                    self.fault(format!("nesting is past the limit of {DEPTH_LIMIT} levels"))
+                );
             }
             Peek::Array => self.list(depth + 1)?,
             Peek::Object => self.dict(depth + 1)?,
@@ -106,7 +112,9 @@ impl Parser<'_> {
         // Readers disagree on which of two equal keys counts, and one of them may be a marker.
         if let Some(key) = repeated_key(&self.pairs[start..]) {
             let key = clip(key, 60);
-            return Err(self.fault(format!("the object that ends here has the key \"{key}\" twice")));
+            return Err(
+                self.fault(format!("the object that ends here has the key \"{key}\" twice"))
+            );
         }
         Ok(Value::Dict(self.pairs.drain(start..).collect()))
     }
@@ -119,7 +127,10 @@ impl Parser<'_> {
 fn repeated_key(pairs: &[(Value, Value)]) -> Option<&str> {
     let keys = || pairs.iter().filter_map(|(key, _)| key.as_str());
     if pairs.len() <= 32 {
-        return keys().enumerate().find(|(at, key)| keys().take(*at).any(|earlier| earlier == *key)).map(|found| found.1);
+        return keys()
+            .enumerate()
+            .find(|(at, key)| keys().take(*at).any(|earlier| earlier == *key))
+            .map(|found| found.1);
     }
     let mut seen = HashSet::with_capacity(pairs.len());
     keys().find(|key| !seen.insert(*key))
@@ -142,7 +153,9 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         Value::Float(number) if number.is_infinite() => {
             out.extend(if *number < 0.0 { &b"-Infinity"[..] } else { b"Infinity" });
         }
-        Value::Float(number) => out.extend(repr::float(*number, &mut ryu::Buffer::new()).as_bytes()),
+        Value::Float(number) => {
+            out.extend(repr::float(*number, &mut ryu::Buffer::new()).as_bytes())
+        }
         Value::Str(text) | Value::Verbatim(text) => drop(serde_json::to_writer(out, &**text)),
         Value::List(items) | Value::Tuple(items) => {
             out.push(b'[');

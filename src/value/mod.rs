@@ -57,7 +57,10 @@ impl Value {
 
     /// The entries of a dict that have text keys.
     pub fn fields(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.pairs().unwrap_or_default().iter().filter_map(|(key, value)| Some((key.as_str()?, value)))
+        self.pairs()
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|(key, value)| Some((key.as_str()?, value)))
     }
 
     /// A dict's entry, `None` included.
@@ -119,7 +122,9 @@ impl Value {
     /// and key order do not count, since neither survives being saved as a record.
     pub fn same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()),
+            (Self::Float(a), Self::Float(b)) => {
+                a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
+            }
             _ => self.matches(other, Self::same),
         }
     }
@@ -138,7 +143,8 @@ impl Value {
                 if a.iter().zip(b.iter()).all(|(a, b)| alike(&a.0, &b.0)) {
                     return a.iter().zip(b.iter()).all(|(a, b)| alike(&a.1, &b.1));
                 }
-                let by_key: HashMap<_, _> = b.iter().map(|(key, value)| (key.to_string(), value)).collect();
+                let by_key: HashMap<_, _> =
+                    b.iter().map(|(key, value)| (key.to_string(), value)).collect();
                 a.iter().all(|(key, a)| by_key.get(&key.to_string()).is_some_and(|b| alike(a, b)))
             }
             _ => false,
@@ -159,7 +165,11 @@ impl Value {
     pub fn holds(&self, test: fn(&Self) -> bool) -> bool {
         test(self)
             || self.items().unwrap_or_default().iter().any(|item| item.holds(test))
-            || self.pairs().unwrap_or_default().iter().any(|(key, value)| key.holds(test) || value.holds(test))
+            || self
+                .pairs()
+                .unwrap_or_default()
+                .iter()
+                .any(|(key, value)| key.holds(test) || value.holds(test))
     }
 }
 

@@ -32,7 +32,9 @@ pub fn write(value: &Value, as_source: bool, out: &mut String) {
         Value::Bool(flag) => out.push_str(if *flag { "True" } else { "False" }),
         Value::Int(number) => drop(write!(out, "{number}")),
         Value::Big(number) => drop(write!(out, "{number}")),
-        Value::Float(number) if as_source && !number.is_finite() => drop(write!(out, "float('{value}')")),
+        Value::Float(number) if as_source && !number.is_finite() => {
+            drop(write!(out, "float('{value}')"))
+        }
         Value::Float(number) => out.push_str(&float(*number, &mut ryu::Buffer::new())),
         Value::Str(text) => string(text, out),
         Value::Verbatim(text) => out.push_str(text),
@@ -74,9 +76,12 @@ pub fn float(number: f64, buffer: &mut ryu::Buffer) -> Cow<'_, str> {
     let text = buffer.format(number);
     let sign = if number < 0.0 { "-" } else { "" };
     if let Some((digits, exponent)) = text.split_once('e') {
-        let (direction, power) = exponent.strip_prefix('-').map_or(('+', exponent), |power| ('-', power));
+        let (direction, power) =
+            exponent.strip_prefix('-').map_or(('+', exponent), |power| ('-', power));
         format!("{digits}e{direction}{power:0>2}").into()
-    } else if let Some((first, rest)) = text[sign.len()..].strip_prefix("0.0000").and_then(|d| d.split_at_checked(1)) {
+    } else if let Some((first, rest)) =
+        text[sign.len()..].strip_prefix("0.0000").and_then(|d| d.split_at_checked(1))
+    {
         format!("{sign}{first}{}{rest}e-05", if rest.is_empty() { "" } else { "." }).into()
     } else {
         text.into()

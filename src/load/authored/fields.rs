@@ -41,7 +41,9 @@ impl TryFrom<toml::Value> for Date {
             toml::Value::Datetime(date) => date.to_string(),
             other => other.as_str().unwrap_or_default().trim().replace('/', "-"),
         };
-        text.parse::<jiff::civil::Date>().is_ok().then(|| Self(text.clone()))
+        text.parse::<jiff::civil::Date>()
+            .is_ok()
+            .then(|| Self(text.clone()))
             .or_else(|| text.parse::<jiff::Timestamp>().is_ok().then_some(Self(text)))
             .ok_or("write the date as year-month-day, such as 2026-09-29")
     }
@@ -67,11 +69,14 @@ impl Fields {
             ("solver", self.solver),
             ("visibility", self.visibility),
         ];
-        let provenance = [("generated_at", self.date.map(|date| date.0)), ("license", self.license)];
+        let provenance =
+            [("generated_at", self.date.map(|date| date.0)), ("license", self.license)];
         let record = present(texts).with("provenance", present(provenance));
         match self.member_only {
             None | Some(toml::Value::Boolean(false)) => record,
-            Some(toml::Value::Boolean(true)) => record.with("member_only", Marker::for_repair().to_value()),
+            Some(toml::Value::Boolean(true)) => {
+                record.with("member_only", Marker::for_repair().to_value())
+            }
             Some(marker) => record.with("member_only", convert(marker)),
         }
     }
@@ -85,7 +90,9 @@ fn convert(value: toml::Value) -> Value {
     match value {
         toml::Value::String(text) => text.into(),
         toml::Value::Array(items) => items.into_iter().map(convert).collect(),
-        toml::Value::Table(table) => Value::Dict(table.into_iter().map(|(key, value)| (key.into(), convert(value))).collect()),
+        toml::Value::Table(table) => Value::Dict(
+            table.into_iter().map(|(key, value)| (key.into(), convert(value))).collect(),
+        ),
         // A marker holds nothing else, and is refused for it.
         _ => Value::Bool(true),
     }

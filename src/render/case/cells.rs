@@ -18,7 +18,8 @@ pub fn against(value: &Value, other: &Value) -> String {
 /// With no counterpart, the whole value is a difference.
 fn write(value: &Value, other: Option<&Value>, out: &mut String) {
     match (value, other) {
-        (Value::List(items), Some(Value::List(others))) | (Value::Tuple(items), Some(Value::Tuple(others))) => {
+        (Value::List(items), Some(Value::List(others)))
+        | (Value::Tuple(items), Some(Value::Tuple(others))) => {
             let (head, tail) = match items.len() == others.len() {
                 true => (items.len(), 0),
                 false => shared_ends(items, others, Value::equals),
@@ -33,7 +34,8 @@ fn write(value: &Value, other: Option<&Value>, out: &mut String) {
             out.push_str(close);
         }
         (Value::Dict(pairs), Some(Value::Dict(others))) => {
-            let others: std::collections::HashMap<_, _> = others.iter().map(|(key, value)| (repr::of(key), value)).collect();
+            let others: std::collections::HashMap<_, _> =
+                others.iter().map(|(key, value)| (repr::of(key), value)).collect();
             out.push('{');
             for (at, (key, item)) in pairs.iter().enumerate() {
                 out.push_str(if at > 0 { ", " } else { "" });
@@ -52,5 +54,8 @@ fn write(value: &Value, other: Option<&Value>, out: &mut String) {
 /// How many items two lists share at the start, and how many more at the end.
 pub fn shared_ends<T>(a: &[T], b: &[T], alike: impl Fn(&T, &T) -> bool) -> (usize, usize) {
     let head = a.iter().zip(b).take_while(|(a, b)| alike(a, b)).count();
-    (head, a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(a, b)| alike(a, b)).count())
+    (
+        head,
+        a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(a, b)| alike(a, b)).count(),
+    )
 }

@@ -71,7 +71,11 @@ impl<'s> Side<'s> {
         let mut done = visible.start;
         for mark in marks {
             let (start, end) = (mark.start.max(visible.start), mark.end.min(visible.end));
-            let indent = self.code.source.get(start..end).map_or(0, |text| text.len() - text.trim_start().len());
+            let indent = self
+                .code
+                .source
+                .get(start..end)
+                .map_or(0, |text| text.len() - text.trim_start().len());
             if start + indent < end {
                 self.code.write(done..start + indent, &mut html);
                 html.push_str("<mark>");
@@ -90,15 +94,21 @@ pub fn diff(old: &Highlighted, new: &Highlighted) -> Vec<Line> {
     let (old, new) = (Side::of(old), Side::of(new));
     let gap = || Line { kind: "gap", number: 0, html: String::new() };
     let mut shown = Vec::new();
-    for hunk in similar::group_diff_ops(compare(&old.texts(&old.lines), &new.texts(&new.lines)), CONTEXT_LINES) {
+    for hunk in similar::group_diff_ops(
+        compare(&old.texts(&old.lines), &new.texts(&new.lines)),
+        CONTEXT_LINES,
+    ) {
         shown.extend((!shown.is_empty()).then(gap));
         for (tag, removed, added) in hunk.iter().map(DiffOp::as_tag_tuple) {
             if tag == DiffTag::Equal {
                 shown.extend(added.map(|line| new.line("same", line, &[])));
                 continue;
             }
-            let [old_marks, new_marks] = changed_words((&old, removed.clone()), (&new, added.clone()));
-            shown.extend(removed.take(SHOWN_LINES).map(|line| old.line("removed", line, &old_marks)));
+            let [old_marks, new_marks] =
+                changed_words((&old, removed.clone()), (&new, added.clone()));
+            shown.extend(
+                removed.take(SHOWN_LINES).map(|line| old.line("removed", line, &old_marks)),
+            );
             shown.extend(added.take(SHOWN_LINES).map(|line| new.line("added", line, &new_marks)));
         }
     }
@@ -109,13 +119,21 @@ pub fn diff(old: &Highlighted, new: &Highlighted) -> Vec<Line> {
     shown
 }
 
-fn changed_words((old, removed): (&Side, Range<usize>), (new, added): (&Side, Range<usize>)) -> [Vec<Range<usize>>; 2] {
+fn changed_words(
+    (old, removed): (&Side, Range<usize>),
+    (new, added): (&Side, Range<usize>),
+) -> [Vec<Range<usize>>; 2] {
     let words = [old.words(removed), new.words(added)];
     let mut marks = [Vec::new(), Vec::new()];
-    for change in compare(&old.texts(&words[0]), &new.texts(&words[1])).iter().filter(|op| op.tag() != DiffTag::Equal) {
+    for change in compare(&old.texts(&words[0]), &new.texts(&words[1]))
+        .iter()
+        .filter(|op| op.tag() != DiffTag::Equal)
+    {
         for (side, range) in [change.old_range(), change.new_range()].into_iter().enumerate() {
             let changed = words[side].get(range).unwrap_or_default();
-            marks[side].extend(changed.first().zip(changed.last()).map(|(first, last)| first.start..last.end));
+            marks[side].extend(
+                changed.first().zip(changed.last()).map(|(first, last)| first.start..last.end),
+            );
         }
     }
     marks

@@ -29,7 +29,9 @@ pub struct Highlighted<'s> {
 impl<'s> Highlighted<'s> {
     pub fn of(implementation: &'s Implementation) -> Self {
         let source = &*implementation.source;
-        let Some(outline) = implementation.outline() else { return Self { source, spans: rust(source), folds: false } };
+        let Some(outline) = implementation.outline() else {
+            return Self { source, spans: rust(source), folds: false };
+        };
         let mut spans = python(&outline.tokens);
         let fold = outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
         let folds = fold.is_some();
@@ -47,10 +49,13 @@ impl<'s> Highlighted<'s> {
     }
 
     pub fn write(&self, range: Range<usize>, out: &mut String) {
-        let text = |range: Range<usize>, out: &mut String| html::text(self.source.get(range).unwrap_or_default(), out);
+        let text = |range: Range<usize>, out: &mut String| {
+            html::text(self.source.get(range).unwrap_or_default(), out)
+        };
         let mut done = range.start;
         let first = self.spans.partition_point(|(span, _)| span.end <= range.start);
-        for (span, tag) in self.spans[first..].iter().take_while(|(span, _)| span.start < range.end) {
+        for (span, tag) in self.spans[first..].iter().take_while(|(span, _)| span.start < range.end)
+        {
             let (start, end) = (span.start.max(done), span.end.min(range.end));
             // A diff shows parts of a line, and folds nothing.
             if start < end && (*tag != FOLD || range.len() == self.source.len()) {
@@ -68,11 +73,19 @@ impl<'s> Highlighted<'s> {
 fn python(tokens: &[(Range<usize>, Python)]) -> Vec<(Range<usize>, &'static str)> {
     let mut previous = Python::Newline;
     let span = |(range, kind): &(Range<usize>, Python)| {
-        let follows_def = matches!(std::mem::replace(&mut previous, *kind), Python::Def | Python::Class);
+        let follows_def =
+            matches!(std::mem::replace(&mut previous, *kind), Python::Def | Python::Class);
         let tag = match kind {
             Python::Name if follows_def => NAME,
-            Python::Int | Python::Float | Python::Complex | Python::None | Python::True | Python::False => NUMBER,
-            Python::String | Python::FStringStart | Python::FStringMiddle | Python::FStringEnd => STRING,
+            Python::Int
+            | Python::Float
+            | Python::Complex
+            | Python::None
+            | Python::True
+            | Python::False => NUMBER,
+            Python::String | Python::FStringStart | Python::FStringMiddle | Python::FStringEnd => {
+                STRING
+            }
             Python::Comment => COMMENT,
             _ if kind.is_keyword() => KEYWORD,
             _ => return None,
@@ -92,7 +105,9 @@ fn rust(source: &str) -> Vec<(Range<usize>, &'static str)> {
         let tag = match token.kind {
             Rust::Ident if follows_fn => NAME,
             Rust::Ident if RUST_KEYWORDS.split(' ').any(|keyword| keyword == word) => KEYWORD,
-            Rust::Literal { kind: LiteralKind::Int { .. } | LiteralKind::Float { .. }, .. } => NUMBER,
+            Rust::Literal { kind: LiteralKind::Int { .. } | LiteralKind::Float { .. }, .. } => {
+                NUMBER
+            }
             Rust::Literal { .. } => STRING,
             Rust::LineComment | Rust::BlockComment { .. } => COMMENT,
             _ => return None,

@@ -19,8 +19,18 @@ use crate::value::{Value, json};
 use crate::verify::{Strength, Witness};
 
 /// The record's plain-text fields that a page shows.
-const PROSE: [&str; 10] =
-    ["title", "category", "abstract", "root_cause", "repair", "failed_approach", "contract", "relevance", "limitations", "sha256"];
+const PROSE: [&str; 10] = [
+    "title",
+    "category",
+    "abstract",
+    "root_cause",
+    "repair",
+    "failed_approach",
+    "contract",
+    "relevance",
+    "limitations",
+    "sha256",
+];
 
 /// All that a case's page takes from other cases.
 #[derive(Serialize)]
@@ -31,7 +41,10 @@ struct Neighbours<'c> {
 
 impl<'c> Neighbours<'c> {
     fn of(listing: &Listing<'c>) -> Self {
-        Self { siblings: listing.siblings().map(Link::to_variant).collect(), related: listing.related().map(Link::to_mechanism).collect() }
+        Self {
+            siblings: listing.siblings().map(Link::to_variant).collect(),
+            related: listing.related().map(Link::to_mechanism).collect(),
+        }
     }
 }
 
@@ -53,6 +66,7 @@ struct CaseView<'c> {
     repair_withheld: bool,
     sign_in_url: Option<String>,
     solver: Option<&'static str>,
+    interpreter: Option<&'c str>,
     recording: Option<Recording<'c>>,
     license: Option<&'c str>,
     neighbours: Neighbours<'c>,
@@ -61,7 +75,7 @@ struct CaseView<'c> {
 
 #[derive(Serialize)]
 struct Recording<'c> {
-    python: Option<&'c str>,
+    by: Option<String>,
     at: Option<&'c str>,
 }
 
@@ -75,13 +89,17 @@ impl Renderer {
         let file = |extension, bytes| File { path: paths::case(&case.id, extension), bytes };
         let mut record = json::to_vec(&case.record);
         record.push(b'\n');
-        Ok(vec![file("html", self.case_page(listing, case)?), file("zip", bundle::zip(case, &record)?), file("json", record)])
+        Ok(vec![
+            file("html", self.case_page(listing, case)?),
+            file("zip", bundle::zip(case, &record)?),
+            file("json", record),
+        ])
     }
 
     fn case_page(&self, listing: &Listing, case: &Published) -> Result<Vec<u8>> {
         let path = paths::case(&case.id, "html");
         let provenance = |field| case.record.get("provenance")?.text(field);
-        let has = |witness| case.stages.iter().any(|stage| stage.evidence.of(witness).is_some());
+        let seen_by = |witness| case.stages.iter().find_map(|stage| stage.evidence.of(witness));
         let download = |extension| Some(format!("{}.{extension}", case.id.lower()));
         let view = CaseView {
             id: case.id.as_str(),
@@ -93,13 +111,25 @@ impl Renderer {
             checks: case.checks(),
             json: download("json"),
             zip: download("zip"),
-            notes_html: case.text("notes_markdown").map(|notes| markdown::render(notes, &path, 2).html),
+            notes_html: case
+                .text("notes_markdown")
+                .map(|notes| markdown::render(notes, &path, 2).html),
             grid: stages::grid(case),
             stages: stages::stages(case),
             repair_withheld: case.repair_withheld,
             sign_in_url: self.sign_in_url.as_ref().map(|url| url.for_case(case.id.as_str(), &path)),
-            solver: case.solver.filter(|_| has(Witness::Solver)).map(|solver| solver.name),
-            recording: has(Witness::Recorded).then(|| Recording { python: provenance("python"), at: provenance("generated_at") }),
+            solver: case
+                .solver
+                .filter(|_| seen_by(Witness::Solver).is_some())
+                .map(|solver| solver.name),
+            interpreter: seen_by(Witness::Program).and_then(|run| run.by.as_deref()),
+            recording: seen_by(Witness::Recorded).map(|run| match &run.by {
+                Some(by) => Recording { by: Some(by.to_string()), at: None },
+                None => Recording {
+                    by: provenance("python").map(|version| format!("Python {version}")),
+                    at: provenance("generated_at"),
+                },
+            }),
             license: provenance("license"),
             neighbours: Neighbours::of(listing),
             json_ld: json_ld(case),

@@ -37,7 +37,8 @@ struct Row {
 }
 
 pub fn stages(case: &Published) -> Vec<StageView> {
-    let code: Vec<_> = case.stages.iter().map(|stage| Highlighted::of(&stage.implementation)).collect();
+    let code: Vec<_> =
+        case.stages.iter().map(|stage| Highlighted::of(&stage.implementation)).collect();
     let view = |(at, stage): (usize, &PublishedStage)| {
         let (evidence, run) = (&stage.evidence, stage.evidence.run());
         let input = |row: usize| Some(cells::plain(&stage.fixtures.as_ref()?.get(row)?.input));
@@ -55,7 +56,12 @@ pub fn stages(case: &Published) -> Vec<StageView> {
             diff: if at == 0 { Vec::new() } else { diff::diff(&code[0], &code[at]) },
             source_html: code[at].whole(),
             folds: code[at].folds,
-            rows: run.table.iter().enumerate().map(|(number, seen)| row(seen, input(number))).collect(),
+            rows: run
+                .table
+                .iter()
+                .enumerate()
+                .map(|(number, seen)| row(seen, input(number)))
+                .collect(),
             sha256: stage.implementation.digest.to_string(),
         }
     };
@@ -63,7 +69,8 @@ pub fn stages(case: &Published) -> Vec<StageView> {
 }
 
 fn row(seen: &Observation, input_html: Option<String>) -> Row {
-    let cell = |value, other| if seen.passed { cells::plain(value) } else { cells::against(value, other) };
+    let cell =
+        |value, other| if seen.passed { cells::plain(value) } else { cells::against(value, other) };
     Row {
         label: seen.label(),
         input_html,
@@ -80,7 +87,12 @@ fn without_folders(stderr: &str) -> String {
         let (path, rest) = rest.split_once('"')?;
         Some(format!("{indent}File \"{}\"{rest}", path.rsplit(['/', '\\']).next()?))
     };
-    stderr.trim_end().lines().map(|text| line(text).unwrap_or_else(|| text.into())).collect::<Vec<_>>().join("\n")
+    stderr
+        .trim_end()
+        .lines()
+        .map(|text| line(text).unwrap_or_else(|| text.into()))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[derive(Serialize)]

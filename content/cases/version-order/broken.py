@@ -1,0 +1,5 @@
+def solve(versions):
+    def rank(version):
+        return version.split(".")
+
+    return max(versions, key=rank)

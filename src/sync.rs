@@ -1,0 +1,13 @@
+//! Locks that outlive a panic in another thread, rather than spreading it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub trait Lock<T> {
+    fn locked(&self) -> MutexGuard<'_, T>;
+}
+
+impl<T> Lock<T> for Mutex<T> {
+    fn locked(&self) -> MutexGuard<'_, T> {
+        self.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,156 @@
+//! Casebook's end of one `worker.py` process.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Setup;
+use crate::files::MB;
+use crate::verify::run::Limit;
+
+pub const SCRIPT: &str = include_str!("worker.py");
+/// The end of a program's error output is where its traceback is.
+const STDERR_KEPT: usize = 8 << 10;
+
+/// What running a program gave.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Outcome {
+    pub stdout: String,
+    pub stderr: String,
+    /// Negative for a signal, as Python reports it.
+    pub exit_code: Option<i64>,
+    pub limit: Option<Limit>,
+}
+
+pub struct Worker {
+    process: Child,
+    replies: BufReader<ChildStdout>,
+    folder: PathBuf,
+    source: File,
+    stdout: File,
+    stderr: File,
+    pub hash_seed: u32,
+}
+
+impl Worker {
+    pub fn start(setup: &Setup, hash_seed: u32) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let home = builder.prefix("casebook-").tempdir()?;
+        let folder = crate::files::resolve(home.path());
+        let scratch = folder.join("scratch");
+        fs::create_dir(&scratch)?;
+        fs::write(folder.join("worker.py"), SCRIPT)?;
+        let open = |name| File::create_new(folder.join(name));
+        let (source, stdout, stderr) = (open("source")?, open("stdout")?, open("stderr")?);
+        let settings = json!({
+            "seconds": setup.limits.seconds.get(),
+            "memory_bytes": u64::from(setup.limits.memory_mb.get()) * MB,
+            "output_bytes": u64::from(setup.limits.output_mb.get()) * MB,
+            "sandbox": setup.sandbox.as_ref().map(|sandbox| &sandbox.settings),
+        });
+        let mut command = Command::new(&setup.interpreter.executable);
+        command
+            .args(["-S", "-s", "-B"])
+            .arg(folder.join("worker.py"))
+            .arg(settings.to_string())
+            .current_dir(&folder);
+        // Windows cannot start Python without SYSTEMROOT. Each malloc arena would reserve 64 MB of the limit.
+        command.env_clear().envs(
+            std::env::var_os("SYSTEMROOT")
+                .filter(|_| cfg!(windows))
+                .map(|root| ("SYSTEMROOT", root)),
+        );
+        command.envs([
+            ("TZ", "UTC"),
+            ("LC_ALL", "C.UTF-8"),
+            ("PYTHONUTF8", "1"),
+            ("MALLOC_ARENA_MAX", "1"),
+        ]);
+        command
+            .env("PYTHONHASHSEED", hash_seed.to_string())
+            .env("HOME", &scratch)
+            .env("TMPDIR", &scratch);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(match &setup.sandbox {
+            Some(sandbox) => sandbox.ruleset(&setup.interpreter, &scratch)?,
+            None => Stdio::null(),
+        });
+        // Out of Ctrl-C's reach, so that it lives to clean up after us.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut process = command.spawn()?;
+        let replies = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
+        let _ = home.keep();
+        Ok(Self { process, replies, folder, source, stdout, stderr, hash_seed })
+    }
+
+    pub fn run(&mut self, source: &str, setup: &Setup) -> io::Result<Outcome> {
+        self.source.rewind()?;
+        self.source.write_all(source.as_bytes())?;
+        self.source.set_len(source.len() as u64)?;
+        self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(b".")?;
+        let mut reply = String::new();
+        self.replies.read_line(&mut reply)?;
+        let exit_code =
+            match reply.trim() {
+                "timeout" => None,
+                "" => return Err(io::Error::other("the worker died")),
+                reply => Some(reply.parse().map_err(|_| {
+                    io::Error::other(reply.trim_start_matches("fault ").to_owned())
+                })?),
+            };
+        let most = u64::from(setup.limits.output_mb.get()) * MB;
+        let (stdout, stderr) =
+            (drain(&mut self.stdout, most + 1)?, drain(&mut self.stderr, most + 1)?);
+        if (stdout.len() + stderr.len()) as u64 > most {
+            return Ok(Outcome {
+                stdout: String::new(),
+                stderr: String::new(),
+                exit_code: None,
+                limit: Some(Limit::Output),
+            });
+        }
+        let stderr = (String::from_utf8_lossy(&stderr)
+            .replace(&*self.folder.to_string_lossy(), "<sandbox>"))
+        .replace(&setup.interpreter.library, "<python>");
+        let out_of_memory = stderr
+            .trim_end()
+            .lines()
+            .next_back()
+            .is_some_and(|line| line.starts_with("MemoryError"));
+        let stdout = String::from_utf8_lossy(&stdout).into_owned();
+        Ok(Outcome {
+            limit: exit_code.map_or(Some(Limit::Time), |_| {
+                (out_of_memory && !stdout.contains("observations")).then_some(Limit::Memory)
+            }),
+            stderr: stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(STDERR_KEPT))..]
+                .to_owned(),
+            stdout,
+            exit_code,
+        })
+    }
+}
+
+/// Takes what a program wrote, and leaves the file empty for the next.
+fn drain(file: &mut File, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    if file.take(most).read_to_end(&mut bytes)? > 0 {
+        file.set_len(0)?;
+    }
+    Ok(bytes)
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Waiting closes its stdin, on which it removes its folder; unless it was killed.
+        if !self.process.wait().is_ok_and(|status| status.success()) || cfg!(windows) {
+            let _ = fs::remove_dir_all(&self.folder);
+        }
+    }
+}
