@@ -18,8 +18,17 @@ fn a_mechanism_yields_a_case_per_variant() {
 fn files_saved_on_windows_give_the_same_site() {
     let (clean, windows) = (Site::sample(), Site::empty());
     for (name, bytes) in clean.tree("content") {
-        let text = String::from_utf8(bytes).unwrap().replace('\n', "\r\n").replace("date = 2026-12-22", "date = '2026/12/22'");
-        windows.write(&format!("content/{}", name.replace("case.md", "Case.MD").replace("fixtures", "Fixtures")), format!("\u{feff}{text}"));
+        let text = String::from_utf8(bytes)
+            .unwrap()
+            .replace('\n', "\r\n")
+            .replace("date = 2026-12-22", "date = '2026/12/22'");
+        windows.write(
+            &format!(
+                "content/{}",
+                name.replace("case.md", "Case.MD").replace("fixtures", "Fixtures")
+            ),
+            format!("\u{feff}{text}"),
+        );
     }
     clean.build("").ok();
     windows.build("").ok();
@@ -33,8 +42,18 @@ fn a_mistake_is_reported_at_its_place() {
         (CASE, "2026-12-22", "'01/02/2026'", "year-month-day"),
         (CASE, "FA-90021", "first", "does not end in a number"),
         (CASE, "\"phrase-restart\"", "\"phrase\"", "no built-in solver `phrase`"),
-        (FIXTURES, "fixtures = [", "fixtures = [open('x'),", "fixtures.py:2:13: this is not a plain literal"),
-        (FIXTURES, "fixtures = [", "fixtures = [[(1, 2)],", "variant 1: fixture 1 has the wrong shape"),
+        (
+            FIXTURES,
+            "fixtures = [",
+            "fixtures = [open('x'),",
+            "fixtures.py:2:13: this is not a plain literal",
+        ),
+        (
+            FIXTURES,
+            "fixtures = [",
+            "fixtures = [[(1, 2)],",
+            "variant 1: fixture 1 has the wrong shape",
+        ),
         (FIXTURES, "fixtures = [", "fixtures = [,", "fixtures.py:2:13: Python syntax error"),
     ] {
         let site = Site::sample();

@@ -5,13 +5,19 @@ use crate::support::*;
 
 #[test]
 fn records_load_from_every_kind_of_file_however_it_was_saved() {
-    let cases = ["FA-10001", "FA-10002", "FA-10003", "FA-10004", "FA-10005"].map(|id| record(id, "abs"));
+    let cases =
+        ["FA-10001", "FA-10002", "FA-10003", "FA-10004", "FA-10005"].map(|id| record(id, "abs"));
     let (clean, messy) = (Site::with(&cases), Site::empty());
     let pretty = serde_json::to_string_pretty(&json!(cases[..2])).unwrap().replace('\n', "\r\n");
     messy.write("content/cases/a/b/two.JSON", format!("\u{feff}\r\n{pretty}\r\n\r\n"));
-    messy.write("content/cases/lines.jsonl", format!("\u{feff}{}\r\n\r\n  \n\u{feff}{}", cases[2], cases[3]));
+    messy.write(
+        "content/cases/lines.jsonl",
+        format!("\u{feff}{}\r\n\r\n  \n\u{feff}{}", cases[2], cases[3]),
+    );
     messy.write("content/cases/one.json", format!("\u{feff}{}", cases[4]));
-    for dropping in [".hidden.json", ".git/x.json", "one.json~", "#one.json#", ".one.json.swp", "README.txt"] {
+    for dropping in
+        [".hidden.json", ".git/x.json", "one.json~", "#one.json#", ".one.json.swp", "README.txt"]
+    {
         messy.write(&format!("content/cases/{dropping}"), "{");
     }
     clean.build("").ok();
@@ -25,8 +31,17 @@ fn every_problem_is_reported_in_one_run_and_the_output_is_untouched() {
     site.build("").ok();
     let before = site.tree("public");
     site.add(&with(record("FA-10001", "abs"), "/title", "Changed"));
-    site.write("content/cases/b.jsonl", format!("{}\n\n{{\"id\": oops}}\n", without(record("FA-10002", "abs"), &["/title", "/contract"])));
-    site.write("content/cases/c.json", with(record("FA-10003", "abs"), "/variant", "one").to_string());
+    site.write(
+        "content/cases/b.jsonl",
+        format!(
+            "{}\n\n{{\"id\": oops}}\n",
+            without(record("FA-10002", "abs"), &["/title", "/contract"])
+        ),
+    );
+    site.write(
+        "content/cases/c.json",
+        with(record("FA-10003", "abs"), "/variant", "one").to_string(),
+    );
     site.write("templates/home.html", "line\n{% if %}");
     site.build("")
         .fails()
@@ -47,7 +62,8 @@ fn a_long_list_of_problems_is_capped() {
 
 #[test]
 fn keep_going_builds_the_sound_cases_and_still_fails() {
-    let site = Site::with(&[record("FA-10001", "abs"), with(record("FA-10002", "abs"), "/checks", 1)]);
+    let site =
+        Site::with(&[record("FA-10001", "abs"), with(record("FA-10002", "abs"), "/checks", 1)]);
     site.build("--keep-going").fails().says("1 case,");
     assert_eq!(site.files_holding("public", "FA-10002").len(), 0);
     assert!(site.has("public/cases/fa-10/fa-10001.html"));
@@ -55,7 +71,18 @@ fn keep_going_builds_the_sound_cases_and_still_fails() {
 
 #[test]
 fn an_id_must_be_safe_as_a_path() {
-    for id in ["../../escape", "a/b", "", ".hidden", "FA 1", "NUL", "con123", "é1", "FA-1\u{1b}[2J", &"x".repeat(300)] {
+    for id in [
+        "../../escape",
+        "a/b",
+        "",
+        ".hidden",
+        "FA 1",
+        "NUL",
+        "con123",
+        "é1",
+        "FA-1\u{1b}[2J",
+        &"x".repeat(300),
+    ] {
         let site = Site::empty();
         site.write("content/cases/a.json", record(id, "abs").to_string());
         site.build("").fails().says("is not safe as a file name").never_says("\u{1b}");
@@ -64,18 +91,28 @@ fn an_id_must_be_safe_as_a_path() {
 
 #[test]
 fn names_that_collide_in_any_letter_case_are_refused() {
-    let site = Site::with(&[record("FA-10001", "abs"), with(record("FA-10002", "abs"), "/category", "numbers!")]);
+    let site = Site::with(&[
+        record("FA-10001", "abs"),
+        with(record("FA-10002", "abs"), "/category", "numbers!"),
+    ]);
     site.write("content/cases/other.json", record("fa-10001", "abs").to_string());
     site.write("content/cases/third.json", record("FA-10003", "abs").to_string());
     site.write("content/pages/Index.md", "# Hello");
-    site.build("").fails().says("duplicate ID: FA-10001 is in content/cases/FA-10001.json").says("both have the slug `numbers`").says("Index.md");
+    site.build("")
+        .fails()
+        .says("duplicate ID: FA-10001 is in content/cases/FA-10001.json")
+        .says("both have the slug `numbers`")
+        .says("Index.md");
 }
 
 #[test]
 fn the_config_is_checked_key_by_key() {
     let site = Site::with(&[record("FA-10001", "abs")]);
     for (config, message) in [
-        ("\u{feff}title = 'x'\r\n\r\nbase_ulr = 'y'", "casebook.toml:3:1: unknown field `base_ulr`"),
+        (
+            "\u{feff}title = 'x'\r\n\r\nbase_ulr = 'y'",
+            "casebook.toml:3:1: unknown field `base_ulr`",
+        ),
         ("base_url = 'example.org'", "a base URL looks like"),
         ("sign_in_url = 'javascript:alert(1)'", "a sign-in URL starts with"),
         ("sign_in_url = 'https://example.org/{case}'", "only the placeholders"),
@@ -91,7 +128,10 @@ fn a_template_that_fails_late_costs_nothing() {
     let site = Site::with(&[record("FA-10001", "abs"), record("FA-10002", "abs")]);
     site.build("").ok();
     let before = site.tree("public");
-    site.write("templates/case.html", "{% if case.id == 'FA-10002' %}\n{{ case.nothing }}{% endif %}");
+    site.write(
+        "templates/case.html",
+        "{% if case.id == 'FA-10002' %}\n{{ case.nothing }}{% endif %}",
+    );
     site.build("--keep-going").fails().says("case.html:2:").says("FA-10002");
     assert_same(&before, &site.tree("public"));
 }
@@ -104,7 +144,11 @@ fn input_past_a_limit_is_refused() {
         ("a.json", "[".repeat(100_000), "recursion limit"),
         ("a.jsonl", format!("\n{large}"), "a.jsonl:2: the record is over the limit of 1 MB"),
         ("a.json", large, "the file is over the limit of 2 MB"),
-        ("a.json", r#"{"member_only": {}, "member_only": null}"#.into(), "has the key \"member_only\" twice"),
+        (
+            "a.json",
+            r#"{"member_only": {}, "member_only": null}"#.into(),
+            "has the key \"member_only\" twice",
+        ),
     ] {
         let site = Site::empty();
         site.write("casebook.toml", "[limits]\nrecord_mb = 1\nfile_mb = 2");
@@ -115,7 +159,10 @@ fn input_past_a_limit_is_refused() {
 
 #[test]
 fn deeply_nested_python_does_not_overflow_the_stack() {
-    for source in [format!("x = {}1{}", "[".repeat(100_000), "]".repeat(100_000)), format!("fixtures = 1{}", "+1".repeat(300_000))] {
+    for source in [
+        format!("x = {}1{}", "[".repeat(100_000), "]".repeat(100_000)),
+        format!("fixtures = 1{}", "+1".repeat(300_000)),
+    ] {
         let mut case = record("FA-10001", "abs");
         set_source(&mut case, "attempt", &source);
         Site::with(&[case]).build("").ok();
@@ -124,14 +171,39 @@ fn deeply_nested_python_does_not_overflow_the_stack() {
 
 #[test]
 fn damaged_records_never_cause_a_panic() {
-    let original = without(gated("FA-10001", "abs"), &["/implementations/broken/sha256", "/implementations/attempt/sha256"]).to_string();
-    let pieces = prop::sample::select(vec!["", "\\u0000", "é", "[", "\"", "null", "-", "1e999", "\\r", "'", "\\n", "9999999999999999999999"]);
+    let original = without(
+        gated("FA-10001", "abs"),
+        &["/implementations/broken/sha256", "/implementations/attempt/sha256"],
+    )
+    .to_string();
+    let pieces = prop::sample::select(vec![
+        "",
+        "\\u0000",
+        "é",
+        "[",
+        "\"",
+        "null",
+        "-",
+        "1e999",
+        "\\r",
+        "'",
+        "\\n",
+        "9999999999999999999999",
+    ]);
     let damage = sample(prop::collection::vec((20..original.len(), 0..6usize, pieces), 1500));
     let line = |(at, (start, length, piece)): (usize, (usize, usize, &str))| {
-        let (start, end) = (original.floor_char_boundary(start), original.floor_char_boundary(start + length));
-        format!("{}{piece}{}\n", &original[..start], &original[end..]).replace("FA-10001", &format!("FA-{}", 20000 + at))
+        let (start, end) =
+            (original.floor_char_boundary(start), original.floor_char_boundary(start + length));
+        format!("{}{piece}{}\n", &original[..start], &original[end..])
+            .replace("FA-10001", &format!("FA-{}", 20000 + at))
     };
     let site = Site::empty();
-    site.write("content/cases/a.jsonl", damage.into_iter().enumerate().map(line).collect::<String>());
-    site.build("--keep-going --edition member").fails().says("Built the member edition").never_says("panicked");
+    site.write(
+        "content/cases/a.jsonl",
+        damage.into_iter().enumerate().map(line).collect::<String>(),
+    );
+    site.build("--keep-going --edition member")
+        .fails()
+        .says("Built the member edition")
+        .never_says("panicked");
 }

@@ -8,11 +8,30 @@ fn a_page_tells_its_case_in_the_published_order() {
     site.build("").ok();
     let text = site.page("FA-10001").text("main");
     let parts = [
-        "FA-10001", "Numbers", "Open access", "Distance from zero", "Distances come out", "Recorded",
-        "Variant 1 · 3 checks per implementation", "Download source bundle", "JSON", "Root cause", "Verified repair",
-        "Unsuccessful approach", "Case contract", "Return |x| for x<0 & x>=0.", "Why this case matters", "1 / The failure", "Exit 1",
-        "SHA-256 / ", "2 / The unsuccessful fix", "3 / The verified repair", "Exit 0", "Verification & scope",
-        "Observations recorded using Python 3.12.14 at 2026-09-29T14:49:31+00:00.", "Case digest / ",
+        "FA-10001",
+        "Numbers",
+        "Open access",
+        "Distance from zero",
+        "Distances come out",
+        "Recorded",
+        "Variant 1 · 3 checks per implementation",
+        "Download source bundle",
+        "JSON",
+        "Root cause",
+        "Verified repair",
+        "Unsuccessful approach",
+        "Case contract",
+        "Return |x| for x<0 & x>=0.",
+        "Why this case matters",
+        "1 / The failure",
+        "Exit 1",
+        "SHA-256 / ",
+        "2 / The unsuccessful fix",
+        "3 / The verified repair",
+        "Exit 0",
+        "Verification & scope",
+        "Observations recorded using Python 3.12.14 at 2026-09-29T14:49:31+00:00.",
+        "Case digest / ",
     ];
     parts.iter().fold(0, |from, part| from + text[from..].find(part).expect(part));
 }
@@ -26,7 +45,10 @@ fn the_grid_and_the_diff_show_what_the_fix_did() {
     assert_eq!(page.texts("#attempt .diff del"), ["    return x"]);
     assert_eq!(page.texts("#attempt .diff ins mark"), ["-"]);
     assert_eq!(page.column("attempt", 2), ["2", "-3", "0"]);
-    assert_eq!(page.attributes("#attempt [data-outcome]", "data-outcome"), ["passed", "failed", "passed"]);
+    assert_eq!(
+        page.attributes("#attempt [data-outcome]", "data-outcome"),
+        ["passed", "failed", "passed"]
+    );
     assert_eq!(page.texts("#attempt [data-outcome] > *").len(), 3 * 4);
     assert_eq!(page.texts("#attempt .input code"), ["-2", "3", "0"]);
 }
@@ -37,14 +59,26 @@ fn only_the_differing_parts_of_a_value_are_marked() {
     site.build("").ok();
     let page = site.page("FA-78011");
     assert_eq!(page.texts("#broken tbody:first-of-type mark"), ["2120", "2200"]);
-    assert_eq!(page.attributes("[aria-label=Variants] a", "title"), ["FA-78011", "FA-78012", "FA-78013", "FA-78014", "FA-78015"]);
+    assert_eq!(
+        page.attributes("[aria-label=Variants] a", "title"),
+        ["FA-78011", "FA-78012", "FA-78013", "FA-78014", "FA-78015"]
+    );
     assert!(page.texts("#broken .k").contains(&"fn".into()));
 }
 
 #[test]
 fn source_reads_back_byte_for_byte() {
-    let long = format!("fixtures = [[('a', {}, 2)]]", "[1, 2, '<&>'], ".repeat(30).trim_end_matches(", ").replace("], [", ", "));
-    for source in ["\n\n# é\t</pre> &amp;\r\nx = f'{1}<b>'\r\n", "def broken(:\n  '''", "\u{feff}x = 1", &format!("N = 1\n{long}\n"), &format!("'''\n{long}\n'''\n")] {
+    let long = format!(
+        "fixtures = [[('a', {}, 2)]]",
+        "[1, 2, '<&>'], ".repeat(30).trim_end_matches(", ").replace("], [", ", ")
+    );
+    for source in [
+        "\n\n# é\t</pre> &amp;\r\nx = f'{1}<b>'\r\n",
+        "def broken(:\n  '''",
+        "\u{feff}x = 1",
+        &format!("N = 1\n{long}\n"),
+        &format!("'''\n{long}\n'''\n"),
+    ] {
         let mut case = record("FA-10001", "abs");
         set_source(&mut case, "attempt", source);
         let site = Site::with(&[case]);
@@ -60,18 +94,35 @@ fn source_reads_back_byte_for_byte() {
 fn a_records_text_stays_text() {
     let hostile = "</script><img src=x onerror=alert(1)> \"q\" {{ 7*7 }} *a* \u{1b}[2J";
     let mut case = record("FA-10001", "abs");
-    for field in ["title", "category", "abstract", "contract", "root_cause", "repair", "relevance", "limitations", "sha256"] {
+    for field in [
+        "title",
+        "category",
+        "abstract",
+        "contract",
+        "root_cause",
+        "repair",
+        "relevance",
+        "limitations",
+        "sha256",
+    ] {
         case[field] = hostile.into();
     }
-    case["notes_markdown"] = "<script>alert(1)</script>\n\n[a](javascript:alert(1)) [b](<java\tscript:x>) <img src=x>".into();
+    case["notes_markdown"] =
+        "<script>alert(1)</script>\n\n[a](javascript:alert(1)) [b](<java\tscript:x>) <img src=x>"
+            .into();
     let site = Site::with(&[case]);
     site.build("").ok();
     assert_eq!(site.page("FA-10001").text("h1"), hostile);
     for (name, bytes) in site.tree("public").iter().filter(|(name, _)| name.ends_with(".html")) {
         let page = Page::of(&String::from_utf8_lossy(bytes));
-        assert_eq!(page.texts("[src=x], [onerror], main script, [href*='script:'], em").len(), 0, "{name}");
+        assert_eq!(
+            page.texts("[src=x], [onerror], main script, [href*='script:'], em").len(),
+            0,
+            "{name}"
+        );
     }
-    let data: serde_json::Value = serde_json::from_str(&site.page("FA-10001").text("[type='application/ld+json']")).unwrap();
+    let data: serde_json::Value =
+        serde_json::from_str(&site.page("FA-10001").text("[type='application/ld+json']")).unwrap();
     assert_eq!(data["headline"], hostile);
 }
 
@@ -94,8 +145,12 @@ fn published_json_builds_again_to_the_same_json() {
     first.add(&gated("FA-10001", "abs"));
     first.build("").ok();
     let second = Site::empty();
-    let records = |site: &Site| -> Tree { site.tree("public/cases").into_iter().filter(|(name, _)| name.ends_with(".json")).collect() };
-    records(&first).iter().for_each(|(name, bytes)| second.write(&format!("content/cases/{name}"), bytes));
+    let records = |site: &Site| -> Tree {
+        site.tree("public/cases").into_iter().filter(|(name, _)| name.ends_with(".json")).collect()
+    };
+    records(&first)
+        .iter()
+        .for_each(|(name, bytes)| second.write(&format!("content/cases/{name}"), bytes));
     second.build("").ok();
     assert_same(&records(&first), &records(&second));
     assert_eq!(second.page("FA-78011").text(".badge"), "Verified by execution");
@@ -119,9 +174,21 @@ fn a_rust_bundle_checks_by_itself() {
 #[test]
 fn a_missing_case_digest_is_computed_by_the_documented_rule() {
     let case = gated("FA-10001", "abs");
-    let fields = ["id", "title", "category", "family", "variant", "abstract", "contract", "root_cause", "failed_approach", "fixtures"];
+    let fields = [
+        "id",
+        "title",
+        "category",
+        "family",
+        "variant",
+        "abstract",
+        "contract",
+        "root_cause",
+        "failed_approach",
+        "fixtures",
+    ];
     let mut digested: Vec<_> = fields.iter().map(|field| case[field].clone()).collect();
-    digested.extend(STAGES[..2].iter().map(|stage| case["implementations"][stage]["sha256"].clone()));
+    digested
+        .extend(STAGES[..2].iter().map(|stage| case["implementations"][stage]["sha256"].clone()));
     let site = Site::with(&[case]);
     site.build("").ok();
     site.build("--edition member").ok();

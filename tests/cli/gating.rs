@@ -6,10 +6,18 @@ const NOWHERE: [&str; 0] = [];
 
 #[test]
 fn one_marker_gates_the_whole_family() {
-    let site = Site::with(&[gated("FA-10001", "abs"), record("FA-10002", "abs"), record("FA-10003", " ABS ")]);
-    site.write("casebook.toml", "sign_in_url = 'https://members.example.org/in?next=/{path}&case={id}'");
+    let site = Site::with(&[
+        gated("FA-10001", "abs"),
+        record("FA-10002", "abs"),
+        record("FA-10003", " ABS "),
+    ]);
+    site.write(
+        "casebook.toml",
+        "sign_in_url = 'https://members.example.org/in?next=/{path}&case={id}'",
+    );
     site.build("").ok();
-    let digest = record("FA-1", "abs")["implementations"]["fixed"]["sha256"].as_str().unwrap().to_owned();
+    let digest =
+        record("FA-1", "abs")["implementations"]["fixed"]["sha256"].as_str().unwrap().to_owned();
     assert_eq!(site.files_holding("public", SECRET), NOWHERE);
     assert_eq!(site.files_holding("public", &digest), NOWHERE);
     assert_eq!(site.json("FA-10002")["member_only"]["stages"], json!(["fixed"]));
@@ -18,7 +26,11 @@ fn one_marker_gates_the_whole_family() {
     assert_eq!(page.texts(".grid thead th").len(), 3);
     assert_eq!(page.texts(".summary h2"), ["Root cause", "The failure"]);
     let marker = page.text("[data-member-only=fixed]");
-    assert!(["3 recorded checks", "whole mechanism", "invitation"].iter().all(|words| marker.contains(words)));
+    assert!(
+        ["3 recorded checks", "whole mechanism", "invitation"]
+            .iter()
+            .all(|words| marker.contains(words))
+    );
     let link = "https://members.example.org/in?next=/cases/fa-10/fa-10002.html&case=FA-10002";
     assert_eq!(page.attributes("[data-member-only] a", "href"), [link]);
     assert!(page.text("[type='application/ld+json']").contains(r#""isAccessibleForFree":false"#));
@@ -55,8 +67,15 @@ fn further_fields_are_withheld_everywhere_even_from_a_template() {
 
 #[test]
 fn the_member_edition_is_whole_and_not_indexed() {
-    let stripped = without(gated("FA-10003", "published"), &["/implementations/fixed", "/verification/fixed", "/repair"]);
-    let site = Site::with(&[gated("FA-10001", "abs"), with(record("FA-10002", "other"), "/visibility", "draft"), stripped]);
+    let stripped = without(
+        gated("FA-10003", "published"),
+        &["/implementations/fixed", "/verification/fixed", "/repair"],
+    );
+    let site = Site::with(&[
+        gated("FA-10001", "abs"),
+        with(record("FA-10002", "other"), "/visibility", "draft"),
+        stripped,
+    ]);
     site.build("").ok();
     site.build("--edition member").ok();
     assert_eq!(site.files_holding("public", "FA-10002"), NOWHERE);
@@ -89,8 +108,15 @@ fn a_marker_that_is_not_understood_frees_nothing() {
         ("/members_only", json!({ "stages": ["fixed"] })),
     ];
     for (key, marker) in markers {
-        let other = without(record("FA-10003", "other"), &["/implementations/fixed", "/repair", "/harness"]);
-        let site = Site::with(&[with(record("FA-10001", "abs"), key, marker), record("FA-10002", "abs"), other]);
+        let other = without(
+            record("FA-10003", "other"),
+            &["/implementations/fixed", "/repair", "/harness"],
+        );
+        let site = Site::with(&[
+            with(record("FA-10001", "abs"), key, marker),
+            record("FA-10002", "abs"),
+            other,
+        ]);
         site.build("--keep-going").fails().says("marker cannot be honoured");
         assert!(site.has("public/cases/fa-10/fa-10003.html"));
         assert_eq!(site.files_holding("public", SECRET), NOWHERE);
@@ -99,7 +125,10 @@ fn a_marker_that_is_not_understood_frees_nothing() {
 
 #[test]
 fn a_skipped_case_still_gates_its_siblings() {
-    for skipped in [without(gated("FA-10001", "abs"), &["/title"]), with(gated("FA-10001", "abs"), "/checks", 9)] {
+    for skipped in [
+        without(gated("FA-10001", "abs"), &["/title"]),
+        with(gated("FA-10001", "abs"), "/checks", 9),
+    ] {
         let site = Site::with(&[skipped, record("FA-10002", "abs")]);
         site.build("--keep-going").fails();
         assert_eq!(site.page("FA-10002").texts("[data-member-only]").len(), 1);
@@ -126,7 +155,8 @@ fn a_solvers_repair_is_withheld_wherever_one_family_gates_it() {
     let site = Site::with(&[solver_record("FA-10001", "sequence-wraparound", fixtures.clone())]);
     site.build("").ok();
     assert_ne!(site.files_holding("public", "wrapping_sub"), NOWHERE);
-    let hidden = with(solver_record("FA-10002", "sequence-wraparound", fixtures), "/visibility", "private");
+    let hidden =
+        with(solver_record("FA-10002", "sequence-wraparound", fixtures), "/visibility", "private");
     site.add(&with(hidden, "/member_only", json!({ "stages": ["fixed"] })));
     site.build("").ok();
     assert_eq!(site.files_holding("public", "wrapping_sub"), NOWHERE);
@@ -137,5 +167,7 @@ fn a_solvers_repair_is_withheld_wherever_one_family_gates_it() {
 fn an_open_repair_beside_a_gated_one_is_warned_of() {
     let grouped = |case| with(case, "/evaluation_group", "distance");
     let site = Site::with(&[grouped(gated("FA-10001", "one")), grouped(record("FA-10006", "two"))]);
-    site.build("").ok().says("FA-10006: its repair is open, but FA-10001 in the same evaluation group");
+    site.build("")
+        .ok()
+        .says("FA-10006: its repair is open, but FA-10001 in the same evaluation group");
 }

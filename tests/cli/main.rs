@@ -5,9 +5,12 @@
 mod authored;
 mod bad_input;
 mod case_page;
+mod check;
+mod execution;
 mod gating;
 mod output;
 mod reference;
+mod sandbox;
 mod solvers;
 mod support;
 mod verification;

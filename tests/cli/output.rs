@@ -10,7 +10,10 @@ fn builds_are_identical_at_any_number_of_jobs() {
 
 #[test]
 fn stale_files_go_and_other_peoples_stay() {
-    let site = Site::with(&[record("FA-10001", "abs"), with(record("FA-20001", "other"), "/category", "Gone")]);
+    let site = Site::with(&[
+        record("FA-10001", "abs"),
+        with(record("FA-20001", "other"), "/category", "Gone"),
+    ]);
     site.build("").ok();
     site.write("public/CNAME", "example.org");
     site.remove("content/cases/FA-20001.json");
@@ -42,13 +45,19 @@ fn a_manifest_cannot_point_outside_its_folder() {
 #[test]
 fn a_site_overrides_the_theme_file_by_file() {
     let site = Site::with(&[record("FA-10001", "abs")]);
-    site.write("templates/home.html", "{% extends 'base.html' %}{% block main %}<h1>{{ home.cases }} here</h1>{% endblock %}");
+    site.write(
+        "templates/home.html",
+        "{% extends 'base.html' %}{% block main %}<h1>{{ home.cases }} here</h1>{% endblock %}",
+    );
     site.write("static/assets/site.css", "body { color: teal }");
     site.write("static/files/a.txt", "plain");
     site.build("").ok();
     let home = Page::of(&site.read("public/index.html"));
     assert_eq!(home.text("h1"), "1 here");
-    assert_eq!(site.read(&format!("public/{}", home.attributes("[rel=stylesheet]", "href")[0])), "body { color: teal }");
+    assert_eq!(
+        site.read(&format!("public/{}", home.attributes("[rel=stylesheet]", "href")[0])),
+        "body { color: teal }"
+    );
     assert_eq!(site.read("public/files/a.txt"), "plain");
 }
 

@@ -20,12 +20,19 @@ fn the_real_records_build_and_are_republished_as_they_came() {
     site.build("").ok().says("7 reproduced by a solver");
     sample.build("").ok();
     for id in IDS {
-        let original: Value = serde_json::from_str(&site.read(&format!("content/cases/{id}.json"))).unwrap();
+        let original: Value =
+            serde_json::from_str(&site.read(&format!("content/cases/{id}.json"))).unwrap();
         assert_eq!(site.json(id), original);
         let (real, authored) = (site.page(id), sample.page(id));
         assert_eq!(real.source("broken"), original["implementations"]["broken"]["source"]);
-        assert_eq!(real.texts("[data-outcome] td, .input"), authored.texts("[data-outcome] td, .input"));
-        assert_eq!(real.texts("[data-member-only]").len(), authored.texts("[data-member-only]").len());
+        assert_eq!(
+            real.texts("[data-outcome] td, .input"),
+            authored.texts("[data-outcome] td, .input")
+        );
+        assert_eq!(
+            real.texts("[data-member-only]").len(),
+            authored.texts("[data-member-only]").len()
+        );
     }
     assert!(site.read("public/cases/fa-78/fa-78011.html").len() < 70_000);
 }
@@ -36,7 +43,10 @@ fn a_python_bundle_reruns_with_one_command() {
     let (site, unpacked) = (reference_site(), Site::empty());
     site.build("").ok();
     site.bundle("FA-78011").iter().for_each(|(name, bytes)| unpacked.write(name, bytes));
-    Ran::of(Command::new("python3").arg("rerun.py").current_dir(unpacked.root())).ok().says("attempt: fails").says("fixed: passes");
+    Ran::of(Command::new("python3").arg("rerun.py").current_dir(unpacked.root()))
+        .ok()
+        .says("attempt: fails")
+        .says("fixed: passes");
 }
 
 #[test]
@@ -44,7 +54,13 @@ fn a_python_bundle_reruns_with_one_command() {
 fn a_synthetic_archive_leaks_nothing() {
     let site = Site::empty();
     let generator = Path::new(REPOSITORY).join("../shared/tools/make_archive.py");
-    Ran::of(Command::new("python3").arg(generator).arg(site.root()).args(["--cases", "140", "--solvers", "--jsonl"])).ok();
+    Ran::of(Command::new("python3").arg(generator).arg(site.root()).args([
+        "--cases",
+        "140",
+        "--solvers",
+        "--jsonl",
+    ]))
+    .ok();
     site.build("--base-url https://example.org/").ok().says("140 cases");
     site.build("--edition member").ok();
     assert_eq!(site.files_holding("public", "HELDBACK").len(), 0);

@@ -12,14 +12,28 @@ fn a_rust_page_shows_the_files_that_were_compiled() {
     site.build("--edition member").ok();
     let solvers = tree(&Path::new(REPOSITORY).join("src/solvers"));
     let mut seen = 0;
-    for bytes in site.tree("members/cases").iter().filter(|(name, _)| name.ends_with(".json")).map(|file| file.1) {
+    for bytes in site
+        .tree("members/cases")
+        .iter()
+        .filter(|(name, _)| name.ends_with(".json"))
+        .map(|file| file.1)
+    {
         let case: Value = serde_json::from_slice(bytes).unwrap();
         let Some(solver) = case["solver"].as_str() else { continue };
-        let part = |name: &str| String::from_utf8(solvers[&format!("{solver}/{name}.rs")].clone()).unwrap();
+        let part = |name: &str| {
+            String::from_utf8(solvers[&format!("{solver}/{name}.rs")].clone()).unwrap()
+        };
         for stage in STAGES {
             let source = format!("{}\n{}", part("model"), part(stage));
-            assert_eq!(case["implementations"][stage], json!({ "language": "rust", "source": source, "sha256": sha256(&source) }));
-            assert_eq!(source.contains(part("fixed").split_once('\n').unwrap().1), stage == "fixed", "{solver}");
+            assert_eq!(
+                case["implementations"][stage],
+                json!({ "language": "rust", "source": source, "sha256": sha256(&source) })
+            );
+            assert_eq!(
+                source.contains(part("fixed").split_once('\n').unwrap().1),
+                stage == "fixed",
+                "{solver}"
+            );
         }
         seen += 1;
     }
@@ -39,7 +53,8 @@ fn a_fixture_that_a_solver_cannot_take_is_named() {
         ("split-remainder", json!([5, [0]]), "some weight is positive"),
         ("phrase-restart", json!(["a", ""]), "1 to 32 words"),
     ] {
-        let site = Site::with(&[solver_record("FA-10001", solver, json!([["odd one", input, null]]))]);
+        let site =
+            Site::with(&[solver_record("FA-10001", solver, json!([["odd one", input, null]]))]);
         site.build("").fails().says("fixture 1 'odd one'").says(message);
     }
 }
@@ -72,18 +87,37 @@ fn the_reference_solvers_give_cpythons_answers() {
     let integer = || prop_oneof![4 => 0..40i64, 1 => 0..i64::MAX / 8];
     let number = || prop_oneof![4 => (-20..20i64).prop_map(Value::from), 4 => (-80..80).prop_map(|n| json!(f64::from(n) / 4.0)), 1 => (-1i64 << 58..1 << 58).prop_map(Value::from)];
     let points = |most| prop::collection::vec((number(), number()), 0..most);
-    let size = prop::sample::select(vec![json!(1), json!(3), json!(1.0), json!(0.5), json!(0.1), json!((1i64 << 53) + 1)]);
+    let size = prop::sample::select(vec![
+        json!(1),
+        json!(3),
+        json!(1.0),
+        json!(0.5),
+        json!(0.1),
+        json!((1i64 << 53) + 1),
+    ]);
     let solvers = [
         ("glue-rigid-slack", prop::collection::vec(integer(), 5).prop_map(Value::from).boxed()),
-        ("cue-shortness-test", (points(5), number(), number()).prop_map(|input| json!(input)).boxed()),
-        ("grid-half-rounding", (prop::collection::vec(points(9), 1..3), size).prop_map(|input| json!(input)).boxed()),
+        (
+            "cue-shortness-test",
+            (points(5), number(), number()).prop_map(|input| json!(input)).boxed(),
+        ),
+        (
+            "grid-half-rounding",
+            (prop::collection::vec(points(9), 1..3), size).prop_map(|input| json!(input)).boxed(),
+        ),
     ];
     for (solver, input) in solvers {
         let site = Site::empty();
         site.write("inputs.json", json!(sample(prop::collection::vec(input, 1500))).to_string());
         let name = solver.split('-').next().unwrap();
-        let fixtures = Ran::of(Command::new("python3").args(["-c", ORACLE, name]).current_dir(site.root())).ok().stdout;
-        site.write("content/cases/a.json", solver_record("FA-10001", solver, "@@".into()).to_string().replace("\"@@\"", &fixtures));
+        let fixtures =
+            Ran::of(Command::new("python3").args(["-c", ORACLE, name]).current_dir(site.root()))
+                .ok()
+                .stdout;
+        site.write(
+            "content/cases/a.json",
+            solver_record("FA-10001", solver, "@@".into()).to_string().replace("\"@@\"", &fixtures),
+        );
         site.build("").ok();
         // Each label is CPython's `repr` of the answer, so `3` against `3.0` shows.
         let page = site.page("FA-10001");

@@ -18,10 +18,18 @@ fn a_recording_alone_claims_no_more_than_that() {
 #[test]
 fn a_recording_must_agree_with_itself() {
     let changes = [
-        ("/implementations/attempt/source", json!("pass"), "stage attempt: the source's SHA-256 digest is"),
+        (
+            "/implementations/attempt/source",
+            json!("pass"),
+            "stage attempt: the source's SHA-256 digest is",
+        ),
         ("/verification/broken/exit_code", json!(0), "`exit_code` 0, but passes 2 of 3"),
         ("/verification/fixed/passed", json!(false), "`passed` is false, but passes 3 of 3"),
-        ("/verification/broken/observations/0/actual", json!(-2.0), "fixture 1 'negative': the recording's `stdout` has actual -2, but its `observations` has -2.0"),
+        (
+            "/verification/broken/observations/0/actual",
+            json!(-2.0),
+            "fixture 1 'negative': the recording's `stdout` has actual -2, but its `observations` has -2.0",
+        ),
         ("/verification/broken/stdout", json!("hello"), "`stdout` has no table"),
         ("/checks", json!(4), "`checks` is 4, but stage broken has 3 checks"),
     ];
@@ -33,27 +41,38 @@ fn a_recording_must_agree_with_itself() {
 #[test]
 fn a_case_must_be_sound() {
     let case = record("FA-10001", "abs");
-    let swap = |stage: &str, other: &str| with(case.clone(), &format!("/verification/{stage}"), case["verification"][other].clone());
+    let swap = |stage: &str, other: &str| {
+        with(case.clone(), &format!("/verification/{stage}"), case["verification"][other].clone())
+    };
     refused(swap("broken", "fixed")).says("the failure passes every check");
     refused(swap("attempt", "fixed")).says("the unsuccessful fix passes every check");
-    refused(swap("fixed", "attempt")).says("the repair fails fixture 2 'positive': it gives -3, expected 3");
-    let other = recording(vec![json!({ "check": "other", "actual": 1, "expected": 2, "passed": false })]);
+    refused(swap("fixed", "attempt"))
+        .says("the repair fails fixture 2 'positive': it gives -3, expected 3");
+    let other =
+        recording(vec![json!({ "check": "other", "actual": 1, "expected": 2, "passed": false })]);
     refused(with(case, "/verification/attempt", other)).says("stage attempt has fixture 1 'other'");
 }
 
 #[test]
 fn a_stage_needs_some_evidence() {
-    refused(without(record("FA-10001", "abs"), &["/verification/attempt"])).says("stage attempt: there is no evidence");
-    refused(with(record("FA-10001", "abs"), "/verification/attempt", json!({ "passed": false }))).says("no evidence");
+    refused(without(record("FA-10001", "abs"), &["/verification/attempt"]))
+        .says("stage attempt: there is no evidence");
+    refused(with(record("FA-10001", "abs"), "/verification/attempt", json!({ "passed": false })))
+        .says("no evidence");
 }
 
 #[test]
 fn a_recorded_crash_is_a_failure_without_a_table() {
     let crash = json!({ "exit_code": 1, "stderr": "  File \"/home/someone/case.py\", line 4\nValueError: no" });
-    let site = Site::with(&[with(record("FA-10001", "abs"), "/verification/broken", crash.clone())]);
+    let site =
+        Site::with(&[with(record("FA-10001", "abs"), "/verification/broken", crash.clone())]);
     site.build("").ok();
-    assert_eq!(site.page("FA-10001").text("#broken samp"), "  File \"case.py\", line 4\nValueError: no");
-    refused(with(record("FA-10001", "abs"), "/verification/fixed", crash)).says("the repair crashed");
+    assert_eq!(
+        site.page("FA-10001").text("#broken samp"),
+        "  File \"case.py\", line 4\nValueError: no"
+    );
+    refused(with(record("FA-10001", "abs"), "/verification/fixed", crash))
+        .says("the repair crashed");
 }
 
 #[test]
@@ -61,7 +80,11 @@ fn a_programs_own_verdict_stands() {
     let mut case = without(record("FA-10001", "abs"), &["/verification/broken/stdout"]);
     case["verification"]["broken"]["observations"][0]["actual"] = 2.into();
     case["verification"]["broken"]["observations"][1]["actual"] = 3.0001.into();
-    Site::with(&[case]).build("").ok().says("warning").says("recorded as passed, though 3.0001 is not 3");
+    Site::with(&[case])
+        .build("")
+        .ok()
+        .says("warning")
+        .says("recorded as passed, though 3.0001 is not 3");
 }
 
 #[test]
@@ -72,13 +95,22 @@ fn a_solver_witnesses_a_python_program_from_its_literal() {
     }
     refused(case.clone()).says("no evidence");
     for stage in &STAGES[..2] {
-        set_source(&mut case, stage, "N = 2\nfixtures = [\n [('a', [1], [1])],\n [('b', [65535, 0, 0xFFFF], [65535, 0])],\n]\n");
+        set_source(
+            &mut case,
+            stage,
+            "N = 2\nfixtures = [\n [('a', [1], [1])],\n [('b', [65535, 0, 0xFFFF], [65535, 0])],\n]\n",
+        );
     }
     let site = Site::with(&[case.clone()]);
     site.build("").ok();
     let page = site.page("FA-10001");
-    assert_eq!((page.text(".badge").as_str(), page.evidence()), ("Reproduced by the built-in solver", vec!["solver".into(); 2]));
+    assert_eq!(
+        (page.text(".badge").as_str(), page.evidence()),
+        ("Reproduced by the built-in solver", vec!["solver".into(); 2])
+    );
     let row = json!({ "check": "b", "actual": [0], "expected": [65535, 0], "passed": false });
     case["verification"]["broken"] = recording(vec![row]);
-    refused(case).says("stage broken, fixture 1 'b': the solver has actual [65535], but the recording has [0]");
+    refused(case).says(
+        "stage broken, fixture 1 'b': the solver has actual [65535], but the recording has [0]",
+    );
 }

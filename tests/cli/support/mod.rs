@@ -53,7 +53,10 @@ impl Site {
     }
 
     pub fn add(&self, record: &Value) {
-        self.write(&format!("content/cases/{}.json", record["id"].as_str().unwrap()), record.to_string());
+        self.write(
+            &format!("content/cases/{}.json", record["id"].as_str().unwrap()),
+            record.to_string(),
+        );
     }
 
     pub fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) {
@@ -69,12 +72,15 @@ impl Site {
     }
 
     pub fn remove(&self, relative: &str) {
-        fs::remove_file(self.path(relative)).or_else(|_| fs::remove_dir_all(self.path(relative))).unwrap();
+        fs::remove_file(self.path(relative))
+            .or_else(|_| fs::remove_dir_all(self.path(relative)))
+            .unwrap();
     }
 
     #[track_caller]
     pub fn read(&self, relative: &str) -> String {
-        fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+        fs::read_to_string(self.path(relative))
+            .unwrap_or_else(|error| panic!("{relative}: {error}"))
     }
 
     pub fn has(&self, relative: &str) -> bool {
@@ -113,13 +119,19 @@ impl Site {
 
     /// The files of a case's zip, less their folder.
     pub fn bundle(&self, id: &str) -> Tree {
-        let files = unzip(&fs::read(self.path(&format!("public/{}", case_path(id, "zip")))).unwrap());
-        files.into_iter().map(|(name, bytes)| (name.split_once('/').unwrap().1.into(), bytes)).collect()
+        let files =
+            unzip(&fs::read(self.path(&format!("public/{}", case_path(id, "zip")))).unwrap());
+        files
+            .into_iter()
+            .map(|(name, bytes)| (name.split_once('/').unwrap().1.into(), bytes))
+            .collect()
     }
 
     /// The files under a folder that hold `needle`, looking inside compressed ones.
     pub fn files_holding(&self, folder: &str, needle: &str) -> Vec<String> {
-        let holds = |bytes: &[u8]| String::from_utf8_lossy(bytes).to_lowercase().contains(&needle.to_lowercase());
+        let holds = |bytes: &[u8]| {
+            String::from_utf8_lossy(bytes).to_lowercase().contains(&needle.to_lowercase())
+        };
         let found = self.tree(folder).into_iter().filter(|(_, bytes)| match bytes[..] {
             [b'P', b'K', ..] => unzip(bytes).values().any(|inner| holds(inner)),
             [0x1f, 0x8b, ..] => holds(&read_all(flate2::read::GzDecoder::new(&bytes[..]))),
@@ -134,14 +146,19 @@ pub fn case_path(id: &str, extension: &str) -> String {
 }
 
 pub fn tree(folder: &Path) -> Tree {
-    let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/");
+    let files = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let name =
+        |path: &Path| path.strip_prefix(folder).unwrap().to_str().unwrap().replace('\\', "/");
     files.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
 }
 
 #[track_caller]
 pub fn assert_same(a: &Tree, b: &Tree) {
-    let differing: Vec<_> = a.keys().chain(b.keys()).filter(|name| a.get(*name) != b.get(*name)).collect();
+    let differing: Vec<_> =
+        a.keys().chain(b.keys()).filter(|name| a.get(*name) != b.get(*name)).collect();
     assert!(differing.is_empty(), "these files differ: {differing:?}");
 }
 
@@ -163,7 +180,8 @@ fn read_all(mut reader: impl Read) -> Vec<u8> {
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
     use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-    let config = Config { cases, failure_persistence: None, max_shrink_iters: 30, ..Config::default() };
+    let config =
+        Config { cases, failure_persistence: None, max_shrink_iters: 30, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
 
@@ -183,7 +201,11 @@ impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let Output { status, stdout, stderr } = command.output().unwrap();
         let stdout = String::from_utf8_lossy(&stdout).into_owned();
-        Self { code: status.code(), text: format!("{stdout}{}", String::from_utf8_lossy(&stderr)), stdout }
+        Self {
+            code: status.code(),
+            text: format!("{stdout}{}", String::from_utf8_lossy(&stderr)),
+            stdout,
+        }
     }
 
     #[track_caller]
@@ -213,4 +235,16 @@ impl Ran {
         assert!(!self.text.contains(words), "did not expect {words:?} in:\n{}", self.text);
         self
     }
+}
+
+/// Waits for something that another process is about to do.
+#[track_caller]
+pub fn eventually(mut condition: impl FnMut() -> bool) {
+    for _ in 0..12_000 {
+        if condition() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    panic!("it never happened");
 }

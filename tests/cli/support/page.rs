@@ -22,7 +22,11 @@ impl Page {
     }
 
     pub fn attributes(&self, selector: &str, name: &str) -> Vec<String> {
-        self.select(selector).iter().filter_map(|element| element.attr(name)).map(String::from).collect()
+        self.select(selector)
+            .iter()
+            .filter_map(|element| element.attr(name))
+            .map(String::from)
+            .collect()
     }
 
     /// One cell of each of a stage's rows: 1 is the label, 2 the actual value, 3 the expected.

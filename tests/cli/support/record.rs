@@ -34,7 +34,11 @@ pub fn record(id: &str, family: &str) -> Value {
         "provenance": { "python": "3.12.14", "generated_at": "2026-09-29T14:49:31+00:00", "license": "CC0-1.0" },
     });
     let fixed = format!("return abs(x) + 0 * len('{SECRET}')");
-    for (stage, body, answers) in [("broken", "return x", [-2, 3, 0]), ("attempt", "return -x", [2, -3, 0]), ("fixed", &fixed, [2, 3, 0])] {
+    for (stage, body, answers) in [
+        ("broken", "return x", [-2, 3, 0]),
+        ("attempt", "return -x", [2, -3, 0]),
+        ("fixed", &fixed, [2, 3, 0]),
+    ] {
         set_source(&mut record, stage, &program(body));
         let rows = [("negative", 2), ("positive", 3), ("zero", 0)].into_iter().zip(answers);
         let rows = rows.map(|((check, expected), actual)| json!({ "check": check, "actual": actual, "expected": expected, "passed": actual == expected }));
@@ -77,4 +81,11 @@ pub fn solver_record(id: &str, solver: &str, fixtures: Value) -> Value {
         "id": id, "title": "By a solver", "category": "Solvers", "family": format!("family-{id}"),
         "contract": "See the solver.", "root_cause": "See the solver.", "solver": solver, "fixtures": fixtures,
     })
+}
+
+/// A case with no recordings, in which one stage's `solve` has this body.
+pub fn unrecorded(id: &str, stage: &str, body: &str) -> Value {
+    let mut case = without(record(id, "abs"), &["/verification"]);
+    set_source(&mut case, stage, &program(body));
+    case
 }
