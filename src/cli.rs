@@ -43,6 +43,33 @@ pub enum Command {
     #[command(after_help = "Example:
   casebook score FA-79866 my_fix.py")]
     Score(Score),
+    /// Make a small site with one working mechanism
+    #[command(after_help = "Example:
+  casebook init my-archive")]
+    Init {
+        /// The folder to make it in
+        dir: PathBuf,
+    },
+    /// Start a mechanism under the next free IDs
+    #[command(after_help = "Examples:
+  casebook new off-by-one
+  casebook new long-names --solver utf8-byte-budget")]
+    New(New),
+    /// Preview the site on 127.0.0.1, reloading on every save
+    #[command(after_help = "Examples:
+  casebook serve --open
+  casebook serve FA-78011 --open
+  casebook serve content/cases/off-by-one
+  casebook serve ../draft.json --port 0")]
+    Serve(Serve),
+    /// Print the JSON Schema of a record, for editors
+    #[command(after_help = "Example:
+  casebook schema > record.schema.json")]
+    Schema,
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:
+  source <(casebook completions bash)")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args, Clone)]
@@ -121,6 +148,35 @@ pub struct Score {
     /// How to report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// A few words, which name the folder and the family
+    pub name: String,
+    /// Use a built-in solver's stages instead of Python files
+    #[arg(long, value_name = "NAME")]
+    pub solver: Option<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// The case to show: an ID, a record file or a mechanism's folder
+    #[arg(value_name = "ID or PATH")]
+    pub target: Option<PathBuf>,
+    /// The port; 0 takes any free one
+    #[arg(long, value_name = "N", default_value_t = 4000)]
+    pub port: u16,
+    /// Open the page in a browser
+    #[arg(long)]
+    pub open: bool,
+    /// Serve under this URL's path, in place of the config's
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<BaseUrl>,
     #[command(flatten)]
     pub common: Common,
 }

@@ -20,6 +20,7 @@ mod load;
 mod output;
 mod problem;
 mod render;
+mod serve;
 mod site;
 mod solvers;
 mod survey;

@@ -24,7 +24,7 @@ impl Site {
         let root = root.strip_prefix(".").unwrap_or(root);
         if !root.join(CASES).is_dir() {
             let problem = Problem::new("there is no such folder, so this is not a Casebook site");
-            let remedy = "put records in it, or name a site with --root";
+            let remedy = "make a site with `casebook init`, or name one with --root";
             return Err(problem.file(root.join(CASES)).remedy(remedy).into());
         }
         Ok(Self { config: Config::load(&root.join(config::FILE))?, root: root.to_owned() })

@@ -122,6 +122,19 @@ impl<'c> Listing<'c> {
         Ok(self.publish_with(case, evidence))
     }
 
+    /// As [`Self::publish`], for an author: an unsound case comes with its faults, not instead of them.
+    pub fn preview(&self, verifier: &Verifier) -> Result<(Published, Vec<Problem>), Problems> {
+        let (case, evidence) = self.gather(verifier)?;
+        let mut faults = verify::judge(&case, &evidence);
+        if !self.shows("implementations.fixed") {
+            for fault in faults.iter_mut().filter(|fault| fault.message.contains("stage fixed")) {
+                *fault = Problem::new("something is wrong with the withheld repair")
+                    .remedy("switch to the member view");
+            }
+        }
+        Ok((self.publish_with(case, evidence), self.entry.locate(&faults)))
+    }
+
     fn gather(&self, verifier: &Verifier) -> Result<(Case, Vec<Evidence>), Problems> {
         let case = self.entry.case()?;
         let evidence =

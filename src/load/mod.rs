@@ -18,6 +18,7 @@ mod marker;
 pub mod outline;
 pub mod pages;
 mod records;
+pub mod schema;
 pub mod shape;
 mod source;
 

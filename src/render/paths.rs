@@ -33,3 +33,10 @@ fn numbered(folder: &str, page: usize) -> String {
 pub fn root_of(path: &str) -> String {
     "../".repeat(path.matches('/').count())
 }
+
+pub fn content_type(path: &str) -> String {
+    match mime_guess::from_path(path).first_or_octet_stream() {
+        text if text.type_() == mime_guess::mime::TEXT => format!("{text}; charset=utf-8"),
+        other => other.to_string(),
+    }
+}

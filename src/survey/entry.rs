@@ -38,7 +38,7 @@ pub struct Finding {
 }
 
 /// What a record means for gating. It counts even when the record is broken or left out.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Claim {
     /// Trimmed and in lower case, so that a stray capital cannot free a sibling's repair.
     pub family: String,
@@ -70,6 +70,12 @@ impl Entry {
         let source = Arc::new(Source::Json(problem.file.as_deref().unwrap_or_default().into()));
         let finding = Arc::new(Finding { problems: vec![problem], ..Finding::default() });
         Arc::new(Self { source, place: Place::default(), digest: Digest::default(), finding })
+    }
+
+    /// This entry with no case in it, and still its part in gating.
+    pub fn claim_alone(&self) -> Arc<Self> {
+        let finding = Arc::new(Finding { claim: self.finding.claim.clone(), ..Finding::default() });
+        Arc::new(Self { source: self.source.clone(), finding, ..*self })
     }
 
     pub fn record(&self) -> Result<Value> {

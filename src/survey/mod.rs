@@ -4,7 +4,8 @@ mod entry;
 
 pub use entry::{Claim, Entry, Finding, Summary};
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -39,16 +40,22 @@ pub struct Survey {
     pub entries: Vec<Arc<Entry>>,
 }
 
+/// Findings that still hold, by the digest of their record.
+pub type Known = HashMap<Digest, Arc<Finding>>;
+
 impl Survey {
     pub fn take(site: &Site, scope: Scope) -> Self {
+        Self::under(site, &site.path(CASES), scope)
+    }
+
+    pub fn under(site: &Site, folder: &Path, scope: Scope) -> Self {
         let mut unreadable = Problems::default();
-        let sources = load::discover(&site.path(CASES), &mut unreadable);
+        let sources = load::discover(folder, &mut unreadable);
         let size = |source: &Source| source.path().metadata().map_or(0, |metadata| metadata.len());
-        let progress = Progress::start("Verifying", sources.par_iter().map(size).sum());
-        let mut entries: Vec<_> = sources
-            .into_par_iter()
-            .flat_map_iter(|source| read(site, source, scope, &progress))
-            .collect();
+        let phase = if matches!(scope, Scope::All(_)) { "Verifying" } else { "Reading" };
+        let progress = Progress::start(phase, sources.par_iter().map(size).sum());
+        let read = |source| read(site, source, scope, &Known::new(), &progress);
+        let mut entries: Vec<_> = sources.into_par_iter().flat_map_iter(read).collect();
         entries.extend(unreadable.0.into_iter().map(Entry::unreadable));
         Self { entries }
     }
@@ -62,14 +69,22 @@ impl Survey {
     }
 }
 
-fn read(site: &Site, source: Source, scope: Scope, progress: &Progress) -> Vec<Arc<Entry>> {
+pub fn read(
+    site: &Site,
+    source: Source,
+    scope: Scope,
+    known: &Known,
+    progress: &Progress,
+) -> Vec<Arc<Entry>> {
     let source = Arc::new(source);
     let limits = &site.config.limits;
     source.read(limits, |raw| {
         let (place, digest) =
             raw.as_ref().map(|raw| (raw.place, Digest::of(raw.bytes))).unwrap_or_default();
-        let finding = Finding::of(raw.and_then(|raw| Ok(raw.parse(limits)?)), &source, scope);
+        let examine =
+            || Arc::new(Finding::of(raw.and_then(|raw| Ok(raw.parse(limits)?)), &source, scope));
+        let finding = known.get(&digest).cloned().unwrap_or_else(examine);
         progress.advance(place.length);
-        Arc::new(Entry { source: source.clone(), place, digest, finding: Arc::new(finding) })
+        Arc::new(Entry { source: source.clone(), place, digest, finding })
     })
 }

@@ -11,6 +11,8 @@ mod gating;
 mod output;
 mod reference;
 mod sandbox;
+mod scaffold;
+mod serve;
 mod solvers;
 mod support;
 mod verification;

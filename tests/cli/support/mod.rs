@@ -1,8 +1,10 @@
 mod page;
 mod record;
+mod server;
 
 pub use page::Page;
 pub use record::*;
+pub use server::*;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,0 +1,141 @@
+//! `casebook init` and `casebook new`. Neither ever overwrites a file.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::edition::slug;
+use crate::load::authored::{CASE_FILE, FIXTURES_FILE, runs};
+use crate::load::{CaseId, Source};
+use crate::problem::{Problem, Problems, Result};
+use crate::site::{CASES, Site};
+use crate::survey::{Scope, Survey};
+use crate::{cli, config, console, files, solvers};
+
+/// IDs kept for a mechanism, so that its author can still add variants.
+const VARIANTS: i64 = 5;
+const FIRST_ID: &str = "FA-00001";
+
+/// The runs are real ones, saved by `check --record`; they make the case build without Python.
+const PYTHON_FILES: [(&str, &str); 5] = [
+    (FIXTURES_FILE, include_str!("python/fixtures.py")),
+    ("broken.py", include_str!("python/broken.py")),
+    ("attempt.py", include_str!("python/attempt.py")),
+    ("fixed.py", include_str!("python/fixed.py")),
+    (runs::FILE, include_str!("python/runs.json")),
+];
+
+pub fn init(root: &Path) -> Result<(), Problems> {
+    let (config, ignore) = (root.join(config::FILE), root.join(".gitignore"));
+    if config.symlink_metadata().is_ok() {
+        return Err(Problem::new("this folder is a site already")
+            .file(config)
+            .remedy("add a case with `casebook new`")
+            .into());
+    }
+    let cases = root.join(CASES);
+    std::fs::create_dir_all(&cases)
+        .map_err(|error| Problem::io("make this folder", &cases, &error))?;
+    let folder = mechanism(&Site::open(root)?, "leap-year", None)?;
+    create(&config, include_str!("site/casebook.toml"))?;
+    match ignore.symlink_metadata() {
+        Ok(_) => console::notice(
+            "kept your .gitignore; add /members/ and /.casebook/ to it, since they hold withheld repairs",
+        ),
+        Err(_) => create(&ignore, include_str!("site/gitignore"))?,
+    }
+    console::say(format!("Made a site in {}. To see its case, from that folder:", root.display()));
+    console::say(format!("  casebook serve {} --open", folder.display()));
+    Ok(())
+}
+
+pub fn new(site: &Site, args: &cli::New) -> Result<(), Problems> {
+    let folder = mechanism(site, &args.name, args.solver.as_deref())?;
+    console::say("To see it as you edit:");
+    console::say(format!("  casebook serve {} --open", folder.display()));
+    Ok(())
+}
+
+/// Returns the new folder, from the site's root.
+fn mechanism(site: &Site, name: &str, solver: Option<&str>) -> Result<PathBuf, Problems> {
+    let solver = solver
+        .map(|name| solvers::named(name).ok_or_else(|| solvers::unknown(name)))
+        .transpose()?;
+    if name.contains(['/', '\\']) || !name.contains(char::is_alphanumeric) {
+        return Err(Problem::new("a mechanism's name is a few words, and no path")
+            .remedy("try a name such as off-by-one")
+            .into());
+    }
+    let family = slug(name);
+    let relative = Path::new(CASES).join(&family);
+    let folder = site.path(&relative);
+    let survey = Survey::take(site, Scope::Nothing);
+    let is_taken = survey
+        .entries
+        .iter()
+        .any(|entry| entry.finding.claim.as_ref().is_some_and(|claim| claim.family == family));
+    if is_taken || folder.symlink_metadata().is_ok() {
+        return Err(Problem::new(format!("the mechanism `{family}` exists already"))
+            .file(folder)
+            .remedy("choose another name")
+            .into());
+    }
+    let id = next_id(&survey)?;
+    let (prose, parts) = match solver {
+        Some(solver) => (
+            format!("solver = \"{}\"\n{}", solver.name, include_str!("solver-prose.toml")),
+            vec![(FIXTURES_FILE, solver.example)],
+        ),
+        None => (include_str!("python/prose.toml").into(), PYTHON_FILES.into()),
+    };
+    // The case file goes last: until it is there, a running preview has nothing to trip over.
+    parts.into_iter().rev().try_for_each(|(name, text)| create(&folder.join(name), text))?;
+    create(&folder.join(CASE_FILE), &case_file(&id, name, &prose))?;
+    console::say(format!("Wrote {}, starting at {id}", folder.display()));
+    Ok(relative)
+}
+
+fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
+    let words = name.trim().replace(['-', '_'], " ");
+    let mut letters = words.chars();
+    let title: String =
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let (title, today) = (
+        toml::Value::String(title),
+        jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date(),
+    );
+    format!(
+        "+++\nid = \"{id}\"  # of the first variant; the others count on from it\ntitle = {title}\n\
+         category = \"Examples\"\ndate = {today}\n{prose}# member_only = true  # keeps the repair out of the public edition\n+++\n\n\
+         <!-- Notes in Markdown go here. They are public, even if the repair is not. -->\n"
+    )
+}
+
+/// One past the highest number in use, with that ID's prefix.
+fn next_id(survey: &Survey) -> Result<CaseId, Problems> {
+    let unread = survey.entries.iter().filter(|entry| entry.finding.id.is_none());
+    let mut problems: Vec<_> =
+        unread.flat_map(|entry| entry.locate(&entry.finding.problems)).collect();
+    if !problems.is_empty() {
+        problems
+            .push(Problem::new("which IDs are free is not known until these files can be read"));
+        return Err(Problems(problems));
+    }
+    let after = survey.entries.iter().filter_map(|entry| {
+        let variant =
+            entry.finding.summary.as_ref().and_then(|summary| summary.variant).unwrap_or(1);
+        let unwritten = if matches!(*entry.source, Source::Authored(_)) {
+            (VARIANTS - variant).max(0)
+        } else {
+            0
+        };
+        entry.finding.id.as_ref()?.after(1 + unwritten as usize).ok()
+    });
+    let highest = after.max_by_key(|id| id.parts().1.parse::<usize>().ok());
+    Ok(highest.map_or_else(|| CaseId::parse(FIRST_ID), Ok)?)
+}
+
+fn create(path: &Path, text: &str) -> Result<()> {
+    files::in_folder(path, || File::create_new(path)?.write_all(text.as_bytes()))
+        .map_err(|error| Problem::io("write", path, &error))
+}

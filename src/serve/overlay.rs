@@ -1,0 +1,87 @@
+//! What the preview adds to a page: the view switch, the banner and live reload. It is added to
+//! the finished bytes, so none of it can reach a built site.
+
+use std::fmt::Write;
+
+use html_escape::encode_text as escaped;
+
+use crate::edition::Edition;
+use crate::problem::Problem;
+
+pub const SCRIPT: &str = include_str!("preview.js");
+pub const STYLE: &str = include_str!("preview.css");
+const SHOWN_PROBLEMS: usize = 20;
+
+pub struct Overlay {
+    pub edition: Edition,
+    pub generation: u64,
+}
+
+impl Overlay {
+    pub fn add_to(&self, page: &[u8], faults: &[Problem]) -> Vec<u8> {
+        let body = memchr::memmem::find(page, b"<body")
+            .and_then(|start| Some(start + memchr::memchr(b'>', &page[start..])? + 1));
+        let (before, after) = page.split_at(body.unwrap_or(page.len()));
+        let banner = if faults.is_empty() {
+            String::new()
+        } else {
+            problems("strong", "A build would stop here", faults)
+        };
+        let link = |edition: Edition, label| {
+            let current = if edition == self.edition { " aria-current=\"true\"" } else { "" };
+            format!("<a href=\"?view={}\"{current}>{label}</a>", edition.name())
+        };
+        let overlay = format!(
+            "<link rel=\"stylesheet\" href=\"/_preview/preview.css\">\
+             <script type=\"module\" src=\"/_preview/preview.js?generation={}\"></script>\
+             <nav class=\"preview-switch\" aria-label=\"Preview\">{}{}</nav>{banner}",
+            self.generation,
+            link(Edition::Public, "Public"),
+            link(Edition::Member, "Member"),
+        );
+        [before, overlay.as_bytes(), after].concat()
+    }
+
+    /// A page that needs nothing of the site, since the site may be what is broken.
+    pub fn page(&self, title: &str, found: &[Problem]) -> Vec<u8> {
+        let page = format!(
+            "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
+             <title>{title}</title><link rel=\"icon\" href=\"data:,\"><body class=\"preview-page\"><main>{}\
+             <p>This page reloads when you save.</p></main></body></html>",
+            problems("h1", title, found)
+        );
+        self.add_to(page.as_bytes(), &[])
+    }
+}
+
+fn problems(heading: &str, title: &str, problems: &[Problem]) -> String {
+    let mut html = format!(
+        "<div class=\"preview-problems\" role=\"alert\"><{heading}>{title}</{heading}><ul>"
+    );
+    for problem in problems.iter().take(SHOWN_PROBLEMS) {
+        let place = [problem.place().as_deref(), problem.case.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" · ");
+        let _ = write!(
+            html,
+            "<li><code>{}</code><p>{}</p>",
+            escaped(&place),
+            escaped(&problem.message)
+        );
+        html.extend(
+            problem.excerpt.iter().map(|excerpt| format!("<pre>\n{}</pre>", escaped(excerpt))),
+        );
+        html.extend(
+            problem
+                .remedy
+                .iter()
+                .map(|remedy| format!("<p><i>To mend it: {}</i></p>", escaped(remedy))),
+        );
+    }
+    if problems.len() > SHOWN_PROBLEMS {
+        let _ = write!(html, "<li>… and {} more", problems.len() - SHOWN_PROBLEMS);
+    }
+    html + "</ul></div>"
+}

@@ -1,0 +1,113 @@
+//! What a path of the site holds right now.
+
+use super::archive::View;
+use super::preview::{Preview, Setup};
+use crate::edition::{Edition, Listing};
+use crate::problem::{Problem, Problems};
+use crate::render::{Renderer, Route, paths};
+
+pub enum Reply {
+    File {
+        bytes: Vec<u8>,
+        /// What is wrong with this case or page, for a banner.
+        faults: Vec<Problem>,
+    },
+    /// With the site's own page for that, if it has one.
+    Missing(Option<Vec<u8>>),
+    Broken(Vec<Problem>),
+}
+
+/// `path` is only ever looked up among the site's routes, and never joined to a folder.
+pub fn respond(preview: &Preview, edition: Edition, path: &str) -> Reply {
+    let setup = preview.setup();
+    let replied = setup.renderers.as_ref().map_err(Clone::clone).and_then(|renderers| {
+        let renderer = &renderers[edition as usize];
+        match paths::parse_case(path) {
+            Some(_) => case(preview, &setup, renderer, edition, path),
+            None => route(preview, renderer, edition, path),
+        }
+    });
+    replied.unwrap_or_else(|problems| Reply::Broken(problems.0))
+}
+
+fn case(
+    preview: &Preview,
+    setup: &Setup,
+    renderer: &Renderer,
+    edition: Edition,
+    path: &str,
+) -> Result<Reply, Problems> {
+    let Some((id, _)) = paths::parse_case(path) else { return Ok(Reply::Missing(None)) };
+    // The public view of any case depends on every marker; the member view needs only the case.
+    let mut view = preview.view(edition, edition == Edition::Public);
+    if view.catalog.find(&id).is_none() {
+        view = preview.view(edition, true);
+    }
+    match view.catalog.find(&id) {
+        Some(listing) => case_file(setup, renderer, &listing, path),
+        None => {
+            let (own, others): (Vec<_>, Vec<_>) =
+                view.problems.iter().cloned().partition(|problem| {
+                    problem
+                        .case
+                        .as_deref()
+                        .is_some_and(|case| case.eq_ignore_ascii_case(id.as_str()))
+                });
+            // A file that does not parse has no ID, and may well be this case.
+            Problems(
+                own.into_iter()
+                    .chain(
+                        others
+                            .into_iter()
+                            .filter(|problem| problem.case.is_none() || view.catalog.blocked),
+                    )
+                    .collect(),
+            )
+            .or(())?;
+            Ok(missing(renderer, &view))
+        }
+    }
+}
+
+fn case_file(
+    setup: &Setup,
+    renderer: &Renderer,
+    listing: &Listing,
+    path: &str,
+) -> Result<Reply, Problems> {
+    let (case, faults) = listing.preview(&setup.verifier)?;
+    let file = renderer.case_files(listing, &case)?.into_iter().find(|file| file.path == path);
+    Ok(file.map_or(Reply::Missing(None), |file| Reply::File { bytes: file.bytes, faults }))
+}
+
+fn route(
+    preview: &Preview,
+    renderer: &Renderer,
+    edition: Edition,
+    path: &str,
+) -> Result<Reply, Problems> {
+    // A stylesheet must not wait for the scan.
+    let early = Default::default();
+    if let Some(&route @ Route::Static { .. }) =
+        renderer.routes(&early, &mut Problems::default()).get(path)
+    {
+        return Ok(Reply::File { bytes: renderer.route(path, route, &early)?, faults: Vec::new() });
+    }
+    let view = preview.view(edition, true);
+    if view.catalog.blocked {
+        return Err(Problems(view.problems.to_vec()));
+    }
+    let mut faults = Problems(view.problems.to_vec());
+    let routes = renderer.routes(&view.catalog, &mut faults);
+    match routes.get(path) {
+        Some(route) => Ok(Reply::File {
+            bytes: renderer.route(path, *route, &view.catalog)?,
+            faults: faults.0,
+        }),
+        None => Ok(missing(renderer, &view)),
+    }
+}
+
+fn missing(_renderer: &Renderer, _view: &View) -> Reply {
+    Reply::Missing(None)
+}

@@ -1,0 +1,75 @@
+use std::path::Path;
+
+use crate::support::*;
+
+#[test]
+fn what_init_and_new_write_builds_without_python() {
+    let site = Site::empty();
+    site.write("mine/.gitignore", "mine");
+    site.run("init mine").ok();
+    site.run("init mine").fails().says("a site already");
+    assert_eq!(site.read("mine/.gitignore"), "mine");
+    Ran::of(site.command("new --root mine").arg("A \"quoted\" bug")).ok().says("FA-00006");
+    site.run("new a-quoted-bug --root mine").fails().says("exists already");
+    site.run("new ../up --root mine").fails().says("no path");
+    site.run("new x --solver nothing --root mine").fails().says("use one of");
+    for solver in tree(&Path::new(REPOSITORY).join("src/solvers"))
+        .keys()
+        .filter_map(|name| name.strip_suffix("/model.rs"))
+    {
+        site.run(&format!("new {solver} --solver {solver} --root mine")).ok();
+    }
+    site.build("--root mine").ok().says("30 only recorded");
+    assert!(site.has("mine/public/cases/fa-00/fa-00046.html"));
+    assert_eq!(
+        Page::of(&site.read("mine/public/cases/fa-00/fa-00010.html")).text("h1"),
+        "A \"quoted\" bug · case 05"
+    );
+}
+
+#[test]
+#[ignore = "needs Python and the Linux sandbox"]
+fn the_scaffolds_saved_runs_are_true() {
+    let site = Site::empty();
+    site.run("init .").ok();
+    site.run("check").ok().says("15 executed").never_says("warning");
+}
+
+#[test]
+fn new_does_not_guess_at_free_ids() {
+    let site = Site::with(&[record("BUG-0999", "abs")]);
+    site.run("new next").ok().says("BUG-1000");
+    site.write("content/cases/torn.json", "{");
+    site.run("new another").fails().says("torn.json").says("which IDs are free");
+}
+
+#[test]
+fn the_schema_in_the_docs_is_the_binarys() {
+    let committed =
+        std::fs::read_to_string(Path::new(REPOSITORY).join("docs/record.schema.json")).unwrap();
+    assert!(
+        Site::empty().run("schema").ok().stdout == committed,
+        "run `casebook schema > docs/record.schema.json`"
+    );
+}
+
+#[test]
+fn every_command_has_an_example_and_completes() {
+    let site = Site::empty();
+    let (help, completions) =
+        (site.run("--help").ok().stdout, site.run("completions bash").ok().stdout);
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
+    assert!(commands.contains(&"serve"));
+    for command in commands {
+        site.run(&format!("{command} --help")).ok().says("Example");
+        assert!(completions.contains(command));
+    }
+}

@@ -1,0 +1,126 @@
+use crate::support::*;
+
+const PAGE: &str = "/cases/fa-10/fa-10001.html";
+const FILE: &str = "content/cases/FA-10001.json";
+
+/// A served page less what the preview adds to it.
+fn bare(page: &str) -> String {
+    let start = page.find("<link rel=\"stylesheet\" href=\"/_preview/").unwrap();
+    let end = start + page[start..].find("</nav>").unwrap() + "</nav>".len();
+    format!("{}{}", &page[..start], &page[end..])
+}
+
+#[test]
+fn the_preview_serves_what_a_build_writes() {
+    let site = Site::sample();
+    let preview = Preview::of(&site, "--base-url https://example.org/a/b");
+    assert_eq!(preview.get("/a/b/").status, 200);
+    assert!(!site.has("public") && preview.get("/").head.contains("location: /a/b/"));
+    site.build("--base-url https://example.org/a/b").ok();
+    assert_eq!(site.files_holding("public", "_preview").len(), 0);
+    for (path, bytes) in site.tree("public").into_iter().filter(|(path, _)| !path.starts_with('.'))
+    {
+        let served = preview.get(&format!("/a/b/{path}"));
+        let served =
+            if path.ends_with(".html") { bare(&served.body).into_bytes() } else { served.bytes };
+        assert!(served == bytes, "{path}");
+    }
+}
+
+#[test]
+fn every_kind_of_change_shows() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    let preview = Preview::of(&site, "fa-10001");
+    assert_eq!(preview.entrance, PAGE);
+    let shows = |path: &str, words: &str| eventually(|| preview.get(path).body.contains(words));
+    shows(PAGE, SECRET);
+    site.write("content/cases/new/deep/sibling.json", gated("FA-10002", "abs").to_string());
+    shows(PAGE, "data-member-only");
+    assert!(preview.get(&format!("{PAGE}?view=member")).body.contains(SECRET));
+    site.remove("content/cases/new");
+    shows(PAGE, SECRET);
+    assert_eq!(preview.get("/cases/fa-10/fa-10002.html").status, 404);
+    for round in ["one", "two"] {
+        site.write("casebook.toml", format!("title = 'Title {round}'"));
+        shows(PAGE, &format!("Title {round}"));
+        site.write("content/pages/news.md", format!("News {round}"));
+        shows("/news.html", &format!("News {round}"));
+        site.write("static/a b.txt", round);
+        shows("/a%20b.txt", round);
+        site.write("templates/home.html", format!("Home {round}"));
+        shows("/", &format!("Home {round}"));
+    }
+}
+
+#[test]
+fn a_save_by_rename_never_shows_as_missing() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    let preview = Preview::of(&site, "");
+    std::thread::scope(|scope| {
+        let editor = scope.spawn(|| {
+            for round in 0..10 {
+                std::fs::rename(site.path(FILE), site.path(&format!("{FILE}~"))).unwrap();
+                std::thread::sleep(std::time::Duration::from_millis(30));
+                site.write(
+                    "content/cases/.saving",
+                    with(record("FA-10001", "abs"), "/title", format!("Round {round}")).to_string(),
+                );
+                std::fs::rename(site.path("content/cases/.saving"), site.path(FILE)).unwrap();
+                eventually(|| preview.get(PAGE).body.contains(&format!("Round {round}")));
+            }
+        });
+        while !editor.is_finished() {
+            assert_eq!(preview.get(PAGE).status, 200);
+        }
+    });
+}
+
+#[test]
+fn a_broken_file_shows_its_error_and_an_unsound_case_its_tables() {
+    let case = record("FA-10001", "abs");
+    let site = Site::with(std::slice::from_ref(&case));
+    let preview = Preview::of(&site, FILE);
+    site.write(FILE, "{\n  \"id\": <oops>\n}");
+    eventually(|| preview.get(PAGE).status == 500);
+    let error = Page::of(&preview.get(PAGE).body).text("[role=alert]");
+    assert!(error.contains("FA-10001.json:2:9") && error.contains("\"id\": <oops>"), "{error}");
+    site.add(&with(case.clone(), "/verification/attempt", case["verification"]["fixed"].clone()));
+    eventually(|| preview.get(PAGE).status == 200);
+    let page = Page::of(&preview.get(PAGE).body);
+    assert!(page.text("[role=alert]").contains("the unsuccessful fix passes every check"));
+    assert_eq!(page.column("attempt", 2), ["2", "3", "0"]);
+}
+
+#[test]
+fn a_draft_outside_the_site_stands_in_for_its_case() {
+    let (site, elsewhere) = (Site::with(&[gated("FA-10001", "abs")]), Site::empty());
+    let draft = |title: &str| {
+        elsewhere.write("draft.json", with(record("FA-10001", "abs"), "/title", title).to_string())
+    };
+    draft("First draft");
+    let preview = Preview::of(&site, elsewhere.path("draft.json").to_str().unwrap());
+    assert!(preview.get(&preview.entrance).body.contains("First draft"));
+    draft("Second draft");
+    eventually(|| preview.get(PAGE).body.contains("Second draft"));
+    assert!(!preview.get(&format!("{PAGE}?view=public")).body.contains(SECRET));
+}
+
+#[test]
+fn nothing_outside_the_site_is_served() {
+    let site = Site::with(&[gated("FA-10001", "abs")]);
+    site.write("static/a.txt", "fine");
+    let preview = Preview::of(&site, "");
+    for up in ["/", "/../", "/%2e%2e/", "/assets/..%2f..%2f", "/..%5c", "//"] {
+        let response = preview.get(&format!("{up}{FILE}"));
+        assert!(response.status == 404 && !response.body.contains(SECRET), "{up}");
+    }
+    for host in ["Host: cases.example", "Host: localhost.example:80", "Accept: */*"] {
+        assert_eq!(get(preview.port, &format!("{PAGE}?view=member"), host).status, 403);
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(site.path(FILE), site.path("static/link.txt")).unwrap();
+        eventually(|| preview.get("/link.txt").body.contains("outside its folder"));
+    }
+    site.run(&format!("serve --python off --port {}", preview.port)).fails().says("already in use");
+}
