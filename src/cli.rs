@@ -62,6 +62,11 @@ pub enum Command {
   casebook serve content/cases/off-by-one
   casebook serve ../draft.json --port 0")]
     Serve(Serve),
+    /// Write the archive as a dataset, in train, validation and test splits
+    #[command(after_help = "Examples:
+  casebook export
+  casebook export --edition member --out ../private-dataset")]
+    Export(Export),
     /// Print the JSON Schema of a record, for editors
     #[command(after_help = "Example:
   casebook schema > record.schema.json")]
@@ -116,6 +121,9 @@ pub struct Build {
     /// Write the sound cases even if others are not; the exit status is still 1
     #[arg(long)]
     pub keep_going: bool,
+    /// Leave out the search index and the search box
+    #[arg(long)]
+    pub no_search: bool,
     #[command(flatten)]
     pub common: Common,
 }
@@ -177,6 +185,18 @@ pub struct Serve {
     /// Serve under this URL's path, in place of the config's
     #[arg(long, value_name = "URL")]
     pub base_url: Option<BaseUrl>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// Where to write [default: dataset/ or dataset-members/ under the root]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Whom the dataset is for
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub edition: Edition,
     #[command(flatten)]
     pub common: Common,
 }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::tally;
 use crate::cli;
 use crate::console::{self, Progress};
-use crate::edition::{Catalog, Listing};
+use crate::edition::{Catalog, Edition, Listing};
 use crate::output::{Committed, File, Kind, Output};
 use crate::problem::{Problem, Problems, count, thousands};
-use crate::render::{self, Renderer, Routes};
+use crate::render::{self, Renderer, Routes, search};
 use crate::site::Site;
 use crate::survey::{Scope, Survey};
 use crate::verify::Verifier;
@@ -30,7 +30,11 @@ pub struct Built {
 }
 
 pub fn run(site: &Site, args: &cli::Build) -> Result<(), Problems> {
-    let render = render::Options { edition: args.edition, base_url: args.base_url.clone() };
+    let render = render::Options {
+        edition: args.edition,
+        base_url: args.base_url.clone(),
+        search: !args.no_search,
+    };
     build(
         site,
         &args.common.verifier(site)?,
@@ -61,6 +65,11 @@ pub fn build(site: &Site, verifier: &Verifier, plan: &Plan) -> Result<Built, Pro
         );
     }
     let Some(renderer) = renderer.filter(|_| !catalog.blocked) else { return Err(problems) };
+    if renderer.base_url.is_none() && plan.render.edition == Edition::Public {
+        console::notice(
+            "there is no base URL, so sitemaps, the feed and canonical links are left out; set `base_url` or --base-url",
+        );
+    }
     let routes = renderer.routes(&catalog, &mut problems);
     if !problems.0.is_empty() && !plan.keep_going {
         problems.keep(rehearse(&renderer, verifier, &catalog, &routes));
@@ -92,24 +101,40 @@ fn write(
     routes: &Routes,
     output: &Output,
 ) -> Result<(), Problems> {
-    let cases: Vec<Listing> = catalog.cases().collect();
+    let cases: Vec<Listing> = catalog.pages().collect();
     let progress = Progress::start("Rendering", cases.len() as u64);
     let failed_case = cases.par_iter().find_map_first(|listing| {
         progress.advance(1);
-        let written = listing.publish(verifier).and_then(|case| {
-            Ok(renderer.case_files(listing, &case)?.iter().try_for_each(|file| output.put(file))?)
-        });
+        let written = case_files(renderer, verifier, listing)
+            .and_then(|files| Ok(files.iter().try_for_each(|file| output.put(file))?));
         written
             .err()
             .map(|problems| problems.0.into_iter().map(|problem| problem.case(listing.id.as_str())))
     });
     let failed_route = routes.par_iter().find_map_first(|(path, route)| {
         renderer
-            .route(path, *route, catalog)
+            .route(path, *route, catalog, routes)
             .and_then(|bytes| output.put(&File { path: path.clone(), bytes }))
             .err()
     });
-    distinct(failed_case.into_iter().flatten().chain(failed_route)).or(())
+    distinct(failed_case.into_iter().flatten().chain(failed_route)).or(())?;
+    drop(progress);
+    if renderer.search {
+        let progress = Progress::start("Indexing", catalog.mechanisms().count() as u64);
+        search::index(catalog, &progress)?.iter().try_for_each(|file| output.put(file))?;
+    }
+    Ok(())
+}
+
+fn case_files(
+    renderer: &Renderer,
+    verifier: &Verifier,
+    listing: &Listing,
+) -> Result<Vec<File>, Problems> {
+    Ok(match listing.withdrawn() {
+        Some(reason) => renderer.notice(listing.id, reason)?,
+        None => renderer.case_files(listing, &listing.publish(verifier)?)?,
+    })
 }
 
 /// Tries the templates without writing, so that a run that fails anyway reports their errors too.
@@ -125,7 +150,7 @@ fn rehearse(
         .and_then(|listing| renderer.case_files(&listing, &listing.publish(verifier).ok()?).err());
     let route = routes
         .par_iter()
-        .find_map_first(|(path, route)| renderer.route(path, *route, catalog).err());
+        .find_map_first(|(path, route)| renderer.route(path, *route, catalog, routes).err());
     distinct(case.into_iter().chain(route)).or(())
 }
 

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod export;
 mod scaffold;
 mod score;
 mod tally;
@@ -24,6 +25,7 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
         Command::Init { dir } => scaffold::init(&dir),
         Command::New(args) => on_site(&args.common, |site| scaffold::new(site, &args)),
         Command::Serve(args) => on_site(&args.common.clone(), |site| serve::run(site, args)),
+        Command::Export(args) => on_site(&args.common, |site| export::run(site, &args)),
         Command::Schema => {
             console::emit_json(&load::schema::record());
             Ok(())

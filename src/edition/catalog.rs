@@ -89,7 +89,9 @@ impl Catalog {
                 });
                 self.mechanisms.len() - 1
             });
-            self.mechanisms[mechanism].cases.push(self.cases.len());
+            self.mechanisms[mechanism]
+                .cases
+                .extend(summary.withdrawn.is_none().then_some(self.cases.len()));
             self.cases.push(Slot { entry: entry.clone(), mechanism });
         }
     }
@@ -151,8 +153,13 @@ impl Catalog {
         Listing::new(self, at)
     }
 
-    /// In ID order.
+    /// In ID order, less the withdrawn.
     pub fn cases(&self) -> impl Iterator<Item = Listing<'_>> {
+        self.pages().filter(|case| case.withdrawn().is_none())
+    }
+
+    /// Every ID that has a page.
+    pub fn pages(&self) -> impl Iterator<Item = Listing<'_>> {
         (0..self.cases.len()).filter_map(|at| self.listing(at))
     }
 

@@ -1,5 +1,7 @@
 //! What an edition may say about a case on other pages than its own.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -7,12 +9,14 @@ use super::catalog::{Catalog, Mechanism};
 use super::{Edition, Published};
 use crate::digest::Digest;
 use crate::load::{Case, CaseId, Marker};
-use crate::problem::{Problem, Problems};
-use crate::survey::{Entry, Summary};
+use crate::problem::{Problem, Problems, clip};
+use crate::survey::{Entry, SEARCHED, Summary};
 use crate::verify::{self, Evidence, Verifier};
 
 /// Siblings and related mechanisms that one page links to.
 const NEIGHBOURS: usize = 12;
+/// Characters of one field that are indexed.
+const SEARCHED_LENGTH: usize = 4000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +25,12 @@ pub enum Repair {
     Gated,
     /// The record has no repair, and no marker.
     Missing,
+}
+
+impl Repair {
+    pub fn name(self) -> &'static str {
+        ["open", "gated", "missing"][self as usize]
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +73,26 @@ impl<'c> Listing<'c> {
 
     pub fn category(&self) -> &'c str {
         &self.summary.category
+    }
+
+    /// Of all the mechanism's cases, which need not agree.
+    pub fn categories(&self) -> Vec<&'c str> {
+        let names = self
+            .mechanism
+            .cases
+            .iter()
+            .filter_map(|&at| self.catalog.listing(at))
+            .map(|case| case.category());
+        names.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// In lower case.
+    pub fn family(&self) -> &'c str {
+        self.entry.finding.claim.as_ref().map_or("", |claim| &claim.family)
+    }
+
+    pub fn withdrawn(&self) -> Option<&'c str> {
+        self.summary.withdrawn.as_deref()
     }
 
     pub fn variant(&self) -> Option<i64> {
@@ -112,6 +142,21 @@ impl<'c> Listing<'c> {
         others.filter_map(move |&at| catalog.listing(*catalog.mechanisms[at].cases.first()?))
     }
 
+    /// The text that a search finds this case by.
+    pub fn prose(&self) -> Result<String, Problem> {
+        let record = self.entry.record()?;
+        let shown = SEARCHED
+            .into_iter()
+            .filter(|field| self.shows(field))
+            .filter_map(|field| record.text(field));
+        Ok(shown.map(|text| clip(text.trim(), SEARCHED_LENGTH)).collect::<Vec<_>>().join(" "))
+    }
+
+    /// Changes whenever [`Self::prose`] would.
+    pub fn prose_key(&self) -> Digest {
+        Digest::key(&(self.summary.prose, SEARCHED.map(|field| self.shows(field))))
+    }
+
     /// Reads the record again, and redacts it for the edition.
     pub fn publish(&self, verifier: &Verifier) -> Result<Published, Problems> {
         let (case, evidence) = self.gather(verifier)?;
@@ -149,10 +194,6 @@ impl<'c> Listing<'c> {
     /// Changes whenever [`Self::publish`] would give something else.
     pub fn key(&self) -> Digest {
         Digest::key(&(self.entry.digest, self.marker(), &self.summary.strengths))
-    }
-
-    pub fn blame(&self, problem: Problem) -> Problem {
-        self.entry.blame(problem)
     }
 }
 

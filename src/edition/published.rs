@@ -23,6 +23,8 @@ const DIGESTED: [&str; 10] = [
     "fixtures",
 ];
 
+const UNCHECKED_CLAIM_LIMIT: usize = 10_000;
+
 pub struct Published {
     pub id: CaseId,
     /// In the published format, complete enough to build again.
@@ -93,10 +95,17 @@ impl Published {
         self.record.text(field).filter(|text| !text.trim().is_empty())
     }
 
+    pub fn provenance(&self, field: &str) -> Option<&str> {
+        self.record.get("provenance")?.text(field)
+    }
+
     pub fn checks(&self) -> usize {
         let claimed =
             self.record.get("checks").and_then(Value::as_int).and_then(|n| usize::try_from(n).ok());
-        claimed.unwrap_or_else(|| checks(&self.stages))
+        // Where every stage crashed, nothing has checked the claim.
+        claimed
+            .filter(|claimed| *claimed <= UNCHECKED_CLAIM_LIMIT)
+            .unwrap_or_else(|| checks(&self.stages))
     }
 
     /// A case is as well verified as its least verified stage.

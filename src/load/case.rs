@@ -197,6 +197,21 @@ fn own_stage(stage: Stage, fields: &Value) -> Result<Implementation> {
     }
 }
 
+/// The reason, if the record is withdrawn. Such a record needs no other field but its ID.
+pub fn withdrawal(record: &Value) -> Result<Option<&str>, Problems> {
+    let Some(reason) = record.get("withdrawn") else { return Ok(None) };
+    let mut problems = Problems::default();
+    problems.keep(Marker::of(record));
+    problems.keep(CaseId::parse(record.text("id").unwrap_or_default()));
+    let reason = reason.as_str().map(str::trim).filter(|reason| !reason.is_empty());
+    let unexplained = || {
+        Problem::new("`withdrawn` gives no reason")
+            .remedy("make it a sentence, or remove it to keep the case")
+    };
+    problems.0.extend(reason.is_none().then(unexplained));
+    problems.or(reason)
+}
+
 pub fn is_public(record: &Value) -> bool {
     record.get("visibility").is_none_or(|visibility| visibility.as_str() == Some("public"))
 }

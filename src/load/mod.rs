@@ -22,7 +22,7 @@ pub mod schema;
 pub mod shape;
 mod source;
 
-pub use case::{Case, Implementation, Language, Stage, date_of, is_public};
+pub use case::{Case, Implementation, Language, Stage, date_of, is_public, withdrawal};
 pub use id::{CaseId, is_device_name};
 pub use marker::{Marker, Marking};
 pub use records::{Place, Unread};

@@ -91,6 +91,7 @@ pub const RECORD: &[Field] = &[
     optional("verification", Object(&per_stage(RUN)), "Each stage's recorded run"),
     optional("provenance", Object(&[]), "When and with what the runs were recorded"),
     optional("sha256", Text, "The case digest"),
+    optional("withdrawn", Text, "Why the case is withdrawn; it then needs no other field but `id`"),
     optional("member_only", Object(MARKER), "What the public edition withholds"),
     optional("visibility", Any, "Anything but `public` keeps the case out of the public edition"),
 ];

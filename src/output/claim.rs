@@ -16,15 +16,23 @@ const LOCK: &str = ".casebook-lock";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Site(Edition),
+    Dataset(Edition),
 }
 
 impl Kind {
-    pub const ALL: [Self; 2] = [Self::Site(Edition::Public), Self::Site(Edition::Member)];
+    pub const ALL: [Self; 4] = [
+        Self::Site(Edition::Public),
+        Self::Site(Edition::Member),
+        Self::Dataset(Edition::Public),
+        Self::Dataset(Edition::Member),
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Site(Edition::Public) => "public edition",
             Self::Site(Edition::Member) => "member edition",
+            Self::Dataset(Edition::Public) => "public dataset",
+            Self::Dataset(Edition::Member) => "member dataset",
         }
     }
 
@@ -32,6 +40,8 @@ impl Kind {
         match self {
             Self::Site(Edition::Public) => "public",
             Self::Site(Edition::Member) => "members",
+            Self::Dataset(Edition::Public) => "dataset",
+            Self::Dataset(Edition::Member) => "dataset-members",
         }
     }
 }

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::paths;
+use super::{map, paths};
 use crate::edition::{Catalog, Category, Listing, Repair};
 
 const MECHANISMS_PER_PAGE: usize = 25;
 const CATEGORIES_PER_PAGE: usize = 120;
-const HOME_CATEGORIES: usize = 24;
+const HOME_CATEGORIES: usize = 18;
+const HOME_NEWEST: usize = 5;
 
 #[derive(Serialize)]
 pub struct Link<'c> {
@@ -162,6 +163,8 @@ pub struct HomeView<'c> {
     mechanisms: usize,
     open_repairs: usize,
     category_count: usize,
+    map: Vec<map::Tile>,
+    newest: Vec<Shelf<'c>>,
     /// The largest.
     categories: Vec<CategoryLink<'c>>,
 }
@@ -174,10 +177,24 @@ pub fn home(catalog: &Catalog) -> HomeView<'_> {
         mechanisms: catalog.mechanisms().count(),
         open_repairs: catalog.mechanisms().filter(|first| first.repair() == Repair::Open).count(),
         category_count: by_size.len(),
+        map: map::tiles(&by_size),
+        newest: newest(catalog, HOME_NEWEST)
+            .into_iter()
+            .filter_map(|(_, first)| Shelf::of(first.siblings().collect()))
+            .collect(),
         categories: by_size
             .iter()
             .take(HOME_CATEGORIES)
             .map(|category| CategoryLink::of(category))
             .collect(),
     }
+}
+
+/// The first cases of the latest mechanisms that have a date.
+pub fn newest(catalog: &Catalog, most: usize) -> Vec<(jiff::Timestamp, Listing<'_>)> {
+    let mut dated: Vec<_> =
+        catalog.mechanisms().filter_map(|first| Some((first.date()?, first))).collect();
+    dated.sort_by_key(|(date, first)| std::cmp::Reverse((*date, first.id)));
+    dated.truncate(most);
+    dated
 }

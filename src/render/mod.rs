@@ -2,16 +2,20 @@
 //!
 //! ```text
 //! Published ──> case    page, JSON, zip
-//! Catalog ────> routes  home, categories, Markdown pages, static files
+//! Catalog ────> routes  home, categories, Markdown pages, static files, feeds
+//!         └───> search  the index
 //! ```
 
 mod case;
+mod crawlers;
 mod html;
 mod listing;
+mod map;
 mod markdown;
 mod pages;
 pub mod paths;
 mod routes;
+pub mod search;
 mod theme;
 
 pub use routes::{Route, Routes};
@@ -38,12 +42,16 @@ pub struct Options {
     pub edition: Edition,
     /// In place of the config's.
     pub base_url: Option<BaseUrl>,
+    pub search: bool,
 }
 
 pub struct Renderer {
     theme: Theme,
     pages: Vec<ProsePage>,
     static_folder: PathBuf,
+    title: String,
+    edition: Edition,
+    pub search: bool,
     pub base_url: Option<BaseUrl>,
     sign_in_url: Option<SignInUrl>,
     /// Covers everything that a case's files take from the site rather than from cases.
@@ -57,6 +65,8 @@ struct SiteView<'s> {
     description: &'s str,
     edition: Edition,
     base_url: Option<&'s str>,
+    search: bool,
+    feed: bool,
     /// Titles and paths.
     navigation: Vec<(&'s str, &'s str)>,
     assets: &'s std::collections::BTreeMap<String, String>,
@@ -83,6 +93,8 @@ impl Renderer {
             description: &config.description,
             edition: options.edition,
             base_url: base_url.as_ref().map(BaseUrl::as_str),
+            search: options.search,
+            feed: base_url.is_some() && options.edition == Edition::Public,
             navigation: top_level.map(|page| (page.title.as_str(), page.path.as_str())).collect(),
             assets: &theme.assets,
         };
@@ -92,6 +104,9 @@ impl Renderer {
             theme,
             pages,
             static_folder: site.path(STATIC),
+            title: config.title.clone(),
+            edition: options.edition,
+            search: options.search,
             base_url,
             sign_in_url: config.sign_in_url.clone(),
             key,
@@ -101,12 +116,24 @@ impl Renderer {
     fn page(
         &self,
         template: &str,
-        path: &str,
+        head: Head,
         (name, view): (&'static str, &impl Serialize),
     ) -> Result<Vec<u8>> {
+        let public_base = self.base_url.as_ref().filter(|_| self.edition == Edition::Public);
+        // A host serves this one page at any depth, so its links cannot be relative.
+        let root = match head.path {
+            paths::NOT_FOUND => self.base_url.as_ref().map_or("/", BaseUrl::path).into(),
+            path => paths::root_of(path),
+        };
         let mut context = Context::new();
-        context.insert("path", path);
-        context.insert("root", &paths::root_of(path));
+        context.insert("path", head.path);
+        context.insert("root", &root);
+        context.insert("heading", &head.heading);
+        context.insert("summary", &head.summary);
+        context.insert(
+            "canonical",
+            &public_base.map(|base| format!("{}{}", base.as_str(), paths::canonical(head.path))),
+        );
         context.insert(name, view);
         let mut bytes = Vec::with_capacity(64 << 10);
         self.theme
@@ -115,4 +142,12 @@ impl Renderer {
             .map_err(|error| self.theme.problem(&error))?;
         Ok(bytes)
     }
+}
+
+/// What `base.html` needs to know of any page.
+#[derive(Clone, Copy)]
+struct Head<'h> {
+    path: &'h str,
+    heading: Option<&'h str>,
+    summary: Option<&'h str>,
 }

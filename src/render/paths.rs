@@ -2,6 +2,8 @@
 
 use crate::load::CaseId;
 
+pub const NOT_FOUND: &str = "404.html";
+
 pub fn case(id: &CaseId, extension: &str) -> String {
     format!("cases/{}/{}.{extension}", id.shard(), id.lower())
 }
@@ -39,4 +41,9 @@ pub fn content_type(path: &str) -> String {
         text if text.type_() == mime_guess::mime::TEXT => format!("{text}; charset=utf-8"),
         other => other.to_string(),
     }
+}
+
+/// The home page is known by the base URL alone.
+pub fn canonical(path: &str) -> &str {
+    if path == "index.html" { "" } else { path }
 }

@@ -13,6 +13,7 @@ use crate::digest::Digest;
 use crate::edition::Edition;
 use crate::load::Source;
 use crate::load::authored::{CASE_FILE, Folder, runs};
+use crate::output::File;
 use crate::problem::{Problem, Problems, Result};
 use crate::render::{self, Renderer, paths};
 use crate::site::{CASES, Site};
@@ -37,6 +38,8 @@ pub struct Preview {
     pub generation: watch::Sender<u64>,
     /// Held from the first sign of a change until it has been taken in.
     pub changing: Mutex<()>,
+    /// Per edition, the last search index that was asked for, with its key.
+    pub search: [Mutex<(Digest, Vec<File>)>; 2],
 }
 
 /// All but the cases. When it cannot be loaded, `site` and `verifier` stay as they last were.
@@ -53,7 +56,10 @@ impl Setup {
         // One base URL for both views, so that the switch stays on its page.
         let base_url = args.base_url.clone().or(site.config.base_url.clone());
         let renderer = |edition| {
-            Renderer::new(&site, &render::Options { edition, base_url: base_url.clone() })
+            Renderer::new(
+                &site,
+                &render::Options { edition, base_url: base_url.clone(), search: true },
+            )
         };
         let renderers =
             renderer(Edition::Public).and_then(|public| Ok([public, renderer(Edition::Member)?]));
@@ -97,6 +103,7 @@ impl Preview {
             // Differs from one start to the next, so that an open page notices a restart.
             generation: watch::Sender::new(u64::from(std::process::id()) << 20),
             changing: Mutex::default(),
+            search: Default::default(),
             args,
             target,
             port,

@@ -2,9 +2,12 @@
 
 use super::archive::View;
 use super::preview::{Preview, Setup};
-use crate::edition::{Edition, Listing};
+use crate::console::Progress;
+use crate::edition::{Catalog, Edition, Listing};
+use crate::output::File;
 use crate::problem::{Problem, Problems};
-use crate::render::{Renderer, Route, paths};
+use crate::render::{Renderer, Route, Routes, paths, search};
+use crate::sync::Lock;
 
 pub enum Reply {
     File {
@@ -64,7 +67,7 @@ fn case(
                     .collect(),
             )
             .or(())?;
-            Ok(missing(renderer, &view))
+            Ok(missing(renderer))
         }
     }
 }
@@ -75,9 +78,14 @@ fn case_file(
     listing: &Listing,
     path: &str,
 ) -> Result<Reply, Problems> {
-    let (case, faults) = listing.preview(&setup.verifier)?;
-    let file = renderer.case_files(listing, &case)?.into_iter().find(|file| file.path == path);
-    Ok(file.map_or(Reply::Missing(None), |file| Reply::File { bytes: file.bytes, faults }))
+    let (files, faults) = match listing.withdrawn() {
+        Some(reason) => (renderer.notice(listing.id, reason)?, Vec::new()),
+        None => {
+            let (case, faults) = listing.preview(&setup.verifier)?;
+            (renderer.case_files(listing, &case)?, faults)
+        }
+    };
+    Ok(pick(&files, path, faults))
 }
 
 fn route(
@@ -87,27 +95,43 @@ fn route(
     path: &str,
 ) -> Result<Reply, Problems> {
     // A stylesheet must not wait for the scan.
-    let early = Default::default();
-    if let Some(&route @ Route::Static { .. }) =
-        renderer.routes(&early, &mut Problems::default()).get(path)
-    {
-        return Ok(Reply::File { bytes: renderer.route(path, route, &early)?, faults: Vec::new() });
+    let empty = Catalog::default();
+    let early = renderer.routes(&empty, &mut Problems::default());
+    if let Some(&route @ Route::Static { .. }) = early.get(path) {
+        return Ok(Reply::File {
+            bytes: renderer.route(path, route, &empty, &early)?,
+            faults: Vec::new(),
+        });
     }
-    let view = preview.view(edition, true);
-    if view.catalog.blocked {
-        return Err(Problems(view.problems.to_vec()));
+    let View { catalog, problems } = preview.view(edition, true);
+    let mut faults = Problems(problems.to_vec());
+    if catalog.blocked {
+        return Err(faults);
     }
-    let mut faults = Problems(view.problems.to_vec());
-    let routes = renderer.routes(&view.catalog, &mut faults);
+    if path.starts_with(search::FOLDER) {
+        let (key, mut index) = (search::key(&catalog), preview.search[edition as usize].locked());
+        if index.0 != key {
+            *index = (key, search::index(&catalog, &Progress::silent())?);
+        }
+        return Ok(pick(&index.1, path, Vec::new()));
+    }
+    let routes = renderer.routes(&catalog, &mut faults);
     match routes.get(path) {
         Some(route) => Ok(Reply::File {
-            bytes: renderer.route(path, *route, &view.catalog)?,
+            bytes: renderer.route(path, *route, &catalog, &routes)?,
             faults: faults.0,
         }),
-        None => Ok(missing(renderer, &view)),
+        None => Ok(missing(renderer)),
     }
 }
 
-fn missing(_renderer: &Renderer, _view: &View) -> Reply {
-    Reply::Missing(None)
+fn pick(files: &[File], path: &str, faults: Vec<Problem>) -> Reply {
+    let found = files.iter().find(|file| file.path == path);
+    found.map_or(Reply::Missing(None), |file| Reply::File { bytes: file.bytes.clone(), faults })
+}
+
+fn missing(renderer: &Renderer) -> Reply {
+    Reply::Missing(
+        renderer.route(paths::NOT_FOUND, Route::NotFound, &Catalog::default(), &Routes::new()).ok(),
+    )
 }

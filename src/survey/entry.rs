@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Scope;
 use crate::digest::Digest;
-use crate::load::{self, Case, CaseId, Language, Marker, Marking, Place, Source, Stage, Unread};
+use crate::load::{
+    self, Case, CaseId, Implementation, Language, Marker, Marking, Place, Source, Stage, Unread,
+};
 use crate::problem::{Problem, Problems, Result, clip};
 use crate::solvers;
 use crate::value::Value;
@@ -15,6 +17,10 @@ use crate::verify::{self, Limit, Strength, Witness};
 
 /// Characters of a title or an abstract that a listing shows.
 const LISTED_LENGTH: usize = 300;
+const REASON_LENGTH: usize = 2000;
+/// The fields whose words a search finds, besides the title.
+pub const SEARCHED: [&str; 7] =
+    ["abstract", "root_cause", "failed_approach", "repair", "contract", "relevance", "category"];
 
 pub struct Entry {
     pub source: Arc<Source>,
@@ -55,6 +61,9 @@ pub struct Summary {
     pub variant: Option<i64>,
     pub date: Option<Timestamp>,
     pub public: bool,
+    pub withdrawn: Option<String>,
+    /// The digest of the fields in [`SEARCHED`].
+    pub prose: Digest,
     /// The digest of the `fixed` source.
     pub repair: Option<Digest>,
     pub repair_is_rust: bool,
@@ -125,6 +134,12 @@ impl Finding {
     }
 
     fn examine(&mut self, record: Value, source: &Source, scope: Scope) -> Result<(), Problems> {
+        if let Some(reason) = load::withdrawal(&record)? {
+            let (withdrawn, Summary { group, public, .. }) =
+                (Some(clip(reason, REASON_LENGTH)), Summary::of(&record, &[]));
+            self.summary = Some(Summary { withdrawn, group, public, ..Summary::default() });
+            return Ok(());
+        }
         let case = Case::of(record)?;
         if case
             .record
@@ -136,7 +151,7 @@ impl Finding {
             );
             self.warnings.push(problem.remedy("write it in lower case, with no spaces"));
         }
-        let summary = self.summary.insert(Summary::of(&case));
+        let summary = self.summary.insert(Summary::of(&case.record, &case.stages));
         let Some(verifier) = scope.verifier_for(&case.id) else { return Ok(()) };
         let evidence = verifier.gather(&case)?;
         let programs =
@@ -175,10 +190,9 @@ impl Claim {
 }
 
 impl Summary {
-    fn of(case: &Case) -> Self {
-        let record = &case.record;
+    fn of(record: &Value, stages: &[Implementation]) -> Self {
         let text = |field| record.text(field).map(str::trim).filter(|text| !text.is_empty());
-        let repair = case.stage(Stage::Fixed);
+        let repair = stages.get(Stage::Fixed as usize);
         Self {
             title: clip(text("title").unwrap_or_default(), LISTED_LENGTH),
             category: text("category").unwrap_or_default().into(),
@@ -187,9 +201,11 @@ impl Summary {
             variant: record.get("variant").and_then(Value::as_int),
             date: load::date_of(record),
             public: load::is_public(record),
+            withdrawn: None,
+            prose: Digest::key(&SEARCHED.map(text)),
             repair: repair.map(|repair| repair.digest),
             repair_is_rust: repair.is_some_and(|repair| repair.language == Language::Rust),
-            programs: case.stages.iter().filter(|stage| stage.language == Language::Python).count(),
+            programs: stages.iter().filter(|stage| stage.language == Language::Python).count(),
             strengths: Vec::new(),
         }
     }

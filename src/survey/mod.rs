@@ -2,7 +2,7 @@
 
 mod entry;
 
-pub use entry::{Claim, Entry, Finding, Summary};
+pub use entry::{Claim, Entry, Finding, SEARCHED, Summary};
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;

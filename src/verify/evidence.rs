@@ -35,6 +35,12 @@ pub enum Strength {
     Executed,
 }
 
+impl Strength {
+    pub fn name(self) -> &'static str {
+        ["recorded", "reproduced", "executed"][self as usize]
+    }
+}
+
 #[derive(Clone)]
 pub struct Evidence {
     pub stage: Stage,

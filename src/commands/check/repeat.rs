@@ -19,7 +19,7 @@ pub fn flaky(
 ) -> Result<Vec<Problem>, Problems> {
     let mut cases: Vec<_> = entries
         .iter()
-        .filter(|entry| entry.finding.summary.is_some())
+        .filter(|entry| entry.finding.summary.as_ref().is_some_and(|summary| summary.programs > 0))
         .map(|entry| (entry, None))
         .collect();
     let progress = Progress::start("Repeating", cases.len() as u64 * u64::from(times));

@@ -25,6 +25,7 @@ pub struct Fields {
     date: Option<Date>,
     license: Option<String>,
     visibility: Option<String>,
+    withdrawn: Option<String>,
     member_only: Option<toml::Value>,
 }
 
@@ -68,6 +69,7 @@ impl Fields {
             ("notes_markdown", (!notes.is_empty()).then(|| notes.into())),
             ("solver", self.solver),
             ("visibility", self.visibility),
+            ("withdrawn", self.withdrawn),
         ];
         let provenance =
             [("generated_at", self.date.map(|date| date.0)), ("license", self.license)];

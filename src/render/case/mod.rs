@@ -10,9 +10,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::listing::Link;
-use super::{Renderer, markdown, paths};
+use super::{Head, Renderer, markdown, paths};
 use crate::digest::Digest;
 use crate::edition::{Listing, Published, slug};
+use crate::load::CaseId;
 use crate::output::File;
 use crate::problem::Result;
 use crate::value::{Value, json};
@@ -85,6 +86,23 @@ impl Renderer {
         Digest::key(&(self.key, listing.key(), Neighbours::of(listing)))
     }
 
+    /// Whether cases have a download with this extension.
+    pub(super) fn offers(&self, extension: &str) -> bool {
+        ["json", "zip"].contains(&extension)
+    }
+
+    /// All that stays of a withdrawn case.
+    pub fn notice(&self, id: &CaseId, reason: &str) -> Result<Vec<File>> {
+        let (path, heading) = (paths::case(id, "html"), format!("{id} is withdrawn"));
+        let head = Head { path: &path, heading: Some(&heading), summary: None };
+        let bytes = self.page(
+            "withdrawn.html",
+            head,
+            ("withdrawn", &json!({ "id": id, "reason": reason })),
+        )?;
+        Ok(vec![File { path, bytes }])
+    }
+
     pub fn case_files(&self, listing: &Listing, case: &Published) -> Result<Vec<File>> {
         let file = |extension, bytes| File { path: paths::case(&case.id, extension), bytes };
         let mut record = json::to_vec(&case.record);
@@ -98,7 +116,7 @@ impl Renderer {
 
     fn case_page(&self, listing: &Listing, case: &Published) -> Result<Vec<u8>> {
         let path = paths::case(&case.id, "html");
-        let provenance = |field| case.record.get("provenance")?.text(field);
+        let provenance = |field| case.provenance(field);
         let seen_by = |witness| case.stages.iter().find_map(|stage| stage.evidence.of(witness));
         let download = |extension| Some(format!("{}.{extension}", case.id.lower()));
         let view = CaseView {
@@ -134,7 +152,12 @@ impl Renderer {
             neighbours: Neighbours::of(listing),
             json_ld: json_ld(case),
         };
-        self.page("case.html", &path, ("case", &view))
+        let heading = format!("{}: {}", case.id, listing.title());
+        self.page(
+            "case.html",
+            Head { path: &path, heading: Some(&heading), summary: listing.lead() },
+            ("case", &view),
+        )
     }
 }
 
