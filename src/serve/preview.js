@@ -11,6 +11,8 @@ function reload() {
     const open = [...document.querySelectorAll("details")].map((details) => details.open);
     sessionStorage.setItem(placeKey, JSON.stringify({ top: scrollY, open }));
   }
+  // The browser would put back an old place of its own, after ours.
+  history.scrollRestoration = "manual";
   location.reload();
 }
 
@@ -25,7 +27,7 @@ function restorePlace() {
     details.open = place.open[at] ?? details.open;
   });
   scrollTo(0, place.top);
-  addEventListener("pageshow", () => scrollTo(0, place.top), { once: true });
+  addEventListener("pagehide", () => (history.scrollRestoration = sessionStorage.getItem(placeKey) ? "manual" : "auto"));
 }
 
 /**

@@ -222,7 +222,13 @@ impl Preview {
                     .filter(sound))
                 .map(|entry| (entry.digest, entry.finding.clone()))
                 .collect();
-                survey::read(site, source, Scope::Nothing, &known, &console::Progress::silent())
+                survey::read(
+                    site,
+                    &source.into(),
+                    Scope::Nothing,
+                    &known,
+                    &console::Progress::silent(),
+                )
             }
             None if path.is_dir() => Survey::under(site, path, Scope::Nothing).entries,
             None => Vec::new(),

@@ -4,9 +4,11 @@
 
 mod authored;
 mod bad_input;
+mod browsing;
 mod case_page;
 mod check;
 mod execution;
+mod export;
 mod gating;
 mod output;
 mod reference;
