@@ -76,9 +76,9 @@ pub fn build(site: &Site, verifier: &Verifier, plan: &Plan) -> Result<Built, Pro
         return Err(problems);
     }
 
-    let committed =
-        write(&renderer, verifier, &catalog, &routes, &output).and_then(|()| Ok(output.commit()?));
-    let Some(output) = problems.keep(committed) else { return Err(problems) };
+    let committed = write(&renderer, verifier, &catalog, &routes, &output)
+        .and_then(|rendered| Ok((rendered, output.commit()?)));
+    let Some((rendered, output)) = problems.keep(committed) else { return Err(problems) };
     let (cases, seconds) =
         (count(catalog.cases().count(), "case"), started.elapsed().as_secs_f64());
     console::say(format!(
@@ -86,44 +86,56 @@ pub fn build(site: &Site, verifier: &Verifier, plan: &Plan) -> Result<Built, Pro
         kind.name(),
         output.folder.display()
     ));
+    let [verified, rendered, reused] =
+        [survey.examined, rendered, catalog.pages().count() - rendered].map(thousands);
+    console::say(format!(
+        "  cases: {verified} verified anew, {rendered} rendered, {reused} reused"
+    ));
     tally::report(&survey.entries, verifier);
     let [written, kept, removed] =
-        [output.written, output.files.len() - output.written, output.removed].map(thousands);
+        [output.written, output.files().count() - output.written, output.removed].map(thousands);
     console::say(format!("  files: {written} written, {kept} unchanged, {removed} removed"));
     Ok(Built { output, catalog, skipped: problems })
 }
 
-/// The second pass. An error here is the template's or the disk's, and would only repeat.
+/// The second pass. Returns how many cases had to be rendered. An error here is the template's or
+/// the disk's, and would only repeat.
 fn write(
     renderer: &Renderer,
     verifier: &Verifier,
     catalog: &Catalog,
     routes: &Routes,
     output: &Output,
-) -> Result<(), Problems> {
-    let cases: Vec<Listing> = catalog.pages().collect();
-    let progress = Progress::start("Rendering", cases.len() as u64);
-    let failed_case = cases.par_iter().find_map_first(|listing| {
+) -> Result<usize, Problems> {
+    let keyed = catalog
+        .pages()
+        .collect::<Vec<_>>()
+        .into_par_iter()
+        .map(|listing| (listing, renderer.case_key(&listing, verifier)));
+    let changed: Vec<_> =
+        keyed.filter(|(_, key)| !key.is_some_and(|key| output.reuse(key))).collect();
+    let progress = Progress::start("Rendering", changed.len() as u64);
+    let failed_case = changed.par_iter().find_map_first(|(listing, key)| {
         progress.advance(1);
-        let written = case_files(renderer, verifier, listing)
-            .and_then(|files| Ok(files.iter().try_for_each(|file| output.put(file))?));
+        let written =
+            case_files(renderer, verifier, listing).and_then(|files| Ok(output.put(*key, &files)?));
         written
             .err()
             .map(|problems| problems.0.into_iter().map(|problem| problem.case(listing.id.as_str())))
     });
     let failed_route = routes.par_iter().find_map_first(|(path, route)| {
-        renderer
-            .route(path, *route, catalog, routes)
-            .and_then(|bytes| output.put(&File { path: path.clone(), bytes }))
-            .err()
+        let bytes = renderer.route(path, *route, catalog, routes);
+        bytes.and_then(|bytes| output.put(None, &[File { path: path.clone(), bytes }])).err()
     });
     distinct(failed_case.into_iter().flatten().chain(failed_route)).or(())?;
     drop(progress);
-    if renderer.search {
+    if let Some(key) =
+        renderer.search.then(|| search::key(catalog)).filter(|key| !output.reuse(*key))
+    {
         let progress = Progress::start("Indexing", catalog.mechanisms().count() as u64);
-        search::index(catalog, &progress)?.iter().try_for_each(|file| output.put(file))?;
+        output.put(Some(key), &search::index(catalog, &progress)?)?;
     }
-    Ok(())
+    Ok(changed.len())
 }
 
 fn case_files(

@@ -191,9 +191,10 @@ impl<'c> Listing<'c> {
         Published::new(case, evidence, self.marker(), self.catalog.edition)
     }
 
-    /// Changes whenever [`Self::publish`] would give something else.
-    pub fn key(&self) -> Digest {
-        Digest::key(&(self.entry.digest, self.marker(), &self.summary.strengths))
+    /// Changes whenever [`Self::publish`] would give something else. A case that timed out has none.
+    pub fn key(&self, verifier: &Verifier) -> Option<Digest> {
+        (!self.entry.finding.timed_out)
+            .then(|| Digest::key(&(self.entry.digest, self.marker(), verifier.key())))
     }
 }
 

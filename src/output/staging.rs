@@ -6,10 +6,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::File;
-use crate::digest::Digest;
 use crate::files;
 use crate::problem::{Problem, Result};
-use crate::site::{CACHE, Site};
 
 const INSIDE: &str = ".casebook-staging";
 
@@ -19,12 +17,10 @@ pub struct Staging {
 }
 
 impl Staging {
-    /// In the site's cache, out of a web server's sight. A rename cannot cross file systems, so an
+    /// At `outside`, out of a web server's sight. A rename cannot cross file systems, so an
     /// output on another one has to hold its own staging area.
-    pub fn open(site: &Site, output: &Path) -> Self {
-        let name =
-            format!("staging-{}", Digest::key(&files::resolve(output).to_string_lossy()).short());
-        let (outside, inside) = (site.path(CACHE).join(name), output.join(INSIDE));
+    pub fn open(outside: PathBuf, output: &Path) -> Self {
+        let inside = output.join(INSIDE);
         for left_over in [&outside, &inside] {
             let _ = fs::remove_dir_all(left_over);
         }
@@ -41,9 +37,9 @@ impl Staging {
     }
 
     /// A file that the caller will rename itself.
-    pub fn draft(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+    pub fn draft(&self, name: &str, bytes: Vec<u8>) -> Result<PathBuf> {
         let path = self.home.join(name);
-        files::write(&path, bytes)
+        files::write(&path, &bytes)
             .map_err(|error| Problem::io("write", &path, &error))
             .map(|()| path)
     }

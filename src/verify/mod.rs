@@ -15,6 +15,7 @@ pub use run::{Limit, Observation, Run};
 
 use std::ffi::OsStr;
 
+use crate::digest::Digest;
 use crate::load::fixtures::Fixture;
 use crate::load::{Case, Implementation, Language, Stage};
 use crate::problem::{Problem, Problems, Result, clip};
@@ -34,6 +35,11 @@ impl Verifier {
             python: Python::find(site, python, sandboxed)?,
             deny_recorded_only: site.config.deny_recorded_only,
         })
+    }
+
+    /// Covers all that decides a finding, apart from the record.
+    pub fn key(&self) -> Digest {
+        Digest::key(&(self.python.as_ref().ok().map(|python| python.key), self.deny_recorded_only))
     }
 
     /// For a command that is nothing without running programs.

@@ -71,8 +71,8 @@ pub fn run(site: &Site, args: &cli::Export) -> Result<(), Problems> {
         .map(|shard| (shard.digest, shard.path.as_str()))
         .chain([(Digest::of(&card), CARD)]);
     let sums: String = digests.map(|(digest, path)| format!("{digest}  {path}\n")).collect();
-    output.put(&File { path: CARD.into(), bytes: card.into() })?;
-    output.put(&File { path: "SHA256SUMS".into(), bytes: sums.into() })?;
+    output.put(None, &[File { path: CARD.into(), bytes: card.into() }])?;
+    output.put(None, &[File { path: "SHA256SUMS".into(), bytes: sums.into() }])?;
     let folder = output.commit()?.folder;
     let [train, validation, test] = by_split.each_ref().map(|cases| thousands(cases.len()));
     let cases = count(catalog.cases().count(), "case");
@@ -99,7 +99,7 @@ impl Shard {
             *self.licences.entry(case.provenance("license").map(String::from)).or_default() += 1;
         }
         let digest = Digest::of(&bytes);
-        output.put(&File { path: self.path.clone(), bytes })?;
+        output.put(None, &[File { path: self.path.clone(), bytes }])?;
         Ok(Self { digest, cases: cases.len(), ..self })
     }
 }

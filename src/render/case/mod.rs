@@ -17,7 +17,7 @@ use crate::load::CaseId;
 use crate::output::File;
 use crate::problem::Result;
 use crate::value::{Value, json};
-use crate::verify::{Strength, Witness};
+use crate::verify::{Strength, Verifier, Witness};
 
 /// The record's plain-text fields that a page shows.
 const PROSE: [&str; 10] = [
@@ -82,8 +82,8 @@ struct Recording<'c> {
 
 impl Renderer {
     /// Changes whenever any of the case's files would.
-    pub fn case_key(&self, listing: &Listing) -> Digest {
-        Digest::key(&(self.key, listing.key(), Neighbours::of(listing)))
+    pub fn case_key(&self, listing: &Listing, verifier: &Verifier) -> Option<Digest> {
+        Some(Digest::key(&(self.key, listing.key(verifier)?, Neighbours::of(listing))))
     }
 
     /// Whether cases have a download with this extension.

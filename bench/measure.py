@@ -1,0 +1,56 @@
+"""Timing a command, and printing a figure."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    output: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:8.2f} s {self.megabytes:6.0f} MB"
+
+
+def run(command: Sequence[str | Path], folder: Path) -> Run:
+    os.sync()  # so that one run does not pay for the writes of the last
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = status
+        log.seek(0)
+        output = log.read()
+    if status != 0:
+        raise SystemExit(f"{command} failed:\n{output}")
+    return Run(seconds, usage.ru_maxrss / 1024, output)
+
+
+def median(runs: Sequence[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def repeated(times: int, once: Callable[[], Run]) -> Run:
+    return median([once() for _ in range(times)])
+
+
+def set_aside(folder: Path, *names: str) -> None:
+    """Move output out of the way. Deleting it would slow the next run: ext4 searches past
+    recently freed inodes for every file that it makes."""
+    for name in names:
+        if (folder / name).exists():
+            (folder / name).rename(Path(tempfile.mkdtemp(dir=folder, prefix="old-")) / name)
+
+
+def report(what: str, figure: object, remark: str = "") -> None:
+    print(f"{what:<44}{figure}  {remark}".rstrip(), flush=True)

@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Measure Casebook's release build. Needs Linux, and for `build`, Hugo or micromamba."""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import archive
+import preview
+from measure import Run, median, repeated, report, run, set_aside
+
+TARGET = archive.REPOSITORY / "target"
+BINARY = TARGET / "release/casebook"
+PARTS = ("build", "rebuild", "python", "cold-python", "serve")
+PYTHON_SAMPLE = 200
+
+
+def find_hugo() -> str:
+    installed = TARGET / "tools/hugo/bin/hugo"
+    if not shutil.which("hugo") and not installed.exists():
+        create = ["micromamba", "create", "-qy", "-p", str(installed.parents[1])]
+        subprocess.run([*create, "-c", "conda-forge", "hugo"], check=True)
+    return shutil.which("hugo") or str(installed)
+
+
+def cold(site: Path, *arguments: str) -> Run:
+    set_aside(site, "public", ".casebook")
+    return run([BINARY, *arguments], site)
+
+
+def build(site: Path, runs: int, with_hugo: bool) -> Run:
+    hugo_site = site.with_name("hugo")
+    if with_hugo:
+        archive.make_hugo_site(site, hugo_site)
+    ours, theirs = [], []
+    for _ in range(runs):  # in turn, so that both meet the same machine
+        ours.append(cold(site, "build", "--python", "off", "--no-search"))
+        if with_hugo:
+            set_aside(hugo_site, "public")
+            theirs.append(run([find_hugo(), "--quiet"], hugo_site))
+    report("cold build, no search", median(ours))
+    if with_hugo:
+        ratio = median(ours).seconds / median(theirs).seconds
+        report("Hugo, plain pages", median(theirs), f"we take {ratio:.2f} of its time")
+    return median(ours)
+
+
+def rebuild(site: Path, runs: int) -> None:
+    arguments = ("build", "--python", "off", "--base-url", "https://example.org/")
+    first = repeated(runs, partial(cold, site, *arguments))
+    index = [path for path in (site / "public/pagefind").rglob("*") if path.is_file()]
+    report("cold build, with search", first, f"{len(index)} index files")
+
+    def edited() -> Run:
+        archive.edit_one_source(site, f"edited at {time.time()}")
+        return run([BINARY, *arguments], site)
+
+    unchanged = partial(run, [BINARY, *arguments], site)
+    for what, once in (("nothing changed", unchanged), ("one source changed", edited)):
+        again = repeated(runs, once)
+        files = again.output.split("files: ")[1].split(",")[0]
+        report(f"rebuild, {what}", again, f"{again.seconds / first.seconds:.1%} of cold, {files}")
+
+
+def python(site: Path) -> None:
+    """Warm workers against a new interpreter per program, on a sample of the archive."""
+    sample = list(itertools.islice(filter(archive.is_python, archive.records(site)), PYTHON_SAMPLE))
+    small = site.with_name("python")
+    (small / "content/cases").mkdir(parents=True)
+    (small / "content/cases/all.json").write_text(json.dumps(sample))
+    # A virtual environment has none of the start-up hooks that installed packages add.
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", small / "venv"], check=True)
+    interpreter = str(small / "venv/bin/python")
+    programs = [stage["source"] for case in sample for stage in case["implementations"].values()]
+    started = time.perf_counter()
+    for source in programs:
+        (small / "program.py").write_text(source, encoding="utf-8")
+        subprocess.run([interpreter, "program.py"], cwd=small, capture_output=True, check=False)
+    baseline = time.perf_counter() - started
+    report(f"{len(programs)} programs, a new interpreter each", f"{baseline:8.2f} s")
+    for jobs in ("1", "2"):
+        checked = cold(small, "check", "--python", interpreter, "--jobs", jobs)
+        report(f"check --jobs {jobs}", checked, f"{baseline / checked.seconds:.1f} times as fast")
+
+
+def prepare(scratch: Path, given: str) -> Path:
+    """A site of our own to write in and edit."""
+    site = Path(tempfile.mkdtemp(dir=scratch)) / "site"
+    if given.isdigit():
+        archive.make(BINARY, site, int(given))
+    else:
+        shutil.copytree(Path(given) / "content", site / "content")
+    return site
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "sites",
+        nargs="*",
+        default=["10000"],
+        help="a site's folder, or a number of cases to make from content/;"
+        " the first is compared with Hugo, and later ones with the first",
+    )
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=["build", "rebuild"])
+    parser.add_argument("--runs", type=int, default=3, help="the median of this many is reported")
+    options = parser.parse_args()
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=archive.REPOSITORY, check=True)
+    first: Run | None = None
+    with tempfile.TemporaryDirectory(dir=TARGET, prefix="bench-") as scratch:
+        for given in options.sites:
+            site = prepare(Path(scratch), given)
+            print(f"\n{given}")
+            if "build" in options.only:
+                built = build(site, options.runs, with_hugo=first is None)
+                if first:
+                    report("against the first site", f"{built.seconds / first.seconds:8.1f} times")
+                first = first or built
+            if "rebuild" in options.only:
+                rebuild(site, options.runs)
+            if "python" in options.only:
+                python(site)
+            if "cold-python" in options.only:
+                report("cold build, with Python and search", cold(site, "build"))
+            if "serve" in options.only:
+                preview.measure(BINARY, site)
+
+
+if __name__ == "__main__":
+    main()

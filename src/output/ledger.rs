@@ -1,0 +1,73 @@
+//! Which files each key gave in the last build, and how they looked once in place. If a key comes
+//! up again and its files are untouched, nothing needs rendering.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::manifest::Line;
+use crate::cache::{self, Stamp};
+use crate::digest::Digest;
+use crate::sync::Lock;
+
+/// Files that are rendered together.
+#[derive(Serialize, Deserialize)]
+pub struct Unit {
+    /// Absent for files that are rendered on every build.
+    pub key: Option<Digest>,
+    pub files: Vec<Placed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Placed {
+    pub line: Line,
+    /// Absent until the file has been seen in place.
+    pub stamp: Option<Stamp>,
+    #[serde(skip)]
+    pub staged: bool,
+}
+
+pub struct Ledger {
+    path: PathBuf,
+    /// Emptied as keys come up.
+    old: Mutex<HashMap<Digest, Unit>>,
+}
+
+impl Ledger {
+    pub fn load(path: PathBuf) -> Self {
+        let units: Vec<Unit> = cache::load(&path).unwrap_or_default();
+        Self {
+            path,
+            old: Mutex::new(units.into_iter().filter_map(|unit| Some((unit.key?, unit))).collect()),
+        }
+    }
+
+    pub fn untouched(&self, key: Digest, folder: &Path) -> Option<Unit> {
+        let unit = self.old.locked().remove(&key)?;
+        unit.files
+            .iter()
+            .all(|file| file.stamp.is_some() && file.stamp == stamp(folder, file))
+            .then_some(unit)
+    }
+
+    /// To be called once every file is in place, since a rename changes its stamp.
+    pub fn save(self, units: &mut [Unit], folder: &Path) {
+        let is_new =
+            |unit: &Unit| unit.key.is_some() && unit.files.iter().any(|file| file.stamp.is_none());
+        if !units.iter().any(is_new) && self.old.locked().is_empty() {
+            return;
+        }
+        drop(self.old);
+        units.par_iter_mut().filter(|unit| is_new(unit)).for_each(|unit| {
+            unit.files.iter_mut().for_each(|file| file.stamp = stamp(folder, file));
+        });
+        cache::save(&self.path, &units);
+    }
+}
+
+fn stamp(folder: &Path, file: &Placed) -> Option<Stamp> {
+    Stamp::of(&folder.join(&*file.line.path).symlink_metadata().ok()?)
+}
