@@ -30,7 +30,7 @@ impl Stamp {
         #[cfg(not(unix))]
         let (changed, inode) = ((0, 0), 0);
         let modified = metadata.modified().ok()?.max(SystemTime::UNIX_EPOCH);
-        metadata.is_file().then(|| Self { size: metadata.len(), modified, changed, inode })
+        metadata.is_file().then_some(Self { size: metadata.len(), modified, changed, inode })
     }
 
     /// Whether any edit from `now` on would show. One within the same tick of the file system's

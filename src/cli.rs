@@ -67,6 +67,13 @@ pub enum Command {
   casebook export
   casebook export --edition member --out ../private-dataset")]
     Export(Export),
+    /// Build the site, and send what differs to its host
+    #[command(after_help = "Examples:
+  casebook publish /var/www/cases
+  casebook publish s3://my-bucket/cases --dry-run
+  casebook publish pages                      a [publish.pages] table in casebook.toml
+  casebook publish members --edition member")]
+    Publish(Publish),
     /// Print the JSON Schema of a record, for editors
     #[command(after_help = "Example:
   casebook schema > record.schema.json")]
@@ -197,6 +204,35 @@ pub struct Export {
     /// Whom the dataset is for
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub edition: Edition,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Publish {
+    /// A folder, an s3://bucket/prefix URL, or a name from casebook.toml
+    pub target: String,
+    /// Say what would change, and change nothing at the target
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Whom the site is for; `member` needs a target with `private = true`
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub edition: Edition,
+    /// Where the site will be served, in place of the config's
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<BaseUrl>,
+    /// Leave out the search index and the search box
+    #[arg(long)]
+    pub no_search: bool,
+    /// Confirm removing more cases than the target's `max_removed_cases`
+    #[arg(long)]
+    pub allow_removals: bool,
+    /// Confirm overwriting files that Casebook did not put there
+    #[arg(long)]
+    pub allow_overwrites: bool,
+    /// On a git target, replace the branch's history with a single commit
+    #[arg(long)]
+    pub no_history: bool,
     #[command(flatten)]
     pub common: Common,
 }

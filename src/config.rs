@@ -1,5 +1,6 @@
 //! `casebook.toml`. Every key is optional, and an unknown one is an error.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::Path;
 
@@ -24,6 +25,9 @@ pub struct Config {
     pub deny_recorded_only: bool,
     pub limits: Limits,
     pub programs: ProgramLimits,
+    pub downloads: Downloads,
+    /// Targets, by name.
+    pub publish: BTreeMap<String, crate::publish::Settings>,
 }
 
 impl Default for Config {
@@ -40,6 +44,8 @@ impl Default for Config {
             deny_recorded_only: false,
             limits: Limits::default(),
             programs: ProgramLimits::default(),
+            downloads: Downloads::default(),
+            publish: BTreeMap::new(),
         }
     }
 }
@@ -55,6 +61,20 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self { record_mb: 8, file_mb: 512 }
+    }
+}
+
+/// Which files stand beside each case's page.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Downloads {
+    pub json: bool,
+    pub zip: bool,
+}
+
+impl Default for Downloads {
+    fn default() -> Self {
+        Self { json: true, zip: true }
     }
 }
 

@@ -164,7 +164,9 @@ pub fn resolve(path: &Path) -> PathBuf {
     for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir => drop(resolved.pop()),
+            Component::ParentDir => {
+                resolved.pop();
+            }
             part => {
                 resolved.push(part);
                 resolved = fs::canonicalize(&resolved).unwrap_or(resolved);

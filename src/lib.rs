@@ -1,7 +1,7 @@
 //! Casebook, a static site generator for archives of small, executable bug cases.
 //!
 //! ```text
-//! load ──> verify ──> edition ──> render ──> output
+//! load ──> verify ──> edition ──> render ──> output ──> publish
 //! ```
 //!
 //! `survey` is the first pass over that pipeline, and `commands` holds its drivers. The command line
@@ -20,6 +20,7 @@ mod files;
 mod load;
 mod output;
 mod problem;
+mod publish;
 mod render;
 mod serve;
 mod site;

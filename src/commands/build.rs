@@ -25,6 +25,7 @@ pub struct Plan {
 pub struct Built {
     pub output: Committed,
     pub catalog: Catalog,
+    pub survey: Survey,
     /// What `--keep-going` went past.
     pub skipped: Problems,
 }
@@ -95,7 +96,7 @@ pub fn build(site: &Site, verifier: &Verifier, plan: &Plan) -> Result<Built, Pro
     let [written, kept, removed] =
         [output.written, output.files().count() - output.written, output.removed].map(thousands);
     console::say(format!("  files: {written} written, {kept} unchanged, {removed} removed"));
-    Ok(Built { output, catalog, skipped: problems })
+    Ok(Built { output, catalog, survey, skipped: problems })
 }
 
 /// The second pass. Returns how many cases had to be rendered. An error here is the template's or

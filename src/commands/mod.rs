@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod export;
+mod publish;
 mod scaffold;
 mod score;
 mod tally;
@@ -26,6 +27,7 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
         Command::New(args) => on_site(&args.common, |site| scaffold::new(site, &args)),
         Command::Serve(args) => on_site(&args.common.clone(), |site| serve::run(site, args)),
         Command::Export(args) => on_site(&args.common, |site| export::run(site, &args)),
+        Command::Publish(args) => on_site(&args.common, |site| publish::run(site, &args)),
         Command::Schema => {
             console::emit_json(&load::schema::record());
             Ok(())

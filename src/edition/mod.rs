@@ -14,11 +14,13 @@ mod gates;
 mod listing;
 mod published;
 mod redact;
+mod withheld;
 
 pub use catalog::{Catalog, Category};
 pub use clashes::slug;
 pub use listing::{Listing, Repair};
 pub use published::{Published, PublishedStage};
+pub use withheld::Withheld;
 
 use serde::{Deserialize, Serialize};
 

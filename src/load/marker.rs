@@ -83,10 +83,11 @@ impl Marker {
     fn withhold(&mut self, path: &str) -> Result<()> {
         let path = path.to_ascii_lowercase();
         match path.split('.').collect::<Vec<_>>()[..] {
-            ["implementations" | "verification", "fixed", ..] => self.repair = true,
-            ["verification", "broken" | "attempt", "stdout" | "stderr" | "elapsed_ms"] => {
-                drop(self.fields.insert(path))
+            ["implementations" | "verification", "fixed", ..] => {
+                self.repair = true;
+                return Ok(());
             }
+            ["verification", "broken" | "attempt", "stdout" | "stderr" | "elapsed_ms"] => {}
             [field, ..] if ALWAYS_PUBLIC.contains(&field) => {
                 return Err(unclear(format!(
                     "it withholds `{}`, which a public page needs",
@@ -96,8 +97,9 @@ impl Marker {
             ref parts if parts.contains(&"") || path.contains(['*', '[', '/', ',']) => {
                 return Err(unclear(format!("\"{}\" is not a dotted path", clip(&path, 60))));
             }
-            _ => drop(self.fields.insert(path)),
+            _ => {}
         }
+        self.fields.insert(path);
         Ok(())
     }
 

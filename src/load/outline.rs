@@ -1,6 +1,7 @@
 //! What one parse of a Python program tells: its fixtures, its variant and its tokens.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,13 +22,38 @@ pub struct Outline {
     pub tables: Option<Arc<[Table]>>,
     /// The value of `N`.
     pub variant: Option<usize>,
+    /// Where that value is, if it is a single digit.
+    variant_digit: Option<usize>,
     /// Tokens outside the literal, in order.
-    pub tokens: Vec<(Range<usize>, TokenKind)>,
+    pub tokens: Arc<[(Range<usize>, TokenKind)]>,
 }
 
 impl Outline {
-    pub fn of(source: &str) -> Self {
-        Self::around_literal(source).unwrap_or_else(|| Self::whole(source))
+    /// A mechanism's variants come one after another, and their programs differ only in `N`.
+    pub fn of(source: &Arc<str>) -> Self {
+        thread_local! {
+            static RECENT: RefCell<VecDeque<(Arc<str>, Outline)>> = RefCell::default();
+        }
+        RECENT.with_borrow_mut(|recent| {
+            recent
+                .iter()
+                .find_map(|(other, outline)| outline.of_sibling(other, source))
+                .unwrap_or_else(|| {
+                    let outline =
+                        Self::around_literal(source).unwrap_or_else(|| Self::whole(source));
+                    recent.truncate(super::Stage::ALL.len() - 1);
+                    recent.push_front((source.clone(), outline.clone()));
+                    outline
+                })
+        })
+    }
+
+    /// This outline of `own`, for a source that has another digit for `N` and is otherwise the same.
+    fn of_sibling(&self, own: &str, source: &str) -> Option<Self> {
+        let (at, own, source) = (self.variant_digit?, own.as_bytes(), source.as_bytes());
+        let digit = char::from(*source.get(at)?).to_digit(10)?;
+        (own[..at] == source[..at] && own[at + 1..] == source[at + 1..])
+            .then(|| Self { variant: Some(digit as usize), ..self.clone() })
     }
 
     /// The fixtures that this variant runs.
@@ -60,6 +86,9 @@ impl Outline {
                 variant: assigned("N")
                     .and_then(value)
                     .and_then(|n| usize::try_from(n.as_int()?).ok()),
+                variant_digit: assigned("N")
+                    .filter(|n| n.is_number_literal_expr() && usize::from(n.range().len()) == 1)
+                    .map(|n| n.start().into()),
                 literal,
             }
         })
@@ -72,7 +101,7 @@ impl Outline {
             memchr::memmem::find(source.as_bytes(), ASSIGNMENT.as_bytes())? + ASSIGNMENT.len();
         let end = start + memchr::memchr2(b'\n', b'\r', &source.as_bytes()[start..])?;
         let tables = tables_of(&source[start..end])?;
-        let mut outline = Self::whole(&[&source[..start], STAND_IN, &source[end..]].concat());
+        let outline = Self::whole(&[&source[..start], STAND_IN, &source[end..]].concat());
         // The line may lie inside a string, and then it assigns nothing.
         if outline.literal != Some(start..start + STAND_IN.len()) {
             return None;
@@ -80,10 +109,17 @@ impl Outline {
         let moved = |offset: usize| {
             if offset > start { offset - STAND_IN.len() + (end - start) } else { offset }
         };
-        for (range, _) in &mut outline.tokens {
-            *range = moved(range.start)..moved(range.end);
-        }
-        Some(Self { literal: Some(start..end), tables: Some(tables), ..outline })
+        Some(Self {
+            literal: Some(start..end),
+            tables: Some(tables),
+            variant: outline.variant,
+            variant_digit: outline.variant_digit.map(moved),
+            tokens: outline
+                .tokens
+                .iter()
+                .map(|(range, kind)| (moved(range.start)..moved(range.end), *kind))
+                .collect(),
+        })
     }
 }
 

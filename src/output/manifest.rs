@@ -32,6 +32,7 @@ pub struct List {
 
 pub fn write<'l>(kind: Kind, lines: impl Iterator<Item = &'l Line>) -> Vec<u8> {
     let mut text = format!("{HEADER} {}\n", kind.name()).into_bytes();
+    text.reserve(lines.size_hint().0 * 104);
     lines.for_each(|Line { path, digest, size }| drop(writeln!(text, "{digest} {size} {path}")));
     text
 }

@@ -25,7 +25,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use tera::Context;
 
-use crate::config::{BaseUrl, SignInUrl};
+use crate::config::{BaseUrl, Downloads, SignInUrl};
 use crate::digest::Digest;
 use crate::edition::Edition;
 use crate::load;
@@ -54,6 +54,7 @@ pub struct Renderer {
     pub search: bool,
     pub base_url: Option<BaseUrl>,
     sign_in_url: Option<SignInUrl>,
+    downloads: Downloads,
     /// Covers everything that a case's files take from the site rather than from cases.
     key: Digest,
 }
@@ -98,7 +99,7 @@ impl Renderer {
             navigation: top_level.map(|page| (page.title.as_str(), page.path.as_str())).collect(),
             assets: &theme.assets,
         };
-        let key = Digest::key(&(&view, &theme.templates, &config.sign_in_url));
+        let key = Digest::key(&(&view, &theme.templates, &config.sign_in_url, config.downloads));
         theme.tera.global_context().insert("site", &view);
         Ok(Self {
             theme,
@@ -109,6 +110,7 @@ impl Renderer {
             search: options.search,
             base_url,
             sign_in_url: config.sign_in_url.clone(),
+            downloads: config.downloads,
             key,
         })
     }

@@ -37,6 +37,9 @@ pub fn root_of(path: &str) -> String {
 }
 
 pub fn content_type(path: &str) -> String {
+    if path == "feed.xml" {
+        return "application/atom+xml".into();
+    }
     match mime_guess::from_path(path).first_or_octet_stream() {
         text if text.type_() == mime_guess::mime::TEXT => format!("{text}; charset=utf-8"),
         other => other.to_string(),
@@ -46,4 +49,10 @@ pub fn content_type(path: &str) -> String {
 /// The home page is known by the base URL alone.
 pub fn canonical(path: &str) -> &str {
     if path == "index.html" { "" } else { path }
+}
+
+/// Whether a file's name holds the hash of its content, so that it can be cached for ever.
+/// Pagefind's files are not counted: its hashes are short enough to collide.
+pub fn is_hashed(path: &str) -> bool {
+    path.starts_with("assets/") && (path.ends_with(".css") || path.ends_with(".js"))
 }

@@ -111,6 +111,7 @@ impl Value {
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::Float(a), Self::Float(b)) => a == b,
             (Self::List(_), Self::Tuple(_)) | (Self::Tuple(_), Self::List(_)) => false,
+            (Self::Str(_) | Self::List(_) | Self::Dict(_), _) => self.matches(other, Self::equals),
             _ => match (self.whole(), other.whole()) {
                 (Some(a), Some(b)) => a == b,
                 _ => self.matches(other, Self::equals),

@@ -14,7 +14,7 @@ impl fmt::Display for Value {
 }
 
 pub fn of(value: &Value) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(128);
     write(value, false, &mut out);
     out
 }
@@ -30,10 +30,10 @@ pub fn write(value: &Value, as_source: bool, out: &mut String) {
     match value {
         Value::None => out.push_str("None"),
         Value::Bool(flag) => out.push_str(if *flag { "True" } else { "False" }),
-        Value::Int(number) => drop(write!(out, "{number}")),
-        Value::Big(number) => drop(write!(out, "{number}")),
+        Value::Int(number) => write!(out, "{number}").unwrap_or_default(),
+        Value::Big(number) => write!(out, "{number}").unwrap_or_default(),
         Value::Float(number) if as_source && !number.is_finite() => {
-            drop(write!(out, "float('{value}')"))
+            write!(out, "float('{value}')").unwrap_or_default()
         }
         Value::Float(number) => out.push_str(&float(*number, &mut ryu::Buffer::new())),
         Value::Str(text) => string(text, out),
@@ -98,9 +98,9 @@ fn string(text: &str, out: &mut String) {
             '\r' => out.push_str("\\r"),
             _ if c == quote || c == '\\' => out.extend(['\\', c]),
             _ if is_printable(c) => out.push(c),
-            '\0'..='\u{ff}' => drop(write!(out, "\\x{:02x}", u32::from(c))),
-            '\u{100}'..='\u{ffff}' => drop(write!(out, "\\u{:04x}", u32::from(c))),
-            _ => drop(write!(out, "\\U{:08x}", u32::from(c))),
+            '\0'..='\u{ff}' => write!(out, "\\x{:02x}", u32::from(c)).unwrap_or_default(),
+            '\u{100}'..='\u{ffff}' => write!(out, "\\u{:04x}", u32::from(c)).unwrap_or_default(),
+            _ => write!(out, "\\U{:08x}", u32::from(c)).unwrap_or_default(),
         }
     }
     out.push(quote);

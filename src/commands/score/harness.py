@@ -11,10 +11,9 @@ import inspect
 import io
 import linecache
 import math
-import numbers
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsFloat, SupportsInt
 
 NAME = "candidate.py"
 
@@ -50,15 +49,15 @@ def literal(value: Any) -> str:
         return f"[{items}]" if isinstance(value, list) else f"({items})"
     if isinstance(value, dict):
         return "{" + ",".join(f"{literal(k)}:{literal(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, numbers.Number):
+    if isinstance(value, SupportsInt) and isinstance(value, SupportsFloat):
         for plain in (int, float):
-            if (equal := plain(value)) == value:  # type: ignore[arg-type]
+            if (equal := plain(value)) == value:
                 return repr(equal)
     raise TypeError(f"no fixture expects {value!r}")
 
 
 def call(solve: Callable[..., Any], args: Any, spread: bool) -> Any:
-    """Pass the input as the case's own program does, unless `solve` can take it only the other way."""
+    """Pass the input as the case's own program does, unless `solve` takes it the other way."""
     forms = [args, [args]] if spread else [[args], args]
     for form in forms:
         try:

@@ -4,8 +4,12 @@ use crate::render::html;
 use crate::value::{Value, repr};
 
 pub fn plain(value: &Value) -> String {
+    let text = repr::of(value);
+    if !text.contains(['&', '<', '\r']) {
+        return text;
+    }
     let mut out = String::new();
-    html::text(&repr::of(value), &mut out);
+    html::text(&text, &mut out);
     out
 }
 

@@ -88,7 +88,7 @@ impl Renderer {
 
     /// Whether cases have a download with this extension.
     pub(super) fn offers(&self, extension: &str) -> bool {
-        ["json", "zip"].contains(&extension)
+        (extension == "json" && self.downloads.json) || (extension == "zip" && self.downloads.zip)
     }
 
     /// All that stays of a withdrawn case.
@@ -105,20 +105,23 @@ impl Renderer {
 
     pub fn case_files(&self, listing: &Listing, case: &Published) -> Result<Vec<File>> {
         let file = |extension, bytes| File { path: paths::case(&case.id, extension), bytes };
-        let mut record = json::to_vec(&case.record);
+        let mut record = Vec::with_capacity(32 << 10);
+        json::write(&case.record, &mut record);
         record.push(b'\n');
-        Ok(vec![
-            file("html", self.case_page(listing, case)?),
-            file("zip", bundle::zip(case, &record)?),
-            file("json", record),
-        ])
+        let mut files = vec![file("html", self.case_page(listing, case)?)];
+        if self.downloads.zip {
+            files.push(file("zip", bundle::zip(case, &record)?));
+        }
+        files.extend(self.downloads.json.then(|| file("json", record)));
+        Ok(files)
     }
 
     fn case_page(&self, listing: &Listing, case: &Published) -> Result<Vec<u8>> {
         let path = paths::case(&case.id, "html");
         let provenance = |field| case.provenance(field);
         let seen_by = |witness| case.stages.iter().find_map(|stage| stage.evidence.of(witness));
-        let download = |extension| Some(format!("{}.{extension}", case.id.lower()));
+        let download =
+            |extension| self.offers(extension).then(|| format!("{}.{extension}", case.id.lower()));
         let view = CaseView {
             id: case.id.as_str(),
             text: PROSE.into_iter().map(|field| (field, case.text(field))).collect(),

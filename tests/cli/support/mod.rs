@@ -1,7 +1,9 @@
+mod archive;
 mod page;
 mod record;
 mod server;
 
+pub use archive::*;
 pub use page::Page;
 pub use record::*;
 pub use server::*;

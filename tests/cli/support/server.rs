@@ -68,3 +68,14 @@ pub fn get(port: u16, path: &str, headers: &str) -> Response {
         body: String::from_utf8_lossy(bytes).into(),
     }
 }
+
+/// Ports that were free a moment ago.
+pub fn free_ports<const N: usize>() -> [u16; N] {
+    [(); N]
+        .map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap())
+        .map(|listener| listener.local_addr().unwrap().port())
+}
+
+pub fn is_listening(port: u16) -> bool {
+    TcpStream::connect(("127.0.0.1", port)).is_ok()
+}

@@ -1,0 +1,75 @@
+use super::{publish, served};
+use crate::support::*;
+
+#[test]
+fn only_the_difference_travels() {
+    let site = Site::with(&[record("FA-10001", "abs"), record("FA-20001", "other")]);
+    publish(&site, "www --dry-run")
+        .ok()
+        .says("add    cases/fa-10/fa-10001.html")
+        .says("Would publish");
+    assert!(!site.has("www"));
+    publish(&site, "www").ok();
+    assert_same(&served(site.tree("www")), &served(site.tree("public")));
+    publish(&site, "www").ok().says("0 added, 0 changed, 0 removed");
+
+    site.add(&with(record("FA-10001", "abs"), "/limitations", "Few."));
+    site.remove("www/favicon.svg");
+    publish(&site, "www").ok().says("1 added, 2 changed, 0 removed");
+    site.add(&gated("FA-10001", "abs"));
+    site.remove("content/cases/FA-20001.json");
+    let before = site.tree("www");
+    publish(&site, "www --dry-run").ok().says("remove cases/fa-20/fa-20001.zip");
+    assert_same(&before, &site.tree("www"));
+    publish(&site, "www").ok();
+    assert_same(&served(site.tree("www")), &served(site.tree("public")));
+    assert!(site.files_holding("www", SECRET).is_empty() && !site.has("www/cases/fa-20"));
+}
+
+#[test]
+fn other_peoples_files_are_safe() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    site.write("www/index.html", "mine");
+    site.write("www/cases/notes.txt", "mine");
+    publish(&site, "www").fails().says("would overwrite index.html");
+    assert_eq!(site.tree("www").len(), 2);
+    publish(&site, "www --allow-overwrites").ok();
+    site.remove("content/cases/FA-10001.json");
+    publish(&site, "www").ok();
+    assert_eq!(site.tree("www/cases"), Tree::from([("notes.txt".into(), "mine".into())]));
+    site.edit("www/.casebook-published", " index.html", " ../casebook.toml");
+    publish(&site, "www").fails().says("damaged");
+    for folder in ["public", "members/x", "content/www", "."] {
+        publish(&site, folder).fails().says("overlaps");
+    }
+}
+
+#[test]
+fn removing_many_cases_needs_confirming() {
+    let site = Site::with(&["FA-10001", "FA-10002", "FA-10003"].map(|id| record(id, "abs")));
+    site.write("casebook.toml", "[publish.live]\nfolder = 'www'\nmax_removed_cases = 1");
+    publish(&site, "lvie").fails().says("there is no target `lvie`");
+    publish(&site, "live").ok();
+    let before = site.tree("www");
+    ["FA-10002", "FA-10003"].iter().for_each(|id| site.remove(&format!("content/cases/{id}.json")));
+    publish(&site, "live --dry-run").fails().says("would remove 2 cases, and the limit is 1");
+    publish(&site, "live").fails().says("--allow-removals");
+    assert_same(&before, &site.tree("www"));
+    publish(&site, "live --allow-removals").ok();
+    assert!(!site.has("www/cases/fa-10/fa-10002.html"));
+}
+
+#[test]
+fn a_killed_publish_leaves_no_orphans() {
+    let site = archive((0..600).map(|n| small(n, n / 5, 0)));
+    let client = Running::start(
+        site.command("publish www --python off --no-search").stdout(std::process::Stdio::null()),
+    );
+    eventually(|| site.has("www/cases"));
+    drop(client);
+    site.remove("content/cases/all.jsonl");
+    site.add(&record("FA-10001", "abs"));
+    publish(&site, "www --allow-removals").ok();
+    assert_same(&served(site.tree("www")), &served(site.tree("public")));
+    assert!(!site.has("www/.casebook-drafts"));
+}
