@@ -15,6 +15,8 @@ from pathlib import Path
 class Run:
     seconds: float
     megabytes: float
+    cpu_seconds: float
+    megabytes_read: float
     output: str
 
     def __str__(self) -> str:
@@ -33,7 +35,8 @@ def run(command: Sequence[str | Path], folder: Path) -> Run:
         output = log.read()
     if status != 0:
         raise SystemExit(f"{command} failed:\n{output}")
-    return Run(seconds, usage.ru_maxrss / 1024, output)
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Run(seconds, usage.ru_maxrss / 1024, cpu_seconds, usage.ru_inblock / 2048, output)
 
 
 def median(runs: Sequence[Run]) -> Run:

@@ -47,7 +47,10 @@ def build(site: Path, runs: int, with_hugo: bool) -> Run:
         if with_hugo:
             set_aside(hugo_site, "public")
             theirs.append(run([find_hugo(), "--quiet"], hugo_site))
-    report("cold build, no search", median(ours))
+    work = (
+        f"{median(ours).cpu_seconds:.1f} s of CPU, {median(ours).megabytes_read:.0f} MB from disk"
+    )
+    report("cold build, no search", median(ours), work)
     if with_hugo:
         ratio = median(ours).seconds / median(theirs).seconds
         report("Hugo, plain pages", median(theirs), f"we take {ratio:.2f} of its time")
@@ -133,6 +136,7 @@ def main() -> None:
                 report("cold build, with Python and search", cold(site, "build"))
             if "serve" in options.only:
                 preview.measure(BINARY, site)
+            shutil.rmtree(site.parent)
 
 
 if __name__ == "__main__":

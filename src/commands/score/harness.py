@@ -51,7 +51,8 @@ def literal(value: Any) -> str:
         return "{" + ",".join(f"{literal(k)}:{literal(v)}" for k, v in value.items()) + "}"
     if isinstance(value, SupportsInt) and isinstance(value, SupportsFloat):
         for plain in (int, float):
-            if (equal := plain(value)) == value:
+            equal: object = plain(value)
+            if equal == value:
                 return repr(equal)
     raise TypeError(f"no fixture expects {value!r}")
 
