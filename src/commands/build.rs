@@ -58,7 +58,7 @@ pub fn build(site: &Site, verifier: &Verifier, plan: &Plan) -> Result<Built, Pro
 
     let survey = Survey::take(site, Scope::All(verifier));
     let catalog = Catalog::of(&survey.entries, plan.render.edition);
-    console::warnings(&[survey.warnings(), catalog.warnings.clone()].concat());
+    console::warnings(&crate::edition::warnings(&survey));
     problems.0.extend(survey.problems().into_iter().chain(catalog.problems.clone()));
     if catalog.blocked && plan.keep_going {
         console::notice(

@@ -25,7 +25,6 @@ pub struct Catalog {
     pub categories: Vec<Category>,
     /// Cases left out for clashing with others.
     pub problems: Vec<Problem>,
-    pub warnings: Vec<Problem>,
     /// Some marker is unknown, so this public catalog is empty, and nothing may be written from it.
     pub blocked: bool,
 }
@@ -56,10 +55,11 @@ impl Catalog {
         let mut problems = Vec::new();
         let mut sound = clashes::unique_ids(entries, &mut problems);
         clashes::unique_slugs(&mut sound, &mut problems);
+        clashes::unique_folders(&sound, &mut problems);
         let mut catalog = Self {
             edition,
             problems,
-            warnings: clashes::open_beside_gated(&sound, &gates),
+
             blocked: gates.incomplete && edition == Edition::Public,
             ..Self::default()
         };
@@ -69,6 +69,29 @@ impl Catalog {
             catalog.categorise();
         }
         catalog
+    }
+
+    /// Puts an edited record in its old place, which spares a preview arranging the whole archive
+    /// again. Returns false, having changed nothing, if the edit could move or gate any case.
+    pub fn swap(&mut self, old: &Entry, new: &Arc<Entry>) -> bool {
+        fn placing(entry: &Entry) -> Option<impl PartialEq + '_> {
+            let (finding, summary) = (&entry.finding, entry.finding.summary.as_ref()?);
+            let shelving =
+                (&summary.category, &summary.group, summary.public, summary.withdrawn.is_some());
+            finding.problems.is_empty().then_some((
+                &finding.id,
+                &finding.claim,
+                summary.repair_is_rust,
+                shelving,
+            ))
+        }
+        if placing(old).is_none() || placing(old) != placing(new) {
+            return false;
+        }
+        if let Some(at) = new.finding.id.as_ref().and_then(|id| self.position(id)) {
+            self.cases[at].entry = new.clone();
+        }
+        true
     }
 
     fn admit(&mut self, entries: &[&Arc<Entry>], gates: &Gates) {
@@ -169,11 +192,11 @@ impl Catalog {
     }
 
     pub fn find(&self, id: &CaseId) -> Option<Listing<'_>> {
-        self.listing(
-            self.cases
-                .binary_search_by(|slot| slot.entry.finding.id.as_ref().cmp(&Some(id)))
-                .ok()?,
-        )
+        self.listing(self.position(id)?)
+    }
+
+    fn position(&self, id: &CaseId) -> Option<usize> {
+        self.cases.binary_search_by(|slot| slot.entry.finding.id.as_ref().cmp(&Some(id))).ok()
     }
 }
 

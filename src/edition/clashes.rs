@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use super::gates::Gates;
 use crate::digest::Digest;
+use crate::load::Source;
 use crate::problem::{Problem, clip};
-use crate::survey::Entry;
+use crate::survey::{Entry, Survey};
 
 const SLUG_LIMIT: usize = 60;
 
@@ -80,8 +81,14 @@ pub fn unique_slugs(entries: &mut Vec<&Arc<Entry>>, problems: &mut Vec<Problem>)
     entries.retain(|entry| !category(entry).is_some_and(|name| refused.contains(name)));
 }
 
+/// Every warning of a survey: each record's own, and those about open repairs that give gated ones away.
+pub fn warnings(survey: &Survey) -> Vec<Problem> {
+    let (entries, gates) = (&survey.entries, Gates::of(&survey.entries));
+    [survey.warnings(), open_beside_gated(entries, &gates), open_copies(entries, &gates)].concat()
+}
+
 /// Mechanisms of one group usually share the correct program, so an open one gives a gated one away.
-pub fn open_beside_gated(entries: &[&Arc<Entry>], gates: &Gates) -> Vec<Problem> {
+fn open_beside_gated(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> {
     let mut groups: BTreeMap<&str, [Option<&Entry>; 2]> = BTreeMap::new();
     for entry in entries {
         let (Some(summary), Some(claim)) = (&entry.finding.summary, &entry.finding.claim) else {
@@ -106,4 +113,46 @@ pub fn open_beside_gated(entries: &[&Arc<Entry>], gates: &Gates) -> Vec<Problem>
         ))
     };
     groups.into_iter().filter_map(warning).collect()
+}
+
+/// A copy of a gated mechanism, or a sibling whose `family` is mistyped.
+fn open_copies(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> {
+    let (mut gated, mut open) = (HashMap::new(), Vec::new());
+    for entry in entries {
+        let (Some(summary), Some(claim)) = (&entry.finding.summary, &entry.finding.claim) else {
+            continue;
+        };
+        match &summary.repair {
+            Some(repair) if gates.withholds_repair(claim) => gated.extend([(repair, entry)]),
+            Some(repair) if summary.public => open.push((repair, entry)),
+            _ => {}
+        }
+    }
+    let warning = |(repair, entry): (&Digest, &Arc<Entry>)| {
+        let problem = Problem::new(format!(
+            "its open repair is byte for byte the gated repair of {}",
+            gated.get(repair)?.finding.id.as_ref()?
+        ));
+        Some(entry.blame(problem.remedy("gate it too, or check its `family`")))
+    };
+    open.into_iter().filter_map(warning).collect()
+}
+
+/// Folders of one name in different places would merge into one mechanism.
+pub fn unique_folders(entries: &[&Arc<Entry>], problems: &mut Vec<Problem>) {
+    let (mut owners, mut seen) = (HashMap::new(), HashSet::new());
+    for entry in entries.iter().filter(|entry| matches!(*entry.source, Source::Authored(_))) {
+        let (Some(claim), path) = (&entry.finding.claim, entry.source.path()) else { continue };
+        let owner = *owners.entry(&claim.family).or_insert(path);
+        if owner != path && seen.insert(path) {
+            let problem = Problem::new(format!(
+                "its family `{}` is also that of {}",
+                clip(&claim.family, 80),
+                owner.display()
+            ));
+            problems.push(
+                entry.blame(problem.remedy("rename one folder, or set `family` in one case.md")),
+            );
+        }
+    }
 }

@@ -17,7 +17,7 @@ mod redact;
 mod withheld;
 
 pub use catalog::{Catalog, Category};
-pub use clashes::slug;
+pub use clashes::{slug, warnings};
 pub use listing::{Listing, Repair};
 pub use published::{Published, PublishedStage};
 pub use withheld::Withheld;

@@ -23,7 +23,10 @@ fn without(value: &Value, paths: &[&str]) -> Value {
         }
         Value::List(items) => {
             let kept = |(at, item): (usize, &Value)| {
-                Some(without(item, &[&below(paths, &at.to_string())?, paths].concat()))
+                let mut paths = [&below(paths, &at.to_string())?, paths].concat();
+                paths.sort_unstable();
+                paths.dedup();
+                Some(without(item, &paths))
             };
             items.iter().enumerate().filter_map(kept).collect()
         }

@@ -10,19 +10,17 @@ use ruff_text_size::Ranged;
 
 use super::gates::Gates;
 use crate::digest::Digest;
-use crate::load::{CaseId, Implementation, Stage, literal};
+use crate::load::{Case, CaseId, Language, Stage, literal};
 use crate::problem::{Problem, Result};
 use crate::solvers;
 use crate::survey::Entry;
-
-const PYTHON_SIGN: &str = "defsolve(";
 
 /// Every repair that the public edition must not hold: gated ones, and those of private cases.
 pub struct Withheld<'e> {
     entries: Vec<&'e Entry>,
     digests: HashMap<Digest, &'e CaseId>,
     rust: HashMap<String, &'e CaseId>,
-    /// Means reading every gated record again, so it waits for a file that defines a `solve`.
+    /// Means reading every gated record again, so it waits for a file with Python in it.
     python: OnceLock<Result<(AhoCorasick, Vec<&'e CaseId>)>>,
 }
 
@@ -74,6 +72,9 @@ impl<'e> Withheld<'e> {
 
     /// The case whose repair a file gives away, and by what.
     pub fn find(&self, bytes: &[u8]) -> Result<Option<(&'e CaseId, &'static str)>> {
+        if let Some(id) = self.digests.get(&Digest::of(bytes)) {
+            return Ok(Some((id, "source")));
+        }
         let hex_runs = bytes.split(|byte| !byte.is_ascii_hexdigit());
         if let Some(id) = hex_runs
             .flat_map(|run| run.windows(64))
@@ -90,7 +91,7 @@ impl<'e> Withheld<'e> {
                 .filter(|(repair, _)| squeezed.contains(*repair))
                 .map(|(_, id)| *id)
                 .min();
-            if found.is_none() && squeezed.contains(PYTHON_SIGN) {
+            if found.is_none() && defines_something(&text) {
                 let (repairs, ids) = self
                     .python
                     .get_or_init(|| self.python_repairs())
@@ -108,22 +109,19 @@ impl<'e> Withheld<'e> {
     }
 
     fn python_repairs(&self) -> Result<(AhoCorasick, Vec<&'e CaseId>)> {
-        let repair = |&entry: &&'e Entry| {
+        let repairs = |&entry: &&'e Entry| {
             // A withdrawn record may be anything but whole.
-            let case = entry.record().map(|record| crate::load::Case::of(record).ok());
-            let repair = case.map(|case| {
-                let stages = case?.stages;
-                let text = solve_text(stages.get(Stage::Fixed as usize)?)?;
-                // If the repair lies outside `solve`, or a public stage merely adds to it, this text is public.
-                stages[..2]
-                    .iter()
-                    .all(|public| !squeeze(&public.source).contains(&text))
-                    .then_some((text, entry.finding.id.as_ref()?))
-            });
-            repair.transpose()
+            let texts = Case::of(entry.record()?)
+                .ok()
+                .map(|case| repaired_definitions(&case))
+                .unwrap_or_default();
+            Ok(texts
+                .into_iter()
+                .filter_map(|text| Some((text, entry.finding.id.as_ref()?)))
+                .collect::<Vec<_>>())
         };
-        let mut repairs: Vec<_> =
-            self.entries.par_iter().filter_map(repair).collect::<Result<_>>()?;
+        let mut repairs =
+            self.entries.par_iter().map(repairs).collect::<Result<Vec<_>>>()?.concat();
         repairs.sort();
         repairs.dedup_by(|a, b| a.0 == b.0);
         let (texts, ids): (Vec<_>, _) = repairs.into_iter().unzip();
@@ -131,17 +129,32 @@ impl<'e> Withheld<'e> {
     }
 }
 
-fn solve_text(implementation: &Implementation) -> Option<String> {
-    implementation.outline()?;
-    literal::with_module(&implementation.source, |parsed| {
-        let solve = parsed
+/// The repair's functions and classes that no public stage has: `solve`, or a helper that it calls.
+fn repaired_definitions(case: &Case) -> Vec<String> {
+    let Some(repair) =
+        case.stage(Stage::Fixed).filter(|repair| repair.language == Language::Python)
+    else {
+        return Vec::new();
+    };
+    let public: Vec<_> = case.stages.iter().take(2).map(|stage| squeeze(&stage.source)).collect();
+    literal::with_module(&repair.source, |parsed| {
+        let definitions = parsed
             .syntax()
             .body
             .iter()
-            .filter_map(Stmt::as_function_def_stmt)
-            .rfind(|function| &function.name == "solve")?;
-        Some(squeeze(implementation.source.get(std::ops::Range::from(solve.range()))?))
+            .filter(|statement| matches!(statement, Stmt::FunctionDef(_) | Stmt::ClassDef(_)));
+        let texts = definitions.filter_map(|definition| {
+            repair.source.get(std::ops::Range::from(definition.range())).map(squeeze)
+        });
+        texts.filter(|text| !public.iter().any(|source| source.contains(text))).collect()
     })
+}
+
+fn defines_something(text: &str) -> bool {
+    let opens = |rest: &str| {
+        rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').starts_with(['(', ':'])
+    };
+    ["def ", "class "].iter().any(|keyword| text.split(keyword).skip(1).any(opens))
 }
 
 /// Less all that indenting, quoting in Markdown or putting in a JSON string would change.

@@ -38,7 +38,7 @@ pub struct Marker {
 }
 
 /// What one record says about gating.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Marking {
     Open,
     Marked(Marker),
@@ -52,8 +52,15 @@ impl Marker {
     }
 
     pub fn of(record: &Value) -> Result<Option<Self>> {
-        if let Some((key, _)) = record.fields().find(|(key, _)| is_misspelt_key(key)) {
-            return Err(unclear(format!("the field `{}` looks like `{KEY}`", clip(key, 40))));
+        for (key, _) in record.fields() {
+            if let Some(meant) =
+                [KEY, "visibility", "withdrawn"].into_iter().find(|meant| is_slip_for(key, meant))
+            {
+                let problem = Problem::new(format!(
+                    "the field `{key}` looks like `{meant}`, so its marker cannot be honoured"
+                ));
+                return Err(problem.remedy(format!("spell it `{meant}`")));
+            }
         }
         let Some(marker) = record.get(KEY) else { return Ok(None) };
         if let Some((key, _)) =
@@ -73,6 +80,13 @@ impl Marker {
         }
         for path in names(marker, "fields")? {
             parsed.withhold(path)?;
+        }
+        if let Some(path) = parsed.fields.iter().find(|path| !parsed.repair && aims_at_repair(path))
+        {
+            return Err(unclear(format!(
+                "\"{}\" looks like a misspelt path to the repair",
+                clip(path, 60)
+            )));
         }
         if parsed.paths().next().is_none() {
             return Err(unclear("it names no stage and no field".into()));
@@ -140,11 +154,25 @@ fn names<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
     names.ok_or_else(|| unclear(format!("its `{key}` is not a list of text")))
 }
 
-fn is_misspelt_key(key: &str) -> bool {
-    key != KEY
-        && (9..=14).contains(&key.len())
-        && key.starts_with(['m', 'M', ' '])
-        && strsim::damerau_levenshtein(&key.to_ascii_lowercase(), KEY) <= 2
+/// Whether a name is another but for letter case and a typing mistake or two.
+fn is_slip_for(name: &str, meant: &str) -> bool {
+    let slips = if meant.len() > 9 { 2 } else { 1 };
+    name != meant
+        && name.len().abs_diff(meant.len()) <= slips
+        && name
+            .trim_start()
+            .get(..1)
+            .is_some_and(|initial| meant[..1].eq_ignore_ascii_case(initial))
+        && strsim::osa_distance(&name.to_ascii_lowercase(), meant) <= slips
+}
+
+/// Whether a path that does not withhold the repair was probably meant to.
+fn aims_at_repair(path: &str) -> bool {
+    let first = path.split('.').next().unwrap_or(path);
+    first.ends_with("fixed")
+        || ["implementations", "verification", "repair", "harness"]
+            .iter()
+            .any(|meant| is_slip_for(first, meant))
 }
 
 fn unclear(cause: String) -> Problem {

@@ -61,6 +61,10 @@ pub struct Claim {
 }
 
 impl Claim {
+    pub fn knows(&self, path: &str) -> bool {
+        self.known.binary_search_by(|known| (**known).cmp(path)).is_ok()
+    }
+
     pub fn take(site: &Site, folder: &Path, kind: Kind) -> Result<Self> {
         site.refuse_overlap(folder)?;
         refuse_other_kinds(site, folder, kind)?;
@@ -114,6 +118,11 @@ impl Drop for Claim {
 
 fn refuse_other_kinds(site: &Site, folder: &Path, kind: Kind) -> Result<()> {
     let resolved = files::resolve(folder);
+    let is_for_members =
+        matches!(kind, Kind::Site(Edition::Member) | Kind::Dataset(Edition::Member));
+    if is_for_members && resolved.ancestors().any(crate::publish::serves_the_public) {
+        return Err(taken(folder, Kind::Site(Edition::Public)));
+    }
     let in_default = |other: &Kind| {
         *other != kind && resolved.starts_with(files::resolve(&site.path(other.default_folder())))
     };

@@ -88,6 +88,7 @@ impl Output {
         let place = |file: &File| {
             let staged = !self.holds(file);
             if staged {
+                self.refuse_foreign(&file.path)?;
                 self.staging.add(file)?;
             }
             let line = Line {
@@ -103,9 +104,21 @@ impl Output {
         Ok(())
     }
 
+    fn refuse_foreign(&self, path: &str) -> Result<()> {
+        let file = self.claim.folder.join(path);
+        // A file system that ignores letter case finds our own file under its old spelling.
+        let is_renamed = || self.claim.known.iter().any(|known| known.eq_ignore_ascii_case(path));
+        if self.claim.fresh || self.claim.knows(path) || !file.is_file() || is_renamed() {
+            return Ok(());
+        }
+        let problem =
+            Problem::new("the build would overwrite this file, which Casebook did not write");
+        Err(problem.file(file).remedy("remove it, or move it to static/"))
+    }
+
     fn holds(&self, file: &File) -> bool {
         let path = self.claim.folder.join(&file.path);
-        self.claim.known.binary_search_by(|known| (**known).cmp(&file.path)).is_ok()
+        self.claim.knows(&file.path)
             && path
                 .symlink_metadata()
                 .is_ok_and(|found| found.is_file() && found.len() == file.bytes.len() as u64)

@@ -30,11 +30,13 @@ pub enum State {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Entry {
     pub state: State,
-    /// For a case's page, how many fields were withheld. A rise means that history holds a secret.
+    /// For a case's page, how many fields were withheld, plus [`Self::REPAIR`] if the repair was.
+    /// A rise means that history holds a secret.
     pub withheld: u32,
 }
 
 impl Entry {
+    pub const REPAIR: u32 = 1 << 20;
     pub const ALL_WITHHELD: u32 = u32::MAX;
 }
 

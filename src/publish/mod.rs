@@ -21,7 +21,9 @@ pub use target::{Settings, Target};
 pub use upload::{Upload, uploads};
 
 use std::collections::HashMap;
+use std::path::Path;
 
+use crate::edition::Edition;
 use crate::problem::Result;
 
 /// What a target holds before a publish.
@@ -37,4 +39,10 @@ pub trait Destination {
     /// Changes nothing at the target.
     fn inspect(&mut self) -> Result<Remote>;
     fn apply(&mut self, plan: &Plan) -> Result<()>;
+}
+
+/// Whether the public edition has been published to this folder.
+pub fn serves_the_public(folder: &Path) -> bool {
+    let bytes = std::fs::read(folder.join(manifest::NAME)).unwrap_or_default();
+    manifest::Manifest::parse(&bytes).is_ok_and(|manifest| manifest.edition == Edition::Public)
 }

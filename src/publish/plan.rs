@@ -78,7 +78,8 @@ impl<'p> Plan<'p> {
             self.old.files.get(upload.path).is_some_and(|old| old.withheld < upload.entry.withheld)
         };
         let was_open = |path: &&str| {
-            is_case_page(path) && self.old.files.get(path).is_some_and(|old| old.withheld == 0)
+            is_case_page(path)
+                && self.old.files.get(path).is_some_and(|old| old.withheld < Entry::REPAIR)
         };
         self.old.edition == Edition::Public
             && (self.old.exposed

@@ -62,10 +62,11 @@ pub fn uploads<'b>(
             .and_then(|(id, _)| catalog.find(&id));
         let withheld = case.map_or(0, |case| match case.withdrawn() {
             Some(_) => Entry::ALL_WITHHELD,
-            None => case
-                .marker()
-                .filter(|_| catalog.edition == Edition::Public)
-                .map_or(0, |marker| marker.paths().count() as u32),
+            None => {
+                case.marker().filter(|_| catalog.edition == Edition::Public).map_or(0, |marker| {
+                    marker.paths().count() as u32 + u32::from(marker.repair) * Entry::REPAIR
+                })
+            }
         });
         let mut upload = Upload {
             path,

@@ -18,8 +18,10 @@ impl Renderer {
 
     /// To be called once `routes` holds every page.
     pub(super) fn add_crawler_routes(&self, catalog: &Catalog, routes: &mut Routes) {
-        // A `static/robots.txt` takes the place of ours.
-        routes.entry("robots.txt".into()).or_insert(Route::Robots);
+        // A `static/robots.txt` is meant for the public edition.
+        if self.edition == Edition::Member || !routes.contains_key("robots.txt") {
+            routes.insert("robots.txt".into(), Route::Robots);
+        }
         if self.address().is_none() {
             return;
         }

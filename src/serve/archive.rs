@@ -43,13 +43,26 @@ impl Archive {
 
     /// Replaces all that was at or under `path`.
     pub fn replace(&mut self, path: &Path, entries: Entries) {
-        for gone in self.under(path).map(|(source, _)| source.clone()).collect::<Vec<_>>() {
-            self.sources.remove(&gone);
+        let sources: Vec<_> = self.under(path).map(|(source, _)| source.clone()).collect();
+        let old: Entries =
+            sources.iter().filter_map(|source| self.sources.remove(source)).flatten().collect();
+        // A view can be patched unless a request is reading it, or one of its cases stands in for another.
+        let has_draft = matches!(&self.named, Some((draft, true)) if draft != path);
+        let patched = |view: &mut View| {
+            let catalog =
+                Arc::get_mut(&mut view.catalog).filter(|catalog| catalog.problems.is_empty());
+            !has_draft
+                && old.len() == entries.len()
+                && catalog.is_some_and(|catalog| {
+                    old.iter().zip(&entries).all(|(old, new)| catalog.swap(old, new))
+                })
+        };
+        for view in &mut self.views {
+            view.take_if(|view| old.len() + entries.len() > 0 && !patched(view));
         }
         for entry in entries {
             self.sources.entry(entry.source.path().to_owned()).or_default().push(entry);
         }
-        self.views = Default::default();
     }
 
     pub fn named_case(&self) -> Option<CaseId> {

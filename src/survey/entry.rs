@@ -44,7 +44,7 @@ pub struct Finding {
 }
 
 /// What a record means for gating. It counts even when the record is broken or left out.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     /// Trimmed and in lower case, so that a stray capital cannot free a sibling's repair.
     pub family: String,
@@ -129,6 +129,11 @@ impl Finding {
         let mut finding = Self { claim: Claim::of(&record), id, ..Self::default() };
         if let Err(problems) = finding.examine(record, source, scope) {
             finding.problems = problems.0;
+        } else if finding.claim.is_none() {
+            let problem = Problem::new(
+                "the record has a `member_only` marker, but no `family` for it to gate",
+            );
+            finding.problems.push(problem.remedy("add its `family`"));
         }
         finding
     }
@@ -152,6 +157,15 @@ impl Finding {
             self.warnings.push(problem.remedy("write it in lower case, with no spaces"));
         }
         let summary = self.summary.insert(Summary::of(&case.record, &case.stages));
+        if summary.date.is_none()
+            && case.record.get("provenance").is_some_and(|made| made.get("generated_at").is_some())
+        {
+            let problem = Problem::new(
+                "`provenance.generated_at` is not read as a date, so the feed leaves the case out",
+            );
+            self.warnings
+                .push(problem.remedy("write it year first, as 2026-09-29 or 2026-09-29T14:49:31Z"));
+        }
         let Some(verifier) = scope.verifier_for(&case.id) else { return Ok(()) };
         let evidence = verifier.gather(&case)?;
         let programs =

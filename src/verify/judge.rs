@@ -145,7 +145,11 @@ pub fn difference(
         Some(mishap) => format!("no table (it {mishap}{})", last_words(run)),
         None => count(run.table.len(), "check"),
     };
-    (a.table.len() != b.table.len())
+    // Tracebacks differ between Python versions, and a foreign recording does not name its limit.
+    let crash_differently = a.table.is_empty()
+        && ((b.limit.is_some() && a.limit.is_none())
+            || exception(a).zip(exception(b)).is_some_and(|(a, b)| a != b));
+    (a.table.len() != b.table.len() || crash_differently)
         .then(|| format!(": {first} has {}, but {second} has {}", extent(a), extent(b)))
 }
 
@@ -225,6 +229,12 @@ fn fixture(at: usize, row: &Observation) -> String {
 
 fn shown(value: &Value) -> String {
     clip(&value.to_string(), VALUE_WIDTH)
+}
+
+/// The type of the exception that ended a run.
+fn exception(run: &Run) -> Option<&str> {
+    let name = run.stderr.trim_end().lines().next_back()?.split(':').next()?.rsplit('.').next()?;
+    (name.ends_with("Error") && !name.contains(' ')).then_some(name)
 }
 
 fn last_words(run: &Run) -> String {

@@ -54,10 +54,49 @@ fn a_mistake_is_reported_at_its_place() {
             "fixtures = [[(1, 2)],",
             "variant 1: fixture 1 has the wrong shape",
         ),
+        (
+            FIXTURES,
+            "fixtures = [",
+            "fixtures = [[('raw', 1, b'x')],",
+            "'raw' expects bytes or a set",
+        ),
+        (
+            CASE,
+            "title =",
+            "family = 'version-order'\ntitle =",
+            "is also that of content/cases/phrase-restart/case.md",
+        ),
+        (
+            "content/cases/version-order/fixed.py",
+            "def solve",
+            "N = 2\ndef solve",
+            "fixed.py:1:5: `N` is set by",
+        ),
         (FIXTURES, "fixtures = [", "fixtures = [,", "fixtures.py:2:13: Python syntax error"),
     ] {
         let site = Site::sample();
         site.edit(file, from, to);
         site.build("").fails().says(message);
     }
+}
+
+#[test]
+fn a_comment_in_the_notes_is_not_published() {
+    let site = Site::sample();
+    site.edit(CASE, "This is the fallback", &format!("<!-- {SECRET}\n\n{SECRET} -->\n\n`<!-- code -->` <!-- {SECRET} --> This is the fallback"));
+    site.build("").ok();
+    assert!(site.files_holding("public", SECRET).is_empty());
+    assert_eq!(site.page("FA-90021").text(".prose code"), "<!-- code -->");
+}
+
+#[test]
+#[ignore = "needs Python and the Linux sandbox"]
+fn a_default_parameter_does_not_change_how_solve_is_called() {
+    let site = Site::sample();
+    site.edit(
+        "content/cases/version-order/fixed.py",
+        "solve(versions)",
+        "solve(versions, spare=0)",
+    );
+    site.run("check FA-90026").ok();
 }

@@ -49,6 +49,7 @@ fn what_needs_an_absolute_url_comes_with_a_base_url() {
         dated("FA-10001", "<old> & \u{1}", "2026-01-01"),
         dated("FA-10002", "new", "2026-03-01T01:00:00+02:00"),
         dated("FA-10003", "new", "2026-03-01 12:00"),
+        dated("FA-10004", "unclear", "01/02/2026"),
     ]);
     assert_eq!(site.build("").ok().text.matches("no base URL").count(), 1);
     assert!(!site.has("public/sitemap.xml") && !site.has("public/feed.xml"));
@@ -57,7 +58,10 @@ fn what_needs_an_absolute_url_comes_with_a_base_url() {
         0
     );
 
-    site.build(&format!("--base-url {BASE}")).ok().never_says("no base URL");
+    site.build(&format!("--base-url {BASE}"))
+        .ok()
+        .never_says("no base URL")
+        .says("FA-10004: `provenance.generated_at` is not read as a date");
     let url = format!("{BASE}cases/fa-10/fa-10001.html");
     let texts = |file: &str, tag: &str| -> Vec<String> {
         let text = site.read(file);

@@ -209,3 +209,19 @@ fn table_cells_are_cpythons_repr() {
         .zip(page.column("broken", 1))
         .for_each(|(cell, repr)| assert_eq!(*cell, repr));
 }
+
+#[test]
+#[ignore = "needs Python and the Linux sandbox"]
+fn a_crash_must_be_the_recorded_crash() {
+    let crashing = |recording| {
+        let mut case = unrecorded("FA-10001", "broken", "raise KeyError(x)");
+        case["verification"]["broken"] = recording;
+        Site::with(&[case]).run("check")
+    };
+    crashing(json!({ "exit_code": 1, "stderr": "Traceback\nKeyError: worded otherwise\n" })).ok();
+    crashing(json!({ "exit_code": 1, "stderr": "ValueError: no" }))
+        .fails()
+        .says("KeyError: -2")
+        .says("ValueError: no");
+    crashing(json!({ "limit": "time" })).fails().says("ran past its time limit");
+}

@@ -95,6 +95,8 @@ fn neither_edition_goes_into_the_others_folder() {
     site.build("--edition member --out www/private").fails().says("folder of the public edition");
     assert_eq!(site.files_holding("www", SECRET), NOWHERE);
     assert!(!site.has("public") && !site.has("members"));
+    site.run("publish --python off live").ok();
+    site.build("--edition member --out live/all").fails().says("folder of the public edition");
 }
 
 #[test]
@@ -105,6 +107,10 @@ fn a_marker_that_is_not_understood_frees_nothing() {
         ("/member_only", json!({ "stages": "fixed" })),
         ("/member_only", json!({ "fields": ["title"] })),
         ("/member_only", json!(true)),
+        ("/member_only", json!({ "fields": ["implementation.fixed"] })),
+        ("/member_only", json!({ "fields": ["fixed"] })),
+        ("/Visibility", json!("private")),
+        ("/visiblity", json!("private")),
         ("/members_only", json!({ "stages": ["fixed"] })),
     ];
     for (key, marker) in markers {
@@ -170,4 +176,35 @@ fn an_open_repair_beside_a_gated_one_is_warned_of() {
     site.build("")
         .ok()
         .says("FA-10006: its repair is open, but FA-10001 in the same evaluation group");
+}
+
+#[test]
+fn an_open_copy_of_a_gated_repair_is_warned_of() {
+    let site = Site::with(&[gated("FA-10001", "abs"), record("FA-10002", "asb")]);
+    site.build("")
+        .ok()
+        .says("FA-10002: its open repair is byte for byte the gated repair of FA-10001");
+}
+
+#[test]
+fn a_marker_needs_a_family_even_on_a_withdrawn_case() {
+    let site = Site::with(&[
+        json!({ "id": "FA-10001", "withdrawn": "Wrong.", "member_only": { "stages": ["fixed"] } }),
+    ]);
+    for command in ["build", "check", "export"] {
+        site.run(&format!("{command} --python off")).fails().says("no `family` for it to gate");
+    }
+}
+
+#[test]
+fn a_numbered_path_through_deep_lists_is_withheld() {
+    let nested = (0..60).fold(json!(SECRET), |inner, _| json!([inner]));
+    let marker = json!({ "stages": ["fixed"], "fields": [format!("extra{}", ".0".repeat(50))] });
+    let site = Site::with(&[with(
+        with(record("FA-10001", "abs"), "/extra", nested),
+        "/member_only",
+        marker,
+    )]);
+    site.build("").ok();
+    assert_eq!(site.files_holding("public", SECRET), NOWHERE);
 }

@@ -19,6 +19,8 @@ fn stale_files_go_and_other_peoples_stay() {
     site.remove("content/cases/FA-20001.json");
     site.build("").ok();
     assert!(!site.has("public/cases/fa-20") && !site.has("public/categories/gone"));
+    site.write("static/CNAME", "other.example.org");
+    site.build("").fails().says("which Casebook did not write");
     assert_eq!(site.read("public/CNAME"), "example.org");
 }
 

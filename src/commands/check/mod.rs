@@ -41,7 +41,7 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
         }
         None => Vec::new(),
     };
-    let warnings = [survey.warnings(), catalog.warnings].concat();
+    let warnings = crate::edition::warnings(&survey);
     problems.0.extend([survey.problems(), catalog.problems, flaky.clone()].concat());
     let evidence = (ids.len() == 1).then(|| evidence_of(&survey.entries, &verifier)).flatten();
 

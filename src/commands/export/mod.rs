@@ -44,7 +44,7 @@ pub fn run(site: &Site, args: &cli::Export) -> Result<(), Problems> {
     )?;
     let survey = Survey::take(site, Scope::All(&verifier));
     let catalog = Catalog::of(&survey.entries, args.edition);
-    console::warnings(&[survey.warnings(), catalog.warnings.clone()].concat());
+    console::warnings(&crate::edition::warnings(&survey));
     Problems([survey.problems(), catalog.problems.clone()].concat()).or(())?;
 
     let (mut splits, mut by_split) = (Splits::of(&survey.entries), [const { Vec::new() }; 3]);

@@ -132,7 +132,8 @@ fn mechanism(site: &Site, args: &cli::Score) -> Result<(Case, BTreeMap<usize, Ta
             .record
             .get("variant")
             .and_then(|variant| usize::try_from(variant.as_int()?).ok());
-        let variant = stated.or_else(|| stage.outline()?.variant).unwrap_or(position);
+        let variant =
+            stage.outline().and_then(|outline| outline.variant).or(stated).unwrap_or(position);
         tables.extend(sibling.fixtures(stage).map(|table| (variant, table)));
     }
     if tables.values().all(|table| table.is_empty()) {

@@ -5,7 +5,10 @@ mod fields;
 mod program;
 pub mod runs;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+
+use pulldown_cmark::{Event, Parser, Tag};
 
 use super::fixtures::{self, Fixture, Table};
 use super::{CaseId, Stage, Unread, front_matter, literal};
@@ -33,8 +36,23 @@ pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
             .into());
     };
     let folder = Folder::of(case_file);
-    let shared = fields.record(&folder.name(), text[body_start..].trim());
+    let shared = fields.record(&folder.name(), without_comments(&text[body_start..]).trim());
     variants(&folder, &shared).map_err(|problems| Unread { problems, salvage: Some(shared) })
+}
+
+/// A page hides a comment, so the record beside it must not publish one.
+fn without_comments(markdown: &str) -> String {
+    let (mut kept, mut done) = (String::new(), 0);
+    for (event, Range { start, end }) in Parser::new(markdown).into_offset_iter() {
+        if matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_))
+            && markdown[start..end].trim_start().starts_with("<!--")
+        {
+            kept.push_str(markdown.get(done..start).unwrap_or_default());
+            done =
+                markdown[start..end].find("-->").map_or(end, |close| start + close + "-->".len());
+        }
+    }
+    kept + &markdown[done..]
 }
 
 fn variants(folder: &Folder, shared: &Value) -> Result<Vec<Value>, Problems> {
@@ -107,6 +125,15 @@ fn read_fixtures(path: &Path) -> Result<Vec<Table>> {
         })?;
         fixtures::tables(&literal::value(expression, &source)?)
     })?;
+    let is_unprintable =
+        |fixture: &&Fixture| fixture.expected.holds(|value| matches!(value, Value::Verbatim(_)));
+    if let Some(fixture) = tables.iter().flat_map(|table| table.iter()).find(is_unprintable) {
+        let problem = Problem::new(format!(
+            "the fixture {} expects bytes or a set, which a table cannot hold",
+            fixture.label
+        ));
+        return Err(problem.remedy("have `solve` answer with text or a sorted list"));
+    }
     if tables.len() > VARIANT_LIMIT {
         let problem = Problem::new(format!(
             "there are {} variants, past the limit of {VARIANT_LIMIT}",

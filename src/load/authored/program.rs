@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use ruff_python_ast::Stmt;
+use ruff_python_ast::{ModModule, Stmt};
+use ruff_python_parser::Parsed;
+use ruff_text_size::Ranged;
 
 use crate::files;
 use crate::load::fixtures::Table;
@@ -44,25 +46,8 @@ pub struct StageFile {
 impl StageFile {
     pub fn read(path: &Path) -> Result<Self> {
         let text = files::read_text(path)?;
-        let parameters = literal::with_module(&text, |parsed| {
-            literal::syntax_error(parsed, &text)?;
-            let solve = parsed
-                .syntax()
-                .body
-                .iter()
-                .filter_map(Stmt::as_function_def_stmt)
-                .rfind(|function| &function.name == "solve");
-            let parameters = &solve
-                .ok_or_else(|| {
-                    Problem::new("it does not define `solve`")
-                        .remedy("add `def solve(…)` at the top level")
-                })?
-                .parameters;
-            Ok(parameters.posonlyargs.len()
-                + parameters.args.len()
-                + 2 * usize::from(parameters.vararg.is_some()))
-        });
-        let spreads = parameters.map_err(|problem: Problem| problem.file(path))? > 1;
+        let spreads = literal::with_module(&text, |parsed| inspect(parsed, &text))
+            .map_err(|problem| problem.file(path))?;
         // Blank lines at the end come and go with the editor, and must not change the digest.
         Ok(Self { text: text.trim_end().to_owned(), spreads })
     }
@@ -72,6 +57,35 @@ impl StageFile {
         let harness = HARNESS.replace("ARGUMENTS", if self.spreads { "*args" } else { "args" });
         format!("{}\n\n\nN = {variant}\nfixtures = {literal}\n{harness}", self.text)
     }
+}
+
+/// Checks that the file can be wrapped, and tells whether its `solve` needs several arguments.
+fn inspect(parsed: &Parsed<ModModule>, text: &str) -> Result<bool> {
+    literal::syntax_error(parsed, text)?;
+    let module = parsed.syntax();
+    if let Some((name, value)) = ["N", "fixtures"]
+        .into_iter()
+        .find_map(|name| Some((name, literal::assigned(module, name)?)))
+    {
+        let problem = Problem::new(format!(
+            "`{name}` is set by the program that Casebook wraps around this file"
+        ));
+        return Err(problem.at(text.as_bytes(), value.start().into()).remedy("use another name"));
+    }
+    let solve = module
+        .body
+        .iter()
+        .filter_map(Stmt::as_function_def_stmt)
+        .rfind(|function| &function.name == "solve");
+    let missing =
+        || Problem::new("it does not define `solve`").remedy("add `def solve(…)` at the top level");
+    let parameters = &solve.ok_or_else(missing)?.parameters;
+    let required = parameters
+        .posonlyargs
+        .iter()
+        .chain(&parameters.args)
+        .filter(|parameter| parameter.default.is_none());
+    Ok(required.count() > 1 || parameters.vararg.is_some())
 }
 
 /// Every variant's fixtures, on one line.

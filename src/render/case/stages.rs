@@ -41,6 +41,7 @@ pub fn stages(case: &Published) -> Vec<StageView> {
         case.stages.iter().map(|stage| Highlighted::of(&stage.implementation)).collect();
     let view = |(at, stage): (usize, &PublishedStage)| {
         let (evidence, run) = (&stage.evidence, stage.evidence.run());
+        let latest = evidence.of(Witness::Program).unwrap_or(run);
         let input = |row: usize| Some(cells::plain(&stage.fixtures.as_ref()?.get(row)?.input));
         StageView {
             name: evidence.stage.name(),
@@ -49,10 +50,10 @@ pub fn stages(case: &Published) -> Vec<StageView> {
             language: stage.implementation.language.name(),
             witnesses: evidence.witnesses().map(|(witness, _)| witness.name()).collect(),
             strength: evidence.strength,
-            exit_code: run.exit_code,
+            exit_code: latest.exit_code,
             passes: run.passes(),
-            mishap: run.mishap(),
-            stderr: without_folders(&evidence.of(Witness::Program).unwrap_or(run).stderr),
+            mishap: latest.mishap(),
+            stderr: without_folders(&latest.stderr),
             diff: if at == 0 { Vec::new() } else { diff::diff(&code[0], &code[at]) },
             source_html: code[at].whole(),
             folds: code[at].folds,

@@ -31,7 +31,9 @@ WARM_MODULES = ("bisect", "datetime", "decimal", "fractions", "heapq", "math", "
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 1, 22, 38, 2
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-SCRATCH = os.path.join(FOLDER, "scratch")
+SCRATCH, SOURCE, STDOUT, STDERR = (
+    os.path.join(FOLDER, name) for name in ("scratch", "source", "stdout", "stderr")
+)
 SETTINGS: dict[str, Any] = json.loads(sys.argv[1])
 
 
@@ -75,10 +77,10 @@ def take_over_streams() -> bytes:
     """Point the standard streams at this run's files, and return its source."""
     writing = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(os.open(os.path.join(FOLDER, "stdout"), writing), 1)
-    os.dup2(os.open(os.path.join(FOLDER, "stderr"), writing), 2)
+    os.dup2(os.open(STDOUT, writing), 1)
+    os.dup2(os.open(STDERR, writing), 2)
     os.chdir(SCRATCH)
-    with open(os.path.join(FOLDER, "source"), "rb", buffering=0) as file:
+    with open(SOURCE, "rb", buffering=0) as file:
         return file.read()
 
 
@@ -130,6 +132,9 @@ class Forker:
             os.set_blocking(end, False)
         signal.set_wakeup_fd(wake)
         signal.signal(signal.SIGCHLD, lambda *_: None)
+        # `signal.signal` converts to enums, which would copy many pages in every child.
+        plain = importlib.import_module("_signal")
+        self.set_handler, self.default_handler = plain.signal, plain.SIG_DFL
         for name in WARM_MODULES:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
@@ -142,11 +147,11 @@ class Forker:
         try:
             os.setpgid(0, 0)
             signal.set_wakeup_fd(-1)
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            self.set_handler(signal.SIGCHLD, self.default_handler)
             source = take_over_streams()
             self.limit(self.resource.RLIMIT_CORE, 0)
             self.limit(self.resource.RLIMIT_NOFILE, 256)
-            self.limit(self.resource.RLIMIT_FSIZE, SETTINGS["output_bytes"] + 1)
+            self.limit(self.resource.RLIMIT_FSIZE, SETTINGS["file_bytes"])
             if sys.platform == "linux":
                 self.limit(self.resource.RLIMIT_AS, SETTINGS["memory_bytes"])
             if self.sandbox:
@@ -168,8 +173,9 @@ class Forker:
             self.child()
         status = self.wait(pid)
         # Outside the sandbox a program may have started others.
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
+        if not self.sandbox:
+            with contextlib.suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
         if status is None:
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)

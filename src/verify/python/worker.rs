@@ -1,7 +1,7 @@
 //! Casebook's end of one `worker.py` process.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
@@ -15,6 +15,8 @@ use crate::verify::run::Limit;
 pub const SCRIPT: &str = include_str!("worker.py");
 /// The end of a program's error output is where its traceback is.
 const STDERR_KEPT: usize = 8 << 10;
+/// Bytes that stay in an output file. Ext4 flushes a file to disk once it has been cut to nothing.
+const PADDING: u64 = 1;
 
 /// What running a program gave.
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,12 +48,16 @@ impl Worker {
         let scratch = folder.join("scratch");
         fs::create_dir(&scratch)?;
         fs::write(folder.join("worker.py"), SCRIPT)?;
-        let open = |name| File::create_new(folder.join(name));
+        let open = |name| {
+            File::create_new(folder.join(name))
+                .and_then(|file| file.set_len(PADDING).map(|()| file))
+        };
         let (source, stdout, stderr) = (open("source")?, open("stdout")?, open("stderr")?);
         let settings = json!({
             "seconds": setup.limits.seconds.get(),
             "memory_bytes": u64::from(setup.limits.memory_mb.get()) * MB,
-            "output_bytes": u64::from(setup.limits.output_mb.get()) * MB,
+            // One byte more than the limit, so that passing it shows.
+            "file_bytes": PADDING + u64::from(setup.limits.output_mb.get()) * MB + 1,
             "sandbox": setup.sandbox.as_ref().map(|sandbox| &sandbox.settings),
         });
         let mut command = Command::new(&setup.interpreter.executable);
@@ -139,10 +145,9 @@ impl Worker {
 /// Takes what a program wrote, and leaves the file empty for the next.
 fn drain(file: &mut File, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.rewind()?;
-    if file.take(most).read_to_end(&mut bytes)? > 0 {
-        file.set_len(0)?;
-    }
+    file.seek(SeekFrom::Start(PADDING))?;
+    file.take(most).read_to_end(&mut bytes)?;
+    file.set_len(PADDING)?;
     Ok(bytes)
 }
 

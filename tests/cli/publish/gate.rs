@@ -66,3 +66,17 @@ fn a_repair_in_a_page_or_a_static_file_stops_the_publish() {
     site.write("static/open.py", site.read("content/cases/version-order/fixed.py"));
     publish(&site, "www").ok();
 }
+
+#[test]
+fn a_repair_in_a_helper_function_is_recognised() {
+    let mut case = gated("FA-10001", "abs");
+    let helper = |body: &str| format!("def measure(x):\n    return {body}\n");
+    for (stage, body) in STAGES.into_iter().zip(["x", "-x", "abs(x)"]) {
+        set_source(&mut case, stage, &(helper(body) + &program("return measure(x)")));
+    }
+    let site = Site::with(&[case]);
+    site.write("static/a.py", helper("abs(x)"));
+    publish(&site, "www").fails().says("withheld repair of FA-10001");
+    site.write("static/a.py", helper("-x") + &program("return measure(x)"));
+    publish(&site, "www").ok();
+}

@@ -92,3 +92,20 @@ fn a_token_in_the_remotes_url_is_never_printed_or_written() {
     publish(&site, "pages").fails().says("git ls-remote failed").never_says("hunter2");
     assert!(site.files_holding(".casebook", "hunter2").is_empty());
 }
+
+#[test]
+#[ignore = "needs git"]
+fn history_is_warned_of_when_a_case_with_other_fields_withheld_turns_private() {
+    let (site, case) = (
+        repository(),
+        with(
+            record("FA-10001", "abs"),
+            "/member_only",
+            serde_json::json!({ "fields": ["abstract"] }),
+        ),
+    );
+    site.add(&case);
+    publish(&site, "pages").ok().never_says("history");
+    site.add(&with(case, "/visibility", "members"));
+    publish(&site, "pages").ok().says("history still holds a repair");
+}
