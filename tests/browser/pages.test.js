@@ -11,10 +11,10 @@ const crash = { exit_code: 1, stderr: `ValueError: ${long}` };
 const source = `x = '${long}'\r\nprint(x)\r\n`;
 const records = [
   { id: "FA-00001", withdrawn: "A duplicate." },
-  ...Array.from({ length: 30 }, (_, at) => ({
+  ...Array.from({ length: 60 }, (_, at) => ({
     id: `FA-001${at + 10}`,
     title: long,
-    category: long,
+    category: at < 30 ? long : `Field ${at}`,
     family: `family-${at}`,
     evaluation_group: "crashes",
     contract: long,
