@@ -25,5 +25,5 @@ mod source;
 pub use case::{Case, Implementation, Language, Stage, date_of, is_public, withdrawal};
 pub use id::{CaseId, is_device_name};
 pub use marker::{Marker, Marking};
-pub use records::{Place, Unread};
+pub use records::{CHANGED, Place, Unread};
 pub use source::{Source, discover};

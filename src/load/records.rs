@@ -17,6 +17,9 @@ use crate::value::{Value, json};
 /// Small enough to stay in a core's cache, large enough to keep a mechanism's variants together.
 const BATCH_BYTES: u64 = 512 << 10;
 
+/// The message for a record that is no longer what the first pass saw.
+pub const CHANGED: &str = "the file changed while it was being read";
+
 /// Where a record lies in its source. In an authored mechanism, `offset` counts variants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
@@ -84,9 +87,7 @@ impl Source {
         };
         match bytes.filter(|bytes| Digest::of(bytes) == digest) {
             Some(bytes) => json::parse(&bytes),
-            None => {
-                Err(Problem::new("the file changed while it was being read").remedy("run again"))
-            }
+            None => Err(Problem::new(CHANGED).remedy("run again")),
         }
         .map_err(|problem| problem.file(self.path()))
     }

@@ -15,6 +15,7 @@ use super::overlay::{self, Overlay};
 use super::preview::{ENTRANCE, Preview};
 use super::respond::{Reply, respond};
 use crate::edition::Edition;
+use crate::load::CHANGED;
 use crate::render::paths;
 use crate::sync::Lock;
 
@@ -138,7 +139,9 @@ fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
             break;
         }
         std::thread::sleep(EVENT_DELAY);
-        if std::mem::replace(&mut overlay.generation, settled()) == overlay.generation {
+        let is_stale = matches!(&reply, Reply::Broken(problems) if problems.iter().any(|problem| *problem.message == *CHANGED));
+        if std::mem::replace(&mut overlay.generation, settled()) == overlay.generation && !is_stale
+        {
             break;
         }
         reply = respond(preview, edition, &path);

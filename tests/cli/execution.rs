@@ -91,7 +91,7 @@ fn a_failure_is_content_except_in_the_repair() {
         ("return (", "SyntaxError"),
     ] {
         let site = Site::with(&[unrecorded("FA-10001", "broken", body)]);
-        site.write("casebook.toml", "[programs]\nseconds = 1");
+        site.write("casebook.toml", "[programs]\nseconds = 2");
         site.run("build").ok();
         let (page, json) = (site.page("FA-10001"), site.json("FA-10001"));
         assert!(

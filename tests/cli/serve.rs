@@ -60,7 +60,7 @@ fn a_save_by_rename_never_shows_as_missing() {
         let editor = scope.spawn(|| {
             for round in 0..10 {
                 std::fs::rename(site.path(FILE), site.path(&format!("{FILE}~"))).unwrap();
-                std::thread::sleep(std::time::Duration::from_millis(30));
+                std::thread::sleep(std::time::Duration::from_millis(10));
                 site.write(
                     "content/cases/.saving",
                     with(record("FA-10001", "abs"), "/title", format!("Round {round}")).to_string(),
