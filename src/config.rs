@@ -12,6 +12,8 @@ use crate::files;
 use crate::problem::{Problem, Problems, Result};
 
 pub const FILE: &str = "casebook.toml";
+/// Each costs a parse of the whole file.
+const REPORTED_SETTINGS: usize = 10;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -123,8 +125,29 @@ impl Config {
         if !path.exists() && !path.is_symlink() {
             return Ok(Self::default());
         }
-        let text = files::read_text(path)?;
-        Ok(from_toml(&text, 0..text.len()).map_err(|problem| problem.file(path))?)
+        let (mut text, mut problems) = (files::read_text(path)?, Problems::default());
+        // The parser stops at its first error, so a bad setting's line is blanked to reach the next.
+        loop {
+            let problem = match from_toml(&text, 0..text.len()) {
+                Ok(config) => return problems.or(config),
+                Err(problem) => problem.file(path),
+            };
+            let at = problem.line.unwrap_or(0) as usize;
+            let rest: Vec<_> = (1..)
+                .zip(text.lines())
+                .map(|(number, line)| if number == at { "" } else { line })
+                .collect();
+            let is_setting =
+                text.lines().nth(at.wrapping_sub(1)).is_some_and(|line| line.contains('='));
+            problems.0.push(problem);
+            text = rest.join("\n");
+            if !is_setting
+                || problems.0.len() >= REPORTED_SETTINGS
+                || text.parse::<toml::Table>().is_err()
+            {
+                return Err(problems);
+            }
+        }
     }
 }
 

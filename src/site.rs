@@ -30,6 +30,11 @@ impl Site {
         Ok(Self { config: Config::load(&root.join(config::FILE))?, root: root.to_owned() })
     }
 
+    /// With default settings, for finding what else is wrong when the config is.
+    pub fn unconfigured(root: &Path) -> Self {
+        Self { root: root.strip_prefix(".").unwrap_or(root).to_owned(), config: Config::default() }
+    }
+
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.root.join(relative)
     }

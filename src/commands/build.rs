@@ -30,7 +30,13 @@ pub struct Built {
     pub skipped: Problems,
 }
 
-pub fn run(site: &Site, args: &cli::Build) -> Result<(), Problems> {
+pub fn run(args: &cli::Build) -> Result<(), Problems> {
+    let site = &Site::open(&args.common.root).map_err(|mut problems| {
+        problems.0.extend(
+            Survey::take(&Site::unconfigured(&args.common.root), Scope::Nothing).problems(),
+        );
+        problems
+    })?;
     let render = render::Options {
         edition: args.edition,
         base_url: args.base_url.clone(),

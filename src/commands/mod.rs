@@ -20,7 +20,10 @@ const STACK_BYTES: usize = 32 << 20;
 
 pub fn dispatch(command: Command) -> Result<(), Problems> {
     match command {
-        Command::Build(args) => on_site(&args.common, |site| build::run(site, &args)),
+        Command::Build(args) => {
+            start_threads(&args.common)?;
+            build::run(&args)
+        }
         Command::Check(args) => on_site(&args.common, |site| check::run(site, &args)),
         Command::Score(args) => on_site(&args.common, |site| score::run(site, &args)),
         Command::Init { dir } => scaffold::init(&dir),
@@ -45,13 +48,17 @@ pub fn threads(common: &Common) -> rayon::ThreadPoolBuilder {
         .stack_size(STACK_BYTES)
 }
 
+fn start_threads(common: &Common) -> Result<(), Problem> {
+    threads(common).build_global().map_err(|error| {
+        Problem::new(format!("cannot start threads: {error}")).remedy("lower --jobs")
+    })
+}
+
 fn on_site(
     common: &Common,
     run: impl FnOnce(&Site) -> Result<(), Problems>,
 ) -> Result<(), Problems> {
-    threads(common).build_global().map_err(|error| {
-        Problem::new(format!("cannot start threads: {error}")).remedy("lower --jobs")
-    })?;
+    start_threads(common)?;
     run(&Site::open(&common.root)?)
 }
 

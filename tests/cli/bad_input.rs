@@ -120,6 +120,13 @@ fn the_config_is_checked_key_by_key() {
         site.write("casebook.toml", config);
         site.build("").fails().says(message);
     }
+    site.write("casebook.toml", "titel = 'x'\n[limits]\nrecord_kb = 1");
+    site.write("content/cases/torn.json", "{");
+    site.build("")
+        .fails()
+        .says("`titel`")
+        .says("casebook.toml:3:1: unknown field `record_kb`")
+        .says("torn.json:1");
     site.build("--edition everyone").exits(2);
 }
 
