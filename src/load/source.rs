@@ -19,7 +19,7 @@ pub enum Source {
 
 impl Source {
     pub fn of(path: PathBuf) -> Option<Self> {
-        if is_named(&path, authored::runs::FILE)
+        if files::is_named(&path, authored::runs::FILE)
             && authored::Folder::of(&path).part(authored::CASE_FILE).exists()
         {
             None
@@ -28,7 +28,7 @@ impl Source {
         } else if files::has_extension(&path, "jsonl") || files::has_extension(&path, "ndjson") {
             Some(Self::Lines(path))
         } else {
-            is_named(&path, authored::CASE_FILE).then_some(Self::Authored(path))
+            files::is_named(&path, authored::CASE_FILE).then_some(Self::Authored(path))
         }
     }
 
@@ -36,10 +36,6 @@ impl Source {
         let (Self::Json(path) | Self::Lines(path) | Self::Authored(path)) = self;
         path
     }
-}
-
-fn is_named(path: &Path, name: &str) -> bool {
-    path.file_name().is_some_and(|found| found.eq_ignore_ascii_case(name))
 }
 
 /// Every source under `folder`, in path order.

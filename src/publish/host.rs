@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::upload::FOR_EVER;
+use super::upload::{FOR_EVER, cache_scope};
 use super::{Settings, Target, Upload};
 use crate::edition::Edition;
 use crate::files::MB;
@@ -36,11 +36,8 @@ pub fn files(target: &Target, edition: Edition) -> Vec<File> {
 /// Both hosts revalidate by default, and join the values of all the rules that match a path, so
 /// caching is set only where it differs.
 fn headers(edition: Edition) -> String {
-    let (scope, robots) = if edition == Edition::Member {
-        ("private", "  X-Robots-Tag: noindex\n")
-    } else {
-        ("public", "")
-    };
+    let scope = cache_scope(edition);
+    let robots = if edition == Edition::Member { "  X-Robots-Tag: noindex\n" } else { "" };
     let hashed = ["css", "js"]
         .map(|kind| format!("/assets/*.{kind}\n  Cache-Control: {scope}, {FOR_EVER}\n"))
         .concat();

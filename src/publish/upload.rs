@@ -34,9 +34,14 @@ pub struct CacheControl {
     other: String,
 }
 
+/// A shared cache must not keep the member edition.
+pub fn cache_scope(edition: Edition) -> &'static str {
+    if edition == Edition::Member { "private" } else { "public" }
+}
+
 impl Target {
     pub fn cache_control(&self, edition: Edition) -> CacheControl {
-        let scope = if edition == Edition::Member { "private" } else { "public" };
+        let scope = cache_scope(edition);
         let other =
             self.settings.cache_control.clone().unwrap_or_else(|| format!("{scope}, {REVALIDATE}"));
         CacheControl { hashed: format!("{scope}, {FOR_EVER}"), other }

@@ -4,6 +4,7 @@ use super::archive::View;
 use super::preview::{Preview, Setup};
 use crate::console::Progress;
 use crate::edition::{Catalog, Edition, Listing};
+use crate::load::CaseId;
 use crate::output::File;
 use crate::problem::{Problem, Problems};
 use crate::render::{Renderer, Route, Routes, paths, search};
@@ -26,7 +27,7 @@ pub fn respond(preview: &Preview, edition: Edition, path: &str) -> Reply {
     let replied = setup.renderers.as_ref().map_err(Clone::clone).and_then(|renderers| {
         let renderer = &renderers[edition as usize];
         match paths::parse_case(path) {
-            Some(_) => case(preview, &setup, renderer, edition, path),
+            Some((id, _)) => case(preview, &setup, renderer, edition, &id, path),
             None => route(preview, renderer, edition, path),
         }
     });
@@ -38,15 +39,15 @@ fn case(
     setup: &Setup,
     renderer: &Renderer,
     edition: Edition,
+    id: &CaseId,
     path: &str,
 ) -> Result<Reply, Problems> {
-    let Some((id, _)) = paths::parse_case(path) else { return Ok(Reply::Missing(None)) };
     // The public view of any case depends on every marker; the member view needs only the case.
     let mut view = preview.view(edition, edition == Edition::Public);
-    if view.catalog.find(&id).is_none() {
+    if view.catalog.find(id).is_none() {
         view = preview.view(edition, true);
     }
-    match view.catalog.find(&id) {
+    match view.catalog.find(id) {
         Some(listing) => case_file(setup, renderer, &listing, path),
         None => {
             let (own, others): (Vec<_>, Vec<_>) =

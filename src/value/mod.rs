@@ -39,6 +39,11 @@ impl Value {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
 
+    /// As a fixture's label is shown: text as it is, and anything else as its `repr`.
+    pub fn to_label(&self) -> String {
+        self.as_str().map_or_else(|| self.to_string(), str::to_owned)
+    }
+
     pub fn as_int(&self) -> Option<i64> {
         if let Self::Int(number) = self { Some(*number) } else { None }
     }

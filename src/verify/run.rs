@@ -30,7 +30,7 @@ impl Observation {
     }
 
     pub fn label(&self) -> String {
-        self.check.as_str().map_or_else(|| self.check.to_string(), str::to_owned)
+        self.check.to_label()
     }
 
     fn to_value(&self) -> Value {

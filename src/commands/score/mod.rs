@@ -172,7 +172,7 @@ fn score(
         .map(|(((position, fixture), answer), change)| Check {
             variant,
             position,
-            check: fixture.label.as_str().map_or_else(|| fixture.label.to_string(), str::to_owned),
+            check: fixture.label.to_label(),
             change,
             actual: answer.map_or_else(|mishap| mishap, |value| value.to_string()),
             expected: fixture.expected.to_string(),

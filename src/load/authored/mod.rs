@@ -168,9 +168,7 @@ impl Folder {
     }
 
     pub fn part(&self, name: &str) -> PathBuf {
-        let is_part = |file: &&PathBuf| {
-            file.file_name().is_some_and(|found| found.eq_ignore_ascii_case(name))
-        };
+        let is_part = |file: &&PathBuf| files::is_named(file, name);
         self.files.iter().rfind(is_part).cloned().unwrap_or_else(|| self.path.join(name))
     }
 }
