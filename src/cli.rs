@@ -2,15 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::config::BaseUrl;
-use crate::edition::Edition;
-use crate::load::CaseId;
-use crate::problem::Result;
-use crate::site::Site;
+use crate::model::{CaseId, Edition, Result};
+use crate::site::{BaseUrl, Site};
 use crate::verify::Verifier;
+use crate::verify::python::Confinement;
 
 /// Builds a verified, static site from an archive of small, executable bug cases.
 #[derive(Parser)]
@@ -102,8 +101,10 @@ pub struct Common {
 }
 
 impl Common {
-    pub fn verifier(&self, site: &Site) -> Result<Verifier> {
-        Verifier::new(site, &self.python, !self.no_sandbox)
+    pub fn verifier(&self, site: &Site) -> Result<Arc<Verifier>> {
+        let confinement =
+            if self.no_sandbox { Confinement::Unconfined } else { Confinement::Sandboxed };
+        Verifier::new(site, &self.python, confinement).map(Arc::new)
     }
 }
 

@@ -1,34 +1,44 @@
 //! Casebook, a static site generator for archives of small, executable bug cases.
 //!
 //! ```text
-//! load ──> verify ──> edition ──> render ──> output ──> publish
+//! model <── load ──> verify ──> edition ──> render ──> output ──> publish
+//!             └──── archive ──────┘
 //! ```
 //!
-//! `survey` is the first pass over that pipeline, and `commands` holds its drivers. The command line
-//! is the product's interface; the library offers only [`run`].
+//! The command line is the product's interface; the library offers only [`run`].
 
 #![forbid(unsafe_code)]
 
-mod cache;
-mod cli;
-mod commands;
-mod config;
+// A module imports only from those above it here. `tests/cli/layers.rs` reads this list.
+mod model;
+
+mod system;
+
 mod console;
-mod digest;
-mod edition;
-mod files;
-mod load;
-mod output;
-mod problem;
-mod publish;
-mod render;
-mod serve;
+
 mod site;
+
 mod solvers;
-mod survey;
-mod sync;
-mod value;
+
+mod load;
+
 mod verify;
+
+mod edition;
+
+mod archive;
+
+mod render;
+
+mod output;
+
+mod publish;
+
+mod cli;
+
+mod serve;
+
+mod commands;
 
 use std::process::ExitCode;
 
@@ -39,7 +49,7 @@ pub fn run() -> ExitCode {
     match commands::dispatch(cli::Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(problems) => {
-            console::errors(&problems.0);
+            console::report(&problems.0);
             ExitCode::FAILURE
         }
     }

@@ -1,180 +1,157 @@
-//! `casebook build`: the whole pipeline, in two passes.
+//! `casebook build`: the whole pipeline.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::tally;
-use crate::cli;
-use crate::console::{self, Progress};
-use crate::edition::{Catalog, Edition, Listing};
-use crate::output::{Committed, File, Kind, Output};
-use crate::problem::{Problem, Problems, count, thousands};
-use crate::render::{self, Renderer, Routes, search};
+use crate::archive::{Archive, Scope, View};
+use crate::cli::{self, Common};
+use crate::console::{self, Progress, Reporting};
+use crate::model::words::{count, thousands};
+use crate::model::{Digest, Edition, Kind, Problem, Problems};
+use crate::output::{Changes, Committed, Output, OutputKind};
+use crate::render::{self, Job, Renderer};
 use crate::site::Site;
-use crate::survey::{Scope, Survey};
-use crate::verify::Verifier;
 
-pub struct Plan {
-    pub out: Option<PathBuf>,
+pub struct Request<'r> {
+    pub common: &'r Common,
+    pub out: Option<&'r Path>,
     pub render: render::Options,
     pub keep_going: bool,
 }
 
 pub struct Built {
     pub output: Committed,
-    pub catalog: Catalog,
-    pub survey: Survey,
+    pub archive: Archive,
+    pub view: View,
     /// What `--keep-going` went past.
     pub skipped: Problems,
 }
 
-pub fn run(args: &cli::Build) -> Result<(), Problems> {
-    let site = &Site::open(&args.common.root).map_err(|mut problems| {
-        problems.0.extend(
-            Survey::take(&Site::unconfigured(&args.common.root), Scope::Nothing).problems(),
-        );
-        problems
-    })?;
-    let render = render::Options {
-        edition: args.edition,
-        base_url: args.base_url.clone(),
-        search: !args.no_search,
-    };
-    build(
-        site,
-        &args.common.verifier(site)?,
-        &Plan { out: args.out.clone(), render, keep_going: args.keep_going },
-    )?
-    .skipped
-    .or(())
+/// A job whose files are not in the output as they should be.
+struct Dirty<'c> {
+    job: Job<'c>,
+    key: Option<Digest>,
 }
 
-pub fn build(site: &Site, verifier: &Verifier, plan: &Plan) -> Result<Built, Problems> {
-    let started = Instant::now();
-    let kind = Kind::Site(plan.render.edition);
-    let output = Output::open(
-        site,
-        &plan.out.clone().unwrap_or_else(|| site.path(kind.default_folder())),
-        kind,
-    )?;
-    let mut problems = Problems::default();
-    let renderer = problems.keep(Renderer::new(site, &plan.render));
+pub fn run(args: &cli::Build) -> Result<(), Problems> {
+    let site = Site::open(&args.common.root).map_err(|mut problems| {
+        problems.extend(Archive::unverified(&Site::unconfigured(&args.common.root)).errors());
+        problems
+    })?;
+    let request = Request {
+        common: &args.common,
+        out: args.out.as_deref(),
+        render: render::Options {
+            edition: args.edition,
+            base_url: args.base_url.clone(),
+            search: !args.no_search,
+        },
+        keep_going: args.keep_going,
+    };
+    build(&site, &request)?.skipped.or(())
+}
 
-    let survey = Survey::take(site, Scope::All(verifier));
-    let catalog = Catalog::of(&survey.entries, plan.render.edition);
-    console::warnings(&crate::edition::warnings(&survey));
-    problems.0.extend(survey.problems().into_iter().chain(catalog.problems.clone()));
-    if catalog.blocked && plan.keep_going {
+pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
+    let verifier = request.common.verifier(site)?;
+    let started = Instant::now();
+    let edition = request.render.edition;
+    let kind = OutputKind::Site(edition);
+    let output = Output::open(site, request.out, kind)?;
+    let mut problems = Problems::default();
+    let renderer = problems.keep(Renderer::new(site, &request.render));
+
+    let mut archive = Archive::open(site, verifier, Scope::All);
+    let view = archive.view(edition);
+    console::report(&archive.warnings());
+    problems.extend(view.errors.iter().cloned());
+    if view.catalog.blocked && request.keep_going {
         console::notice(
             "a file's gating markers are unknown, so no public output is written even with --keep-going",
         );
     }
-    let Some(renderer) = renderer.filter(|_| !catalog.blocked) else { return Err(problems) };
-    if renderer.base_url.is_none() && plan.render.edition == Edition::Public {
+    let Some(renderer) = renderer.filter(|_| !view.catalog.blocked) else { return Err(problems) };
+    if renderer.base_url.is_none() && edition == Edition::Public {
         console::notice(
             "there is no base URL, so sitemaps, the feed and canonical links are left out; set `base_url` or --base-url",
         );
     }
-    let routes = renderer.routes(&catalog, &mut problems);
-    if !problems.0.is_empty() && !plan.keep_going {
-        problems.keep(rehearse(&renderer, verifier, &catalog, &routes));
+    problems.extend(renderer.faults(&view.catalog));
+    if !problems.is_empty() && !request.keep_going {
+        problems.extend(template_errors(&renderer, &view));
         return Err(problems);
     }
 
-    let committed = write(&renderer, verifier, &catalog, &routes, &output)
-        .and_then(|rendered| Ok((rendered, output.commit()?)));
-    let Some((rendered, output)) = problems.keep(committed) else { return Err(problems) };
-    let (cases, seconds) =
-        (count(catalog.cases().count(), "case"), started.elapsed().as_secs_f64());
-    console::say(format!(
-        "Built the {} in {}: {cases}, {seconds:.2} s",
-        kind.name(),
-        output.folder.display()
-    ));
-    let [verified, rendered, reused] =
-        [survey.examined, rendered, catalog.pages().count() - rendered].map(thousands);
-    console::say(format!(
-        "  cases: {verified} verified anew, {rendered} rendered, {reused} reused"
-    ));
-    tally::report(&survey.entries, verifier);
-    let [written, kept, removed] =
-        [output.written, output.files().count() - output.written, output.removed].map(thousands);
-    console::say(format!("  files: {written} written, {kept} unchanged, {removed} removed"));
-    Ok(Built { output, catalog, survey, skipped: problems })
+    let Some(rendered) = problems.keep(write(&renderer, &view, &output)) else {
+        return Err(problems);
+    };
+    let Some(output) = problems.keep(output.commit()) else { return Err(problems) };
+    let (folder, cases) = (output.folder.display(), count(view.catalog.case_count(), "case"));
+    let seconds = started.elapsed().as_secs_f64();
+    console::say(format!("Built the {} in {folder}: {cases}, {seconds:.2} s", kind.name()));
+    let built = Built { output, archive, view, skipped: problems };
+    built.report(rendered);
+    Ok(built)
 }
 
-/// The second pass. Returns how many cases had to be rendered. An error here is the template's or
-/// the disk's, and would only repeat.
-fn write(
-    renderer: &Renderer,
-    verifier: &Verifier,
-    catalog: &Catalog,
-    routes: &Routes,
-    output: &Output,
-) -> Result<usize, Problems> {
-    let keyed = catalog
-        .pages()
-        .collect::<Vec<_>>()
-        .into_par_iter()
-        .map(|listing| (listing, renderer.case_key(&listing, verifier)));
-    let changed: Vec<_> =
-        keyed.filter(|(_, key)| !key.is_some_and(|key| output.reuse(key))).collect();
-    let progress = Progress::start("Rendering", changed.len() as u64);
-    let failed_case = changed.par_iter().find_map_first(|(listing, key)| {
-        progress.advance(1);
-        let written =
-            case_files(renderer, verifier, listing).and_then(|files| Ok(output.put(*key, &files)?));
-        written
-            .err()
-            .map(|problems| problems.0.into_iter().map(|problem| problem.case(listing.id.as_str())))
-    });
-    let failed_route = routes.par_iter().find_map_first(|(path, route)| {
-        let bytes = renderer.route(path, *route, catalog, routes);
-        bytes.and_then(|bytes| output.put(None, &[File { path: path.clone(), bytes }])).err()
-    });
-    distinct(failed_case.into_iter().flatten().chain(failed_route)).or(())?;
-    drop(progress);
-    if let Some(key) =
-        renderer.search.then(|| search::key(catalog)).filter(|key| !output.reuse(*key))
-    {
-        let progress = Progress::start("Indexing", catalog.mechanisms().count() as u64);
-        output.put(Some(key), &search::index(catalog, &progress)?)?;
+impl Built {
+    fn report(&self, rendered_pages: usize) {
+        let pages = self.view.catalog.case_count() + self.view.catalog.withdrawals().count();
+        let [verified, rendered, reused] =
+            [self.archive.examined, rendered_pages, pages - rendered_pages].map(thousands);
+        console::say(format!(
+            "  cases: {verified} verified anew, {rendered} rendered, {reused} reused"
+        ));
+        tally::report(&self.archive);
+        let Changes { written, unchanged, removed } = self.output.changes;
+        let [written, unchanged, removed] = [written, unchanged, removed].map(thousands);
+        console::say(format!(
+            "  files: {written} written, {unchanged} unchanged, {removed} removed"
+        ));
     }
-    Ok(changed.len())
 }
 
-fn case_files(
-    renderer: &Renderer,
-    verifier: &Verifier,
-    listing: &Listing,
-) -> Result<Vec<File>, Problems> {
-    Ok(match listing.withdrawn() {
-        Some(reason) => renderer.notice(listing.id, reason)?,
-        None => renderer.case_files(listing, &listing.publish(verifier)?)?,
-    })
+/// Stages every file that differs, and returns how many cases had to be rendered. An error here is
+/// the template's or the disk's, and would only repeat.
+fn write(renderer: &Renderer, view: &View, output: &Output) -> Result<usize, Problems> {
+    let if_dirty = |job| {
+        let key = renderer.key(&job, view);
+        let is_reused = key.is_some_and(|key| output.reuse(key));
+        (!is_reused).then_some(Dirty { job, key })
+    };
+    let dirty: Vec<_> = renderer.jobs(&view.catalog).into_par_iter().filter_map(if_dirty).collect();
+    let perform = |Dirty { job, key }: &Dirty| {
+        let files = renderer.render(job, view, Reporting::Shown)?.if_sound()?;
+        Ok::<_, Problems>(output.put(*key, &files)?)
+    };
+
+    // The index goes last and alone: it shows its own progress, and needs the most memory.
+    let (index, pages): (Vec<_>, Vec<_>) =
+        dirty.iter().partition(|dirty| matches!(dirty.job, Job::SearchIndex));
+    let progress = Progress::start("Rendering", pages.len() as u64);
+    let failure = pages.par_iter().find_map_first(|page| {
+        progress.advance(1);
+        perform(page).err()
+    });
+    drop(progress);
+    failure.unwrap_or_default().or(())?;
+    index.into_iter().try_for_each(perform)?;
+    Ok(dirty.iter().filter(|dirty| matches!(dirty.job, Job::Case(_) | Job::Notice(_))).count())
 }
 
 /// Tries the templates without writing, so that a run that fails anyway reports their errors too.
-fn rehearse(
-    renderer: &Renderer,
-    verifier: &Verifier,
-    catalog: &Catalog,
-    routes: &Routes,
-) -> Result<(), Problems> {
-    let case = catalog
-        .cases()
-        .next()
-        .and_then(|listing| renderer.case_files(&listing, &listing.publish(verifier).ok()?).err());
-    let route = routes
-        .par_iter()
-        .find_map_first(|(path, route)| renderer.route(path, *route, catalog, routes).err());
-    distinct(case.into_iter().chain(route)).or(())
-}
-
-fn distinct(problems: impl Iterator<Item = Problem>) -> Problems {
-    let mut problems: Vec<_> = problems.collect();
-    problems.dedup_by(|a, b| a.message == b.message && a.line == b.line);
-    Problems(problems)
+fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
+    let first_error = |job: &Job| {
+        let problems = renderer.render(job, view, Reporting::Silent).err()?;
+        problems.into_iter().find(|problem| problem.kind == Kind::Template)
+    };
+    let jobs = renderer.jobs(&view.catalog);
+    let in_case = jobs.iter().find(|job| matches!(job, Job::Case(_))).and_then(first_error);
+    let singles = jobs.par_iter().filter(|job| matches!(job, Job::Single(_)));
+    let mut errors: Vec<_> =
+        in_case.into_iter().chain(singles.find_map_first(first_error)).collect();
+    errors.dedup_by_key(|error| error.place());
+    errors
 }

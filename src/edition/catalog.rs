@@ -3,28 +3,28 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::gates::Gates;
-use super::{Edition, Listing, clashes};
-use crate::load::{CaseId, Marker};
-use crate::problem::Problem;
-use crate::survey::Entry;
+use super::{Gates, Listing, clashes};
+use crate::model::{CaseId, Content, Edition, Entry, Finding, Marker, Problem, Withdrawal};
 
 /// Variants folded into one entry of a listing; a larger family takes several.
 const SHELF_LENGTH: usize = 20;
 
+/// A number in any of these types is a position in `cases`, `mechanisms` or `groups`.
 #[derive(Default)]
 pub struct Catalog {
     pub edition: Edition,
     /// In ID order.
     pub(super) cases: Vec<Slot>,
-    /// In the order of their first cases.
+    /// In ID order.
+    withdrawn: Vec<Arc<Entry>>,
+    /// In the order of their first records.
     pub(super) mechanisms: Vec<Mechanism>,
     /// Each holds mechanisms.
     pub(super) groups: Vec<Vec<usize>>,
     /// In slug order.
     pub categories: Vec<Category>,
     /// Cases left out for clashing with others.
-    pub problems: Vec<Problem>,
+    pub clashes: Vec<Problem>,
     /// Some marker is unknown, so this public catalog is empty, and nothing may be written from it.
     pub blocked: bool,
 }
@@ -45,172 +45,169 @@ pub struct Category {
     pub slug: String,
     pub cases: usize,
     pub mechanisms: usize,
-    /// The entries of its listing: each holds variants of one mechanism.
-    shelves: Vec<Vec<usize>>,
+    shelves: Vec<Shelf>,
+}
+
+/// One entry of a category's listing.
+struct Shelf {
+    mechanism: usize,
+    cases: Vec<usize>,
 }
 
 impl Catalog {
-    pub fn of(entries: &[Arc<Entry>], edition: Edition) -> Self {
-        let gates = Gates::of(entries);
-        let mut problems = Vec::new();
-        let mut sound = clashes::unique_ids(entries, &mut problems);
-        clashes::unique_slugs(&mut sound, &mut problems);
-        clashes::unique_folders(&sound, &mut problems);
-        let mut catalog = Self {
-            edition,
-            problems,
-
-            blocked: gates.incomplete && edition == Edition::Public,
-            ..Self::default()
-        };
-        if !catalog.blocked {
-            catalog.admit(&sound, &gates);
+    pub fn new(entries: &[Arc<Entry>], gates: &Gates, edition: Edition) -> Self {
+        let blocked = gates.incomplete && edition == Edition::Public;
+        let mut catalog = Self { edition, blocked, ..Self::default() };
+        let settled = clashes::settle(entries, &mut catalog.clashes);
+        if !blocked {
+            catalog.admit(&settled, gates);
             catalog.group();
-            catalog.categorise();
+            catalog.categories = catalog.categorise();
         }
         catalog
     }
 
-    /// Puts an edited record in its old place, which spares a preview arranging the whole archive
-    /// again. Returns false, having changed nothing, if the edit could move or gate any case.
-    pub fn swap(&mut self, old: &Entry, new: &Arc<Entry>) -> bool {
-        fn placing(entry: &Entry) -> Option<impl PartialEq + '_> {
-            let (finding, summary) = (&entry.finding, entry.finding.summary.as_ref()?);
-            let shelving =
-                (&summary.category, &summary.group, summary.public, summary.withdrawn.is_some());
-            finding.problems.is_empty().then_some((
-                &finding.id,
-                &finding.claim,
-                summary.repair_is_rust,
-                shelving,
-            ))
+    /// Whether an edit to a record leaves every case in its place, and under its gate.
+    pub fn is_unmoved_by(old: &Finding, new: &Finding) -> bool {
+        let (Some(before), Some(after)) = (old.summary(), new.summary()) else { return false };
+        !old.has_errors()
+            && !new.has_errors()
+            && old.gating == new.gating
+            && old.has_rust_repair() == new.has_rust_repair()
+            && before.id == after.id
+            && before.category == after.category
+            && before.group == after.group
+            && before.visibility == after.visibility
+    }
+
+    /// Puts such an edited record in its old place, which spares arranging the whole archive again.
+    pub fn swap_in(&mut self, edited: &Arc<Entry>) {
+        if let Some(at) = edited.finding.id().and_then(|id| self.position(id)) {
+            self.cases[at].entry = edited.clone();
         }
-        if placing(old).is_none() || placing(old) != placing(new) {
-            return false;
-        }
-        if let Some(at) = new.finding.id.as_ref().and_then(|id| self.position(id)) {
-            self.cases[at].entry = new.clone();
-        }
-        true
     }
 
     fn admit(&mut self, entries: &[&Arc<Entry>], gates: &Gates) {
-        let mut families = HashMap::new();
-        for &entry in entries.iter().filter(|entry| entry.finding.problems.is_empty()) {
-            let (Some(summary), Some(claim)) = (&entry.finding.summary, &entry.finding.claim)
-            else {
-                continue;
-            };
-            if self.edition == Edition::Public && (!summary.public || gates.bars(claim)) {
+        let mut mechanism_numbers = HashMap::new();
+        for &entry in entries {
+            let finding = &entry.finding;
+            let Some(family) = finding.family().filter(|_| !finding.has_errors()) else { continue };
+            if self.edition == Edition::Public && (!finding.is_public() || gates.bars(family)) {
                 continue;
             }
-            let mechanism = *families.entry(&claim.family).or_insert_with(|| {
-                self.mechanisms.push(Mechanism {
-                    marker: gates.marker(claim).cloned(),
-                    cases: Vec::new(),
-                    group: None,
-                });
+            let mechanism = *mechanism_numbers.entry(family).or_insert_with(|| {
+                let marker = gates.marker(family).cloned();
+                self.mechanisms.push(Mechanism { marker, cases: Vec::new(), group: None });
                 self.mechanisms.len() - 1
             });
-            self.mechanisms[mechanism]
-                .cases
-                .extend(summary.withdrawn.is_none().then_some(self.cases.len()));
-            self.cases.push(Slot { entry: entry.clone(), mechanism });
-        }
-    }
-
-    fn group(&mut self) {
-        let mut names = HashMap::new();
-        let mut number = |name| {
-            let next = names.len();
-            *names.entry(name).or_insert(next)
-        };
-        let named = |mechanism: &Mechanism| {
-            mechanism.cases.iter().find_map(|&at| self.listing(at)?.group())
-        };
-        let numbers: Vec<_> =
-            self.mechanisms.iter().map(|mechanism| named(mechanism).map(&mut number)).collect();
-        self.groups = vec![Vec::new(); names.len()];
-        for (at, group) in numbers.into_iter().enumerate() {
-            self.mechanisms[at].group = group;
-            if let Some(group) = group {
-                self.groups[group].push(at);
+            match finding.content {
+                Content::Case(_) => {
+                    self.mechanisms[mechanism].cases.push(self.cases.len());
+                    self.cases.push(Slot { entry: entry.clone(), mechanism });
+                }
+                Content::Withdrawn(_) => self.withdrawn.push(entry.clone()),
+                Content::Nameless | Content::Invalid(_) => {}
             }
         }
     }
 
-    fn categorise(&mut self) {
-        let mut by_name: HashMap<&str, Category> = HashMap::new();
-        for (number, mechanism) in self.mechanisms.iter().enumerate() {
-            for (at, listing) in
-                mechanism.cases.iter().filter_map(|&at| Some((at, self.listing(at)?)))
-            {
-                let name = listing.category();
-                let category = by_name.entry(name).or_insert_with(|| Category {
-                    name: name.into(),
-                    slug: clashes::slug(name),
-                    cases: 0,
-                    mechanisms: 0,
-                    shelves: Vec::new(),
+    /// A mechanism is in the first group that one of its cases shows.
+    fn group(&mut self) {
+        let mut group_numbers = HashMap::new();
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for (at, mechanism) in self.mechanisms.iter().enumerate() {
+            if let Some(name) = self.listings(&mechanism.cases).find_map(|case| case.group()) {
+                let group = *group_numbers.entry(name).or_insert_with(|| {
+                    groups.push(Vec::new());
+                    groups.len() - 1
                 });
-                category.cases += 1;
-                match category
-                    .shelves
-                    .last_mut()
-                    .filter(|shelf| self.cases[shelf[0]].mechanism == number)
-                {
-                    Some(shelf) if shelf.len() < SHELF_LENGTH => shelf.push(at),
-                    full => {
-                        category.mechanisms += usize::from(full.is_none());
-                        category.shelves.push(vec![at]);
-                    }
-                }
+                groups[group].push(at);
+            }
+        }
+        for (group, mechanisms) in groups.iter().enumerate() {
+            for &mechanism in mechanisms {
+                self.mechanisms[mechanism].group = Some(group);
+            }
+        }
+        self.groups = groups;
+    }
+
+    fn categorise(&self) -> Vec<Category> {
+        let mut by_name = HashMap::new();
+        for (number, mechanism) in self.mechanisms.iter().enumerate() {
+            for case in self.listings(&mechanism.cases) {
+                let name = case.category();
+                by_name.entry(name).or_insert_with(|| Category::new(name)).shelve(case.at, number);
             }
         }
         let mut categories: Vec<_> = by_name.into_values().collect();
         categories.sort_by(|a, b| a.slug.cmp(&b.slug));
-        self.categories = categories;
+        categories
     }
 
-    pub(super) fn listing(&self, at: usize) -> Option<Listing<'_>> {
-        Listing::new(self, at)
+    pub(super) fn listings<'c>(&'c self, cases: &'c [usize]) -> impl Iterator<Item = Listing<'c>> {
+        cases.iter().filter_map(|&at| Listing::new(self, at))
     }
 
-    /// In ID order, less the withdrawn.
+    /// In ID order.
     pub fn cases(&self) -> impl Iterator<Item = Listing<'_>> {
-        self.pages().filter(|case| case.withdrawn().is_none())
+        (0..self.cases.len()).filter_map(|at| Listing::new(self, at))
     }
 
-    /// Every ID that has a page.
-    pub fn pages(&self) -> impl Iterator<Item = Listing<'_>> {
-        (0..self.cases.len()).filter_map(|at| self.listing(at))
+    pub fn case_count(&self) -> usize {
+        self.cases.len()
     }
 
     /// The first case of each mechanism.
     pub fn mechanisms(&self) -> impl Iterator<Item = Listing<'_>> {
-        self.mechanisms.iter().filter_map(|mechanism| self.listing(*mechanism.cases.first()?))
+        self.mechanisms.iter().filter_map(|mechanism| self.listings(&mechanism.cases).next())
     }
 
-    pub fn find(&self, id: &CaseId) -> Option<Listing<'_>> {
-        self.listing(self.position(id)?)
+    pub fn withdrawals(&self) -> impl Iterator<Item = &Withdrawal> {
+        self.withdrawn.iter().filter_map(|entry| entry.finding.withdrawal())
+    }
+
+    pub fn case(&self, id: &CaseId) -> Option<Listing<'_>> {
+        Listing::new(self, self.position(id)?)
+    }
+
+    pub fn withdrawal(&self, id: &CaseId) -> Option<&Withdrawal> {
+        let at = self.withdrawn.binary_search_by_key(&Some(id), |entry| entry.finding.id()).ok()?;
+        self.withdrawn[at].finding.withdrawal()
+    }
+
+    pub fn category(&self, slug: &str) -> Option<&Category> {
+        let at = self.categories.binary_search_by_key(&slug, |category| &category.slug).ok()?;
+        self.categories.get(at)
     }
 
     fn position(&self, id: &CaseId) -> Option<usize> {
-        self.cases.binary_search_by(|slot| slot.entry.finding.id.as_ref().cmp(&Some(id))).ok()
+        self.cases.binary_search_by_key(&Some(id), |slot| slot.entry.finding.id()).ok()
     }
 }
 
 impl Category {
+    fn new(name: &str) -> Self {
+        let slug = clashes::slug(name);
+        Self { name: name.into(), slug, cases: 0, mechanisms: 0, shelves: Vec::new() }
+    }
+
+    /// A mechanism's cases come one after another.
+    fn shelve(&mut self, case: usize, mechanism: usize) {
+        self.cases += 1;
+        match self.shelves.last_mut().filter(|shelf| shelf.mechanism == mechanism) {
+            Some(shelf) if shelf.cases.len() < SHELF_LENGTH => return shelf.cases.push(case),
+            Some(_full) => {}
+            None => self.mechanisms += 1,
+        }
+        self.shelves.push(Shelf { mechanism, cases: vec![case] });
+    }
+
     pub fn shelf_count(&self) -> usize {
         self.shelves.len()
     }
 
-    pub fn shelf<'c>(&self, at: usize, catalog: &'c Catalog) -> Vec<Listing<'c>> {
-        self.shelves
-            .get(at)
-            .into_iter()
-            .flatten()
-            .filter_map(|&case| catalog.listing(case))
-            .collect()
+    pub fn shelf<'c>(&'c self, at: usize, catalog: &'c Catalog) -> Vec<Listing<'c>> {
+        self.shelves.get(at).into_iter().flat_map(|shelf| catalog.listings(&shelf.cases)).collect()
     }
 }

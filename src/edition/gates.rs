@@ -3,80 +3,84 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::load::{Marker, Marking};
-use crate::survey::{Claim, Entry};
+use crate::model::{Entry, Finding, Gating, Marker, Marking};
 
 #[derive(Default)]
-pub struct Gates<'e> {
-    markers: HashMap<&'e str, Marker>,
+pub struct Gates {
+    /// By family.
+    markers: HashMap<String, Marker>,
     /// Families with a marker that could not be understood. None of their cases is public.
-    barred: HashSet<&'e str>,
+    barred: HashSet<String>,
     /// Whether some record could not be read far enough to know its marker.
     pub incomplete: bool,
 }
 
-impl<'e> Gates<'e> {
-    pub fn of(entries: &'e [Arc<Entry>]) -> Self {
+impl Gates {
+    pub fn new(entries: &[Arc<Entry>]) -> Self {
         let mut gates = Self::default();
-        let mut with_solver = Vec::new();
-        for finding in entries.iter().map(|entry| &entry.finding) {
-            let Some(claim) = &finding.claim else {
+        for entry in entries {
+            let Gating::Known(kinship) = &entry.finding.gating else {
                 gates.incomplete = true;
                 continue;
             };
-            match &claim.marking {
+            match &kinship.marking {
                 Marking::Open => {}
-                Marking::Marked(marker) => gates.close(claim, marker),
+                Marking::Marked(marker) => gates.close(&kinship.family, marker),
                 Marking::Unclear => {
-                    gates.barred.insert(&claim.family);
-                    gates.close(claim, &Marker::for_repair());
+                    gates.barred.insert(kinship.family.clone());
+                    gates.close(&kinship.family, &Marker::for_repair());
                 }
             }
-            let shows_rust = finding.summary.as_ref().is_some_and(|summary| summary.repair_is_rust);
-            with_solver.extend(claim.solver.as_deref().map(|solver| (claim, solver, shows_rust)));
         }
-        gates.close_shared_solvers(&with_solver);
+        gates.close_shared_solvers(entries);
         gates
     }
 
-    fn close(&mut self, claim: &'e Claim, marker: &Marker) {
-        let merged = self.markers.entry(&claim.family).or_default();
-        if merged != marker {
-            merged.merge(marker);
+    fn close(&mut self, family: &str, marker: &Marker) {
+        match self.markers.get_mut(family) {
+            Some(merged) if merged == marker => {}
+            Some(merged) => merged.merge(marker),
+            None => drop(self.markers.insert(family.into(), marker.clone())),
         }
     }
 
     /// A solver has one `fixed` text. If any gated family uses it, no family may show it; and a
     /// family gated for that reason may use a second solver, hence the loop.
-    fn close_shared_solvers(&mut self, uses: &[(&'e Claim, &str, bool)]) {
-        let mut gated = HashSet::new();
+    fn close_shared_solvers(&mut self, entries: &[Arc<Entry>]) {
+        let uses = || {
+            entries.iter().filter_map(|entry| {
+                let kinship = entry.finding.kinship()?;
+                Some((&*entry.finding, &kinship.family, kinship.solver.as_deref()?))
+            })
+        };
+        let mut gated_solvers = HashSet::new();
         loop {
-            let before = gated.len();
-            gated.extend(
-                uses.iter()
-                    .filter(|(claim, ..)| self.withholds_repair(claim))
-                    .map(|(_, solver, _)| *solver),
-            );
-            if gated.len() == before {
+            let known = gated_solvers.len();
+            for (finding, _, solver) in uses() {
+                if self.withholds_repair(finding) {
+                    gated_solvers.insert(solver);
+                }
+            }
+            if gated_solvers.len() == known {
                 return;
             }
-            for (claim, ..) in
-                uses.iter().filter(|(_, solver, shows_rust)| *shows_rust && gated.contains(solver))
-            {
-                self.close(claim, &Marker::for_repair());
+            for (finding, family, solver) in uses() {
+                if finding.has_rust_repair() && gated_solvers.contains(solver) {
+                    self.close(family, &Marker::for_repair());
+                }
             }
         }
     }
 
-    pub fn withholds_repair(&self, claim: &Claim) -> bool {
-        self.marker(claim).is_some_and(|marker| marker.repair)
+    pub fn marker(&self, family: &str) -> Option<&Marker> {
+        self.markers.get(family)
     }
 
-    pub fn marker(&self, claim: &Claim) -> Option<&Marker> {
-        self.markers.get(claim.family.as_str())
+    pub fn withholds_repair(&self, finding: &Finding) -> bool {
+        finding.family().and_then(|family| self.marker(family)).is_some_and(|marker| marker.repair)
     }
 
-    pub fn bars(&self, claim: &Claim) -> bool {
-        self.barred.contains(claim.family.as_str())
+    pub fn bars(&self, family: &str) -> bool {
+        self.barred.contains(family)
     }
 }

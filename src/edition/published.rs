@@ -1,111 +1,101 @@
 //! A case as one edition shows it.
 
-use super::Edition;
-use super::redact::redact;
-use crate::digest::Digest;
-use crate::load::fixtures::Table;
-use crate::load::{self, Case, CaseId, Implementation, Language, Marker, Stage};
-use crate::solvers::Solver;
-use crate::value::{Value, json};
-use crate::verify::{Evidence, Strength, Witness};
+use std::sync::Arc;
 
-/// What a computed case digest covers, before the digests of the two public stages.
-const DIGESTED: [&str; 10] = [
-    "id",
-    "title",
-    "category",
-    "family",
-    "variant",
-    "abstract",
-    "contract",
-    "root_cause",
-    "failed_approach",
-    "fixtures",
-];
+use crate::model::{
+    Case, CaseId, Digest, Evidence, Fields, Implementation, Language, Marker, Record, Stage,
+    Stages, Strength, Table, Witness,
+};
 
+/// Where every stage crashed, nothing has checked the record's `checks`. Past this, it is not believed.
 const UNCHECKED_CLAIM_LIMIT: usize = 10_000;
 
 pub struct Published {
     pub id: CaseId,
-    /// In the published format, complete enough to build again.
-    pub record: Value,
-    pub stages: Vec<PublishedStage>,
-    pub solver: Option<&'static Solver>,
+    /// Read from `record`, so that a page can show nothing that its JSON lacks.
+    pub fields: Fields,
+    pub stages: Stages<VerifiedStage>,
+    pub solver: Option<&'static str>,
     /// Whether the marker stands in place of the `fixed` stage.
     pub repair_withheld: bool,
     /// Whether this holds anything that the public edition would not.
     pub for_members: bool,
-    /// Keeps other modules from making one.
-    _redacted: (),
+    /// In the published format, complete enough to build again.
+    record: Record,
 }
 
-pub struct PublishedStage {
+/// A stage's source and its evidence. It keeps no recording of its own, which redaction could miss.
+#[derive(Clone)]
+pub struct VerifiedStage {
     pub implementation: Implementation,
     pub evidence: Evidence,
     /// Present only if they match the table row for row.
     pub fixtures: Option<Table>,
 }
 
-impl Published {
-    pub(super) fn new(
-        case: Case,
-        evidence: Vec<Evidence>,
-        marker: Option<&Marker>,
-        edition: Edition,
-    ) -> Self {
-        let withheld = marker.filter(|_| edition == Edition::Public);
-        let is_withheld = |field: &str| withheld.is_some_and(|marker| marker.covers(field));
-        let fixtures: Vec<_> = case.stages.iter().map(|stage| case.fixtures(stage)).collect();
-        let mut stages: Vec<_> = (case.stages.into_iter().zip(evidence).zip(fixtures))
-            .map(|((implementation, evidence), fixtures)| {
-                PublishedStage::new(implementation, evidence, fixtures)
-            })
-            .collect();
-        stages.retain(|stage| {
-            stage.evidence.stage != Stage::Fixed || !is_withheld("implementations.fixed")
+impl VerifiedStage {
+    pub(super) fn new(mut implementation: Implementation, evidence: Evidence) -> Self {
+        implementation.recording = None;
+        let table = &evidence.run().table;
+        let fixtures = implementation.fixtures.take().filter(|fixtures| {
+            fixtures.len() == table.len()
+                && fixtures
+                    .iter()
+                    .zip(table.iter())
+                    .all(|(fixture, row)| fixture.label.same(&row.check))
         });
-        for evidence in stages.iter_mut().map(|stage| &mut stage.evidence) {
-            if is_withheld(&format!("verification.{}.stderr", evidence.stage.name())) {
-                evidence
-                    .others
-                    .iter_mut()
-                    .chain([&mut evidence.shown])
-                    .for_each(|(_, run)| run.stderr.clear());
-            }
-        }
-        let mut record = complete(case.record, &stages, marker);
-        // Digested before it is redacted, but from public fields alone: both editions agree on it.
-        if record.get("sha256").is_none() {
-            record = record.with("sha256", case_digest(&record, &stages, marker).to_string());
-        }
+        Self { implementation, evidence, fixtures }
+    }
+
+    pub fn stage(&self) -> Stage {
+        self.implementation.stage
+    }
+
+    pub fn source(&self) -> &Arc<str> {
+        &self.implementation.source
+    }
+
+    pub fn digest(&self) -> Digest {
+        self.implementation.digest
+    }
+}
+
+impl Published {
+    pub(super) fn whole(
+        case: &Case,
+        stages: Stages<VerifiedStage>,
+        marker: Option<&Marker>,
+    ) -> Self {
+        let record = completed_record(case, &stages, marker);
         Self {
-            id: case.id,
+            id: case.id.clone(),
+            fields: record.fields(),
             solver: case.solver,
-            repair_withheld: marker.is_some_and(|marker| marker.repair)
-                && stages.len() < Stage::ALL.len(),
-            for_members: edition == Edition::Member
-                && (marker.is_some() || !load::is_public(&record)),
-            record: withheld.map_or_else(|| record.clone(), |marker| redact(&record, marker)),
+            repair_withheld: stages.fixed.is_none() && marker.is_some_and(|marker| marker.repair),
+            for_members: false,
             stages,
-            _redacted: (),
+            record,
         }
     }
 
-    pub fn text(&self, field: &str) -> Option<&str> {
-        self.record.text(field).filter(|text| !text.trim().is_empty())
+    pub(super) fn for_members(self) -> Self {
+        Self { for_members: true, ..self }
     }
 
-    pub fn provenance(&self, field: &str) -> Option<&str> {
-        self.record.get("provenance")?.text(field)
+    pub(super) fn redacted(self, marker: &Marker) -> Self {
+        let record = self.record.redacted(marker);
+        Self { fields: record.fields(), record, ..self }
+    }
+
+    pub fn write_json(&self, out: &mut Vec<u8>) {
+        self.record.write_json(out);
     }
 
     pub fn checks(&self) -> usize {
-        let claimed =
-            self.record.get("checks").and_then(Value::as_int).and_then(|n| usize::try_from(n).ok());
-        // Where every stage crashed, nothing has checked the claim.
+        let claimed = self.fields.checks.and_then(|checks| usize::try_from(checks).ok());
         claimed
             .filter(|claimed| *claimed <= UNCHECKED_CLAIM_LIMIT)
-            .unwrap_or_else(|| checks(&self.stages))
+            .unwrap_or_else(|| longest_table(&self.stages))
     }
 
     /// A case is as well verified as its least verified stage.
@@ -114,63 +104,37 @@ impl Published {
     }
 
     pub fn language(&self) -> Language {
-        self.stages.first().map_or(Language::Python, |stage| stage.implementation.language)
+        self.stages.broken.implementation.language
     }
 }
 
-impl PublishedStage {
-    fn new(implementation: Implementation, evidence: Evidence, fixtures: Option<Table>) -> Self {
-        let table = &evidence.run().table;
-        let fixtures = fixtures.filter(|fixtures| {
-            fixtures.len() == table.len()
-                && fixtures.iter().zip(table).all(|(fixture, row)| fixture.label.same(&row.check))
-        });
-        Self { implementation, evidence, fixtures }
-    }
-}
-
-fn checks(stages: &[PublishedStage]) -> usize {
+fn longest_table(stages: &Stages<VerifiedStage>) -> usize {
     stages.iter().map(|stage| stage.evidence.run().table.len()).max().unwrap_or(0)
 }
 
 /// Adds what the record left to Casebook, and changes nothing that it came with but its marker.
-fn complete(mut record: Value, stages: &[PublishedStage], marker: Option<&Marker>) -> Value {
-    let section = |record: &Value, name| record.get(name).cloned().unwrap_or_default();
-    let (mut sources, mut runs) =
-        (section(&record, "implementations"), section(&record, "verification"));
-    for PublishedStage { implementation, evidence, .. } in stages {
-        let name = implementation.stage.name();
-        let lent = || {
-            Value::dict([
-                ("language", implementation.language.name().into()),
-                ("source", Value::Str(implementation.source.clone())),
-            ])
-        };
-        let fields = sources.get(name).cloned().unwrap_or_else(lent);
-        sources =
-            sources.with(name, fields.or_with("sha256", || implementation.digest.to_string()));
-        if evidence.of(Witness::Recorded).is_none() {
-            runs = runs.with(name, evidence.run().to_recording());
+fn completed_record(
+    case: &Case,
+    stages: &Stages<VerifiedStage>,
+    marker: Option<&Marker>,
+) -> Record {
+    let mut record = case.record.clone();
+    for stage in stages.iter() {
+        record.fill_in_source(&stage.implementation);
+    }
+    for VerifiedStage { evidence, .. } in stages.iter() {
+        if evidence.seen_by(Witness::Recorded).is_none() {
+            record.set_run(evidence.stage, evidence.run());
         }
     }
-    record = record.with("implementations", sources).with("verification", runs);
-    if checks(stages) > 0 {
-        record = record.or_with("checks", || checks(stages));
+    if let checks @ 1.. = longest_table(stages) {
+        record.fill_in_checks(checks);
     }
-    let is_own = |marker: &Marker| {
-        Marker::of(&record).ok().flatten().is_some_and(|own| own.paths().eq(marker.paths()))
-    };
-    match marker.filter(|marker| !is_own(marker)) {
-        Some(marker) => record.with("member_only", marker.to_value()),
-        None => record,
+    if let Some(marker) = marker
+        && !case.marker.as_ref().is_some_and(|own| own.paths().eq(marker.paths()))
+    {
+        record.set_marker(marker);
     }
-}
-
-fn case_digest(record: &Value, stages: &[PublishedStage], marker: Option<&Marker>) -> Digest {
-    let public = |field: &str| {
-        record.get(field).filter(|_| !marker.is_some_and(|marker| marker.covers(field))).cloned()
-    };
-    let fields = DIGESTED.into_iter().map(|field| Value::from(public(field)));
-    let sources = stages.iter().take(2).map(|stage| stage.implementation.digest.to_string().into());
-    Digest::of(json::to_vec(&fields.chain(sources).collect()))
+    record.fill_in_case_digest(stages.failing().map(VerifiedStage::digest), marker);
+    record
 }

@@ -1,223 +1,155 @@
-//! A record that has been checked for shape, with each stage's source settled.
+//! A record becomes a case: its shape is checked, and each stage's source is settled.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-
-use super::fixtures::{self, Table};
-use super::outline::Outline;
-use super::{CaseId, Marker, shape};
-use crate::digest::Digest;
-use crate::files::MB;
-use crate::problem::{Problem, Problems, Result, clip};
+use super::{fixtures, marker, python, shape};
+use crate::model::words::clip;
+use crate::model::{
+    Call, Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Outline, Problem,
+    Problems, Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
+};
 use crate::solvers::{self, Solver};
-use crate::value::Value;
+use crate::system::files::MB;
 
 const SOURCE_LIMIT_MB: u64 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    Broken,
-    Attempt,
-    Fixed,
+/// A stage's text, before anything is read from it.
+struct Code {
+    stage: Stage,
+    language: Language,
+    source: Arc<str>,
+    digest: Digest,
 }
 
-impl Stage {
-    pub const ALL: [Self; 3] = [Self::Broken, Self::Attempt, Self::Fixed];
-
-    pub fn name(self) -> &'static str {
-        ["broken", "attempt", "fixed"][self as usize]
+pub fn case(record: Value) -> Result<Case, Problems> {
+    if record.pairs().is_none() {
+        let message = format!("expected a case record, found {}", record.kind());
+        return Err(Problem::error(Kind::Shape, message)
+            .remedy("a record is one JSON object")
+            .into());
     }
+    let mut problems = Problems::default();
+    let marker = check_fields(&record, &mut problems);
+    let id = record.text("id").and_then(|id| problems.keep(CaseId::parse(id)));
+    let solver = solver_for(&record);
+    if let (Some(name), None) = (record.text("solver"), solver) {
+        problems.push(solvers::unknown(name));
+    }
+    let rows = record.get("fixtures").and_then(Value::items);
+    let listed_fixtures = rows.and_then(|rows| problems.keep(fixtures::table(rows)));
+    let Some(id) = id.filter(|_| problems.is_empty()) else { return Err(problems) };
 
-    pub fn heading(self) -> &'static str {
-        ["The failure", "The unsuccessful fix", "The verified repair"][self as usize]
+    let stages = code(&record, solver)?.map(|code| implementation(code, &record, &listed_fixtures));
+    Ok(Case {
+        id,
+        fields: Fields::read(&record),
+        call: if stages.broken.source.contains("solve(*") { Call::Spread } else { Call::Whole },
+        stages,
+        solver: solver.map(|solver| solver.name),
+        marker,
+        record: Record::new(record),
+    })
+}
+
+/// The solver that a record names, or else the one that declares its family.
+pub fn solver_for(record: &Value) -> Option<&'static Solver> {
+    match record.text("solver") {
+        Some(name) => solvers::named(name),
+        None => solvers::serving(record.text(Prose::Family.key())?),
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Python,
-    Rust,
-}
-
-impl Language {
-    pub fn name(self) -> &'static str {
-        ["python", "rust"][self as usize]
+/// Returns the record's marker, since a published record lacks whatever that withholds.
+fn check_fields(record: &Value, problems: &mut Problems) -> Option<Marker> {
+    let marker = problems.keep(marker::read(record));
+    match &marker {
+        Some(marker) => shape::check(record, marker.as_ref(), problems),
+        // Its marker has been reported once already.
+        None => shape::check(&record.with(Marker::KEY, Value::None), None, problems),
     }
+    for field in [Prose::Title, Prose::Category, Prose::Family].map(Prose::key) {
+        if record.text(field).is_some_and(|text| text.trim().is_empty()) {
+            let problem = Problem::error(Kind::Shape, format!("`{field}` is empty"));
+            problems.push(problem.remedy("give it some text"));
+        }
+    }
+    marker.flatten()
+}
 
-    pub fn extension(self) -> &'static str {
-        ["py", "rs"][self as usize]
+/// Sources come from one place: a solver lends its own only to a record that has none.
+fn code(record: &Value, solver: Option<&Solver>) -> Result<Stages<Code>, Problems> {
+    let given = |stage: Stage| record.get("implementations")?.get(stage.name());
+    let has_own = Stage::ALL.into_iter().any(|stage| given(stage).is_some());
+    if let (Some(solver), false) = (solver, has_own) {
+        let lent = |stage| Code::new(stage, Language::Rust, solver.stage(stage).source.into());
+        let (broken, attempt) = (lent(Stage::Broken), lent(Stage::Attempt));
+        return Ok(Stages { broken, attempt, fixed: Some(lent(Stage::Fixed)) });
+    }
+    let own = |stage| given(stage).map(|fields| own_code(stage, fields));
+    let required = |stage| own(stage).unwrap_or_else(|| Err(missing(stage)));
+    let (broken, attempt) = (required(Stage::Broken), required(Stage::Attempt));
+    Ok(Stages { broken, attempt, fixed: own(Stage::Fixed) }.transpose()?)
+}
+
+fn missing(stage: Stage) -> Problem {
+    Problem::error(Kind::Shape, format!("the required field `implementations.{stage}` is missing"))
+        .stage(stage)
+        .remedy("give every stage a `source`, or give none and name a built-in `solver`")
+}
+
+fn own_code(stage: Stage, fields: &Value) -> Result<Code> {
+    let refused =
+        |kind, cause| Problem::error(kind, format!("stage {stage}: {cause}")).stage(stage);
+    let language = fields.text("language").map(|name| name.trim().to_ascii_lowercase());
+    let language = match language.as_deref() {
+        None | Some("python") => Language::Python,
+        Some("rust") => Language::Rust,
+        Some(other) => {
+            let cause = format!("unknown language \"{}\"", clip(other, 40));
+            return Err(refused(Kind::Shape, cause).remedy("use `python` or `rust`"));
+        }
+    };
+    let source = fields.shared_text("source").unwrap_or_default();
+    if source.len() as u64 > SOURCE_LIMIT_MB * MB {
+        let cause = format!("the source is over the limit of {SOURCE_LIMIT_MB} MB");
+        return Err(refused(Kind::Limit, cause).remedy("make the case smaller"));
+    }
+    let code = Code::new(stage, language, source);
+    match fields.text("sha256") {
+        Some(given) if Digest::parse(given.trim()) != Some(code.digest) => {
+            let (found, given) = (code.digest, clip(given, 80));
+            let cause =
+                format!("the source's SHA-256 digest is {found}, but the record says {given}");
+            Err(refused(Kind::Contradiction, cause)
+                .remedy("restore the source, or record the stage again with its new digest"))
+        }
+        _ => Ok(code),
     }
 }
 
-/// One stage's source: the record's own, or its solver's.
-#[derive(Clone)]
-pub struct Implementation {
-    pub stage: Stage,
-    pub language: Language,
-    pub source: Arc<str>,
-    pub digest: Digest,
-    outline: OnceCell<Outline>,
-}
-
-impl Implementation {
+impl Code {
     fn new(stage: Stage, language: Language, source: Arc<str>) -> Self {
-        Self { stage, language, digest: Digest::of(&*source), source, outline: OnceCell::new() }
-    }
-
-    /// What parsing tells of a Python program; nothing for Rust.
-    pub fn outline(&self) -> Option<&Outline> {
-        (self.language == Language::Python)
-            .then(|| self.outline.get_or_init(|| Outline::of(&self.source)))
+        Self { stage, language, digest: Digest::sha256(&*source), source }
     }
 }
 
-pub struct Case {
-    pub id: CaseId,
-    pub record: Value,
-    pub solver: Option<&'static Solver>,
-    /// `broken`, `attempt` and, if there is one, `fixed`.
-    pub stages: Vec<Implementation>,
-    fixtures: Option<Table>,
-}
-
-impl Case {
-    pub fn of(record: Value) -> Result<Self, Problems> {
-        if record.pairs().is_none() {
-            let problem = Problem::new(format!("expected a case record, found {}", record.kind()));
-            return Err(problem.remedy("a record is one JSON object").into());
-        }
-        let mut problems = Problems::default();
-        let marker = problems.keep(Marker::of(&record)).flatten();
-        let unclear = !problems.0.is_empty();
-        // A published record lacks whatever its marker withholds.
-        let excused = |field: &str| marker.as_ref().is_some_and(|marker| marker.covers(field));
-        let checked =
-            if unclear { record.with("member_only", Value::None) } else { record.clone() };
-        shape::check(&checked, &excused, &mut problems);
-        for field in ["title", "category", "family"] {
-            if record.text(field).is_some_and(|text| text.trim().is_empty()) {
-                problems
-                    .0
-                    .push(Problem::new(format!("`{field}` is empty")).remedy("give it some text"));
-            }
-        }
-        let id = record.text("id").and_then(|id| problems.keep(CaseId::parse(id)));
-        let solver = solvers::of_record(&record);
-        if let (Some(name), None) = (record.text("solver"), solver) {
-            problems.0.push(solvers::unknown(name));
-        }
-        let fixtures =
-            record.get("fixtures").and_then(|list| problems.keep(fixtures::table(list.items()?)));
-        let stages =
-            if problems.0.is_empty() { problems.keep(stages(&record, solver)) } else { None };
-        match (id, stages) {
-            (Some(id), Some(stages)) => Ok(Self { id, record, solver, stages, fixtures }),
-            _ => Err(problems),
-        }
-    }
-
-    pub fn stage(&self, stage: Stage) -> Option<&Implementation> {
-        self.stages.get(stage as usize)
-    }
-
-    /// The fixtures that a stage runs: those in its own source, or else the record's.
-    pub fn fixtures(&self, implementation: &Implementation) -> Option<Table> {
-        implementation.outline().and_then(Outline::table).or_else(|| self.fixtures.clone())
-    }
-}
-
-fn stages(
-    record: &Value,
-    solver: Option<&'static Solver>,
-) -> Result<Vec<Implementation>, Problems> {
-    let own = |stage: Stage| record.get("implementations")?.get(stage.name());
-    if let Some(solver) =
-        solver.filter(|_| Stage::ALL.into_iter().all(|stage| own(stage).is_none()))
-    {
-        let lent =
-            |stage| Implementation::new(stage, Language::Rust, solver.stage(stage).source.into());
-        return Ok(Stage::ALL.map(lent).into());
-    }
-    let mut problems = Problems::default();
-    let mut stages = Vec::new();
-    for stage in Stage::ALL {
-        match own(stage) {
-            Some(fields) => stages.extend(problems.keep(own_stage(stage, fields))),
-            None if stage == Stage::Fixed => {}
-            None => problems.0.push(
-                Problem::new(format!(
-                    "the required field `implementations.{}` is missing",
-                    stage.name()
-                ))
-                .remedy("give every stage a `source`, or give none and name a built-in `solver`"),
-            ),
-        }
-    }
-    problems.or(stages)
-}
-
-fn own_stage(stage: Stage, fields: &Value) -> Result<Implementation> {
-    let name = stage.name();
-    let language =
-        match fields.text("language").map(|name| name.trim().to_ascii_lowercase()).as_deref() {
-            None | Some("python") => Language::Python,
-            Some("rust") => Language::Rust,
-            Some(other) => {
-                let problem =
-                    Problem::new(format!("stage {name}: unknown language \"{}\"", clip(other, 40)));
-                return Err(problem.remedy("use `python` or `rust`"));
-            }
-        };
-    let implementation = match fields.get("source") {
-        Some(Value::Str(source)) if source.len() as u64 <= SOURCE_LIMIT_MB * MB => {
-            Implementation::new(stage, language, source.clone())
-        }
-        _ => {
-            let problem = Problem::new(format!(
-                "stage {name}: the source is over the limit of {SOURCE_LIMIT_MB} MB"
-            ));
-            return Err(problem.remedy("make the case smaller"));
-        }
+fn implementation(code: &Code, record: &Value, listed_fixtures: &Option<Table>) -> Implementation {
+    let outline = match code.language {
+        Language::Python => python::outline(&code.source),
+        Language::Rust => Outline::default(),
     };
-    match fields
-        .text("sha256")
-        .filter(|given| Digest::parse(given.trim()) != Some(implementation.digest))
-    {
-        None => Ok(implementation),
-        Some(given) => Err(Problem::new(format!(
-            "stage {name}: the source's SHA-256 digest is {}, but the record says {}",
-            implementation.digest,
-            clip(given, 80)
-        ))
-        .remedy("restore the source, or record the stage again with its new digest")),
+    Implementation {
+        stage: code.stage,
+        language: code.language,
+        source: code.source.clone(),
+        digest: code.digest,
+        fixtures: outline.table().or_else(|| listed_fixtures.clone()),
+        outline,
+        recording: recording(record, code.stage),
     }
 }
 
-/// The reason, if the record is withdrawn. Such a record needs no other field but its ID.
-pub fn withdrawal(record: &Value) -> Result<Option<&str>, Problems> {
-    let Some(reason) = record.get("withdrawn") else { return Ok(None) };
-    let mut problems = Problems::default();
-    problems.keep(Marker::of(record));
-    problems.keep(CaseId::parse(record.text("id").unwrap_or_default()));
-    let reason = reason.as_str().map(str::trim).filter(|reason| !reason.is_empty());
-    let unexplained = || {
-        Problem::new("`withdrawn` gives no reason")
-            .remedy("make it a sentence, or remove it to keep the case")
-    };
-    problems.0.extend(reason.is_none().then(unexplained));
-    problems.or(reason)
-}
-
-pub fn is_public(record: &Value) -> bool {
-    record.get("visibility").is_none_or(|visibility| visibility.as_str() == Some("public"))
-}
-
-/// When the record was made. A time without an offset counts as UTC.
-pub fn date_of(record: &Value) -> Option<Timestamp> {
-    let text = record.get("provenance")?.text("generated_at")?.trim();
-    text.parse().ok().or_else(|| jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok())
+fn recording(record: &Value, stage: Stage) -> Option<Recording> {
+    let fields = record.get("verification")?.get(stage.name())?;
+    Some(Recording { run: Run::from_recording(fields)?, stdout: fields.shared_text("stdout") })
 }

@@ -2,25 +2,30 @@
 
 use serde::de::DeserializeOwned;
 
-use crate::config::from_toml;
-use crate::problem::{Problem, Result};
+use crate::model::{Kind, Problem, Result};
+use crate::site::config::from_toml;
 
 const FENCE: &str = "+++";
 
-/// The front matter, if the file has any, and the offset at which the body starts.
-pub fn split<T: DeserializeOwned>(text: &str) -> Result<(Option<T>, usize)> {
+pub struct Document<T> {
+    pub front_matter: Option<T>,
+    pub body_start: usize,
+}
+
+pub fn split<T: DeserializeOwned>(text: &str) -> Result<Document<T>> {
     let mut end = 0;
     let mut lines = text.split_inclusive('\n').map(|line| {
         end += line.len();
         (end - line.len()..end, line.trim())
     });
     let Some((opening, FENCE)) = lines.find(|(_, line)| !line.is_empty()) else {
-        return Ok((None, 0));
+        return Ok(Document { front_matter: None, body_start: 0 });
     };
     let Some((closing, _)) = lines.find(|(_, line)| *line == FENCE) else {
-        let problem =
-            Problem::new("the front matter is never closed").at(text.as_bytes(), opening.start);
+        let problem = Problem::error(Kind::Syntax, "the front matter is never closed")
+            .at(text.as_bytes(), opening.start);
         return Err(problem.remedy("end it with a line that holds only +++"));
     };
-    Ok((Some(from_toml(text, opening.end..closing.start)?), closing.end))
+    let front_matter = from_toml(text, opening.end..closing.start)?;
+    Ok(Document { front_matter: Some(front_matter), body_start: closing.end })
 }

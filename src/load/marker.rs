@@ -1,16 +1,10 @@
-//! The `member_only` marker. Anything doubtful here is an error, and never "not gated".
+//! Reading a `member_only` marker. Anything doubtful here is an error, and never "not gated".
 
-use std::collections::BTreeSet;
+use crate::model::words::clip;
+use crate::model::{Kind, Marker, Problem, Result, Stage, Value};
 
-use serde::{Deserialize, Serialize};
-
-use crate::problem::{Problem, Result, clip};
-use crate::value::Value;
-
-const KEY: &str = "member_only";
-/// What withholding the `fixed` stage always covers.
-const REPAIR_FIELDS: [&str; 4] =
-    ["implementations.fixed", "verification.fixed", "harness", "repair"];
+/// A slip in one of these would publish what was meant to be kept back.
+const GUARDED_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
 /// No page can be made without these, or without giving them away.
 const ALWAYS_PUBLIC: [&str; 13] = [
     "id",
@@ -23,127 +17,71 @@ const ALWAYS_PUBLIC: [&str; 13] = [
     "fixtures",
     "visibility",
     "withdrawn",
-    KEY,
+    Marker::KEY,
     "implementations",
     "verification",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Marker {
-    /// Whether the `fixed` stage is withheld.
-    pub repair: bool,
-    /// Dotted paths, beyond those that `repair` implies.
-    fields: BTreeSet<String>,
-    note: Option<String>,
+pub fn read(record: &Value) -> Result<Option<Marker>> {
+    refuse_slips(record)?;
+    let Some(written) = record.get(Marker::KEY) else { return Ok(None) };
+    let mut keys = written.fields().map(|(key, _)| key);
+    if let Some(key) = keys.find(|key| !["stages", "fields", "note"].contains(key)) {
+        return Err(unclear(format!("it has the unknown key `{}`", clip(key, 40))));
+    }
+    let mut marker = Marker { note: written.text("note").map(str::to_owned), ..Marker::default() };
+    for stage in names(written, "stages")? {
+        if !stage.eq_ignore_ascii_case(Stage::Fixed.name()) {
+            let stage = clip(stage, 40);
+            let cause = format!("it names the stage \"{stage}\", and only `fixed` can be withheld");
+            return Err(unclear(cause));
+        }
+        marker.repair = true;
+    }
+    for path in names(written, "fields")? {
+        withhold(&mut marker, path.to_ascii_lowercase())?;
+    }
+    if !marker.repair
+        && let Some(path) = marker.fields.iter().find(|path| aims_at_repair(path))
+    {
+        let path = clip(path, 60);
+        return Err(unclear(format!("\"{path}\" looks like a misspelt path to the repair")));
+    }
+    if marker.paths().next().is_none() {
+        return Err(unclear("it names no stage and no field".into()));
+    }
+    Ok(Some(marker))
 }
 
-/// What one record says about gating.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Marking {
-    Open,
-    Marked(Marker),
-    /// There is a marker, but what it withholds is not known.
-    Unclear,
+fn refuse_slips(record: &Value) -> Result<()> {
+    for (key, _) in record.fields() {
+        if let Some(meant) = GUARDED_FIELDS.into_iter().find(|meant| is_slip_for(key, meant)) {
+            let message =
+                format!("the field `{key}` looks like `{meant}`, so its marker cannot be honoured");
+            return Err(Problem::error(Kind::Gating, message).remedy(format!("spell it `{meant}`")));
+        }
+    }
+    Ok(())
 }
 
-impl Marker {
-    pub fn for_repair() -> Self {
-        Self { repair: true, ..Self::default() }
-    }
-
-    pub fn of(record: &Value) -> Result<Option<Self>> {
-        for (key, _) in record.fields() {
-            if let Some(meant) =
-                [KEY, "visibility", "withdrawn"].into_iter().find(|meant| is_slip_for(key, meant))
-            {
-                let problem = Problem::new(format!(
-                    "the field `{key}` looks like `{meant}`, so its marker cannot be honoured"
-                ));
-                return Err(problem.remedy(format!("spell it `{meant}`")));
-            }
+fn withhold(marker: &mut Marker, path: String) -> Result<()> {
+    match path.split('.').collect::<Vec<_>>()[..] {
+        ["implementations" | "verification", "fixed", ..] => {
+            marker.repair = true;
+            return Ok(());
         }
-        let Some(marker) = record.get(KEY) else { return Ok(None) };
-        if let Some((key, _)) =
-            marker.fields().find(|(key, _)| !["stages", "fields", "note"].contains(key))
-        {
-            return Err(unclear(format!("it has the unknown key `{}`", clip(key, 40))));
+        ["verification", "broken" | "attempt", "stdout" | "stderr" | "elapsed_ms"] => {}
+        [field, ..] if ALWAYS_PUBLIC.contains(&field) => {
+            let path = clip(&path, 60);
+            return Err(unclear(format!("it withholds `{path}`, which a public page needs")));
         }
-        let mut parsed = Self { note: marker.text("note").map(str::to_owned), ..Self::default() };
-        for stage in names(marker, "stages")? {
-            if !stage.eq_ignore_ascii_case("fixed") {
-                return Err(unclear(format!(
-                    "it names the stage \"{}\", and only `fixed` can be withheld",
-                    clip(stage, 40)
-                )));
-            }
-            parsed.repair = true;
+        ref parts if parts.contains(&"") || path.contains(['*', '[', '/', ',']) => {
+            return Err(unclear(format!("\"{}\" is not a dotted path", clip(&path, 60))));
         }
-        for path in names(marker, "fields")? {
-            parsed.withhold(path)?;
-        }
-        if let Some(path) = parsed.fields.iter().find(|path| !parsed.repair && aims_at_repair(path))
-        {
-            return Err(unclear(format!(
-                "\"{}\" looks like a misspelt path to the repair",
-                clip(path, 60)
-            )));
-        }
-        if parsed.paths().next().is_none() {
-            return Err(unclear("it names no stage and no field".into()));
-        }
-        Ok(Some(parsed))
+        _ => {}
     }
-
-    fn withhold(&mut self, path: &str) -> Result<()> {
-        let path = path.to_ascii_lowercase();
-        match path.split('.').collect::<Vec<_>>()[..] {
-            ["implementations" | "verification", "fixed", ..] => {
-                self.repair = true;
-                return Ok(());
-            }
-            ["verification", "broken" | "attempt", "stdout" | "stderr" | "elapsed_ms"] => {}
-            [field, ..] if ALWAYS_PUBLIC.contains(&field) => {
-                return Err(unclear(format!(
-                    "it withholds `{}`, which a public page needs",
-                    clip(&path, 60)
-                )));
-            }
-            ref parts if parts.contains(&"") || path.contains(['*', '[', '/', ',']) => {
-                return Err(unclear(format!("\"{}\" is not a dotted path", clip(&path, 60))));
-            }
-            _ => {}
-        }
-        self.fields.insert(path);
-        Ok(())
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.repair |= other.repair;
-        self.fields.extend(other.fields.iter().cloned());
-        // The least note, so that the order in which files were read does not show.
-        self.note = self.note.take().into_iter().chain(other.note.clone()).min();
-    }
-
-    /// Every withheld path, in lower case.
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
-        let implied = if self.repair { &REPAIR_FIELDS[..] } else { &[] };
-        let further =
-            self.fields.iter().map(String::as_str).filter(move |path| !implied.contains(path));
-        implied.iter().copied().chain(further)
-    }
-
-    /// Whether the field at a dotted path is withheld, itself or as part of its parent.
-    pub fn covers(&self, field: &str) -> bool {
-        self.paths().any(|path| {
-            field.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        })
-    }
-
-    pub fn to_value(&self) -> Value {
-        let stages = ("stages", self.repair.then_some("fixed").into_iter().collect());
-        let note = self.note.as_deref().map(|note| ("note", note.into()));
-        Value::dict([stages, ("fields", self.paths().collect())].into_iter().chain(note))
-    }
+    marker.fields.insert(path);
+    Ok(())
 }
 
 fn names<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
@@ -157,12 +95,10 @@ fn names<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
 /// Whether a name is another but for letter case and a typing mistake or two.
 fn is_slip_for(name: &str, meant: &str) -> bool {
     let slips = if meant.len() > 9 { 2 } else { 1 };
+    let initial = name.trim_start().get(..1).unwrap_or_default();
     name != meant
         && name.len().abs_diff(meant.len()) <= slips
-        && name
-            .trim_start()
-            .get(..1)
-            .is_some_and(|initial| meant[..1].eq_ignore_ascii_case(initial))
+        && meant[..1].eq_ignore_ascii_case(initial)
         && strsim::osa_distance(&name.to_ascii_lowercase(), meant) <= slips
 }
 
@@ -176,6 +112,57 @@ fn aims_at_repair(path: &str) -> bool {
 }
 
 fn unclear(cause: String) -> Problem {
-    Problem::new(format!("the `{KEY}` marker cannot be honoured: {cause}"))
+    Problem::error(Kind::Gating, format!("the `{}` marker cannot be honoured: {cause}", Marker::KEY))
         .remedy(r#"write "member_only": {"stages": ["fixed"]}; to keep a whole case private, set `visibility`"#)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::value::json;
+
+    fn marker_in(record: &str) -> Result<Option<Marker>> {
+        read(&json::parse(record.as_bytes()).unwrap())
+    }
+
+    #[test]
+    fn a_marker_is_understood_however_it_names_the_repair() {
+        for (written, repair, fields) in [
+            (r#"{"stages": [" Fixed "]}"#, true, &[][..]),
+            (r#"{"fields": ["Implementations.fixed.source"]}"#, true, &[]),
+            (r#"{"fields": ["Hints"], "stages": null}"#, false, &["hints"]),
+            (
+                r#"{"fields": ["verification.broken.stderr"]}"#,
+                false,
+                &["verification.broken.stderr"],
+            ),
+        ] {
+            let marker = marker_in(&format!(r#"{{"member_only": {written}}}"#)).unwrap().unwrap();
+            assert_eq!(marker.repair, repair, "{written}");
+            assert!(marker.fields.iter().eq(fields), "{written}");
+        }
+        assert_eq!(marker_in(r#"{"member_only": null, "members": 3}"#), Ok(None));
+    }
+
+    #[test]
+    fn a_doubtful_marker_is_an_error() {
+        for record in [
+            r#"{"member_only": true}"#,
+            r#"{"member_only": {}}"#,
+            r#"{"member_only": {"stage": ["fixed"]}}"#,
+            r#"{"member_only": {"stages": "fixed"}}"#,
+            r#"{"member_only": {"stages": ["attempt"]}}"#,
+            r#"{"member_only": {"fields": ["title"]}}"#,
+            r#"{"member_only": {"fields": ["hints[0]"]}}"#,
+            r#"{"member_only": {"fields": ["implementation.fixed"]}}"#,
+            r#"{"members_only": {"stages": ["fixed"]}}"#,
+            r#"{"Visibility": "private"}"#,
+        ] {
+            assert_eq!(
+                marker_in(record).map_err(|error| error.kind),
+                Err(Kind::Gating),
+                "{record}"
+            );
+        }
+    }
 }

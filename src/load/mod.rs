@@ -1,7 +1,7 @@
 //! Step one: files become cases.
 //!
 //! ```text
-//! source ──> records  (.json, .jsonl) ──┬──> a record ──> shape ──> case
+//! source ──> records  (.json, .jsonl) ──┬──> a record ──> shape ──> Case
 //!        └─> authored (case.md folder) ─┘
 //! ```
 //!
@@ -10,20 +10,35 @@
 
 pub mod authored;
 mod case;
-pub mod fixtures;
+mod fixtures;
 mod front_matter;
-mod id;
-pub mod literal;
 mod marker;
-pub mod outline;
 pub mod pages;
+pub mod python;
 mod records;
 pub mod schema;
-pub mod shape;
+mod shape;
 mod source;
+mod triage;
 
-pub use case::{Case, Implementation, Language, Stage, date_of, is_public, withdrawal};
-pub use id::{CaseId, is_device_name};
-pub use marker::{Marker, Marking};
-pub use records::{CHANGED, Place, Unread};
-pub use source::{Source, discover};
+pub use records::{Unread, read};
+pub use source::{discover, source_at};
+pub use triage::{Loaded, Outcome, triage};
+
+use crate::model::{Case, Entry, Fields, Problems, Result};
+use records::reread;
+
+/// The case that an entry stands for, from its file.
+pub fn case_at(entry: &Entry) -> Result<Case, Problems> {
+    case::case(reread(entry)?).map_err(|problems| problems.map(|problem| entry.blame(problem)))
+}
+
+/// Its fields alone, which spares parsing its programs.
+pub fn fields_at(entry: &Entry) -> Result<Fields> {
+    reread(entry).map(|record| Fields::read(&record))
+}
+
+/// Nothing if the record lacks what a case needs, as a withdrawn one may.
+pub fn case_if_whole(entry: &Entry) -> Result<Option<Case>> {
+    reread(entry).map(|record| case::case(record).ok())
+}

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::front_matter;
-use crate::files;
-use crate::problem::{Problems, Result};
+use super::front_matter::{self, Document};
+use crate::model::{Problems, Result};
+use crate::system::files;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,14 +31,14 @@ pub struct Page {
 pub fn load(folder: &Path, problems: &mut Problems) -> Vec<Page> {
     let found = files::walk_within(folder, problems)
         .into_iter()
-        .filter(|(_, file)| files::has_extension(file, "md"));
-    found.filter_map(|(name, file)| problems.keep(page(&name, file))).collect()
+        .filter(|found| files::has_extension(&found.path, "md"));
+    found.filter_map(|found| problems.keep(page(&found.name, found.path))).collect()
 }
 
 fn page(name: &str, file: PathBuf) -> Result<Page> {
     let text = files::read_text(&file)?;
-    let (settings, body_start) =
+    let Document { front_matter, body_start } =
         front_matter::split(&text).map_err(|problem| problem.file(&file))?;
     let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
-    Ok(Page { file, name, settings: settings.unwrap_or_default(), text, body_start })
+    Ok(Page { file, name, settings: front_matter.unwrap_or_default(), text, body_start })
 }

@@ -5,32 +5,21 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{Source, authored};
-use crate::config::Limits;
-use crate::digest::Digest;
-use crate::files::{self, BOM, MB};
-use crate::problem::{Problem, Problems, Result};
-use crate::value::{Value, json};
+use super::authored;
+use crate::model::value::json;
+use crate::model::{Digest, Entry, Kind, Problem, Problems, Result, Source, Span, Value};
+use crate::site::Limits;
+use crate::system::files::{self, BOM, MB};
 
 /// Small enough to stay in a core's cache, large enough to keep a mechanism's variants together.
 const BATCH_BYTES: u64 = 512 << 10;
-
-/// The message for a record that is no longer what the first pass saw.
-pub const CHANGED: &str = "the file changed while it was being read";
-
-/// Where a record lies in its source. In an authored mechanism, `offset` counts variants.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    pub offset: u64,
-    pub length: u64,
-    pub line: u32,
-}
+/// A mechanism's variants stay on one thread, which then parses what they share only once.
+const VARIANTS: usize = 5;
 
 /// One record, found but not parsed yet.
-pub struct Raw<'b> {
-    pub place: Place,
+pub struct RawRecord<'b> {
+    pub span: Span,
     pub bytes: &'b [u8],
 }
 
@@ -47,56 +36,47 @@ impl<P: Into<Problems>> From<P> for Unread {
     }
 }
 
-impl Raw<'_> {
+impl RawRecord<'_> {
     pub fn parse(&self, limits: &Limits) -> Result<Value> {
         if self.bytes.len() as u64 > record_limit(limits) {
-            return Err(too_large(limits).below(self.place.line));
+            return Err(too_large(limits).below(self.span.line));
         }
-        json::parse(self.bytes).map_err(|problem| problem.below(self.place.line))
+        json::parse(self.bytes).map_err(|problem| problem.below(self.span.line))
     }
 }
 
-impl Source {
-    /// Visits every record in parallel, and returns the results in the source's order.
-    pub fn read<T: Send>(
-        &self,
-        limits: &Limits,
-        visit: impl Fn(Result<Raw, Unread>) -> T + Sync,
-    ) -> Vec<T> {
-        let visited = match self {
-            Self::Json(path) => read_json(path, limits, &visit).map_err(Unread::from),
-            Self::Lines(path) => read_lines(path, limits, &visit).map_err(Unread::from),
-            Self::Authored(path) => authored::records(path).map(|records| {
-                let variant = |(at, record): (usize, &Value)| {
-                    let place = Place { offset: at as u64, length: 0, line: 1 };
-                    visit(Ok(Raw { place, bytes: &json::to_vec(record) }))
-                };
-                records.par_iter().enumerate().map(variant).collect()
-            }),
-        };
-        visited.unwrap_or_else(|unread| vec![visit(Err(unread))])
-    }
+type Visit<'v, T> = &'v (dyn Fn(Result<RawRecord, Unread>) -> T + Sync);
 
-    /// Reads one record again, and refuses it if it is not the one that was seen before.
-    pub fn reread(&self, place: Place, digest: Digest) -> Result<Value> {
-        let bytes = match self {
-            Self::Json(path) | Self::Lines(path) => read_span(path, place).ok(),
-            Self::Authored(path) => authored::records(path)
-                .ok()
-                .and_then(|records| records.get(place.offset as usize).map(json::to_vec)),
-        };
-        match bytes.filter(|bytes| Digest::of(bytes) == digest) {
-            Some(bytes) => json::parse(&bytes),
-            None => Err(Problem::new(CHANGED).remedy("run again")),
-        }
-        .map_err(|problem| problem.file(self.path()))
-    }
+/// Visits every record in parallel, and returns the results in the source's order.
+pub fn read<T: Send>(source: &Source, limits: &Limits, visit: Visit<T>) -> Vec<T> {
+    let visited = match source {
+        Source::Json(path) => read_json(path, limits, visit).map_err(Unread::from),
+        Source::Lines(path) => read_lines(path, limits, visit).map_err(Unread::from),
+        Source::Authored(path) => read_authored(path, visit),
+    };
+    visited.unwrap_or_else(|unread| vec![visit(Err(unread))])
 }
 
-fn read_span(path: &Path, place: Place) -> io::Result<Vec<u8>> {
+/// Reads one record again, and refuses it if it is not the one that was seen before.
+pub fn reread(entry: &Entry) -> Result<Value> {
+    let bytes = match &*entry.source {
+        Source::Json(path) | Source::Lines(path) => read_span(path, entry.span).ok(),
+        Source::Authored(path) => authored::records(path)
+            .ok()
+            .and_then(|records| records.get(entry.span.offset as usize).map(json::to_vec)),
+    };
+    let record = match bytes {
+        Some(bytes) if Digest::sha256(&bytes) == entry.digest => json::parse(&bytes),
+        _ => Err(Problem::error(Kind::Changed, "the file changed while it was being read")
+            .remedy("run again")),
+    };
+    record.map_err(|problem| problem.file(entry.source.path()))
+}
+
+fn read_span(path: &Path, span: Span) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(place.offset))?;
-    let mut bytes = vec![0; place.length as usize];
+    file.seek(SeekFrom::Start(span.offset))?;
+    let mut bytes = vec![0; span.length as usize];
     file.read_exact(&mut bytes).map(|()| bytes)
 }
 
@@ -105,37 +85,45 @@ fn record_limit(limits: &Limits) -> u64 {
 }
 
 fn too_large(limits: &Limits) -> Problem {
-    Problem::new(format!("the record is over the limit of {} MB", limits.record_mb))
+    Problem::error(Kind::Limit, format!("the record is over the limit of {} MB", limits.record_mb))
         .remedy("shorten it, or raise `record_mb` under [limits] in casebook.toml")
 }
 
-type Visit<'v, T> = &'v (dyn Fn(Result<Raw, Unread>) -> T + Sync);
+fn read_authored<T: Send>(case_file: &Path, visit: Visit<T>) -> Result<Vec<T>, Unread> {
+    let variant = |(at, record): (usize, &Value)| {
+        let span = Span { offset: at as u64, length: 0, line: 1 };
+        visit(Ok(RawRecord { span, bytes: &json::to_vec(record) }))
+    };
+    Ok(authored::records(case_file)?.par_iter().enumerate().map(variant).collect())
+}
 
 fn read_json<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<Vec<T>> {
-    let bytes =
-        files::read(path, limits.file_mb.into()).map_err(|problem| match problem.remedy {
-            Some(_) => problem.remedy(
-                "save the records as .jsonl, or raise `file_mb` under [limits] in casebook.toml",
-            ),
-            None => problem,
-        })?;
+    let bytes = files::read(path, limits.file_mb.into()).map_err(|problem| match problem.kind {
+        Kind::Limit => problem.remedy(
+            "save the records as .jsonl, or raise `file_mb` under [limits] in casebook.toml",
+        ),
+        _ => problem,
+    })?;
     let text = bytes.strip_prefix(BOM).unwrap_or(&bytes);
-    let place = |start: usize, length: usize, line| Place {
-        offset: (bytes.len() - text.len() + start) as u64,
-        length: length as u64,
-        line,
-    };
-    if !text.trim_ascii_start().starts_with(b"[") {
-        return Ok(vec![visit(Ok(Raw { place: place(0, text.len(), 1), bytes: text }))]);
+    let text_start = bytes.len() - text.len();
+    let is_array = text.trim_ascii_start().starts_with(b"[");
+    let ranges =
+        if is_array { json::elements(text)? } else { std::iter::once(0..text.len()).collect() };
+
+    let mut records = Vec::with_capacity(ranges.len());
+    let (mut line, mut counted_to) = (1, 0);
+    for range in ranges {
+        line += newlines(&text[counted_to..range.start]);
+        counted_to = range.start;
+        let span =
+            Span { offset: (text_start + range.start) as u64, length: range.len() as u64, line };
+        records.push(RawRecord { span, bytes: &text[range] });
     }
-    let (mut line, mut counted) = (1, 0);
-    let element = |span: std::ops::Range<usize>| {
-        line += newlines(&text[counted..span.start]);
-        counted = span.start;
-        Raw { place: place(span.start, span.len(), line), bytes: &text[span] }
-    };
-    let records: Vec<Raw> = json::elements(text)?.into_iter().map(element).collect();
-    Ok(records.into_par_iter().map(|raw| visit(Ok(raw))).collect())
+    Ok(visit_all(records, visit))
+}
+
+fn visit_all<T: Send>(records: Vec<RawRecord>, visit: Visit<T>) -> Vec<T> {
+    records.into_par_iter().with_min_len(VARIANTS).map(|record| visit(Ok(record))).collect()
 }
 
 fn newlines(bytes: &[u8]) -> u32 {
@@ -144,7 +132,7 @@ fn newlines(bytes: &[u8]) -> u32 {
 
 fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<Vec<T>> {
     if !path.is_file() {
-        return Err(Problem::new("this is not a regular file"));
+        return Err(Problem::error(Kind::Shape, "this is not a regular file"));
     }
     let file = File::open(path).map_err(|error| Problem::io("read", path, &error))?;
     let batches = Batches {
@@ -153,15 +141,12 @@ fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<
         limits,
         next: Batch { bytes: Vec::new(), offset: 0, line: 1 },
     };
-    let mut visited: Vec<(usize, Vec<T>)> = (batches.enumerate().par_bridge())
-        .map(|(at, batch)| match batch {
-            Ok(batch) => (
-                at,
-                batch.records().into_par_iter().with_min_len(5).map(|raw| visit(Ok(raw))).collect(),
-            ),
-            Err(problem) => (at, vec![visit(Err(problem.into()))]),
-        })
-        .collect();
+    let visit_batch = |batch: Result<Batch>| match batch {
+        Ok(batch) => visit_all(batch.records(), visit),
+        Err(problem) => vec![visit(Err(problem.into()))],
+    };
+    let mut visited: Vec<_> =
+        batches.enumerate().par_bridge().map(|(at, batch)| (at, visit_batch(batch))).collect();
     visited.sort_unstable_by_key(|(at, _)| *at);
     Ok(visited.into_iter().flat_map(|(_, results)| results).collect())
 }
@@ -174,7 +159,7 @@ struct Batch {
 }
 
 impl Batch {
-    fn records(&self) -> Vec<Raw<'_>> {
+    fn records(&self) -> Vec<RawRecord<'_>> {
         let mut records = Vec::new();
         let mut start = 0;
         for (end, line) in
@@ -184,8 +169,8 @@ impl Batch {
             let bytes = self.bytes[start..end].strip_prefix(BOM).unwrap_or(&self.bytes[start..end]);
             if !bytes.trim_ascii().is_empty() {
                 let offset = self.offset + (end - bytes.len()) as u64;
-                records
-                    .push(Raw { place: Place { offset, length: bytes.len() as u64, line }, bytes });
+                let span = Span { offset, length: bytes.len() as u64, line };
+                records.push(RawRecord { span, bytes });
             }
             start = end + 1;
         }

@@ -23,7 +23,7 @@ fn required(fields: &[Field]) -> Vec<&'static str> {
 
 fn properties(fields: &[Field]) -> Value {
     let property = |field: &Field| {
-        let mut schema = of(&field.shape);
+        let mut schema = type_of(&field.shape);
         // Null counts as absent.
         if let Some(kind) = schema.get_mut("type").filter(|_| !field.required) {
             *kind = json!([kind, "null"]);
@@ -34,13 +34,13 @@ fn properties(fields: &[Field]) -> Value {
     fields.iter().map(property).collect()
 }
 
-fn of(shape: &Shape) -> Value {
+fn type_of(shape: &Shape) -> Value {
     match shape {
         Shape::Any => json!({}),
         Shape::Text => json!({ "type": "string" }),
         Shape::Integer => json!({ "type": "integer" }),
         Shape::Flag => json!({ "type": "boolean" }),
-        Shape::List(item) => json!({ "type": "array", "items": of(item) }),
+        Shape::List(item) => json!({ "type": "array", "items": type_of(item) }),
         Shape::Object(fields) => {
             json!({ "type": "object", "required": required(fields), "properties": properties(fields) })
         }

@@ -1,7 +1,6 @@
 //! The types of a record's fields: the one description that loading checks records against.
 
-use crate::problem::{Problem, Problems};
-use crate::value::Value;
+use crate::model::{Kind, Marker, Problem, Problems, Value};
 
 pub enum Shape {
     Any,
@@ -51,10 +50,12 @@ const OBSERVATION: &[Field] = &[
     required("passed", Flag, "The program's own verdict"),
 ];
 
-pub const OBSERVATIONS: Shape = List(&Object(OBSERVATION));
-
 const RUN: &[Field] = &[
-    optional("observations", OBSERVATIONS, "One per fixture; none if the program crashed"),
+    optional(
+        "observations",
+        List(&Object(OBSERVATION)),
+        "One per fixture; none if the program crashed",
+    ),
     optional("passed", Flag, "Whether every check passed"),
     optional("exit_code", Integer, "0 only if every check passed"),
     optional("stdout", Text, "What the program printed"),
@@ -97,12 +98,13 @@ pub const RECORD: &[Field] = &[
 ];
 
 /// Reports every field of `record` that is missing or of the wrong type.
-/// `excused` says which top-level fields may be missing all the same.
-pub fn check(record: &Value, excused: &dyn Fn(&str) -> bool, problems: &mut Problems) {
-    for field in
-        RECORD.iter().filter(|field| record.get(field.name).is_some() || !excused(field.name))
-    {
-        field.check(record, &String::new, problems);
+/// Those that its marker withholds may be missing.
+pub fn check(record: &Value, marker: Option<&Marker>, problems: &mut Problems) {
+    for field in RECORD {
+        let is_withheld = || marker.is_some_and(|marker| marker.covers(field.name));
+        if record.get(field.name).is_some() || !is_withheld() {
+            field.check(record, &String::new, problems);
+        }
     }
 }
 
@@ -114,8 +116,11 @@ impl Field {
         match value {
             Some(value) => self.shape.check(value, &path, problems),
             None if self.required => {
-                let problem = Problem::new(format!("the required field `{}` is missing", path()));
-                problems.0.push(problem.remedy(format!("add it. {}", self.about)));
+                let problem = Problem::error(
+                    Kind::Shape,
+                    format!("the required field `{}` is missing", path()),
+                );
+                problems.push(problem.remedy(format!("add it. {}", self.about)));
             }
             None => {}
         }
@@ -124,7 +129,7 @@ impl Field {
 
 impl Shape {
     /// `path` is a function, since only a problem needs it spelt out.
-    pub fn check(&self, value: &Value, path: &dyn Fn() -> String, problems: &mut Problems) {
+    fn check(&self, value: &Value, path: &dyn Fn() -> String, problems: &mut Problems) {
         let wanted = match (self, value) {
             (Any, _)
             | (Text, Value::Str(_))
@@ -146,7 +151,7 @@ impl Shape {
             (List(_), _) => "a list",
             (Object(_), _) => "an object",
         };
-        let problem = Problem::new(format!("`{}` is {}", path(), value.kind()));
-        problems.0.push(problem.remedy(format!("make it {wanted}")));
+        let problem = Problem::error(Kind::Shape, format!("`{}` is {}", path(), value.kind()));
+        problems.push(problem.remedy(format!("make it {wanted}")));
     }
 }

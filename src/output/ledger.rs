@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Line;
-use crate::cache::{self, Stamp};
-use crate::digest::Digest;
-use crate::sync::Lock;
+use crate::model::Digest;
+use crate::system::Lock;
+use crate::system::cache::{self, Stamp};
 
 /// Files that are rendered together.
 #[derive(Serialize, Deserialize)]
@@ -69,5 +69,5 @@ impl Ledger {
 }
 
 fn stamp(folder: &Path, file: &Placed) -> Option<Stamp> {
-    Stamp::of(&folder.join(&*file.line.path).symlink_metadata().ok()?)
+    Stamp::from_metadata(&folder.join(&*file.line.path).symlink_metadata().ok()?)
 }

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
-use crate::digest::Digest;
-use crate::files;
-use crate::problem::{Problem, Result};
+use super::OutputKind;
+use crate::model::{Digest, Kind, Problem, Result};
+use crate::system::files;
 
 /// `DIGEST SIZE PATH` for every file of the last complete build.
 pub const MANIFEST: &str = ".casebook-manifest";
@@ -24,27 +23,31 @@ pub struct Line {
 }
 
 pub struct List {
-    pub kind: Kind,
+    pub kind: OutputKind,
     pub paths: Vec<Box<str>>,
     /// Of the list's own bytes.
     pub digest: Digest,
 }
 
-pub fn write<'l>(kind: Kind, lines: impl Iterator<Item = &'l Line>) -> Vec<u8> {
+pub fn write<'l>(kind: OutputKind, lines: impl Iterator<Item = &'l Line>) -> Vec<u8> {
     let mut text = format!("{HEADER} {}\n", kind.name()).into_bytes();
     text.reserve(lines.size_hint().0 * 104);
-    lines.for_each(|Line { path, digest, size }| drop(writeln!(text, "{digest} {size} {path}")));
+    for Line { path, digest, size } in lines {
+        let _ = writeln!(text, "{digest} {size} {path}");
+    }
     text
 }
 
-pub fn journal<'p>(kind: Kind, paths: impl Iterator<Item = &'p str>) -> Vec<u8> {
+pub fn journal<'p>(kind: OutputKind, paths: impl Iterator<Item = &'p str>) -> Vec<u8> {
     let mut text = write(kind, std::iter::empty());
-    paths.for_each(|path| drop(writeln!(text, "- - {path}")));
+    for path in paths {
+        let _ = writeln!(text, "- - {path}");
+    }
     text
 }
 
 /// The kind of output that a folder holds, if it is ours.
-pub fn kind_of(folder: &Path) -> Option<Kind> {
+pub fn kind_in(folder: &Path) -> Option<OutputKind> {
     [MANIFEST, JOURNAL]
         .into_iter()
         .find_map(|name| read(&folder.join(name)).ok()?)
@@ -58,18 +61,25 @@ pub fn read(path: &Path) -> Result<Option<List>> {
     let bytes = std::fs::read(path).map_err(|error| Problem::io("read", path, &error))?;
     // Without the list there is no knowing which files are stale, and one may be a withheld repair.
     parse(&bytes).map(Some).ok_or_else(|| {
-        Problem::new("this list of built files is damaged, or comes from a later Casebook")
-            .file(path)
-            .remedy("move the output folder away, and build again")
+        Problem::error(
+            Kind::Output,
+            "this list of built files is damaged, or comes from a later Casebook",
+        )
+        .file(path)
+        .remedy("move the output folder away, and build again")
     })
 }
 
 fn parse(bytes: &[u8]) -> Option<List> {
     let mut lines = std::str::from_utf8(bytes).ok()?.strip_suffix('\n')?.lines();
     let name = lines.next()?.strip_prefix(HEADER)?.trim();
-    let kind = Kind::ALL.into_iter().find(|kind| kind.name() == name)?;
+    let kind = OutputKind::ALL.into_iter().find(|kind| kind.name() == name)?;
     let path = |line: &str| {
         line.splitn(3, ' ').nth(2).filter(|path| files::is_plain_path(path)).map(Box::from)
     };
-    Some(List { kind, paths: lines.map(path).collect::<Option<_>>()?, digest: Digest::of(bytes) })
+    Some(List {
+        kind,
+        paths: lines.map(path).collect::<Option<_>>()?,
+        digest: Digest::sha256(bytes),
+    })
 }

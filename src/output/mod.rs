@@ -1,18 +1,20 @@
 //! Step five: bring an output folder in line with what was rendered.
 //!
 //! ```text
-//! claim (lock) ──> reuse (ledger), or put (stage what differs) ──> commit: journal, renames, manifest
+//! lease (lock) ──> reuse (ledger), or put (stage what differs) ──> commit: journal, renames, manifest
 //! ```
 //!
 //! Nothing in the folder changes before `commit`, and each file changes by one rename. The journal
 //! names every file that a commit may add, so the next build can clean up after an interrupted one.
 
-mod claim;
+mod kind;
+mod lease;
 mod ledger;
 pub mod manifest;
+pub mod receipt;
 mod staging;
 
-pub use claim::Kind;
+pub use kind::OutputKind;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,26 +22,18 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::digest::Digest;
-use crate::files;
-use crate::problem::{Problem, Result};
+use crate::model::{Digest, File, Kind, Problem, Result};
 use crate::site::{CACHE, Site};
-use crate::sync::Lock;
-use claim::Claim;
+use crate::system::{Lock, files};
+use lease::{Lease, State};
 use ledger::{Ledger, Placed, Unit};
 use manifest::{JOURNAL, Line, MANIFEST};
 use staging::Staging;
 
-pub struct File {
-    /// Relative and `/`-separated.
-    pub path: String,
-    pub bytes: Vec<u8>,
-}
-
 pub struct Output {
     // Dropped first: the staging area belongs to whoever holds the lock.
     staging: Staging,
-    claim: Claim,
+    lease: Lease,
     ledger: Ledger,
     units: Mutex<Vec<Unit>>,
 }
@@ -47,10 +41,17 @@ pub struct Output {
 /// A complete output folder, locked until this is dropped.
 pub struct Committed {
     pub folder: PathBuf,
-    pub written: usize,
-    pub removed: usize,
+    pub changes: Changes,
     units: Vec<Unit>,
-    _claim: Claim,
+    _lease: Lease,
+}
+
+/// Numbers of files.
+#[derive(Clone, Copy)]
+pub struct Changes {
+    pub written: usize,
+    pub unchanged: usize,
+    pub removed: usize,
 }
 
 impl Committed {
@@ -61,118 +62,122 @@ impl Committed {
 }
 
 impl Output {
-    pub fn open(site: &Site, folder: &Path, kind: Kind) -> Result<Self> {
-        let name = Digest::key(&files::resolve(folder).to_string_lossy()).short();
+    /// In `folder`, or else in the kind's own folder of the site.
+    pub fn open(site: &Site, folder: Option<&Path>, kind: OutputKind) -> Result<Self> {
+        let folder = &folder.map_or_else(|| site.path(kind.default_folder()), PathBuf::from);
+        let name = Digest::key(&files::resolve(folder)).short();
         let in_cache = |what| site.path(CACHE).join(format!("{what}-{name}"));
-        let (claim, ledger) =
-            rayon::join(|| Claim::take(site, folder, kind), || Ledger::load(in_cache("ledger")));
-        let claim = claim?;
-        Ok(Self {
-            staging: Staging::open(in_cache("staging"), folder),
-            claim,
-            ledger,
-            units: Mutex::default(),
-        })
+        let (lease, ledger) =
+            rayon::join(|| Lease::take(site, folder, kind), || Ledger::load(in_cache("ledger")));
+        let lease = lease?;
+        let staging = Staging::open(in_cache("staging"), folder);
+        Ok(Self { staging, lease, ledger, units: Mutex::default() })
     }
 
-    /// Keeps the files that `key` gave last time, if they are all still as they were left.
+    /// Keeps the files that `key` gave last time, and says so, if they are all as they were left.
     pub fn reuse(&self, key: Digest) -> bool {
-        self.ledger
-            .untouched(key, &self.claim.folder)
-            .map(|unit| self.units.locked().push(unit))
-            .is_some()
+        let Some(unit) = self.ledger.untouched(key, &self.lease.folder) else { return false };
+        self.units.locked().push(unit);
+        true
     }
 
     /// `key` must change whenever the files would.
     pub fn put(&self, key: Option<Digest>, files: &[File]) -> Result<()> {
-        let place = |file: &File| {
-            let staged = !self.holds(file);
-            if staged {
-                self.refuse_foreign(&file.path)?;
-                self.staging.add(file)?;
-            }
-            let line = Line {
-                path: file.path.as_str().into(),
-                digest: Digest::of(&file.bytes),
-                size: file.bytes.len() as u64,
-            };
-            Ok(Placed { line, stamp: None, staged })
-        };
         let mut placed = Vec::with_capacity(files.len());
-        files.iter().try_for_each(|file| place(file).map(|file| placed.push(file)))?;
+        for File { route, bytes } in files {
+            let path = route.path();
+            let staged = !self.holds(&path, bytes);
+            if staged {
+                self.refuse_foreign(&path)?;
+                self.staging.add(&path, bytes)?;
+            }
+            let (digest, size) = (Digest::sha256(bytes), bytes.len() as u64);
+            placed.push(Placed {
+                line: Line { path: path.into(), digest, size },
+                stamp: None,
+                staged,
+            });
+        }
         self.units.locked().push(Unit { key, files: placed });
         Ok(())
     }
 
     fn refuse_foreign(&self, path: &str) -> Result<()> {
-        let file = self.claim.folder.join(path);
+        let file = self.lease.folder.join(path);
         // A file system that ignores letter case finds our own file under its old spelling.
-        let is_renamed = || self.claim.known.iter().any(|known| known.eq_ignore_ascii_case(path));
-        if self.claim.fresh || self.claim.knows(path) || !file.is_file() || is_renamed() {
+        let is_renamed = || self.lease.known.iter().any(|known| known.eq_ignore_ascii_case(path));
+        if self.lease.is_unused() || self.lease.knows(path) || !file.is_file() || is_renamed() {
             return Ok(());
         }
-        let problem =
-            Problem::new("the build would overwrite this file, which Casebook did not write");
-        Err(problem.file(file).remedy("remove it, or move it to static/"))
+        let message = "the build would overwrite this file, which Casebook did not write";
+        Err(Problem::error(Kind::Output, message)
+            .file(file)
+            .remedy("remove it, or move it to static/"))
     }
 
-    fn holds(&self, file: &File) -> bool {
-        let path = self.claim.folder.join(&file.path);
-        self.claim.knows(&file.path)
-            && path
-                .symlink_metadata()
-                .is_ok_and(|found| found.is_file() && found.len() == file.bytes.len() as u64)
-            && fs::read(path).is_ok_and(|bytes| bytes == file.bytes)
+    fn holds(&self, path: &str, bytes: &[u8]) -> bool {
+        let file = self.lease.folder.join(path);
+        let has_the_size =
+            |found: fs::Metadata| found.is_file() && found.len() == bytes.len() as u64;
+        self.lease.knows(path)
+            && file.symlink_metadata().is_ok_and(has_the_size)
+            && fs::read(file).is_ok_and(|found| found == bytes)
     }
 
     pub fn commit(mut self) -> Result<Committed> {
         let mut units = std::mem::take(&mut *self.units.locked());
         let mut placed: Vec<_> = units.iter().flat_map(|unit| &unit.files).collect();
         placed.par_sort_by(|a, b| a.line.path.cmp(&b.line.path));
-        let (written, removed) = self.install(&placed)?;
-        self.ledger.save(&mut units, &self.claim.folder);
+        let changes = self.install(&placed)?;
+        self.ledger.save(&mut units, &self.lease.folder);
         drop(self.staging);
-        Ok(Committed {
-            folder: self.claim.folder.clone(),
-            written,
-            removed,
-            units,
-            _claim: self.claim,
-        })
+        Ok(Committed { folder: self.lease.folder.clone(), changes, units, _lease: self.lease })
     }
 
-    /// Takes every file in path order, and returns how many were written and removed.
-    fn install(&mut self, placed: &[&Placed]) -> Result<(usize, usize)> {
-        let Self { staging, claim, .. } = self;
-        let (folder, known) = (&claim.folder, || claim.known.iter().map(|path| &**path));
-        let mut current = placed.iter().map(|file| &*file.line.path).peekable();
-        let is_stale = |path: &&str| {
-            while current.next_if(|current| current < path).is_some() {}
-            current.peek() != Some(path)
-        };
-        let stale: Vec<_> = known().filter(is_stale).collect();
+    /// Takes every file, in path order.
+    fn install(&mut self, placed: &[&Placed]) -> Result<Changes> {
+        let Self { staging, lease, .. } = self;
+        let folder = &lease.folder;
+        let stale = stale_paths(&lease.known, placed);
         let staged = || placed.iter().filter(|file| file.staged).map(|file| &*file.line.path);
-        let counts = (staged().count(), stale.len());
-        let manifest = manifest::write(claim.kind, placed.iter().map(|file| &file.line));
-        if counts == (0, 0) && !claim.interrupted && claim.manifest == Some(Digest::of(&manifest)) {
-            return Ok(counts);
+        let written = staged().count();
+        let changes = Changes { written, unchanged: placed.len() - written, removed: stale.len() };
+        let manifest = manifest::write(lease.kind, placed.iter().map(|file| &file.line));
+        if written == 0 && lease.state == State::Complete(Digest::sha256(&manifest)) {
+            return Ok(changes);
         }
+
         // Both lists are on disk before anything moves, so a full disk stops the build here.
+        let carried_over = if lease.state == State::Incomplete { &lease.known[..] } else { &[] };
+        let may_be_there = carried_over.iter().map(|path| &**path).chain(staged());
         let manifest = staging.draft(MANIFEST, manifest)?;
-        let carried_over = known().filter(|_| claim.interrupted);
-        let journal =
-            staging.draft(JOURNAL, manifest::journal(claim.kind, carried_over.chain(staged())))?;
-        claim.fresh = false;
+        let journal = staging.draft(JOURNAL, manifest::journal(lease.kind, may_be_there))?;
+        lease.state = State::Incomplete;
         staging::rename(&journal, &folder.join(JOURNAL))?;
+
         // Old pages need their assets until they are replaced; anything else may be in a new file's way.
-        let (last, first): (Vec<_>, Vec<_>) =
-            stale.iter().partition(|path| path.starts_with("assets/"));
-        first.into_iter().try_for_each(|path| files::remove(folder, path))?;
+        let (stale_assets, other_stale): (Vec<_>, Vec<_>) =
+            stale.into_iter().partition(|path| path.starts_with("assets/"));
+        other_stale.into_iter().try_for_each(|path| files::remove(folder, path))?;
         staging.install(folder)?;
-        last.into_iter().try_for_each(|path| files::remove(folder, path))?;
+        stale_assets.into_iter().try_for_each(|path| files::remove(folder, path))?;
+
         staging::rename(&manifest, &folder.join(MANIFEST))?;
         let journal = folder.join(JOURNAL);
         fs::remove_file(&journal).map_err(|error| Problem::io("remove", &journal, &error))?;
-        Ok(counts)
+        Ok(changes)
     }
+}
+
+/// The known paths that no file has any more. Both lists are in path order.
+fn stale_paths<'k>(known: &'k [Box<str>], placed: &[&Placed]) -> Vec<&'k str> {
+    let mut current = placed.iter().map(|file| &*file.line.path).peekable();
+    let mut stale = Vec::new();
+    for path in known.iter().map(|path| &**path) {
+        while current.next_if(|current| *current < path).is_some() {}
+        if current.peek() != Some(&path) {
+            stale.push(path);
+        }
+    }
+    stale
 }

@@ -1,13 +1,13 @@
 //! Where files are written before they are renamed into place.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::File;
-use crate::files;
-use crate::problem::{Problem, Result};
+use crate::model::{Problem, Result};
+use crate::system::files;
 
 const INSIDE: &str = ".casebook-staging";
 
@@ -31,9 +31,9 @@ impl Staging {
         Self { tree: home.join("tree"), home }
     }
 
-    pub fn add(&self, file: &File) -> Result<()> {
-        let path = self.tree.join(&file.path);
-        files::write(&path, &file.bytes).map_err(|error| Problem::io("write", &path, &error))
+    pub fn add(&self, relative: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.tree.join(relative);
+        files::write(&path, bytes).map_err(|error| Problem::io("write", &path, &error))
     }
 
     /// A file that the caller will rename itself.
@@ -60,15 +60,15 @@ fn merge(from: &Path, to: &Path) -> Result<()> {
     let listed = fs::read_dir(from)
         .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let names: Vec<_> = listed.map_err(|error| Problem::io("read", from, &error))?;
+    let place = |name: OsString| {
+        let (from, to) = (from.join(&name), to.join(&name));
+        let both_folders = to.symlink_metadata().is_ok_and(|found| found.is_dir()) && from.is_dir();
+        if both_folders { merge(&from, &to) } else { rename(&from, &to) }
+    };
+    // No new page goes in before the assets that it uses.
     let (assets, rest): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name == "assets");
-    [assets, rest].into_iter().try_for_each(|names| {
-        names.into_par_iter().try_for_each(|name| {
-            let (from, to) = (from.join(&name), to.join(&name));
-            let both_folders =
-                to.symlink_metadata().is_ok_and(|found| found.is_dir()) && from.is_dir();
-            if both_folders { merge(&from, &to) } else { rename(&from, &to) }
-        })
-    })
+    assets.into_iter().try_for_each(place)?;
+    rest.into_par_iter().try_for_each(place)
 }
 
 pub fn rename(from: &Path, to: &Path) -> Result<()> {

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::transfer::Store;
-use super::{Remote, Upload, manifest};
+use super::{Remote, Upload};
 use crate::console::Progress;
-use crate::digest::Digest;
-use crate::files;
-use crate::output::{self, Kind};
-use crate::problem::{Problem, Result};
+use crate::model::{Digest, Kind, Problem, Result};
+use crate::output::{OutputKind, manifest, receipt};
 use crate::site::Site;
+use crate::system::files;
 
 /// Inside the target, since a rename cannot cross file systems.
 const DRAFTS: &str = ".casebook-drafts";
@@ -26,28 +25,33 @@ impl Folder {
     pub fn open(site: &Site, path: &Path) -> Result<Self> {
         site.refuse_overlap(path)?;
         let resolved = files::resolve(path);
-        let is_built = |kind: Kind| {
+        let is_built = |kind: OutputKind| {
             let built = files::resolve(&site.path(kind.default_folder()));
             resolved.starts_with(&built) || built.starts_with(&resolved)
         };
-        if Kind::ALL.into_iter().any(is_built)
-            || resolved.ancestors().any(|folder| output::manifest::kind_of(folder).is_some())
+        if OutputKind::ALL.into_iter().any(is_built)
+            || resolved.ancestors().any(|folder| manifest::kind_in(folder).is_some())
         {
-            return Err(Problem::new("this folder overlaps one that Casebook builds in")
-                .file(path)
-                .remedy("publish to another folder"));
+            return Err(Problem::error(
+                Kind::Target,
+                "this folder overlaps one that Casebook builds in",
+            )
+            .file(path)
+            .remedy("publish to another folder"));
         }
         Ok(Self { path: path.into(), lock: None })
     }
 
     fn write(&self, relative: &str, bytes: &[u8]) -> Result<()> {
-        let (draft, path) = (
-            self.path.join(DRAFTS).join(Digest::of(relative).to_string()),
-            self.path.join(relative),
-        );
+        let draft = self.path.join(DRAFTS).join(Digest::sha256(relative).to_string());
+        let path = self.path.join(relative);
         if path.ancestors().skip(1).take_while(|folder| *folder != self.path).any(Path::is_symlink)
         {
-            return Err(Problem::new("a link stands where the site needs a folder").file(path));
+            return Err(Problem::error(
+                Kind::Target,
+                "a link stands where the site needs a folder",
+            )
+            .file(path));
         }
         let placed = files::write(&draft, bytes)
             .and_then(|()| files::in_folder(&path, || fs::rename(&draft, &path)));
@@ -63,26 +67,24 @@ impl Store for Folder {
         // Locking the folder itself leaves nothing in it. Windows cannot, and goes without.
         self.lock = File::open(&self.path).ok();
         if let Some(Err(fs::TryLockError::WouldBlock)) = self.lock.as_ref().map(File::try_lock) {
-            return Err(Problem::new("another publish is writing to this folder")
+            return Err(Problem::error(Kind::Target, "another publish is writing to this folder")
                 .file(&self.path)
                 .remedy("wait for it to finish"));
         }
         let mut remote = Remote::default();
         // A folder that cannot be read is not ours; writing there would fail, and say so.
-        for entry in walkdir::WalkDir::new(&self.path)
-            .into_iter()
-            .flatten()
-            .filter(|entry| !entry.file_type().is_dir())
-        {
+        let entries = walkdir::WalkDir::new(&self.path).into_iter().flatten();
+        for entry in entries.filter(|entry| !entry.file_type().is_dir()) {
             let name = entry.path().strip_prefix(&self.path).ok().and_then(files::slashed);
-            remote.sizes.extend(name.zip(entry.metadata().ok().map(|metadata| metadata.len())));
+            if let (Some(name), Ok(metadata)) = (name, entry.metadata()) {
+                remote.sizes.insert(name, metadata.len());
+            }
         }
-        let manifest = self.path.join(manifest::NAME);
-        remote.manifest = manifest
-            .exists()
-            .then(|| fs::read(&manifest))
-            .transpose()
-            .map_err(|error| Problem::io("read", &manifest, &error))?;
+        let path = self.path.join(receipt::NAME);
+        if path.exists() {
+            remote.receipt =
+                Some(fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?);
+        }
         Ok(remote)
     }
 
@@ -91,9 +93,8 @@ impl Store for Folder {
         Ok(())
     }
 
-    fn put_manifest(&self, bytes: Vec<u8>) -> Result<()> {
-        self.write(manifest::NAME, &bytes)
-            .inspect(|()| drop(fs::remove_dir(self.path.join(DRAFTS))))
+    fn put_receipt(&self, bytes: Vec<u8>) -> Result<()> {
+        self.write(receipt::NAME, &bytes).inspect(|()| drop(fs::remove_dir(self.path.join(DRAFTS))))
     }
 
     fn put(&self, uploads: &[&Upload], progress: &Progress) -> Result<()> {

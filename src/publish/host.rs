@@ -2,158 +2,160 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
+use super::{Target, Upload};
+use crate::model::words::thousands;
+use crate::model::{CaseFile, Edition, Kind, Problem, Problems, Result, Route};
+use crate::site::{Host, TargetSettings};
+use crate::system::files::MB;
 
-use super::upload::{FOR_EVER, cache_scope};
-use super::{Settings, Target, Upload};
-use crate::edition::Edition;
-use crate::files::MB;
-use crate::output::File;
-use crate::problem::{Problem, Problems, Result, thousands};
-use crate::render::paths;
-
+pub const NO_JEKYLL: &str = ".nojekyll";
 const POLICY: &str = include_str!("csp.txt");
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Host {
-    GithubPages,
-    CloudflarePages,
-    Netlify,
+/// A file that configures the host, and is no part of the site.
+pub struct HostFile {
+    pub path: &'static str,
+    pub bytes: Vec<u8>,
 }
 
-pub fn files(target: &Target, edition: Edition) -> Vec<File> {
+pub fn files(target: &Target) -> Vec<HostFile> {
     let mut files = Vec::new();
     if target.is_git() || target.settings.host == Some(Host::GithubPages) {
-        files.push(File { path: ".nojekyll".into(), bytes: Vec::new() });
+        files.push(HostFile { path: NO_JEKYLL, bytes: Vec::new() });
     }
     if matches!(target.settings.host, Some(Host::CloudflarePages | Host::Netlify)) {
-        files.push(File { path: "_headers".into(), bytes: headers(edition).into() });
+        files.push(HostFile { path: "_headers", bytes: headers(target).into() });
     }
     files
 }
 
 /// Both hosts revalidate by default, and join the values of all the rules that match a path, so
 /// caching is set only where it differs.
-fn headers(edition: Edition) -> String {
-    let scope = cache_scope(edition);
-    let robots = if edition == Edition::Member { "  X-Robots-Tag: noindex\n" } else { "" };
-    let hashed = ["css", "js"]
-        .map(|kind| format!("/assets/*.{kind}\n  Cache-Control: {scope}, {FOR_EVER}\n"))
-        .concat();
-    format!(
-        "/*\n  Content-Security-Policy: {}\n  X-Content-Type-Options: nosniff\n  Referrer-Policy: strict-origin-when-cross-origin\n{robots}{hashed}",
-        POLICY.trim()
-    )
+fn headers(target: &Target) -> String {
+    let mut rules = format!("/*\n  Content-Security-Policy: {}\n", POLICY.trim());
+    rules += "  X-Content-Type-Options: nosniff\n";
+    rules += "  Referrer-Policy: strict-origin-when-cross-origin\n";
+    if target.edition == Edition::Member {
+        rules += "  X-Robots-Tag: noindex\n";
+    }
+    for kind in ["css", "js"] {
+        rules += &format!("/assets/*.{kind}\n  Cache-Control: {}\n", target.cache_for_ever());
+    }
+    rules
 }
 
-struct Limit {
-    /// The setting that overrides it.
-    key: &'static str,
-    most: u64,
-    /// Bytes to a unit, or 1 for a count.
-    unit: u64,
-    what: &'static str,
-    measure: fn(&[&Upload]) -> u64,
+/// Something about a site that a host can limit.
+#[derive(Clone, Copy, PartialEq)]
+enum Measure {
+    Files,
+    SiteSize,
+    LargestFile,
+    FullestFolder,
 }
 
-fn limits(settings: &Settings) -> impl Iterator<Item = Limit> {
-    let preset = |host, value| (settings.host == Some(host)).then_some(value);
-    let limit = |key, most: Option<u64>, unit, what, measure| {
-        Some(Limit { key, most: most?, unit, what, measure })
-    };
-    let file_mb = settings
-        .max_file_mb
-        .or(preset(Host::CloudflarePages, 25))
-        .or(preset(Host::GithubPages, 100));
-    [
-        // The manifest is a file too.
-        limit(
-            "max_files",
-            settings.max_files.or(preset(Host::CloudflarePages, 20_000)),
-            1,
-            "files",
-            |files| files.len() as u64 + 1,
-        ),
-        limit(
-            "max_site_mb",
-            settings.max_site_mb.or(preset(Host::GithubPages, 1000)),
-            MB,
-            "MB",
-            |files| files.iter().map(|file| file.size).sum(),
-        ),
-        limit("max_file_mb", file_mb, MB, "MB in its largest file", |files| {
-            files.iter().map(|file| file.size).max().unwrap_or(0)
-        }),
-        limit(
-            "max_files_per_folder",
-            settings.max_files_per_folder.or(preset(Host::Netlify, 54_000)),
-            1,
-            "files in one folder",
-            fullest_folder,
-        ),
-    ]
-    .into_iter()
-    .flatten()
-}
+impl Measure {
+    const ALL: [Self; 4] = [Self::Files, Self::SiteSize, Self::LargestFile, Self::FullestFolder];
 
-fn fullest_folder(files: &[&Upload]) -> u64 {
-    let mut folders: HashMap<&str, u64> = HashMap::new();
-    files.iter().for_each(|file| {
-        *folders.entry(file.path.rsplit_once('/').map_or("", |(folder, _)| folder)).or_default() +=
-            1
-    });
-    folders.into_values().max().unwrap_or(0)
+    fn setting(self) -> &'static str {
+        match self {
+            Self::Files => "max_files",
+            Self::SiteSize => "max_site_mb",
+            Self::LargestFile => "max_file_mb",
+            Self::FullestFolder => "max_files_per_folder",
+        }
+    }
+
+    fn unit(self) -> &'static str {
+        match self {
+            Self::Files => "files",
+            Self::SiteSize => "MB",
+            Self::LargestFile => "MB in its largest file",
+            Self::FullestFolder => "files in one folder",
+        }
+    }
+
+    /// The target's own, or else its host's.
+    fn limit(self, settings: &TargetSettings) -> Option<u64> {
+        let own = match self {
+            Self::Files => settings.max_files,
+            Self::SiteSize => settings.max_site_mb,
+            Self::LargestFile => settings.max_file_mb,
+            Self::FullestFolder => settings.max_files_per_folder,
+        };
+        own.or(match (settings.host, self) {
+            (Some(Host::CloudflarePages), Self::Files) => Some(20_000),
+            (Some(Host::CloudflarePages), Self::LargestFile) => Some(25),
+            (Some(Host::GithubPages), Self::SiteSize) => Some(1000),
+            (Some(Host::GithubPages), Self::LargestFile) => Some(100),
+            (Some(Host::Netlify), Self::FullestFolder) => Some(54_000),
+            _ => None,
+        })
+    }
+
+    /// Of the site less some of each case's files.
+    fn without(self, left_out: &[CaseFile], uploads: &[Upload]) -> u64 {
+        let is_kept = |upload: &&Upload| !matches!(upload.route(), Route::Case(_, file) if left_out.contains(&file));
+        let kept = uploads.iter().filter(is_kept);
+        match self {
+            // The receipt is a file too.
+            Self::Files => kept.count() as u64 + 1,
+            Self::SiteSize => kept.map(|file| file.size).sum::<u64>().div_ceil(MB),
+            Self::LargestFile => kept.map(|file| file.size).max().unwrap_or(0).div_ceil(MB),
+            Self::FullestFolder => {
+                let mut folders: HashMap<&str, u64> = HashMap::new();
+                for file in kept {
+                    let folder = file.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+                    *folders.entry(folder).or_default() += 1;
+                }
+                folders.into_values().max().unwrap_or(0)
+            }
+        }
+    }
 }
 
 pub fn check_limits(target: &Target, uploads: &[Upload]) -> Result<(), Problems> {
-    let exceeded = |limit: Limit| {
-        let without = |kinds: &[&str]| {
-            let is_kept = |upload: &&Upload| {
-                !paths::parse_case(upload.path).is_some_and(|(_, kind)| kinds.contains(&kind))
-            };
-            (limit.measure)(&uploads.iter().filter(is_kept).collect::<Vec<_>>())
-                .div_ceil(limit.unit)
-        };
-        let (found, shown) = (without(&[]), |number: u64| thousands(number as usize));
-        let over = found.checked_sub(limit.most).filter(|over| *over > 0)?;
-        let fitting = [&["zip"][..], &["json"], &["zip", "json"]]
-            .into_iter()
-            .find(|kinds| without(kinds) <= limit.most);
-        let cases = uploads
-            .iter()
-            .filter(|upload| matches!(paths::parse_case(upload.path), Some((_, "html"))))
-            .count() as u64;
-        let fixed = without(&["zip", "json", "html"]);
-        let what_fits = match fitting {
-            Some(kinds) => format!(
-                "with `{} = false` under [downloads] it would fit, at {}",
-                kinds.join(" = false` and `"),
-                shown(without(kinds))
-            ),
-            None if fixed < limit.most && limit.key != "max_file_mb" => {
-                format!(
-                    "about {} cases would fit as they are; an S3 target takes them all",
-                    shown((limit.most - fixed) * cases / (found - fixed))
-                )
-            }
-            None => format!(
-                "start with {}, the largest file",
-                uploads.iter().max_by_key(|upload| upload.size)?.path
-            ),
-        };
-        let message = format!(
-            "the site has {} {}, {} over the limit of {} on `{}`",
-            shown(found),
-            limit.what,
-            shown(over),
-            shown(limit.most),
-            target.name
-        );
-        Some(Problem::new(message).remedy(format!(
-            "{what_fits}. If the host allows more, set `{}` on the target",
-            limit.key
-        )))
-    };
-    Problems(limits(&target.settings).filter_map(exceeded).collect()).or(())
+    let mut problems = Problems::default();
+    for measure in Measure::ALL {
+        let Some(limit) = measure.limit(&target.settings) else { continue };
+        let found = measure.without(&[], uploads);
+        if found > limit {
+            let (unit, name) = (measure.unit(), &target.name);
+            let (found_text, over, most) = (number(found), number(found - limit), number(limit));
+            let message = format!(
+                "the site has {found_text} {unit}, {over} over the limit of {most} on `{name}`"
+            );
+            problems.push(Problem::error(Kind::Target, message).remedy(format!(
+                "{}. If the host allows more, set `{}` on the target",
+                what_would_fit(measure, limit, uploads),
+                measure.setting()
+            )));
+        }
+    }
+    problems.or(())
+}
+
+/// For a site that is over `limit`.
+fn what_would_fit(measure: Measure, limit: u64, uploads: &[Upload]) -> String {
+    use CaseFile::{Bundle, Json, Page};
+    for downloads in [&[Bundle][..], &[Json], &[Bundle, Json]] {
+        let slimmed = measure.without(downloads, uploads);
+        if slimmed <= limit {
+            let settings: Vec<_> =
+                downloads.iter().map(|file| format!("`{} = false`", file.extension())).collect();
+            let (settings, slimmed) = (settings.join(" and "), number(slimmed));
+            return format!("with {settings} under [downloads] it would fit, at {slimmed}");
+        }
+    }
+    let without_cases = measure.without(&[Bundle, Json, Page], uploads);
+    if without_cases < limit && measure != Measure::LargestFile {
+        let cases = uploads.iter().filter(|upload| upload.route().is_case_page()).count() as u64;
+        let taken_by_cases = measure.without(&[], uploads) - without_cases;
+        let fitting = number((limit - without_cases) * cases / taken_by_cases);
+        return format!("about {fitting} cases would fit as they are; an S3 target takes them all");
+    }
+    let largest = uploads.iter().max_by_key(|upload| upload.size).map_or("", |upload| upload.path);
+    format!("start with {largest}, the largest file")
+}
+
+fn number(number: u64) -> String {
+    thousands(number as usize)
 }

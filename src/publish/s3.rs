@@ -11,9 +11,13 @@ use object_store::{
 use tokio::runtime::Runtime;
 
 use super::transfer::Store;
-use super::{Remote, Settings, Upload, manifest};
+use super::{Remote, Upload};
 use crate::console::Progress;
-use crate::problem::{Problem, Result, clip};
+use crate::model::words::clip;
+use crate::model::{Kind, Problem, Result};
+use crate::output::receipt;
+use crate::site::TargetSettings;
+use crate::system::files;
 
 const PARALLEL_UPLOADS: usize = 32;
 const RETRY: RetryConfig = RetryConfig {
@@ -35,54 +39,62 @@ pub struct Bucket {
     secrets: Vec<String>,
 }
 
+/// The parts of an `s3://` URL.
+struct Address<'u> {
+    bucket: &'u str,
+    /// Empty, or ending in a slash.
+    prefix: String,
+}
+
 impl Bucket {
-    pub fn open(url: &str, settings: &Settings) -> Result<Self> {
-        let (bucket, prefix) = split(url).ok_or_else(|| {
-            Problem::new("an S3 target looks like s3://bucket or s3://bucket/prefix")
-                .remedy("credentials go in the environment, never in the URL")
+    pub fn open(url: &str, settings: &TargetSettings) -> Result<Self> {
+        let Address { bucket, prefix } = address(url).ok_or_else(|| {
+            Problem::error(
+                Kind::Target,
+                "an S3 target looks like s3://bucket or s3://bucket/prefix",
+            )
+            .remedy("credentials go in the environment, never in the URL")
         })?;
+        use_ring_for_tls();
         let mut builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(RETRY);
-        for (key, value) in [(Key::Endpoint, &settings.endpoint), (Key::Region, &settings.region)] {
-            builder = value.iter().fold(builder, |builder, value| builder.with_config(key, value));
+        if let Some(endpoint) = &settings.endpoint {
+            builder = builder.with_config(Key::Endpoint, endpoint);
         }
-        let value = |key| builder.get_config_value(&key).filter(|value| !value.is_empty());
-        let has_keys = value(Key::AccessKeyId).is_some() && value(Key::SecretAccessKey).is_some();
-        let has_role = value(Key::WebIdentityTokenFile).is_some() && value(Key::RoleArn).is_some();
+        if let Some(region) = &settings.region {
+            builder = builder.with_config(Key::Region, region);
+        }
         // Left to itself, the library would go on to ask an instance metadata service.
-        if !has_keys && !has_role && !settings.instance_metadata {
-            return Err(Problem::new("there are no S3 credentials")
+        if !has_credentials(&builder) && !settings.instance_metadata {
+            return Err(Problem::error(Kind::Target, "there are no S3 credentials")
                 .remedy("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; to use a cloud machine's role, set `instance_metadata = true` on the target"));
         }
-        let secrets: Vec<_> = [Key::SecretAccessKey, Key::Token, Key::AccessKeyId]
-            .into_iter()
-            .filter_map(value)
-            .collect();
+        let secrets = [Key::SecretAccessKey, Key::Token, Key::AccessKeyId];
+        let secrets: Vec<_> =
+            secrets.into_iter().filter_map(|key| setting(&builder, key)).collect();
+        let endpoint = setting(&builder, Key::S3Endpoint).or(setting(&builder, Key::Endpoint));
+        let region = setting(&builder, Key::Region);
         // The library panics on text that cannot go into a header or a URL.
-        let is_plain = |text: &String| text.bytes().all(|byte| byte.is_ascii_graphic());
-        let endpoint = value(Key::S3Endpoint).or(value(Key::Endpoint));
-        let is_url = |text: &String| {
-            is_plain(text)
-                && url::Url::parse(text)
-                    .is_ok_and(|url| url.has_host() && url.username().is_empty())
-        };
-        if !secrets.iter().chain(&value(Key::Region)).all(is_plain) || !endpoint.iter().all(is_url)
-        {
-            return Err(Problem::new("an S3 credential, region or endpoint is malformed")
-                .remedy("look for a stray space or line break, or a missing https://"));
+        let is_well_formed = secrets.iter().chain(&region).all(|text| is_plain(text))
+            && endpoint.as_deref().is_none_or(is_url);
+        if !is_well_formed {
+            return Err(Problem::error(
+                Kind::Target,
+                "an S3 credential, region or endpoint is malformed",
+            )
+            .remedy("look for a stray space or line break, or a missing https://"));
         }
+
         let is_plain_http = endpoint.is_some_and(|endpoint| endpoint.starts_with("http://"));
         let failed = |error: &dyn std::fmt::Display| failure("set up S3", error, &secrets);
         let store =
             builder.with_allow_http(is_plain_http).build().map_err(|error| failed(&error))?;
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .map_err(|error| failed(&error))?;
-        Ok(Self { store, prefix, runtime, secrets })
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        Ok(Self { store, prefix, runtime: runtime.map_err(|error| failed(&error))?, secrets })
     }
 
     fn key(&self, path: &str) -> Result<Path> {
-        Path::parse(format!("{}{path}", self.prefix)).map_err(Problem::new)
+        Path::parse(format!("{}{path}", self.prefix))
+            .map_err(|error| Problem::error(Kind::Target, error))
     }
 
     async fn send(
@@ -101,20 +113,46 @@ impl Bucket {
     }
 }
 
-fn split(url: &str) -> Option<(&str, String)> {
-    let rest = url
-        .get(..5)
-        .filter(|scheme| scheme.eq_ignore_ascii_case("s3://"))
-        .map(|_| url[5..].trim_end_matches('/'))?;
-    let (bucket, prefix) = rest.split_once('/').unwrap_or((rest, ""));
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, and aws-lc takes minutes to compile"
+)]
+fn use_ring_for_tls() {
+    // It fails only if this has been done already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+fn address(url: &str) -> Option<Address<'_>> {
+    let (scheme, rest) = url.split_once("://")?;
+    let rest = rest.trim_end_matches('/');
+    let (bucket, folder) = rest.split_once('/').unwrap_or((rest, ""));
     let is_name = !bucket.is_empty()
         && bucket.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-    let prefix = if prefix.is_empty() {
-        String::new()
-    } else {
-        crate::files::is_plain_path(prefix).then(|| format!("{prefix}/"))?
+    let prefix = match folder {
+        "" => String::new(),
+        _ if files::is_plain_path(folder) => format!("{folder}/"),
+        _ => return None,
     };
-    is_name.then_some((bucket, prefix))
+    (scheme.eq_ignore_ascii_case("s3") && is_name).then_some(Address { bucket, prefix })
+}
+
+fn setting(builder: &AmazonS3Builder, key: Key) -> Option<String> {
+    builder.get_config_value(&key).filter(|value| !value.is_empty())
+}
+
+fn has_credentials(builder: &AmazonS3Builder) -> bool {
+    let has = |key| setting(builder, key).is_some();
+    (has(Key::AccessKeyId) && has(Key::SecretAccessKey))
+        || (has(Key::WebIdentityTokenFile) && has(Key::RoleArn))
+}
+
+fn is_plain(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+fn is_url(text: &str) -> bool {
+    is_plain(text)
+        && url::Url::parse(text).is_ok_and(|url| url.has_host() && url.username().is_empty())
 }
 
 fn failure(action: &str, error: &dyn std::fmt::Display, secrets: &[String]) -> Problem {
@@ -122,25 +160,21 @@ fn failure(action: &str, error: &dyn std::fmt::Display, secrets: &[String]) -> P
     // What follows a server's message repeats the signed request, sometimes in hex.
     let text = text.split("</Message>").next().unwrap_or_default().replace('\n', " ");
     let text = secrets.iter().fold(text, |text, secret| text.replace(secret, "***"));
-    Problem::new(format!("cannot {action}: {}", clip(&text, 600)))
+    Problem::error(Kind::Target, format!("cannot {action}: {}", clip(&text, 600)))
 }
 
 impl Store for Bucket {
     fn inspect(&mut self) -> Result<Remote> {
-        let (folder, manifest) = (self.key("")?, self.key(manifest::NAME)?);
+        let (folder, receipt) = (self.key("")?, self.key(receipt::NAME)?);
         let inspected = self.runtime.block_on(async {
             let (mut remote, mut listing) = (Remote::default(), self.store.list(Some(&folder)));
             while let Some(object) = listing.try_next().await? {
-                remote.sizes.extend(
-                    object
-                        .location
-                        .as_ref()
-                        .strip_prefix(&self.prefix)
-                        .map(|path| (path.to_owned(), object.size)),
-                );
+                if let Some(path) = object.location.as_ref().strip_prefix(&self.prefix) {
+                    remote.sizes.insert(path.into(), object.size);
+                }
             }
-            if remote.sizes.contains_key(manifest::NAME) {
-                remote.manifest = Some(self.store.get(&manifest).await?.bytes().await?.into());
+            if remote.sizes.contains_key(receipt::NAME) {
+                remote.receipt = Some(self.store.get(&receipt).await?.bytes().await?.into());
             }
             object_store::Result::<_>::Ok(remote)
         });
@@ -150,9 +184,9 @@ impl Store for Bucket {
         })
     }
 
-    fn put_manifest(&self, bytes: Vec<u8>) -> Result<()> {
+    fn put_receipt(&self, bytes: Vec<u8>) -> Result<()> {
         self.runtime.block_on(self.send(
-            manifest::NAME,
+            receipt::NAME,
             bytes,
             "text/plain; charset=utf-8".into(),
             "no-store",
@@ -167,7 +201,7 @@ impl Store for Bucket {
                     upload.path,
                     upload.bytes()?.into(),
                     upload.content_type(),
-                    upload.cache_control(),
+                    &upload.cache_control(),
                 )
                 .await?;
                 progress.advance(1);

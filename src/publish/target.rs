@@ -1,46 +1,11 @@
 //! What `TARGET` names, and its settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
-use super::host::Host;
 use super::transfer::Transfer;
-use super::{Destination, folder, git, s3};
-use crate::config::{self, BaseUrl};
-use crate::edition::Edition;
-use crate::problem::{Problem, Result};
-use crate::site::Site;
-
-/// A `[publish.NAME]` table.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    folder: Option<PathBuf>,
-    s3: Option<String>,
-    /// A remote's name, a URL or a path.
-    git: Option<String>,
-    pub branch: Option<String>,
-    pub endpoint: Option<String>,
-    pub region: Option<String>,
-    pub instance_metadata: bool,
-    /// Whether readers must sign in, so that the member edition may go here.
-    pub private: bool,
-    pub base_url: Option<BaseUrl>,
-    pub cache_control: Option<String>,
-    max_removed_cases: Option<usize>,
-    pub host: Option<Host>,
-    pub max_files: Option<u64>,
-    pub max_files_per_folder: Option<u64>,
-    pub max_file_mb: Option<u64>,
-    pub max_site_mb: Option<u64>,
-}
-
-impl Settings {
-    pub fn max_removed_cases(&self) -> usize {
-        self.max_removed_cases.unwrap_or(25)
-    }
-}
+use super::{Destination, History, folder, git, s3};
+use crate::model::{Edition, Kind, Problem, Result, Route};
+use crate::site::{Site, TargetSettings, config};
 
 enum Place {
     Folder(PathBuf),
@@ -51,68 +16,82 @@ enum Place {
 pub struct Target {
     /// Safe to print.
     pub name: String,
-    pub settings: Settings,
+    pub settings: TargetSettings,
+    pub edition: Edition,
     place: Place,
 }
 
 impl Target {
     pub fn find(site: &Site, given: &str, edition: Edition) -> Result<Self> {
         let target = match site.config.publish.get(given) {
-            Some(settings) => Self::configured(site, given, settings.clone())?,
-            None => Self::spelt_out(site, given)?,
+            Some(settings) => Self::configured(site, given, settings.clone(), edition)?,
+            None => Self::spelt_out(site, given, edition)?,
         };
         if edition == Edition::Member && !target.settings.private {
-            let problem = Problem::new(format!(
-                "the member edition goes only to a private target, and `{}` is not one",
-                target.name
-            ));
+            let problem = Problem::error(
+                Kind::Target,
+                format!(
+                    "the member edition goes only to a private target, and `{}` is not one",
+                    target.name
+                ),
+            );
             return Err(problem.remedy("if readers must sign in there, give it a [publish.NAME] table with `private = true`"));
         }
         Ok(target)
     }
 
-    fn configured(site: &Site, name: &str, settings: Settings) -> Result<Self> {
+    fn configured(
+        site: &Site,
+        name: &str,
+        settings: TargetSettings,
+        edition: Edition,
+    ) -> Result<Self> {
         let place = match (&settings.folder, &settings.s3, &settings.git) {
             (Some(folder), None, None) => Place::Folder(site.path(folder)),
             (None, Some(url), None) => Place::S3(url.clone()),
             (None, None, Some(remote)) => Place::Git(remote.clone()),
             _ => {
-                return Err(Problem::new(format!(
-                    "[publish.{name}] needs exactly one of `folder`, `s3` and `git`"
-                ))
+                return Err(Problem::error(
+                    Kind::Target,
+                    format!("[publish.{name}] needs exactly one of `folder`, `s3` and `git`"),
+                )
                 .file(site.path(config::FILE)));
             }
         };
-        Ok(Self { name: name.into(), settings, place })
+        Ok(Self { name: name.into(), settings, edition, place })
     }
 
-    fn spelt_out(site: &Site, given: &str) -> Result<Self> {
+    fn spelt_out(site: &Site, given: &str, edition: Edition) -> Result<Self> {
         let names = &site.config.publish;
+        // A mistyped name would otherwise become a folder, and look like success.
+        let looks_like_a_name =
+            !names.is_empty() && !given.contains(['/', '\\']) && !Path::new(given).is_dir();
         let place = match given.split_once("://") {
             Some((scheme, _)) if scheme.eq_ignore_ascii_case("s3") => Place::S3(given.into()),
             Some(_) => {
-                return Err(Problem::new("only an s3:// URL can be a target by itself")
-                    .remedy("for git, add a [publish.NAME] table with `git`"));
+                return Err(Problem::error(
+                    Kind::Target,
+                    "only an s3:// URL can be a target by itself",
+                )
+                .remedy("for git, add a [publish.NAME] table with `git`"));
             }
-            // A mistyped name would otherwise become a folder, and look like success.
-            None if given.is_empty()
-                || (!names.is_empty()
-                    && !given.contains(['/', '\\'])
-                    && !std::path::Path::new(given).is_dir()) =>
-            {
+            None if given.is_empty() || looks_like_a_name => {
                 let names: Vec<_> = names.keys().map(String::as_str).collect();
-                let problem = Problem::new(format!(
-                    "there is no target `{given}`; {} has: {}",
-                    config::FILE,
-                    names.join(", ")
-                ));
+                let problem = Problem::error(
+                    Kind::Target,
+                    format!(
+                        "there is no target `{given}`; {} has: {}",
+                        config::FILE,
+                        names.join(", ")
+                    ),
+                );
                 return Err(
                     problem.remedy(format!("for a new folder of that name, write ./{given}"))
                 );
             }
             None => Place::Folder(given.into()),
         };
-        Ok(Self { name: given.into(), settings: Settings::default(), place })
+        Ok(Self { name: given.into(), settings: TargetSettings::default(), edition, place })
     }
 
     pub fn is_git(&self) -> bool {
@@ -124,16 +103,36 @@ impl Target {
         matches!(self.place, Place::S3(_))
     }
 
+    pub fn cache_control(&self, route: &Route) -> String {
+        match &self.settings.cache_control {
+            _ if route.is_hashed() => self.cache_for_ever(),
+            Some(configured) => configured.clone(),
+            None => format!("{}, max-age=0, must-revalidate", self.cache_scope()),
+        }
+    }
+
+    pub fn cache_for_ever(&self) -> String {
+        format!("{}, max-age=31536000, immutable", self.cache_scope())
+    }
+
+    /// A shared cache must not keep the member edition.
+    fn cache_scope(&self) -> &'static str {
+        match self.edition {
+            Edition::Public => "public",
+            Edition::Member => "private",
+        }
+    }
+
     /// Refuses whatever it can without reaching the host, so that no build is wasted.
-    pub fn open(&self, site: &Site, keep_history: bool) -> Result<Box<dyn Destination>> {
-        if !keep_history && !self.is_git() {
-            return Err(Problem::new("--no-history is for a git target"));
+    pub fn open(&self, site: &Site, history: History) -> Result<Box<dyn Destination>> {
+        if history == History::Replace && !self.is_git() {
+            return Err(Problem::error(Kind::Target, "--no-history is for a git target"));
         }
         Ok(match &self.place {
             Place::Folder(path) => Box::new(Transfer(folder::Folder::open(site, path)?)),
             Place::S3(url) => Box::new(Transfer(s3::Bucket::open(url, &self.settings)?)),
             Place::Git(remote) => {
-                Box::new(git::Branch::open(site, remote, &self.settings, keep_history)?)
+                Box::new(git::Branch::open(site, remote, &self.settings, history)?)
             }
         })
     }

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Destination, Plan, Remote, Upload};
+use super::{Destination, Difference, Remote, Upload};
 use crate::console::Progress;
-use crate::problem::Result;
+use crate::model::{Result, Route};
 
 const BATCH: usize = 500;
 /// How much work an interruption can cost.
@@ -17,7 +17,7 @@ pub trait Store {
     fn prepare(&mut self) -> Result<()> {
         Ok(())
     }
-    fn put_manifest(&self, bytes: Vec<u8>) -> Result<()>;
+    fn put_receipt(&self, bytes: Vec<u8>) -> Result<()>;
     fn put(&self, uploads: &[&Upload], progress: &Progress) -> Result<()>;
     /// A file that is gone already is no error.
     fn delete(&self, paths: &[&str]) -> Result<()>;
@@ -30,32 +30,32 @@ impl<S: Store> Destination for Transfer<S> {
         self.0.inspect()
     }
 
-    /// The manifest claims a path before it is written and lets go only once it is deleted, so
+    /// The receipt claims a path before it is written and lets go only once it is deleted, so
     /// whenever this stops, the next publish knows every file that is ours.
-    fn apply(&mut self, plan: &Plan) -> Result<()> {
+    fn apply(&mut self, difference: &Difference) -> Result<()> {
         let store = &mut self.0;
         store.prepare()?;
-        if plan.is_empty() {
+        if difference.is_empty() {
             return Ok(());
         }
-        let mut pending = plan.pending();
-        store.put_manifest(pending.to_bytes())?;
-        let progress = Progress::start("Uploading", (plan.added.len() + plan.changed.len()) as u64);
+        let mut pending = difference.pending_receipt();
+        store.put_receipt(pending.to_bytes())?;
+        let progress = Progress::start("Uploading", difference.to_send().count() as u64);
         let mut saved = Instant::now();
-        for batch in plan.waves().iter().flat_map(|wave| wave.chunks(BATCH)) {
+        for batch in difference.waves().iter().flat_map(|wave| wave.chunks(BATCH)) {
             if let Err(problem) = store.put(batch, &progress) {
                 return Err(problem.remedy("nothing was deleted; publish again to finish"));
             }
-            pending.files.extend(batch.iter().map(|upload| (upload.path, upload.entry)));
+            pending.files.extend(batch.iter().map(|upload| (upload.path, upload.delivery)));
             if saved.elapsed() > CHECKPOINT {
-                store.put_manifest(pending.to_bytes())?;
+                store.put_receipt(pending.to_bytes())?;
                 saved = Instant::now();
             }
         }
         // Pages first, so that none is left without its assets.
         let (pages, rest): (Vec<_>, Vec<_>) =
-            plan.removed.iter().partition(|path| path.ends_with(".html"));
+            difference.removed.iter().partition(|path| Route::in_site(path).is_html());
         store.delete(&pages).and_then(|()| store.delete(&rest))?;
-        store.put_manifest(plan.finished().to_bytes())
+        store.put_receipt(difference.final_receipt().to_bytes())
     }
 }

@@ -1,4 +1,4 @@
-//! Escaping, for the markup that is assembled outside templates.
+//! Escaping and links, for the markup that is assembled outside templates.
 
 /// Text between tags. A parser turns a bare carriage return into a line feed, so it is escaped too.
 pub fn text(text: &str, out: &mut String) {
@@ -22,4 +22,9 @@ pub fn marked(content: &str, out: &mut String) {
         text(content, out);
         out.push_str("</mark>");
     }
+}
+
+/// The way from a page up to the site's root.
+pub fn way_up(path: &str) -> String {
+    "../".repeat(path.matches('/').count())
 }

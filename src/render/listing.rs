@@ -1,18 +1,22 @@
 //! The pages that lead to cases: home, the index of categories, and each category.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{map, paths};
+use super::{Page, Renderer, map};
 use crate::edition::{Catalog, Category, Listing, Repair};
+use crate::model::{File, Result, Route};
 
 const MECHANISMS_PER_PAGE: usize = 25;
 const CATEGORIES_PER_PAGE: usize = 120;
 const HOME_CATEGORIES: usize = 18;
 const HOME_NEWEST: usize = 5;
+/// Those that a pager names on each side of the current one.
+const NEAR_PAGES: usize = 2;
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 pub struct Link<'c> {
     id: &'c str,
     path: String,
@@ -26,7 +30,7 @@ impl<'c> Link<'c> {
     pub fn to_variant(case: Listing<'c>) -> Self {
         Self {
             id: case.id.as_str(),
-            path: paths::case(case.id, "html"),
+            path: Route::case_page(case.id).path(),
             variant: case.variant(),
             title: None,
             repair: None,
@@ -51,7 +55,7 @@ struct Shelf<'c> {
 }
 
 impl<'c> Shelf<'c> {
-    fn of(cases: Vec<Listing<'c>>) -> Option<Self> {
+    fn new(cases: Vec<Listing<'c>>) -> Option<Self> {
         let first = *cases.first()?;
         Some(Self {
             first: Link::to_mechanism(first),
@@ -70,10 +74,10 @@ struct CategoryLink<'c> {
 }
 
 impl<'c> CategoryLink<'c> {
-    fn of(category: &'c Category) -> Self {
+    fn new(category: &'c Category) -> Self {
         Self {
             name: &category.name,
-            path: paths::category(&category.slug, 0),
+            path: Route::category(&category.slug).path(),
             cases: category.cases,
             mechanisms: category.mechanisms,
         }
@@ -91,21 +95,24 @@ struct Pager {
 }
 
 impl Pager {
-    fn new(page: usize, total: usize, path: impl Fn(usize) -> String) -> Self {
-        let mut near: Vec<_> = [0]
-            .into_iter()
-            .chain(page.saturating_sub(2)..total.min(page + 3))
-            .chain([total - 1])
-            .collect();
+    fn new(page: usize, total: usize, route: impl Fn(usize) -> Route) -> Self {
+        let path = |page| route(page).path();
+        let mut near = vec![0];
+        near.extend(page.saturating_sub(NEAR_PAGES)..total.min(page + NEAR_PAGES + 1));
+        near.push(total - 1);
         near.dedup();
         Self {
             number: page + 1,
             total,
-            previous: page.checked_sub(1).map(&path),
+            previous: page.checked_sub(1).map(path),
             next: (page + 1 < total).then(|| path(page + 1)),
             near: near.into_iter().map(|page| (page + 1, path(page))).collect(),
         }
     }
+}
+
+fn numbered(heading: &str, page: usize) -> String {
+    if page == 0 { heading.into() } else { format!("{heading}, page {}", page + 1) }
 }
 
 fn slice(page: usize, per_page: usize, total: usize) -> Range<usize> {
@@ -121,44 +128,21 @@ pub fn index_pages(catalog: &Catalog) -> usize {
 }
 
 #[derive(Serialize)]
-pub struct CategoryView<'c> {
+struct CategoryView<'c> {
     summary: CategoryLink<'c>,
     shelves: Vec<Shelf<'c>>,
     pager: Pager,
 }
 
-pub fn category<'c>(catalog: &'c Catalog, category: &'c Category, page: usize) -> CategoryView<'c> {
-    let shelves = slice(page, MECHANISMS_PER_PAGE, category.shelf_count());
-    CategoryView {
-        summary: CategoryLink::of(category),
-        shelves: shelves.filter_map(|at| Shelf::of(category.shelf(at, catalog))).collect(),
-        pager: Pager::new(page, category_pages(category), |page| {
-            paths::category(&category.slug, page)
-        }),
-    }
-}
-
 #[derive(Serialize)]
-pub struct IndexView<'c> {
+struct IndexView<'c> {
     total: usize,
     categories: Vec<CategoryLink<'c>>,
     pager: Pager,
 }
 
-pub fn index(catalog: &Catalog, page: usize) -> IndexView<'_> {
-    let total = catalog.categories.len();
-    IndexView {
-        total,
-        categories: catalog.categories[slice(page, CATEGORIES_PER_PAGE, total)]
-            .iter()
-            .map(CategoryLink::of)
-            .collect(),
-        pager: Pager::new(page, index_pages(catalog), paths::categories),
-    }
-}
-
 #[derive(Serialize)]
-pub struct HomeView<'c> {
+struct HomeView<'c> {
     cases: usize,
     mechanisms: usize,
     open_repairs: usize,
@@ -169,32 +153,90 @@ pub struct HomeView<'c> {
     categories: Vec<CategoryLink<'c>>,
 }
 
-pub fn home(catalog: &Catalog) -> HomeView<'_> {
-    let mut by_size: Vec<_> = catalog.categories.iter().collect();
-    by_size.sort_by_key(|category| std::cmp::Reverse(category.cases));
-    HomeView {
-        cases: by_size.iter().map(|category| category.cases).sum(),
-        mechanisms: catalog.mechanisms().count(),
-        open_repairs: catalog.mechanisms().filter(|first| first.repair() == Repair::Open).count(),
-        category_count: by_size.len(),
-        map: map::tiles(&by_size),
-        newest: newest(catalog, HOME_NEWEST)
-            .into_iter()
-            .filter_map(|(_, first)| Shelf::of(first.siblings().collect()))
-            .collect(),
-        categories: by_size
-            .iter()
-            .take(HOME_CATEGORIES)
-            .map(|category| CategoryLink::of(category))
-            .collect(),
+impl Renderer {
+    pub(super) fn category(
+        &self,
+        catalog: &Catalog,
+        category: &Category,
+        page: usize,
+    ) -> Result<File> {
+        let route = |page| Route::Category { slug: category.slug.clone(), page };
+        let shelves = slice(page, MECHANISMS_PER_PAGE, category.shelf_count());
+        self.page(Page {
+            route: route(page),
+            template: "category.html",
+            heading: Some(&numbered(&category.name, page)),
+            summary: Some(&format!("Small, executable bug cases in {}.", category.name)),
+            variable: "category",
+            view: &CategoryView {
+                summary: CategoryLink::new(category),
+                shelves: shelves.filter_map(|at| Shelf::new(category.shelf(at, catalog))).collect(),
+                pager: Pager::new(page, category_pages(category), route),
+            },
+        })
+    }
+
+    pub(super) fn categories(&self, catalog: &Catalog, page: usize) -> Result<File> {
+        let total = catalog.categories.len();
+        let shown = &catalog.categories[slice(page, CATEGORIES_PER_PAGE, total)];
+        self.page(Page {
+            route: Route::Categories { page },
+            template: "categories.html",
+            heading: Some(&numbered("Categories", page)),
+            summary: None,
+            variable: "index",
+            view: &IndexView {
+                total,
+                categories: shown.iter().map(CategoryLink::new).collect(),
+                pager: Pager::new(page, index_pages(catalog), |page| Route::Categories { page }),
+            },
+        })
+    }
+
+    pub(super) fn home(&self, catalog: &Catalog) -> Result<File> {
+        let mut by_size: Vec<_> = catalog.categories.iter().collect();
+        by_size.sort_by_key(|category| Reverse(category.cases));
+        let newest = newest(catalog, HOME_NEWEST).into_iter();
+        let view = HomeView {
+            cases: catalog.case_count(),
+            mechanisms: catalog.mechanisms().count(),
+            open_repairs: catalog
+                .mechanisms()
+                .filter(|first| first.repair() == Repair::Open)
+                .count(),
+            category_count: by_size.len(),
+            map: map::tiles(&by_size),
+            newest: newest
+                .filter_map(|dated| Shelf::new(dated.case.siblings().collect()))
+                .collect(),
+            categories: by_size
+                .iter()
+                .copied()
+                .take(HOME_CATEGORIES)
+                .map(CategoryLink::new)
+                .collect(),
+        };
+        self.page(Page {
+            route: Route::Home,
+            template: "home.html",
+            heading: None,
+            summary: None,
+            variable: "home",
+            view: &view,
+        })
     }
 }
 
+pub struct Dated<'c> {
+    pub date: jiff::Timestamp,
+    pub case: Listing<'c>,
+}
+
 /// The first cases of the latest mechanisms that have a date.
-pub fn newest(catalog: &Catalog, most: usize) -> Vec<(jiff::Timestamp, Listing<'_>)> {
+pub fn newest(catalog: &Catalog, most: usize) -> Vec<Dated<'_>> {
     let mut dated: Vec<_> =
-        catalog.mechanisms().filter_map(|first| Some((first.date()?, first))).collect();
-    dated.sort_by_key(|(date, first)| std::cmp::Reverse((*date, first.id)));
+        catalog.mechanisms().filter_map(|case| Some(Dated { date: case.date()?, case })).collect();
+    dated.sort_by_key(|dated| Reverse((dated.date, dated.case.id)));
     dated.truncate(most);
     dated
 }

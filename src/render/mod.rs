@@ -1,43 +1,43 @@
-//! Step four: an edition becomes bytes. Nothing here reads a record or writes a file.
+//! Step four: an edition becomes bytes. Nothing here sees an unredacted record, or writes a file.
 //!
 //! ```text
-//! Published ──> case    page, JSON, zip
-//! Catalog ────> routes  home, categories, Markdown pages, static files, feeds
-//!         └───> search  the index
+//!          ┌─ Job::Case         page, JSON, zip
+//! View ──> ├─ Job::Notice       a withdrawn case's page                          ──> Files
+//!          ├─ Job::SearchIndex  all of its files
+//!          └─ Job::Single       home, a category, a Markdown page, a static file, a feed
 //! ```
+//!
+//! A build does every [`Job`], and the preview the one that gives the [`Route`] it is asked for.
 
 mod case;
 mod crawlers;
+pub mod dataset;
 mod html;
+mod jobs;
 mod listing;
 mod map;
 mod markdown;
+mod own_files;
 mod pages;
-pub mod paths;
-mod routes;
-pub mod search;
+mod search;
 mod theme;
 
-pub use routes::{Route, Routes};
-
-use std::path::PathBuf;
+pub use jobs::Job;
 
 use serde::Serialize;
 use tera::Context;
 
-use crate::config::{BaseUrl, Downloads, SignInUrl};
-use crate::digest::Digest;
-use crate::edition::Edition;
 use crate::load;
-use crate::problem::{Problems, Result};
-use crate::site::{PAGES, STATIC, Site};
+use crate::model::{Digest, Edition, File, Problems, Result, Route};
+use crate::site::{BaseUrl, Downloads, PAGES, STATIC, SignInUrl, Site};
+use own_files::OwnFiles;
 use pages::ProsePage;
 use theme::Theme;
 
 /// Top-level pages that the header links to.
 const NAVIGATION_LIMIT: usize = 6;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Options {
     pub edition: Edition,
     /// In place of the config's.
@@ -47,11 +47,10 @@ pub struct Options {
 
 pub struct Renderer {
     theme: Theme,
-    pages: Vec<ProsePage>,
-    static_folder: PathBuf,
+    own_files: OwnFiles,
     title: String,
     edition: Edition,
-    pub search: bool,
+    search: bool,
     pub base_url: Option<BaseUrl>,
     sign_in_url: Option<SignInUrl>,
     downloads: Downloads,
@@ -60,7 +59,7 @@ pub struct Renderer {
 }
 
 /// `site`, in every template.
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct SiteView<'s> {
     title: &'s str,
     description: &'s str,
@@ -73,16 +72,26 @@ struct SiteView<'s> {
     assets: &'s std::collections::BTreeMap<String, String>,
 }
 
+/// One page to make. `base.html` needs all of this but `view`.
+struct Page<'p, V> {
+    route: Route,
+    template: &'static str,
+    heading: Option<&'p str>,
+    summary: Option<&'p str>,
+    /// The name under which the template finds `view`.
+    variable: &'static str,
+    view: &'p V,
+}
+
 impl Renderer {
     pub fn new(site: &Site, options: &Options) -> Result<Self, Problems> {
         let mut problems = Problems::default();
-        let mut pages: Vec<_> = load::pages::load(&site.path(PAGES), &mut problems)
-            .into_iter()
-            .map(ProsePage::of)
-            .collect();
+        let pages = load::pages::load(&site.path(PAGES), &mut problems);
+        let mut pages: Vec<_> = pages.into_iter().map(ProsePage::new).collect();
         pages.sort_by_key(|page| page.source.settings.weight);
         let theme = problems.keep(Theme::load(site));
-        let Some(mut theme) = theme.filter(|_| problems.0.is_empty()) else { return Err(problems) };
+        let Some(mut theme) = theme.filter(|_| problems.is_empty()) else { return Err(problems) };
+
         let config = &site.config;
         let base_url = options.base_url.clone().or_else(|| match options.edition {
             Edition::Public => config.base_url.clone(),
@@ -102,9 +111,8 @@ impl Renderer {
         let key = Digest::key(&(&view, &theme.templates, &config.sign_in_url, config.downloads));
         theme.tera.global_context().insert("site", &view);
         Ok(Self {
+            own_files: OwnFiles::new(pages, std::mem::take(&mut theme.statics), &site.path(STATIC)),
             theme,
-            pages,
-            static_folder: site.path(STATIC),
             title: config.title.clone(),
             edition: options.edition,
             search: options.search,
@@ -115,41 +123,29 @@ impl Renderer {
         })
     }
 
-    fn page(
-        &self,
-        template: &str,
-        head: Head,
-        (name, view): (&'static str, &impl Serialize),
-    ) -> Result<Vec<u8>> {
-        let public_base = self.base_url.as_ref().filter(|_| self.edition == Edition::Public);
-        // A host serves this one page at any depth, so its links cannot be relative.
-        let root = match head.path {
-            paths::NOT_FOUND => self.base_url.as_ref().map_or("/", BaseUrl::path).into(),
-            path => paths::root_of(path),
-        };
-        let mut context = Context::new();
-        context.insert("path", head.path);
-        context.insert("root", &root);
-        context.insert("heading", &head.heading);
-        context.insert("summary", &head.summary);
-        context.insert(
-            "canonical",
-            &public_base.map(|base| format!("{}{}", base.as_str(), paths::canonical(head.path))),
-        );
-        context.insert(name, view);
-        let mut bytes = Vec::with_capacity(64 << 10);
-        self.theme
-            .tera
-            .render_to(template, &context, &mut bytes)
-            .map_err(|error| self.theme.problem(&error))?;
-        Ok(bytes)
+    /// The base of absolute URLs, which only a public site with a base URL gives out.
+    fn public_address(&self) -> Option<&str> {
+        self.base_url.as_ref().filter(|_| self.edition == Edition::Public).map(BaseUrl::as_str)
     }
-}
 
-/// What `base.html` needs to know of any page.
-#[derive(Clone, Copy)]
-struct Head<'h> {
-    path: &'h str,
-    heading: Option<&'h str>,
-    summary: Option<&'h str>,
+    fn page(&self, page: Page<impl Serialize>) -> Result<File> {
+        let Page { route, template, heading, summary, variable, view } = page;
+        let root = match route {
+            // A host serves this one page at any depth, so its links cannot be relative.
+            Route::NotFound => self.base_url.as_ref().map_or("/", BaseUrl::path).into(),
+            _ => html::way_up(&route.path()),
+        };
+        let canonical = self.public_address().map(|base| format!("{base}{}", route.canonical()));
+        let mut context = Context::new();
+        context.insert("path", &route.path());
+        context.insert("root", &root);
+        context.insert("heading", &heading);
+        context.insert("summary", &summary);
+        context.insert("canonical", &canonical);
+        context.insert(variable, view);
+        let mut bytes = Vec::with_capacity(64 << 10);
+        let rendered = self.theme.tera.render_to(template, &context, &mut bytes);
+        rendered.map_err(|error| self.theme.problem(&error))?;
+        Ok(File { route, bytes })
+    }
 }

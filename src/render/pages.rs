@@ -1,77 +1,83 @@
-//! The site's Markdown pages, ready for `page.html`.
+//! The site's Markdown pages, and the links in them.
+
+use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::markdown::{self, InternalLink, Rendered};
-use super::{Renderer, Route, Routes, paths};
+use super::markdown::{self, InternalLink, Rendered, Setting};
+use super::{Page, Renderer};
 use crate::edition::Catalog;
-use crate::load::pages::Page;
-use crate::problem::Problem;
+use crate::load;
+use crate::model::{File, Kind, Problem, Result, Route};
 
 /// Finding a link's line costs a pass over the page.
 const BROKEN_LINKS_PER_PAGE: usize = 100;
+/// Every page has these.
+const COMMON_ANCHORS: [&str; 3] = ["", "main", "top"];
 
 pub struct ProsePage {
-    pub source: Page,
+    pub source: load::pages::Page,
     pub path: String,
     pub title: String,
-    pub body: Rendered,
+    body: Rendered,
 }
 
 #[derive(Serialize)]
-pub struct PageView<'p> {
+struct PageView<'p> {
     title: &'p str,
     html: &'p str,
 }
 
 impl ProsePage {
-    pub fn of(source: Page) -> Self {
+    pub fn new(source: load::pages::Page) -> Self {
         let path = markdown::page_path(&source.name);
-        let body = markdown::render(&source.text[source.body_start..], &path, 0);
-        let title = source
-            .settings
-            .title
-            .clone()
-            .or(body.title.clone())
-            .unwrap_or_else(|| source.name.clone());
-        Self { source, path, title, body }
+        let body = markdown::render(&source.text[source.body_start..], &path, Setting::OwnPage);
+        let title = source.settings.title.as_ref().or(body.title.as_ref()).unwrap_or(&source.name);
+        Self { title: title.clone(), source, path, body }
     }
 
-    pub fn view(&self) -> PageView<'_> {
-        PageView { title: &self.title, html: &self.body.html }
+    fn has_anchor(&self, anchor: &str) -> bool {
+        COMMON_ANCHORS.contains(&anchor) || self.body.anchors.contains(anchor)
     }
 }
 
 impl Renderer {
+    pub(super) fn prose_page(&self, page: &ProsePage) -> Result<File> {
+        self.page(Page {
+            route: Route::Named(page.path.clone()),
+            template: "page.html",
+            heading: Some(&page.title),
+            summary: page.source.settings.description.as_deref(),
+            variable: "page",
+            view: &PageView { title: &page.title, html: &page.body.html },
+        })
+    }
+
     /// Links in Markdown pages that lead to nothing in this edition.
-    pub(super) fn broken_links(&self, catalog: &Catalog, routes: &Routes) -> Vec<Problem> {
-        let is_case_file = |path: &str| {
-            let found = paths::parse_case(path)
-                .and_then(|(id, extension)| Some((catalog.find(&id)?, extension)));
-            found.is_some_and(|(case, extension)| {
-                extension == "html" || (case.withdrawn().is_none() && self.offers(extension))
-            })
-        };
-        let leads_somewhere = |link: &InternalLink| match (
-            link.path.as_deref().map(|path| (path, routes.get(path))),
-            &link.fragment,
-        ) {
-            (Some((_, Some(Route::Page { at }))), Some(fragment)) => {
-                ["", "main", "top"].contains(&fragment.as_str())
-                    || self.pages[*at].body.anchors.contains(fragment)
+    pub(super) fn broken_links(&self, catalog: &Catalog) -> Vec<Problem> {
+        let singles: HashSet<_> = self.single_routes(catalog).iter().map(Route::path).collect();
+        let leads_somewhere = |link: &InternalLink| {
+            let Some(path) = &link.path else { return false };
+            match (self.own_files.page(path), &link.fragment, Route::in_site(path)) {
+                (Some(page), Some(fragment), _) => page.has_anchor(fragment),
+                (.., route @ Route::Case(..)) => self.job_for(&route, catalog).is_some(),
+                _ => singles.contains(path),
             }
-            (Some((path, route)), _) => route.is_some() || is_case_file(path),
-            (None, _) => false,
         };
         let mut problems = Vec::new();
-        for ProsePage { source, body, .. } in &self.pages {
-            problems.extend(body.links.iter().filter(|link| !leads_somewhere(link)).take(BROKEN_LINKS_PER_PAGE).map(|link| {
-                Problem::new(format!("broken link: `{}` leads to nothing in the {} edition", link.written, self.edition.name()))
-                    .at(source.text.as_bytes(), source.body_start + link.offset)
-                    .file(&source.file)
-                    .remedy("link to a page as other.md, or to any file from the root, as /cases/fa-79/fa-79866.html")
-            }));
+        for page in self.own_files.pages() {
+            let broken = page.body.links.iter().filter(|link| !leads_somewhere(link));
+            problems.extend(broken.take(BROKEN_LINKS_PER_PAGE).map(|link| self.broken(page, link)));
         }
         problems
+    }
+
+    fn broken(&self, ProsePage { source, .. }: &ProsePage, link: &InternalLink) -> Problem {
+        let (written, edition) = (&link.written, self.edition.name());
+        let message = format!("broken link: `{written}` leads to nothing in the {edition} edition");
+        Problem::error(Kind::Link, message)
+            .at(source.text.as_bytes(), source.body_start + link.offset)
+            .file(&source.file)
+            .remedy("link to a page as other.md, or to any file from the root, as /cases/fa-79/fa-79866.html")
     }
 }

@@ -1,21 +1,19 @@
 //! The search index: one Pagefind entry per mechanism, and tables for jumping to an ID.
 
-use std::collections::BTreeMap;
+use std::error::Error;
 
 use pagefind::api::PagefindIndex;
 use pagefind::options::PagefindServiceConfig;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::paths;
-use crate::console::Progress;
-use crate::digest::Digest;
-use crate::edition::{Catalog, Listing};
-use crate::load::CaseId;
-use crate::output::File;
-use crate::problem::{Problem, Result};
+use super::{Page, Renderer};
+use crate::archive::View;
+use crate::console::{Progress, Reporting};
+use crate::edition::{Catalog, Listing, Repair};
+use crate::model::{CaseId, Digest, File, Kind, Problem, Result, Route};
+use crate::system::files;
 
-pub const FOLDER: &str = "pagefind/";
 /// With the index chunks and ID tables, this keeps 100,000 cases under 1,000 files.
 const FRAGMENT_FILES: u32 = 700;
 const IDS_PER_TABLE: usize = 2000;
@@ -23,42 +21,47 @@ const FILTER_CATEGORIES: usize = 500;
 
 /// `search`, in `search.html`.
 #[derive(Serialize)]
-pub struct SearchView<'c> {
+struct SearchView<'c> {
     categories: Vec<&'c str>,
     id_tables: usize,
     /// An ID this long cannot be the start of another, so typing one can jump at once.
     longest_id: usize,
 }
 
-pub fn view(catalog: &Catalog) -> SearchView<'_> {
-    SearchView {
-        categories: catalog
-            .categories
-            .iter()
-            .take(FILTER_CATEGORIES)
-            .map(|category| category.name.as_str())
-            .collect(),
-        id_tables: id_table_count(catalog),
-        longest_id: catalog.cases().map(|case| case.id.as_str().len()).max().unwrap_or(0),
+impl Renderer {
+    pub(super) fn search_page(&self, catalog: &Catalog) -> Result<File> {
+        let categories = catalog.categories.iter().take(FILTER_CATEGORIES);
+        self.page(Page {
+            route: Route::Search,
+            template: "search.html",
+            heading: Some("Search"),
+            summary: None,
+            variable: "search",
+            view: &SearchView {
+                categories: categories.map(|category| category.name.as_str()).collect(),
+                id_tables: id_table_count(catalog),
+                longest_id: catalog.cases().map(|case| case.id.as_str().len()).max().unwrap_or(0),
+            },
+        })
     }
 }
 
 /// What a mechanism's entry takes from the catalog rather than from its first record.
-#[derive(Serialize)]
+#[derive(Hash)]
 struct Card<'c> {
-    id: &'c str,
+    path: String,
     title: &'c str,
     categories: Vec<&'c str>,
-    repair: &'static str,
+    repair: Repair,
 }
 
 impl<'c> Card<'c> {
-    fn of(first: &Listing<'c>) -> Self {
+    fn new(first: &Listing<'c>) -> Self {
         Self {
-            id: first.id.as_str(),
+            path: Route::case_page(first.id).path(),
             title: first.mechanism_title(),
             categories: first.categories(),
-            repair: first.repair().name(),
+            repair: first.repair(),
         }
     }
 }
@@ -66,57 +69,50 @@ impl<'c> Card<'c> {
 /// Changes whenever [`index`] would. Editing a case's source or fixtures does not change it.
 pub fn key(catalog: &Catalog) -> Digest {
     let entries: Vec<_> =
-        catalog.mechanisms().map(|first| (Card::of(&first), first.prose_key())).collect();
-    Digest::key(&(
-        FOLDER,
-        catalog.edition,
-        entries,
-        catalog.cases().map(|case| case.id).collect::<Vec<_>>(),
-    ))
+        catalog.mechanisms().map(|first| (Card::new(&first), first.search_key())).collect();
+    let ids: Vec<_> = catalog.cases().map(|case| case.id.as_str()).collect();
+    Digest::key(&(catalog.edition, entries, ids))
 }
 
-pub fn index(catalog: &Catalog, progress: &Progress) -> Result<Vec<File>> {
-    let firsts: Vec<_> = catalog.mechanisms().collect();
-    let texts: Vec<_> = firsts.par_iter().map(Listing::prose).collect::<Result<_>>()?;
-    let failed = |error: &dyn std::fmt::Display| {
-        Problem::new(format!("cannot build the search index: {error}"))
-            .remedy("--no-search builds without it")
+pub fn index(view: &View, reporting: Reporting) -> Result<Vec<File>> {
+    let firsts: Vec<_> = view.catalog.mechanisms().collect();
+    let progress = reporting.start("Indexing", firsts.len() as u64);
+    let texts = firsts.par_iter().map(|first| view.search_text(first)).collect::<Result<_>>()?;
+    let build = || {
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build()?;
+        runtime.block_on(pagefind_files(&firsts, texts, &progress))
     };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .max_blocking_threads(1)
-        .build()
-        .map_err(|error| failed(&error))?;
-    let built = runtime.block_on(async {
-        let config = PagefindServiceConfig::builder()
-            .keep_index_url(true)
-            .max_fragments(FRAGMENT_FILES)
-            .build();
-        let mut index = PagefindIndex::new(Some(config))?;
-        for (first, text) in firsts.iter().zip(texts) {
-            let card = Card::of(first);
-            let categories = card.categories.iter().map(|name| (*name).into()).collect();
-            let filters =
-                [("category".into(), categories), ("repair".into(), vec![card.repair.into()])];
-            let meta = [("title".into(), card.title.into())];
-            index
-                .add_custom_record(
-                    paths::case(first.id, "html"),
-                    text,
-                    "en".into(),
-                    Some(meta.into()),
-                    Some(filters.into()),
-                    None,
-                )
-                .await?;
-            progress.advance(1);
-        }
-        index.get_files().await
+    let mut files = build().map_err(|error| {
+        Problem::error(Kind::System, format!("cannot build the search index: {error}"))
+            .remedy("--no-search builds without it")
+    })?;
+    files.extend(id_tables(&view.catalog));
+    Ok(files)
+}
+
+async fn pagefind_files(
+    firsts: &[Listing<'_>],
+    texts: Vec<String>,
+    progress: &Progress,
+) -> Result<Vec<File>, Box<dyn Error>> {
+    let config =
+        PagefindServiceConfig::builder().keep_index_url(true).max_fragments(FRAGMENT_FILES).build();
+    let mut index = PagefindIndex::new(Some(config))?;
+    for (card, text) in firsts.iter().map(Card::new).zip(texts) {
+        let categories = card.categories.into_iter().map(String::from).collect();
+        let filters =
+            [("category".into(), categories), ("repair".into(), vec![card.repair.name().into()])];
+        let meta = [("title".into(), card.title.into())];
+        let (meta, filters) = (Some(meta.into()), Some(filters.into()));
+        index.add_custom_record(card.path, text, "en".into(), meta, filters, None).await?;
+        progress.advance(1);
+    }
+    let needed = index.get_files().await?.into_iter().filter_map(|file| {
+        let name = files::slashed(&file.filename).filter(|name| is_needed(name))?;
+        Some(File { route: Route::in_search_index(&name), bytes: file.contents })
     });
-    let files = built.map_err(|error| failed(&error))?.into_iter().filter_map(|file| {
-        let name = crate::files::slashed(&file.filename).filter(|name| is_needed(name))?;
-        Some(File { path: format!("{FOLDER}{name}"), bytes: file.contents })
-    });
-    Ok(files.chain(id_tables(catalog)).collect())
+    Ok(needed.collect())
 }
 
 /// Pagefind also emits its own user interfaces, which this site does not use.
@@ -126,7 +122,7 @@ fn is_needed(name: &str) -> bool {
 }
 
 fn id_table_count(catalog: &Catalog) -> usize {
-    catalog.cases().count().div_ceil(IDS_PER_TABLE).max(1)
+    catalog.case_count().div_ceil(IDS_PER_TABLE).max(1)
 }
 
 /// By the last digits, so that an ID and its number alone lead to the same table.
@@ -138,12 +134,12 @@ fn id_table_of(id: &CaseId, tables: usize) -> usize {
 
 fn id_tables(catalog: &Catalog) -> impl Iterator<Item = File> {
     let count = id_table_count(catalog);
-    let mut tables: BTreeMap<_, Vec<_>> = (0..count).map(|table| (table, Vec::new())).collect();
+    let mut tables = vec![Vec::new(); count];
     for case in catalog.cases() {
-        tables.entry(id_table_of(case.id, count)).or_default().push(case.id.lower());
+        tables[id_table_of(case.id, count)].push(case.id.lower());
     }
-    tables.into_iter().map(|(table, ids)| File {
-        path: format!("{FOLDER}ids/{table}.json"),
+    tables.into_iter().enumerate().map(|(number, ids)| File {
+        route: Route::IdTable(number),
         bytes: serde_json::Value::from(ids).to_string().into(),
     })
 }

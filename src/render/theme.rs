@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use include_dir::{Dir, include_dir};
 use tera::{ErrorKind, Kwargs, State, Tera};
 
-use crate::digest::Digest;
-use crate::files;
-use crate::problem::{Problem, Problems, Result, thousands};
+use crate::model::words::thousands;
+use crate::model::{Digest, Kind, Problem, Problems, Result};
 use crate::site::{STATIC, Site, TEMPLATES};
+use crate::system::files::{self, Found};
 
 static BUILT_IN_TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static BUILT_IN_STATIC: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/static");
@@ -52,8 +52,8 @@ impl Theme {
             .into_iter()
             .map(|(name, bytes)| (name, String::from_utf8_lossy(bytes).into()))
             .collect();
-        for (name, file) in files::walk_within(&folder, &mut problems) {
-            templates.extend(problems.keep(files::read_text(&file)).map(|text| (name, text)));
+        for Found { name, path } in files::walk_within(&folder, &mut problems) {
+            templates.extend(problems.keep(files::read_text(&path)).map(|text| (name, text)));
         }
         let mut tera = Tera::new();
         // Whatever a template is called, text from a record is escaped in it.
@@ -73,13 +73,13 @@ impl Theme {
             .map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
         let own = files::walk_within(&site.path(STATIC), problems)
             .into_iter()
-            .map(|(name, file)| (name, Content::File(file)));
+            .map(|found| (found.name, Content::File(found.path)));
         for (path, content) in embedded.chain(own).collect::<BTreeMap<_, _>>() {
             let mut file = Static { path, content };
             let name = file.path.strip_prefix("assets/").unwrap_or_default().to_owned();
             if let Some((stem, extension @ ("css" | "js"))) = name.rsplit_once('.') {
                 let Some(bytes) = problems.keep(file.bytes()) else { continue };
-                let path = format!("assets/{stem}.{}.{extension}", Digest::of(&bytes).short());
+                let path = format!("assets/{stem}.{}.{extension}", Digest::sha256(&bytes).short());
                 self.assets.insert(name.clone(), path.clone());
                 file = Static { path, content: Content::Bytes(bytes) };
             }
@@ -91,7 +91,7 @@ impl Theme {
         let problem = match error.kind() {
             ErrorKind::SyntaxError(report) | ErrorKind::RenderingError(report) => {
                 let text = self.templates.get(report.filename()).map_or("", String::as_str);
-                Problem::new(format!("template error: {}", report.message()))
+                Problem::error(Kind::Template, format!("template error: {}", report.message()))
                     .at(text.as_bytes(), report.span().range.start)
                     .file(self.folder.join(report.filename()))
             }
@@ -99,7 +99,8 @@ impl Theme {
                 let text = error.to_string();
                 let words: Vec<_> =
                     text.trim_start_matches("error: ").lines().take(2).map(str::trim).collect();
-                Problem::new(format!("template error: {}", words.join(" "))).file(&self.folder)
+                Problem::error(Kind::Template, format!("template error: {}", words.join(" ")))
+                    .file(&self.folder)
             }
         };
         problem.remedy("correct the template, or remove it to use the built-in one")

@@ -14,13 +14,14 @@ use clap::ValueEnum;
 use super::overlay::{self, Overlay};
 use super::preview::{ENTRANCE, Preview};
 use super::respond::{Reply, respond};
-use crate::edition::Edition;
-use crate::load::CHANGED;
-use crate::render::paths;
-use crate::sync::Lock;
+use crate::archive::Shown;
+use crate::model::{Edition, Problem, Route};
+use crate::system::Lock;
 
 /// Long enough for a change that a request ran into to reach the watcher.
 const EVENT_DELAY: Duration = Duration::from_millis(15);
+/// How often a request that keeps running into changes is tried.
+const ATTEMPTS: usize = 20;
 const LONGEST_POLL: Duration = Duration::from_secs(50);
 const HTML: &str = "text/html; charset=utf-8";
 
@@ -52,35 +53,40 @@ async fn handle(
         return StatusCode::METHOD_NOT_ALLOWED.into_response();
     }
     let cookie = format!("casebook-view-{}=", preview.port);
-    let remembered =
-        text(headers, header::COOKIE).split(';').find_map(|pair| pair.trim().strip_prefix(&cookie));
-    let parse = |name: Option<&str>| Edition::from_str(name?, true).ok();
-    let chosen = parse(query.get("view").map(String::as_str));
-    let edition = chosen.or(parse(remembered)).unwrap_or(preview.default_edition());
+    let mut cookies = text(headers, header::COOKIE).split(';');
+    let remembered = cookies.find_map(|pair| edition_named(pair.trim().strip_prefix(&cookie)?));
+    let chosen = query.get("view").and_then(|name| edition_named(name));
+    let edition = chosen.or(remembered).unwrap_or(preview.default_edition());
 
-    let mut response = match request.uri().path().to_owned() {
-        path if path == "/_preview/preview.js" => {
-            file(StatusCode::OK, &paths::content_type(&path), overlay::SCRIPT.into())
-        }
-        path if path == "/_preview/preview.css" => {
-            file(StatusCode::OK, &paths::content_type(&path), overlay::STYLE.into())
-        }
-        path if path == "/_preview/generation" => {
+    let path = request.uri().path().to_owned();
+    let mut response = match path.as_str() {
+        "/_preview/preview.js" => own_asset(path, overlay::SCRIPT),
+        "/_preview/preview.css" => own_asset(path, overlay::STYLE),
+        "/_preview/generation" => {
             generation(&preview, query.get("after").and_then(|after| after.parse().ok())).await
         }
-        path => tokio::task::spawn_blocking(move || site_path(&preview, edition, &path))
+        _ => tokio::task::spawn_blocking(move || site_path(&preview, edition, &path))
             .await
             .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response()),
     };
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    if let Some(Ok(value)) = chosen
-        .map(|edition| format!("{cookie}{}; Path=/; SameSite=Strict", edition.name()).try_into())
+    if let Some(edition) = chosen
+        && let Ok(value) = format!("{cookie}{}; Path=/; SameSite=Strict", edition.name()).try_into()
     {
         headers.insert(header::SET_COOKIE, value);
     }
     response
+}
+
+fn edition_named(name: &str) -> Option<Edition> {
+    let ignore_case = true;
+    Edition::from_str(name, ignore_case).ok()
+}
+
+fn own_asset(path: String, text: &str) -> Response {
+    file(StatusCode::OK, &Route::Named(path).content_type(), text.into())
 }
 
 fn text(headers: &HeaderMap, name: header::HeaderName) -> &str {
@@ -99,69 +105,79 @@ fn is_local(headers: &HeaderMap) -> bool {
 /// The current generation; with `after`, not until it is another.
 async fn generation(preview: &Preview, after: Option<u64>) -> Response {
     let mut current = preview.generation.subscribe();
-    let _ = tokio::time::timeout(
-        LONGEST_POLL,
-        current.wait_for(|generation| Some(*generation) != after),
-    )
-    .await
-    .is_ok();
+    let next = current.wait_for(|generation| Some(*generation) != after);
+    drop(tokio::time::timeout(LONGEST_POLL, next).await);
     current.borrow().to_string().into_response()
 }
 
+/// The generation, once no change is under way.
+fn settled_generation(preview: &Preview) -> u64 {
+    drop(preview.changing.locked());
+    *preview.generation.borrow()
+}
+
 fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
-    let settled = || {
-        drop(preview.changing.locked());
-        *preview.generation.borrow()
-    };
-    let mut overlay = Overlay { edition, generation: settled() };
-    let (setup, entrance) = (preview.setup(), preview.entrance());
-    let Some(path) = url_path.strip_prefix(setup.base_path()).filter(|_| url_path != ENTRANCE)
-    else {
-        return match url_path {
-            ENTRANCE if entrance == ENTRANCE => {
-                broken(&overlay, &preview.view(Edition::Member, false).problems)
-            }
-            ENTRANCE => Redirect::temporary(&entrance).into_response(),
-            _ if url_path == "/" || format!("{url_path}/") == setup.base_path() => {
-                Redirect::temporary(setup.base_path()).into_response()
-            }
-            _ => missing(&overlay),
+    let mut overlay = Overlay { edition, generation: settled_generation(preview) };
+    let setup = preview.setup();
+    let base_path = setup.base_path();
+    if url_path == ENTRANCE {
+        return match preview.entrance().as_str() {
+            ENTRANCE => broken(&overlay, &preview.member_view_so_far().errors),
+            page => Redirect::temporary(page).into_response(),
+        };
+    }
+    let Some(path) = url_path.strip_prefix(base_path) else {
+        let means_home = url_path == "/" || format!("{url_path}/") == base_path;
+        return if means_home {
+            Redirect::temporary(base_path).into_response()
+        } else {
+            missing(&overlay)
         };
     };
-    let mut path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned();
-    if path.is_empty() || path.ends_with('/') {
-        path.push_str("index.html");
-    }
-    let mut reply = respond(preview, edition, &path);
-    // A failure may be a save caught halfway, so it stands only if nothing was changing.
-    for _ in 0..20 {
-        if matches!(reply, Reply::File { .. }) {
-            break;
+    let route = route_at(path);
+    match steady_reply(preview, &route, &mut overlay) {
+        Reply::File(Shown { content, faults }) if route.is_html() => {
+            file(StatusCode::OK, HTML, overlay.add_to(&content, &faults))
         }
-        std::thread::sleep(EVENT_DELAY);
-        let is_stale = matches!(&reply, Reply::Broken(problems) if problems.iter().any(|problem| *problem.message == *CHANGED));
-        if std::mem::replace(&mut overlay.generation, settled()) == overlay.generation && !is_stale
-        {
-            break;
-        }
-        reply = respond(preview, edition, &path);
-    }
-    match reply {
-        Reply::File { bytes, faults } if path.ends_with(".html") => {
-            file(StatusCode::OK, HTML, overlay.add_to(&bytes, &faults))
-        }
-        Reply::File { bytes, .. } => file(StatusCode::OK, &paths::content_type(&path), bytes),
+        Reply::File(Shown { content, .. }) => file(StatusCode::OK, &route.content_type(), content),
         Reply::Missing(Some(page)) => file(StatusCode::NOT_FOUND, HTML, overlay.add_to(&page, &[])),
         Reply::Missing(None) => missing(&overlay),
         Reply::Broken(problems) => broken(&overlay, &problems),
     }
 }
 
+fn route_at(url_path: &str) -> Route {
+    let mut path = percent_encoding::percent_decode_str(url_path).decode_utf8_lossy().into_owned();
+    if path.is_empty() || path.ends_with('/') {
+        path.push_str("index.html");
+    }
+    Route::in_site(&path)
+}
+
+/// A failure may be a save caught halfway, so it stands only if nothing was changing. The overlay
+/// is left with the generation that the reply belongs to.
+fn steady_reply(preview: &Preview, route: &Route, overlay: &mut Overlay) -> Reply {
+    let mut reply = respond(preview, overlay.edition, route);
+    for _ in 0..ATTEMPTS {
+        if matches!(reply, Reply::File(_)) {
+            break;
+        }
+        std::thread::sleep(EVENT_DELAY);
+        let generation = settled_generation(preview);
+        if generation == overlay.generation && !reply.is_stale() {
+            break;
+        }
+        overlay.generation = generation;
+        reply = respond(preview, overlay.edition, route);
+    }
+    reply
+}
+
 fn missing(overlay: &Overlay) -> Response {
     file(StatusCode::NOT_FOUND, HTML, overlay.page("There is nothing at this address", &[]))
 }
 
-fn broken(overlay: &Overlay, problems: &[crate::problem::Problem]) -> Response {
+fn broken(overlay: &Overlay, problems: &[Problem]) -> Response {
     file(
         StatusCode::INTERNAL_SERVER_ERROR,
         HTML,

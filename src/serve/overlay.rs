@@ -1,16 +1,13 @@
 //! What the preview adds to a page: the view switch, the banner and live reload. It is added to
 //! the finished bytes, so none of it can reach a built site.
 
-use std::fmt::Write;
-
 use html_escape::encode_text as escaped;
 
-use crate::edition::Edition;
-use crate::problem::Problem;
+use crate::console::printer::{self, Line};
+use crate::model::{Edition, Problem};
 
 pub const SCRIPT: &str = include_str!("preview.js");
 pub const STYLE: &str = include_str!("preview.css");
-const SHOWN_PROBLEMS: usize = 20;
 
 pub struct Overlay {
     pub edition: Edition,
@@ -55,33 +52,14 @@ impl Overlay {
 }
 
 fn problems(heading: &str, title: &str, problems: &[Problem]) -> String {
-    let mut html = format!(
-        "<div class=\"preview-problems\" role=\"alert\"><{heading}>{title}</{heading}><ul>"
-    );
-    for problem in problems.iter().take(SHOWN_PROBLEMS) {
-        let place = [problem.place().as_deref(), problem.case.as_deref()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" · ");
-        let _ = write!(
-            html,
-            "<li><code>{}</code><p>{}</p>",
-            escaped(&place),
-            escaped(&problem.message)
-        );
-        html.extend(
-            problem.excerpt.iter().map(|excerpt| format!("<pre>\n{}</pre>", escaped(excerpt))),
-        );
-        html.extend(
-            problem
-                .remedy
-                .iter()
-                .map(|remedy| format!("<p><i>To mend it: {}</i></p>", escaped(remedy))),
-        );
+    let mut html =
+        format!("<div class=\"preview-problems\" role=\"alert\"><{heading}>{title}</{heading}>");
+    for line in printer::draw(problems) {
+        html += &match line {
+            Line::Headline(text) | Line::More(text) => format!("<p>{}</p>", escaped(&text)),
+            Line::Excerpt(text) => format!("<pre>\n{}</pre>", escaped(&text)),
+            Line::Help(text) => format!("<p class=\"preview-help\">{}</p>", escaped(&text)),
+        };
     }
-    if problems.len() > SHOWN_PROBLEMS {
-        let _ = write!(html, "<li>… and {} more", problems.len() - SHOWN_PROBLEMS);
-    }
-    html + "</ul></div>"
+    html + "</div>"
 }

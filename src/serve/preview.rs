@@ -6,20 +6,14 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use tokio::sync::watch;
 
-use super::Target;
-use super::archive::{Archive, Entries, View};
-use crate::config::BaseUrl;
-use crate::digest::Digest;
-use crate::edition::Edition;
-use crate::load::Source;
+use super::Focus;
+use super::setup::Setup;
+use crate::archive::{Archive, Scope, View};
 use crate::load::authored::{CASE_FILE, Folder, runs};
-use crate::output::File;
-use crate::problem::{Problem, Problems, Result};
-use crate::render::{self, Renderer, paths};
+use crate::model::{Digest, Edition, File, Result, Route};
 use crate::site::{CASES, Site};
-use crate::survey::{self, Scope, Survey};
-use crate::sync::Lock;
-use crate::verify::Verifier;
+use crate::system::{Lock, threads};
+use crate::verify::python::Programs;
 use crate::{cli, console};
 
 /// Where the named case can be asked for before its ID is known.
@@ -27,85 +21,53 @@ pub const ENTRANCE: &str = "/_preview/case";
 
 pub struct Preview {
     args: cli::Serve,
-    pub target: Option<Target>,
+    pub focus: Focus,
     pub port: u16,
     setup: Mutex<Arc<Setup>>,
-    archive: Mutex<Archive>,
-    /// Paths that changed while the first scan ran, and that it may have read too early.
-    changed_meanwhile: Mutex<BTreeSet<PathBuf>>,
+    cases: Mutex<Cases>,
     scanned: Condvar,
     /// Counts changes; a page reloads when its number is out of date.
     pub generation: watch::Sender<u64>,
     /// Held from the first sign of a change until it has been taken in.
     pub changing: Mutex<()>,
-    /// Per edition, the last search index that was asked for, with its key.
-    pub search: [Mutex<(Digest, Vec<File>)>; 2],
+    /// The last that was asked for in each edition.
+    pub search_indexes: Mutex<HashMap<Edition, SearchIndex>>,
 }
 
-/// All but the cases. When it cannot be loaded, `site` and `verifier` stay as they last were.
-pub struct Setup {
-    pub site: Site,
-    pub verifier: Arc<Verifier>,
-    pub base_url: Option<BaseUrl>,
-    /// Public, then member.
-    pub renderers: Result<[Renderer; 2], Problems>,
+pub struct SearchIndex {
+    pub key: Option<Digest>,
+    pub files: Vec<File>,
 }
 
-impl Setup {
-    fn load(args: &cli::Serve, site: Site, verifier: Arc<Verifier>) -> Self {
-        // One base URL for both views, so that the switch stays on its page.
-        let base_url = args.base_url.clone().or(site.config.base_url.clone());
-        let renderer = |edition| {
-            Renderer::new(
-                &site,
-                &render::Options { edition, base_url: base_url.clone(), search: true },
-            )
-        };
-        let renderers =
-            renderer(Edition::Public).and_then(|public| Ok([public, renderer(Edition::Member)?]));
-        Self { site, verifier, base_url, renderers }
-    }
+struct Cases {
+    /// Until the scan is done, it holds only the named source and what has been saved since.
+    archive: Archive,
+    scan: Scan,
+}
 
-    fn reload(&self, args: &cli::Serve) -> Result<Self, Problems> {
-        let site = Site::open(&args.common.root)?;
-        let rules =
-            |site: &Site| Digest::key(&(site.config.programs, site.config.deny_recorded_only));
-        let verifier = if rules(&site) == rules(&self.site) {
-            self.verifier.clone()
-        } else {
-            args.common.verifier(&site)?.into()
-        };
-        Ok(Self::load(args, site, verifier))
-    }
-
-    pub fn base_path(&self) -> &str {
-        self.base_url.as_ref().map_or("/", BaseUrl::path)
-    }
+enum Scan {
+    /// With the paths that have changed meanwhile, which it may have read too early.
+    Running(BTreeSet<PathBuf>),
+    Done,
 }
 
 impl Preview {
-    pub fn new(site: &Site, args: cli::Serve, target: Option<Target>, port: u16) -> Result<Self> {
+    pub fn new(site: &Site, args: cli::Serve, focus: Focus, port: u16) -> Result<Self> {
         let verifier = args.common.verifier(site)?;
-        if let Err(cause) = &verifier.python {
+        if let Programs::Skipped { cause } = &verifier.programs {
             console::notice(format!("no program will run, because {cause}"));
         }
-        let archive = match &target {
-            Some(Target::Source(source)) => {
-                Archive::naming(source.path().into(), !source.path().starts_with(site.path(CASES)))
-            }
-            _ => Archive::default(),
-        };
+        let archive = Archive::empty(site, verifier.clone(), Scope::Nothing);
         Ok(Self {
-            setup: Mutex::new(Setup::load(&args, site.clone(), verifier.into()).into()),
-            archive: Mutex::new(archive),
-            changed_meanwhile: Mutex::default(),
+            setup: Mutex::new(Setup::load(&args, site.clone(), verifier).into()),
+            cases: Mutex::new(Cases { archive, scan: Scan::Running(BTreeSet::new()) }),
             scanned: Condvar::new(),
             // Differs from one start to the next, so that an open page notices a restart.
             generation: watch::Sender::new(u64::from(std::process::id()) << 20),
             changing: Mutex::default(),
-            search: Default::default(),
+            search_indexes: Mutex::default(),
             args,
-            target,
+            focus,
             port,
         })
     }
@@ -116,129 +78,108 @@ impl Preview {
 
     /// An author who names a file wants to see its repair, and not to wait for the scan.
     pub fn default_edition(&self) -> Edition {
-        if self.named_source().is_some() { Edition::Member } else { Edition::Public }
-    }
-
-    pub fn named_source(&self) -> Option<&Source> {
-        if let Some(Target::Source(source)) = &self.target { Some(source) } else { None }
+        if self.focus.source().is_some() { Edition::Member } else { Edition::Public }
     }
 
     /// The path of the page to open first.
     pub fn entrance(&self) -> String {
-        let page = match &self.target {
-            None => String::new(),
-            Some(Target::Id(id)) => paths::case(id, "html"),
-            Some(Target::Source(_)) => match self.archive.locked().named_case() {
-                Some(id) => paths::case(&id, "html"),
+        let route = match &self.focus {
+            Focus::Home => Route::Home,
+            Focus::Id(id) => Route::case_page(id),
+            Focus::Source(source) => match self.cases.locked().archive.first_id_in(source.path()) {
+                Some(id) => Route::case_page(&id),
                 None => return ENTRANCE.into(),
             },
         };
-        format!("{}{page}", self.setup().base_path())
+        format!("{}{}", self.setup().base_path(), route.canonical())
     }
 
-    /// The archive as far as it has been read, or, if `whole`, once all of it has.
-    pub fn view(&self, edition: Edition, whole: bool) -> View {
-        let archive =
-            self.scanned.wait_while(self.archive.locked(), |archive| whole && !archive.complete);
-        archive.unwrap_or_else(PoisonError::into_inner).view(edition)
+    /// Waits until every source has been read.
+    pub fn whole_view(&self, edition: Edition) -> View {
+        let is_running = |cases: &mut Cases| matches!(cases.scan, Scan::Running(_));
+        let cases = self.scanned.wait_while(self.cases.locked(), is_running);
+        cases.unwrap_or_else(PoisonError::into_inner).archive.view(edition)
+    }
+
+    /// As far as the archive has been read. There is no such public view: it needs every marker.
+    pub fn member_view_so_far(&self) -> View {
+        self.cases.locked().archive.view(Edition::Member)
     }
 
     /// Reads the named case now, and the rest in the background.
     pub fn start_scan(self: &Arc<Self>) -> Result<()> {
-        if let Some(source) = self.named_source() {
-            self.reread(source.path());
+        if let Some(source) = self.focus.source() {
+            self.cases.locked().archive.include(source.path());
         }
         // A pool of its own, or a save would queue behind the whole scan.
-        let pool = crate::commands::threads(&self.args.common).build().map_err(Problem::new)?;
+        let pool = threads::separate_pool(self.args.common.jobs)?;
         let preview = self.clone();
         std::thread::spawn(move || {
-            let site = &preview.setup().site;
-            let entries =
-                pool.install(|| Survey::under(site, &site.path(CASES), Scope::Nothing).entries);
-            let _changing = preview.changing.locked();
-            preview.archive.locked().replace(&site.path(CASES), entries);
-            std::mem::take(&mut *preview.changed_meanwhile.locked())
-                .iter()
-                .for_each(|path| preview.reread(path));
-            preview.archive.locked().complete = true;
-            preview.scanned.notify_all();
-            // A page that was shown early lacks its siblings.
-            if preview.named_source().is_some() {
-                preview.generation.send_modify(|generation| *generation += 1);
-            }
+            let setup = preview.setup();
+            let open = || Archive::open(&setup.site, setup.verifier.clone(), Scope::Nothing);
+            preview.finish_scan(pool.install(open));
         });
         Ok(())
     }
 
+    fn finish_scan(&self, mut archive: Archive) {
+        let _changing = self.changing.locked();
+        let setup = self.setup();
+        archive.reconfigure(&setup.site, setup.verifier.clone());
+        if let Some(draft) = self.focus.draft(&setup.site) {
+            archive.include(draft.path());
+        }
+        let mut cases = self.cases.locked();
+        if let Scan::Running(changed_meanwhile) = &cases.scan {
+            changed_meanwhile.iter().for_each(|path| archive.update(path));
+        }
+        *cases = Cases { archive, scan: Scan::Done };
+        self.scanned.notify_all();
+        // A page that was shown early lacks its siblings.
+        if self.focus.source().is_some() {
+            self.generation.send_modify(|generation| *generation += 1);
+        }
+    }
+
     /// Takes in changed paths, spelt as the site spells them.
     pub fn update(&self, changed: &BTreeSet<PathBuf>) {
-        let old = self.setup();
-        let cases = old.site.path(CASES);
-        let draft = self.named_source().map(Source::path).filter(|path| !path.starts_with(&cases));
-        let is_beside_draft =
-            |path: &Path| draft.is_some_and(|draft| draft.parent() == path.parent());
-        let mut sources: BTreeSet<_> = draft
-            .filter(|_| changed.iter().any(|path| is_beside_draft(path)))
-            .map(PathBuf::from)
-            .into_iter()
-            .collect();
-        for path in changed.iter().filter(|path| path.starts_with(&cases)) {
-            sources.insert(path.clone());
-            sources.extend(mechanism_of(path));
-            // Whether a `runs.json` is a record depends on the `case.md` beside it.
-            sources.extend(path.ends_with(CASE_FILE).then(|| path.with_file_name(runs::FILE)));
+        let mut setup = self.setup();
+        let cases_folder = setup.site.path(CASES);
+        if setup.is_broken() || changed.iter().any(|path| !path.starts_with(&cases_folder)) {
+            setup = Arc::new(setup.reload(&self.args));
+            *self.setup.locked() = setup.clone();
         }
-        if changed.iter().any(|path| !path.starts_with(&cases)) || old.renderers.is_err() {
-            let new = old.reload(&self.args).unwrap_or_else(|problems| Setup {
-                site: old.site.clone(),
-                verifier: old.verifier.clone(),
-                base_url: old.base_url.clone(),
-                renderers: Err(problems),
-            });
-            let limits_changed =
-                Digest::key(&new.site.config.limits) != Digest::key(&old.site.config.limits);
-            if limits_changed || changed.iter().any(|path| cases.starts_with(path)) {
-                sources.insert(cases);
-            }
-            *self.setup.locked() = Arc::new(new);
+        let affected: BTreeSet<_> =
+            changed.iter().flat_map(|path| self.sources_affected(path, &setup.site)).collect();
+
+        let mut cases = self.cases.locked();
+        cases.archive.reconfigure(&setup.site, setup.verifier.clone());
+        affected.iter().for_each(|path| cases.archive.update(path));
+        if let Scan::Running(changed_meanwhile) = &mut cases.scan {
+            changed_meanwhile.extend(affected);
         }
-        if !self.archive.locked().complete {
-            self.changed_meanwhile.locked().extend(sources.iter().cloned());
-        }
-        sources.iter().for_each(|path| self.reread(path));
         self.generation.send_modify(|generation| *generation += 1);
     }
 
-    fn reread(&self, path: &Path) {
-        let site = &self.setup().site;
-        let entries: Entries = match Source::of(path.into()).filter(|_| path.is_file()) {
-            Some(source) => {
-                let sound = |entry: &&Arc<survey::Entry>| entry.finding.problems.is_empty();
-                let known: HashMap<_, _> = (self
-                    .archive
-                    .locked()
-                    .under(path)
-                    .flat_map(|(_, entries)| entries)
-                    .filter(sound))
-                .map(|entry| (entry.digest, entry.finding.clone()))
-                .collect();
-                survey::read(
-                    site,
-                    &source.into(),
-                    Scope::Nothing,
-                    &known,
-                    &console::Progress::silent(),
-                )
+    /// The paths at or under which a change may show.
+    fn sources_affected(&self, changed: &Path, site: &Site) -> Vec<PathBuf> {
+        let cases_folder = site.path(CASES);
+        let mut paths = Vec::new();
+        if let Some(draft) = self.focus.draft(site)
+            && draft.path().parent() == changed.parent()
+        {
+            paths.push(draft.path().into());
+        }
+        if cases_folder.starts_with(changed) {
+            paths.push(cases_folder);
+        } else if changed.starts_with(&cases_folder) {
+            paths.push(changed.into());
+            paths.extend(Folder::holding(changed).case_file());
+            // Whether a `runs.json` is a record depends on the `case.md` beside it.
+            if changed.ends_with(CASE_FILE) {
+                paths.push(changed.with_file_name(runs::FILE));
             }
-            None if path.is_dir() => Survey::under(site, path, Scope::Nothing).entries,
-            None => Vec::new(),
-        };
-        self.archive.locked().replace(path, entries);
+        }
+        paths
     }
-}
-
-/// The `case.md` that a file may be a part of.
-fn mechanism_of(path: &Path) -> Option<PathBuf> {
-    let case_file = Folder::of(path).part(CASE_FILE);
-    case_file.exists().then_some(case_file)
 }

@@ -1,138 +1,113 @@
-//! What a path of the site holds right now.
+//! What a route of the site holds right now.
 
-use super::archive::View;
-use super::preview::{Preview, Setup};
-use crate::console::Progress;
-use crate::edition::{Catalog, Edition, Listing};
-use crate::load::CaseId;
-use crate::output::File;
-use crate::problem::{Problem, Problems};
-use crate::render::{Renderer, Route, Routes, paths, search};
-use crate::sync::Lock;
+use super::preview::{Preview, SearchIndex};
+use crate::archive::{Shown, View};
+use crate::console::Reporting;
+use crate::model::{CaseId, Edition, File, Kind, Problem, Problems, Route};
+use crate::render::{Job, Renderer};
+use crate::system::Lock;
 
 pub enum Reply {
-    File {
-        bytes: Vec<u8>,
-        /// What is wrong with this case or page, for a banner.
-        faults: Vec<Problem>,
-    },
+    File(Shown<Vec<u8>>),
     /// With the site's own page for that, if it has one.
     Missing(Option<Vec<u8>>),
     Broken(Vec<Problem>),
 }
 
-/// `path` is only ever looked up among the site's routes, and never joined to a folder.
-pub fn respond(preview: &Preview, edition: Edition, path: &str) -> Reply {
+impl Reply {
+    /// Whether it met a file that the watcher has yet to take in.
+    pub fn is_stale(&self) -> bool {
+        matches!(self, Self::Broken(problems) if problems.iter().any(|found| found.kind == Kind::Changed))
+    }
+}
+
+/// A route is only ever looked up among the site's jobs, and never joined to a folder.
+pub fn respond(preview: &Preview, edition: Edition, route: &Route) -> Reply {
     let setup = preview.setup();
-    let replied = setup.renderers.as_ref().map_err(Clone::clone).and_then(|renderers| {
-        let renderer = &renderers[edition as usize];
-        match paths::parse_case(path) {
-            Some((id, _)) => case(preview, &setup, renderer, edition, &id, path),
-            None => route(preview, renderer, edition, path),
+    let reply = setup.renderer(edition).and_then(|renderer| {
+        let request = Request { preview, renderer, edition, route };
+        // A stylesheet must not wait for the scan.
+        match (renderer.static_file(route), route) {
+            (Some(file), _) => Ok(Reply::File(Shown::faultless(file?.bytes))),
+            (None, Route::Case(id, _)) => request.case_file(id),
+            (None, _) => request.site_file(),
         }
     });
-    replied.unwrap_or_else(|problems| Reply::Broken(problems.0))
+    reply.unwrap_or_else(|problems| Reply::Broken(problems.0))
 }
 
-fn case(
-    preview: &Preview,
-    setup: &Setup,
-    renderer: &Renderer,
+struct Request<'r> {
+    preview: &'r Preview,
+    renderer: &'r Renderer,
     edition: Edition,
-    id: &CaseId,
-    path: &str,
-) -> Result<Reply, Problems> {
-    // The public view of any case depends on every marker; the member view needs only the case.
-    let mut view = preview.view(edition, edition == Edition::Public);
-    if view.catalog.find(id).is_none() {
-        view = preview.view(edition, true);
-    }
-    match view.catalog.find(id) {
-        Some(listing) => case_file(setup, renderer, &listing, path),
-        None => {
-            let (own, others): (Vec<_>, Vec<_>) =
-                view.problems.iter().cloned().partition(|problem| {
-                    problem
-                        .case
-                        .as_deref()
-                        .is_some_and(|case| case.eq_ignore_ascii_case(id.as_str()))
-                });
-            // A file that does not parse has no ID, and may well be this case.
-            Problems(
-                own.into_iter()
-                    .chain(
-                        others
-                            .into_iter()
-                            .filter(|problem| problem.case.is_none() || view.catalog.blocked),
-                    )
-                    .collect(),
-            )
-            .or(())?;
-            Ok(missing(renderer))
+    route: &'r Route,
+}
+
+impl Request<'_> {
+    fn case_file(&self, id: &CaseId) -> Result<Reply, Problems> {
+        let early = (self.edition == Edition::Member).then(|| self.preview.member_view_so_far());
+        let view = early
+            .filter(|view| view.catalog.case(id).is_some())
+            .unwrap_or_else(|| self.preview.whole_view(self.edition));
+        if let Some(job) = self.renderer.job_for(self.route, &view.catalog) {
+            let Shown { content: files, faults } = self.render(&job, &view)?;
+            return Ok(self.pick(&files, faults));
         }
+        reasons_for_absence(id, &view).or(self.missing())
+    }
+
+    fn site_file(&self) -> Result<Reply, Problems> {
+        let view = self.preview.whole_view(self.edition);
+        if view.catalog.blocked {
+            return Err(view.errors.to_vec().into());
+        }
+        match self.renderer.job_for(self.route, &view.catalog) {
+            None => Ok(self.missing()),
+            Some(job @ Job::SearchIndex) => self.search_file(&job, &view),
+            Some(job) => {
+                let faults = [view.errors.to_vec(), self.renderer.faults(&view.catalog)].concat();
+                Ok(self.pick(&self.render(&job, &view)?.content, faults))
+            }
+        }
+    }
+
+    /// One search asks for many of the index's files, and making any means making all.
+    fn search_file(&self, job: &Job, view: &View) -> Result<Reply, Problems> {
+        let key = self.renderer.key(job, view);
+        let mut indexes = self.preview.search_indexes.locked();
+        let index = match indexes.remove(&self.edition) {
+            Some(last) if last.key == key => last,
+            _ => SearchIndex { key, files: self.render(job, view)?.content },
+        };
+        let reply = self.pick(&index.files, Vec::new());
+        indexes.insert(self.edition, index);
+        Ok(reply)
+    }
+
+    fn render(&self, job: &Job, view: &View) -> Result<Shown<Vec<File>>, Problems> {
+        self.renderer.render(job, view, Reporting::Silent)
+    }
+
+    fn pick(&self, files: &[File], faults: Vec<Problem>) -> Reply {
+        match files.iter().find(|file| file.route == *self.route) {
+            Some(file) => Reply::File(Shown { content: file.bytes.clone(), faults }),
+            None => Reply::Missing(None),
+        }
+    }
+
+    fn missing(&self) -> Reply {
+        Reply::Missing(self.renderer.not_found().ok().map(|page| page.bytes))
     }
 }
 
-fn case_file(
-    setup: &Setup,
-    renderer: &Renderer,
-    listing: &Listing,
-    path: &str,
-) -> Result<Reply, Problems> {
-    let (files, faults) = match listing.withdrawn() {
-        Some(reason) => (renderer.notice(listing.id, reason)?, Vec::new()),
-        None => {
-            let (case, faults) = listing.preview(&setup.verifier)?;
-            (renderer.case_files(listing, &case)?, faults)
-        }
+/// The case's own errors, and then those that may be why it is not in the catalog.
+fn reasons_for_absence(id: &CaseId, view: &View) -> Problems {
+    let is_own = |problem: &Problem| {
+        problem.case.as_deref().is_some_and(|case| case.eq_ignore_ascii_case(id.as_str()))
     };
-    Ok(pick(&files, path, faults))
-}
-
-fn route(
-    preview: &Preview,
-    renderer: &Renderer,
-    edition: Edition,
-    path: &str,
-) -> Result<Reply, Problems> {
-    // A stylesheet must not wait for the scan.
-    let empty = Catalog::default();
-    let early = renderer.routes(&empty, &mut Problems::default());
-    if let Some(&route @ Route::Static { .. }) = early.get(path) {
-        return Ok(Reply::File {
-            bytes: renderer.route(path, route, &empty, &early)?,
-            faults: Vec::new(),
-        });
-    }
-    let View { catalog, problems } = preview.view(edition, true);
-    let mut faults = Problems(problems.to_vec());
-    if catalog.blocked {
-        return Err(faults);
-    }
-    if path.starts_with(search::FOLDER) {
-        let (key, mut index) = (search::key(&catalog), preview.search[edition as usize].locked());
-        if index.0 != key {
-            *index = (key, search::index(&catalog, &Progress::silent())?);
-        }
-        return Ok(pick(&index.1, path, Vec::new()));
-    }
-    let routes = renderer.routes(&catalog, &mut faults);
-    match routes.get(path) {
-        Some(route) => Ok(Reply::File {
-            bytes: renderer.route(path, *route, &catalog, &routes)?,
-            faults: faults.0,
-        }),
-        None => Ok(missing(renderer)),
-    }
-}
-
-fn pick(files: &[File], path: &str, faults: Vec<Problem>) -> Reply {
-    let found = files.iter().find(|file| file.path == path);
-    found.map_or(Reply::Missing(None), |file| Reply::File { bytes: file.bytes.clone(), faults })
-}
-
-fn missing(renderer: &Renderer) -> Reply {
-    Reply::Missing(
-        renderer.route(paths::NOT_FOUND, Route::NotFound, &Catalog::default(), &Routes::new()).ok(),
-    )
+    let (mut reasons, others): (Vec<_>, Vec<_>) = view.errors.iter().cloned().partition(is_own);
+    // A file that does not parse has no ID, and may well be this case.
+    let may_be_why = |problem: &Problem| problem.case.is_none() || view.catalog.blocked;
+    reasons.extend(others.into_iter().filter(may_be_why));
+    reasons.into()
 }

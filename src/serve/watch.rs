@@ -9,10 +9,9 @@ use std::time::{Duration, Instant};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::preview::Preview;
-use crate::problem::{Problem, Result};
-use crate::site::{CASES, STATIC, Site, TEMPLATES};
-use crate::sync::Lock;
-use crate::{config, files};
+use crate::model::{Kind, Problem, Result, Source};
+use crate::site::{STATIC, Site, TEMPLATES, config};
+use crate::system::{Lock, files};
 
 const FOLDERS: [&str; 3] = ["content", TEMPLATES, STATIC];
 /// A save is several events; it is over after this long without one.
@@ -32,7 +31,8 @@ struct Watch {
 }
 
 pub fn start(preview: Arc<Preview>) -> Result<()> {
-    let failed = |error| Problem::new(format!("cannot watch the site for changes: {error}"));
+    let failed =
+        |error| Problem::error(Kind::System, format!("cannot watch the site for changes: {error}"));
     let (sender, events) = mpsc::channel();
     let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
         // Reading a file is an event too, and a scan reads them all.
@@ -41,19 +41,16 @@ pub fn start(preview: Arc<Preview>) -> Result<()> {
         }
     });
     let site = preview.setup().site.clone();
-    let outside =
-        preview.named_source().filter(|source| !source.path().starts_with(site.path(CASES)));
+    let outside = preview.focus.draft(&site);
     let draft = outside.and_then(|source| match source {
-        crate::load::Source::Authored(case_file) => case_file.parent().map(PathBuf::from),
+        Source::Authored(case_file) => case_file.parent().map(PathBuf::from),
         _ => Some(source.path().into()),
     });
     let mut watch =
         Watch { watcher: watcher.map_err(failed)?, events, home: site.home(), site, draft };
     // Folders are watched rather than files, since a save by rename replaces the file.
-    for folder in [Some(&*watch.home), outside.and_then(|source| source.path().parent())]
-        .into_iter()
-        .flatten()
-    {
+    let draft_folder = outside.and_then(|source| source.path().parent());
+    for folder in draft_folder.into_iter().chain([&*watch.home]) {
         watch.watcher.watch(folder, RecursiveMode::NonRecursive).map_err(failed)?;
     }
     FOLDERS.into_iter().try_for_each(|name| watch.folder(name)).map_err(failed)?;
@@ -96,10 +93,10 @@ impl Watch {
 
     /// The paths of an event that matter. If events were lost, that is all of the content.
     fn paths(&self, event: notify::Result<Event>) -> impl Iterator<Item = PathBuf> {
-        let paths = event
-            .ok()
-            .filter(|event| !event.need_rescan())
-            .map_or(vec![self.home.join("content")], |event| event.paths);
+        let paths = match event {
+            Ok(event) if !event.need_rescan() => event.paths,
+            _ => vec![self.home.join("content")],
+        };
         paths.into_iter().filter_map(|path| self.as_in_site(&path))
     }
 

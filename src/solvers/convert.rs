@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::Number;
-use crate::problem::clip;
-use crate::value::Value;
+use crate::model::Value;
+use crate::model::words::clip;
 
 /// Why a solver has no answer for a fixture.
 #[derive(Debug)]

@@ -11,8 +11,8 @@ pub use convert::Fault;
 use convert::FromValue;
 pub use number::Number;
 
-use crate::load::Stage;
-use crate::value::Value;
+use crate::model::words::clip;
+use crate::model::{Kind, Problem, Stage, Value};
 
 macro_rules! registry {
     ($($name:literal $(for $($family:literal),+)?;)*) => {
@@ -20,7 +20,9 @@ macro_rules! registry {
             name: $name,
             families: &[$($($family),+)?],
             example: include_str!(concat!($name, "/example.py")),
-            stages: [stage!($name, "broken"), stage!($name, "attempt"), stage!($name, "fixed")],
+            broken: stage!($name, "broken"),
+            attempt: stage!($name, "attempt"),
+            fixed: stage!($name, "fixed"),
         }),*];
     };
 }
@@ -60,7 +62,9 @@ pub struct Solver {
     families: &'static [&'static str],
     /// A fixtures file that makes a sound case.
     pub example: &'static str,
-    stages: [SolverStage; 3],
+    broken: SolverStage,
+    attempt: SolverStage,
+    fixed: SolverStage,
 }
 
 pub struct SolverStage {
@@ -72,7 +76,11 @@ pub struct SolverStage {
 
 impl Solver {
     pub fn stage(&self, stage: Stage) -> &SolverStage {
-        &self.stages[stage as usize]
+        match stage {
+            Stage::Broken => &self.broken,
+            Stage::Attempt => &self.attempt,
+            Stage::Fixed => &self.fixed,
+        }
     }
 }
 
@@ -80,21 +88,14 @@ pub fn named(name: &str) -> Option<&'static Solver> {
     ALL.iter().find(|solver| solver.name.eq_ignore_ascii_case(name.trim()))
 }
 
-/// The solver that a record names, or else the one that declares its family.
-pub fn of_record(record: &Value) -> Option<&'static Solver> {
-    if let Some(name) = record.text("solver") {
-        return named(name);
-    }
-    let family = record.text("family")?.trim();
-    ALL.iter()
-        .find(|solver| solver.families.iter().any(|served| served.eq_ignore_ascii_case(family)))
+/// The solver that declares this family of imported records.
+pub fn serving(family: &str) -> Option<&'static Solver> {
+    let is_served = |served: &&str| served.eq_ignore_ascii_case(family.trim());
+    ALL.iter().find(|solver| solver.families.iter().any(is_served))
 }
 
-pub fn unknown(name: &str) -> crate::problem::Problem {
+pub fn unknown(name: &str) -> Problem {
     let names: Vec<_> = ALL.iter().map(|solver| solver.name).collect();
-    crate::problem::Problem::new(format!(
-        "there is no built-in solver `{}`",
-        crate::problem::clip(name, 60)
-    ))
-    .remedy(format!("use one of {}", names.join(", ")))
+    Problem::error(Kind::Shape, format!("there is no built-in solver `{}`", clip(name, 60)))
+        .remedy(format!("use one of {}", names.join(", ")))
 }

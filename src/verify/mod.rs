@@ -1,113 +1,144 @@
 //! Step two: find out what each stage really does.
 //!
 //! ```text
-//! case ──> gather (solver, program, recording) ──> judge (do they agree? is the case sound?)
+//! Case ──> gather (solver, program, recording) ──> Stages<Evidence>
+//!      ──> judge: agreement (do the witnesses agree?), then soundness (fail, fail, pass?)
 //! ```
 
-mod evidence;
-mod judge;
+mod agreement;
 pub mod python;
-mod run;
+mod quote;
+mod soundness;
 
-pub use evidence::{Evidence, Strength, Witness};
-pub use judge::{difference, doubts, judge};
-pub use run::{Limit, Observation, Run};
+pub use agreement::{Account, difference};
 
 use std::ffi::OsStr;
 
-use crate::digest::Digest;
-use crate::load::fixtures::Fixture;
-use crate::load::{Case, Implementation, Language, Stage};
-use crate::problem::{Problem, Problems, Result, clip};
+use crate::model::{
+    Case, Digest, Evidence, Fixture, Implementation, Kind, Language, Observation, Problem,
+    Problems, Result, Run, Stage, Stages, Strength, Testimony, Witness,
+};
 use crate::site::Site;
-use crate::solvers::Solver;
-use python::Python;
+use crate::solvers::{self, Solver};
+use python::{Confinement, Programs, Python};
 
 pub struct Verifier {
-    /// Or why no program runs.
-    pub python: Result<Python, String>,
+    pub programs: Programs,
     deny_recorded_only: bool,
 }
 
 impl Verifier {
-    pub fn new(site: &Site, python: &OsStr, sandboxed: bool) -> Result<Self> {
+    /// `python` is `auto`, `off` or a path.
+    pub fn new(site: &Site, python: &OsStr, confinement: Confinement) -> Result<Self> {
         Ok(Self {
-            python: Python::find(site, python, sandboxed)?,
+            programs: Programs::find(site, python, confinement)?,
             deny_recorded_only: site.config.deny_recorded_only,
         })
     }
 
+    pub fn without_python(site: &Site) -> Self {
+        Self { programs: Programs::off(), deny_recorded_only: site.config.deny_recorded_only }
+    }
+
+    pub fn python(&self) -> Option<&Python> {
+        if let Programs::Run(python) = &self.programs { Some(python) } else { None }
+    }
+
     /// Covers all that decides a finding, apart from the record.
     pub fn key(&self) -> Digest {
-        Digest::key(&(self.python.as_ref().ok().map(|python| python.key), self.deny_recorded_only))
+        Digest::key(&(self.python().map(|python| python.key), self.deny_recorded_only))
     }
 
     /// For a command that is nothing without running programs.
     pub fn require_python(&self, command: &str) -> Result<&Python> {
-        self.python
-            .as_ref()
-            .map_err(|cause| Problem::new(format!("`{command}` has to run programs, but {cause}")))
+        match &self.programs {
+            Programs::Run(python) => Ok(python),
+            Programs::Skipped { cause } => Err(Problem::error(
+                Kind::Interpreter,
+                format!("`{command}` has to run programs, but {cause}"),
+            )),
+        }
     }
 
-    /// Consults every witness of every stage. The result is in the order of `case.stages`.
-    pub fn gather(&self, case: &Case) -> Result<Vec<Evidence>, Problems> {
-        let mut problems = Problems::default();
-        let evidence = case
-            .stages
-            .iter()
-            .filter_map(|stage| problems.keep(self.gather_stage(case, stage)))
-            .collect();
-        problems.or(evidence)
+    /// Consults every witness of every stage.
+    pub fn gather(&self, case: &Case) -> Result<Stages<Evidence>, Problems> {
+        let solver = case.solver.and_then(solvers::named);
+        let gathered = case.stages.map(|implementation| {
+            self.gather_stage(implementation, solver)
+                .map_err(|problem| problem.stage(implementation.stage))
+        });
+        Ok(gathered.transpose()?)
     }
 
-    fn gather_stage(&self, case: &Case, implementation: &Implementation) -> Result<Evidence> {
+    fn gather_stage(
+        &self,
+        implementation: &Implementation,
+        solver: Option<&Solver>,
+    ) -> Result<Evidence> {
         let stage = implementation.stage;
-        let mut runs = Vec::new();
+        let mut testimonies = Vec::new();
+        let mut hear = |witness, run| testimonies.push(Testimony { witness, run });
         let mut strength = Strength::Recorded;
-        if let Some((solver, fixtures)) =
-            case.solver.and_then(|solver| Some((solver, case.fixtures(implementation)?)))
-        {
-            runs.push((Witness::Solver, solve(solver, stage, &fixtures)?));
+        if let (Some(solver), Some(fixtures)) = (solver, &implementation.fixtures) {
+            hear(Witness::Solver, solve(solver, stage, fixtures)?);
             let is_on_the_page = *implementation.source == *solver.stage(stage).source;
             strength = if is_on_the_page { Strength::Executed } else { Strength::Reproduced };
         }
-        if let (Ok(python), Language::Python) = (&self.python, implementation.language) {
-            runs.push((Witness::Program, python.witness(implementation)?));
+        if let (Some(python), Language::Python) = (self.python(), implementation.language) {
+            hear(Witness::Program, python.witness(implementation)?);
             strength = Strength::Executed;
         }
-        let recording = case.record.get("verification").and_then(|runs| runs.get(stage.name()));
-        runs.extend(recording.and_then(Run::of_recording).map(|run| (Witness::Recorded, run)));
-        let not_run = |message| {
-            let cause = match (&self.python, implementation.language) {
-                (Err(cause), Language::Python) => cause,
-                _ => "it is not Python, and no solver has its fixtures",
-            };
-            Problem::new(format!("stage {}: {message}, and it was not run ({cause})", stage.name()))
-        };
-        match runs.pop() {
-            None => Err(not_run("there is no evidence: no run of this source is recorded")
-                .remedy("build with Python, or record a run: `casebook check --record` does so for an authored case")),
-            Some(_) if strength == Strength::Recorded && self.deny_recorded_only => {
-                Err(not_run("it is only recorded").remedy("build with Python, or turn `deny_recorded_only` off in casebook.toml"))
-            }
-            Some(shown) => Ok(Evidence { stage, strength, shown, others: runs }),
+        if let Some(recording) = &implementation.recording {
+            hear(Witness::Recorded, recording.run.clone());
         }
+
+        let Some(shown) = testimonies.pop() else {
+            let lack = "there is no evidence: no run of this source is recorded";
+            return Err(self.not_run(implementation, lack).remedy(
+                "build with Python, or record a run: `casebook check --record` does so for an authored case",
+            ));
+        };
+        if strength == Strength::Recorded && self.deny_recorded_only {
+            let problem = self.not_run(implementation, "it is only recorded");
+            return Err(problem
+                .remedy("build with Python, or turn `deny_recorded_only` off in casebook.toml"));
+        }
+        Ok(Evidence { stage, strength, shown, others: testimonies })
+    }
+
+    fn not_run(&self, implementation: &Implementation, lack: &str) -> Problem {
+        let cause = match (&self.programs, implementation.language) {
+            (Programs::Skipped { cause }, Language::Python) => cause,
+            _ => "it is not Python, and no solver has its fixtures",
+        };
+        let message =
+            format!("stage {}: {lack}, and it was not run ({cause})", implementation.stage);
+        Problem::error(Kind::NoEvidence, message)
     }
 }
 
+/// Every error and warning that the evidence gives.
+pub fn judge(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
+    let mut problems = agreement::contradictions(case, evidence);
+    // Soundness means little while it is unsettled what the stages do.
+    if problems.is_empty() {
+        problems = soundness::faults(case, evidence);
+    }
+    problems.extend(soundness::doubts(evidence));
+    problems
+}
+
+/// Calls a built-in solver's `solve` on each fixture.
 pub fn solve(solver: &Solver, stage: Stage, fixtures: &[Fixture]) -> Result<Run> {
-    let observe =
-        |(at, fixture): (usize, &Fixture)| match (solver.stage(stage).solve)(&fixture.input) {
-            Ok(actual) => Ok(Observation::of_answer(fixture, actual)),
-            Err(fault) => {
-                let (number, label) = (at + 1, clip(&fixture.label.to_string(), 80));
-                Err(Problem::new(format!(
-                    "stage {}, fixture {number} {label}: {fault}",
-                    stage.name()
-                ))
-                .remedy(format!("give the solver `{}` an input within its contract", solver.name)))
-            }
-        };
+    let observe = |(at, fixture): (usize, &Fixture)| {
+        let actual = (solver.stage(stage).solve)(&fixture.input).map_err(|fault| {
+            let fixture = quote::fixture(at, &fixture.label);
+            Problem::error(Kind::Unsound, format!("stage {stage}, {fixture}: {fault}"))
+                .stage(stage)
+                .remedy(format!("give the solver `{}` an input within its contract", solver.name))
+        })?;
+        Ok(Observation::judged(fixture, actual))
+    };
     let table = fixtures.iter().enumerate().map(observe).collect::<Result<_>>()?;
-    Ok(Run { by: Some("the built-in solver".into()), ..Run::of_table(table) })
+    Ok(Run { by: Some("the built-in solver".into()), ..Run::from_table(table) })
 }

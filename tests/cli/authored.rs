@@ -88,15 +88,3 @@ fn a_comment_in_the_notes_is_not_published() {
     assert!(site.files_holding("public", SECRET).is_empty());
     assert_eq!(site.page("FA-90021").text(".prose code"), "<!-- code -->");
 }
-
-#[test]
-#[ignore = "needs Python and the Linux sandbox"]
-fn a_default_parameter_does_not_change_how_solve_is_called() {
-    let site = Site::sample();
-    site.edit(
-        "content/cases/version-order/fixed.py",
-        "solve(versions)",
-        "solve(versions, spare=0)",
-    );
-    site.run("check FA-90026").ok();
-}

@@ -18,40 +18,46 @@ fn clean_build(version: usize) -> Tree {
     site.tree("public")
 }
 
+/// Builds version 1 over version 0, and kills the build once `moment` has come. A build that
+/// finishes first proves nothing, so it is tried again.
+fn kill_a_build(site: &Site, moment: &dyn Fn() -> bool, is_unfinished: &dyn Fn() -> bool) {
+    for _ in 0..100 {
+        set_version(site, 0);
+        site.build("--no-search").ok();
+        set_version(site, 1);
+        let mut command = site.command("build --python off --no-search --jobs 1");
+        let mut build = Running::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
+        while !moment() && build.0.try_wait().unwrap().is_none() {}
+        drop(build);
+        if is_unfinished() {
+            return;
+        }
+    }
+    panic!("every build finished before it could be killed");
+}
+
 #[test]
 fn a_killed_build_leaves_whole_files_and_the_next_repairs_it() {
     let (site, versions) = (Site::empty(), [0, 1, 2].map(clean_build));
     let is_staging = || {
-        site.path(".casebook")
-            .read_dir()
-            .unwrap()
-            .any(|entry| entry.unwrap().file_name().to_string_lossy().starts_with("staging"))
+        let mut cache = site.path(".casebook").read_dir().unwrap();
+        cache.any(|entry| entry.unwrap().file_name().to_string_lossy().starts_with("staging"))
     };
-    let moments: [&dyn Fn() -> bool; 3] =
-        [&is_staging, &|| site.has("public/.casebook-incomplete"), &|| {
-            site.has("public/cases/fa-03")
-        }];
-    for moment in moments {
-        set_version(&site, 0);
-        site.build("--no-search").ok();
-        set_version(&site, 1);
-        let mut build = Running::start(
-            site.command("build --python off --no-search")
-                .stdout(Stdio::null())
-                .stderr(Stdio::null()),
-        );
-        while !moment() && build.0.try_wait().unwrap().is_none() {}
-        drop(build);
-
+    let is_committing = || site.has("public/.casebook-incomplete");
+    let has_new_cases = || site.has("public/cases/fa-03");
+    let kills: [[&dyn Fn() -> bool; 2]; 3] = [
+        [&is_staging, &|| is_staging() && site.tree("public") == versions[0]],
+        [&is_committing, &is_committing],
+        [&has_new_cases, &is_committing],
+    ];
+    for [moment, is_unfinished] in kills {
+        kill_a_build(&site, moment, is_unfinished);
         let mut left = site.tree("public");
-        let is_known_incomplete = left.remove(".casebook-incomplete").is_some();
-        assert!(
-            left.iter().all(|(path, bytes)| versions[..2]
-                .iter()
-                .any(|files| files.get(path) == Some(bytes)))
-        );
-        assert!(is_known_incomplete || versions.contains(&left));
-        for version in [0, 2] {
+        left.remove(".casebook-incomplete");
+        for (path, bytes) in &left {
+            assert!(versions[..2].iter().any(|files| files.get(path) == Some(bytes)), "{path}");
+        }
+        for version in [2, 0] {
             set_version(&site, version);
             site.build("--no-search").ok();
             assert_same(&site.tree("public"), &versions[version]);

@@ -1,23 +1,24 @@
 //! Every test drives the real binary over a tiny site of its own.
 //!
-//! An ignored test needs something that a bare clone lacks, and says what. `.ci/run` provides it.
+//! None needs anything but Rust, unless it is ignored: then it needs something that a bare clone lacks, and says what. `.ci/run` provides it.
 
 mod authored;
 mod bad_input;
 mod browsing;
 mod case_page;
 mod check;
-mod execution;
+mod compatibility;
 mod export;
 mod faults;
 mod gating;
+mod layers;
 mod output;
 mod publish;
 mod rebuild;
 mod reference;
-mod sandbox;
 mod scaffold;
 mod serve;
 mod solvers;
+#[path = "../support/mod.rs"]
 mod support;
 mod verification;

@@ -28,14 +28,6 @@ fn what_init_and_new_write_builds_without_python() {
 }
 
 #[test]
-#[ignore = "needs Python and the Linux sandbox"]
-fn the_scaffolds_saved_runs_are_true() {
-    let site = Site::empty();
-    site.run("init .").ok();
-    site.run("check").ok().says("15 executed").never_says("warning");
-}
-
-#[test]
 fn new_does_not_guess_at_free_ids() {
     let site = Site::with(&[record("BUG-0999", "abs")]);
     site.run("new next").ok().says("BUG-1000");

@@ -114,3 +114,15 @@ fn a_solver_witnesses_a_python_program_from_its_literal() {
         "stage broken, fixture 1 'b': the solver has actual [65535], but the recording has [0]",
     );
 }
+
+#[test]
+fn without_python_the_summary_says_what_is_only_recorded() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    Ran::of(site.command("build").env("PATH", ""))
+        .ok()
+        .says("3 only recorded")
+        .says("no CPython 3.9 or later");
+    site.write("casebook.toml", "deny_recorded_only = true");
+    site.build("").fails().says("stage broken: it is only recorded");
+    site.run("build --python ./missing").fails().says("cannot start this Python");
+}

@@ -1,94 +1,77 @@
-//! `casebook check`: the first pass alone.
+//! `casebook check`: verifying, with no site written.
 
 mod record;
 mod repeat;
 mod tables;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use serde_json::json;
 
 use super::tally::{self, Tally};
+use crate::archive::{Archive, Scope};
 use crate::cli::{self, Format};
-use crate::console;
-use crate::edition::{Catalog, Edition};
-use crate::load::CaseId;
-use crate::problem::{Problem, Problems, count};
+use crate::model::words::count;
+use crate::model::{Edition, Evidence, Kind, Problems, Stages};
 use crate::site::Site;
-use crate::survey::{Entry, Scope, Survey};
-use crate::verify::Verifier;
+use crate::{console, load};
 
 pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     let verifier = args.common.verifier(site)?;
     let ids: BTreeSet<_> = args.ids.iter().cloned().collect();
-    let mut problems = Problems::default();
     if args.record {
-        let saved = record::save(site, &verifier, &ids)?;
-        saved.iter().for_each(|path| console::notice(format!("recorded {}", path.display())));
-    }
-    let mut survey = Survey::take(
-        site,
-        if ids.is_empty() { Scope::All(&verifier) } else { Scope::Only(&verifier, &ids) },
-    );
-    if !ids.is_empty() {
-        narrow(&mut survey, &ids, &mut problems);
-    }
-    let catalog = Catalog::of(&survey.entries, Edition::Member);
-    let flaky = match args.repeat {
-        Some(times) => {
-            repeat::flaky(&survey.entries, verifier.require_python("check --repeat")?, times)?
+        for path in record::save(site, &verifier, &ids)? {
+            console::notice(format!("recorded {}", path.display()));
         }
-        None => Vec::new(),
-    };
-    let warnings = crate::edition::warnings(&survey);
-    problems.0.extend([survey.problems(), catalog.problems, flaky.clone()].concat());
-    let evidence = (ids.len() == 1).then(|| evidence_of(&survey.entries, &verifier)).flatten();
-
-    if args.format == Format::Text {
-        evidence.iter().flatten().for_each(tables::print);
-        console::warnings(&warnings);
-        console::say(format!(
-            "Checked {}: {}",
-            count(survey.entries.len(), "case"),
-            count(problems.0.len(), "problem")
-        ));
-        tally::report(&survey.entries, &verifier);
-        return problems.or(());
     }
-    let python = verifier.python.as_ref().ok();
+    let scope = if ids.is_empty() { Scope::All } else { Scope::Only(ids.clone()) };
+    let mut archive = Archive::open(site, verifier, scope);
+    let mut problems = if ids.is_empty() { Problems::default() } else { archive.narrow(&ids) };
+    problems.extend(archive.view(Edition::Member).errors.iter().cloned());
+    if let Some(times) = args.repeat {
+        problems.extend(repeat::flaky(&archive, times)?);
+    }
+    let tables = if ids.len() == 1 { first_evidence(&archive) } else { None };
+    let tables: Vec<_> = tables.iter().flat_map(Stages::iter).collect();
+
+    match args.format {
+        Format::Text => {
+            print_text(&archive, &problems, &tables);
+            problems.or(())
+        }
+        Format::Json => {
+            print_json(&archive, &problems, &tables);
+            // They have been told, and only the exit status is left.
+            problems.or(()).map_err(|_| Problems::default())
+        }
+    }
+}
+
+fn first_evidence(archive: &Archive) -> Option<Stages<Evidence>> {
+    let case = archive.entries().iter().find_map(|entry| load::case_at(entry).ok())?;
+    archive.verifier().gather(&case).ok()
+}
+
+fn print_text(archive: &Archive, problems: &Problems, tables: &[&Evidence]) {
+    tables.iter().copied().for_each(tables::print);
+    console::report(&archive.warnings());
+    let cases = count(archive.entries().len(), "case");
+    console::say(format!("Checked {cases}: {}", count(problems.0.len(), "problem")));
+    tally::report(archive);
+}
+
+fn print_json(archive: &Archive, problems: &Problems, tables: &[&Evidence]) {
+    let python = archive.verifier().python();
+    let flaky = problems.0.iter().filter(|problem| problem.kind == Kind::Flaky);
     console::emit_json(&json!({
-        "ok": problems.0.is_empty(),
-        "cases": survey.entries.len(),
-        "stages": Tally::of(&survey.entries),
+        "ok": problems.is_empty(),
+        "cases": archive.entries().len(),
+        "stages": Tally::new(archive),
         "interpreter": python.map(|python| &python.name),
         "programs_run": python.map_or(0, |python| python.runs()),
         "problems": problems.0,
-        "warnings": warnings,
-        "flaky": flaky.iter().map(|problem| &problem.case).collect::<Vec<_>>(),
-        "tables": evidence.iter().flatten().map(tables::to_json).collect::<Vec<_>>(),
+        "warnings": archive.warnings(),
+        "flaky": flaky.map(|problem| &problem.case).collect::<Vec<_>>(),
+        "tables": tables.iter().copied().map(tables::to_json).collect::<Vec<_>>(),
     }));
-    problems.or(()).map_err(|_| Problems::default())
-}
-
-/// Keeps the named cases. If one is missing, it may be in a file that could not be read, so those stay.
-fn narrow(survey: &mut Survey, ids: &BTreeSet<CaseId>, problems: &mut Problems) {
-    let found: BTreeSet<_> =
-        survey.entries.iter().filter_map(|entry| entry.finding.id.as_ref()).collect();
-    problems.0.extend(ids.iter().filter(|id| !found.contains(id)).map(no_such_case));
-    survey.entries.retain(|entry| {
-        entry.finding.id.as_ref().map_or(!problems.0.is_empty(), |id| ids.contains(id))
-    });
-}
-
-pub fn no_such_case(id: &CaseId) -> Problem {
-    Problem::new(format!("there is no case {id}"))
-        .remedy("check the ID, and that --root names the right site")
-}
-
-fn evidence_of(
-    entries: &[Arc<Entry>],
-    verifier: &Verifier,
-) -> Option<Vec<crate::verify::Evidence>> {
-    verifier.gather(&entries.iter().find_map(|entry| entry.case().ok())?).ok()
 }

@@ -1,50 +1,54 @@
 //! `check --repeat`: finding programs that do not always do the same thing.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
+use crate::archive::Archive;
 use crate::console::Progress;
-use crate::load::Language;
-use crate::problem::{Problem, Problems};
-use crate::survey::Entry;
-use crate::verify::difference;
+use crate::load;
+use crate::model::{Entry, Kind, Language, Problem, Problems, Witness};
 use crate::verify::python::{HASH_SEED, Python};
+use crate::verify::{Account, difference};
+
+struct Suspect<'a> {
+    entry: &'a Entry,
+    flakiness: Option<Problem>,
+}
 
 /// One problem per flaky case. Seeds are the outer loop, since each needs workers of its own.
-pub fn flaky(
-    entries: &[Arc<Entry>],
-    python: &Python,
-    times: u32,
-) -> Result<Vec<Problem>, Problems> {
-    let mut cases: Vec<_> = entries
-        .iter()
-        .filter(|entry| entry.finding.summary.as_ref().is_some_and(|summary| summary.programs > 0))
-        .map(|entry| (entry, None))
+pub fn flaky(archive: &Archive, times: u32) -> Result<Vec<Problem>, Problems> {
+    let python = archive.verifier().require_python("check --repeat")?;
+    let mut suspects: Vec<_> = (archive.entries().iter())
+        .filter(|entry| entry.finding.summary().is_some_and(|summary| summary.programs > 0))
+        .map(|entry| Suspect { entry, flakiness: None })
         .collect();
-    let progress = Progress::start("Repeating", cases.len() as u64 * u64::from(times));
+    let progress = Progress::start("Repeating", suspects.len() as u64 * u64::from(times));
     for seed in (1..=times).map(|round| HASH_SEED + round) {
-        cases.par_iter_mut().try_for_each(|(entry, found)| {
+        suspects.par_iter_mut().try_for_each(|suspect| {
             progress.advance(1);
-            if found.is_none() {
-                *found = rerun(entry, python, seed)?;
+            if suspect.flakiness.is_none() {
+                suspect.flakiness = rerun(suspect.entry, python, seed)?;
             }
             Ok::<_, Problems>(())
         })?;
     }
-    Ok(cases.into_iter().filter_map(|(_, found)| found).collect())
+    Ok(suspects.into_iter().filter_map(|suspect| suspect.flakiness).collect())
 }
 
 fn rerun(entry: &Entry, python: &Python, seed: u32) -> Result<Option<Problem>, Problems> {
-    for stage in entry.case()?.stages.iter().filter(|stage| stage.language == Language::Python) {
-        let (usual, again) =
-            (python.witness(stage)?, python.read(python.execute(&stage.source, seed)?));
-        let subjects = [HASH_SEED, seed].map(|seed| format!("the run under hash seed {seed}"));
-        if let Some(cause) = difference((&subjects[0], &usual), (&subjects[1], &again), false) {
-            let problem = Problem::new(format!("flaky: stage {}{cause}", stage.stage.name()));
-            return Ok(Some(entry.blame(
-                problem.remedy("keep set order, the clock and randomness out of the answer"),
-            )));
+    let [usual_name, new_name] =
+        [HASH_SEED, seed].map(|seed| format!("the run under hash seed {seed}"));
+    let case = load::case_at(entry)?;
+    for program in case.stages.iter().filter(|stage| stage.language == Language::Python) {
+        let usual = &python.witness(program)?;
+        let again = &python.read(python.execute(&program.source, seed)?);
+        let usual = Account { subject: &usual_name, witness: Witness::Program, run: usual };
+        if let Some(found) = difference(usual, Account { subject: &new_name, run: again, ..usual })
+        {
+            let problem =
+                Problem::error(Kind::Flaky, format!("flaky: {}", found.in_stage(program.stage)))
+                    .stage(program.stage)
+                    .remedy("keep set order, the clock and randomness out of the answer");
+            return Ok(Some(entry.blame(problem)));
         }
     }
     Ok(None)

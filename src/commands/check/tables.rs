@@ -3,44 +3,48 @@
 use serde_json::json;
 
 use crate::console;
-use crate::verify::{Evidence, Observation, Witness};
+use crate::model::{Evidence, Observation, Witness};
+
+const LABEL_WIDTH: usize = 40;
 
 pub fn print(evidence: &Evidence) {
-    let run = evidence.run();
-    let witnesses: Vec<_> = evidence.witnesses().map(|(witness, _)| witness.name()).collect();
-    let outcome = run
-        .mishap()
-        .map_or_else(|| format!("{} of {} passed", run.passes(), run.table.len()), str::to_owned);
-    console::say(format!(
-        "{} ({}): {outcome} [{}]",
-        evidence.stage.heading(),
-        evidence.stage.name(),
-        witnesses.join(", ")
-    ));
-    let width = run.table.iter().map(|row| row.label().chars().count()).max().unwrap_or(0).min(40);
-    for row in &run.table {
-        let (outcome, expected) = if row.passed {
-            ("passed", String::new())
+    let (stage, run) = (evidence.stage, evidence.run());
+    let witnesses = evidence.witnesses().map(Witness::name).collect::<Vec<_>>().join(", ");
+    let outcome = match run.mishap() {
+        Some(mishap) => mishap.into(),
+        None => format!("{} of {} passed", run.passes(), run.table.len()),
+    };
+    console::say(format!("{} ({stage}): {outcome} [{witnesses}]", stage.heading()));
+
+    let longest_label = run.table.iter().map(|row| row.label().chars().count()).max();
+    let width = longest_label.unwrap_or(0).min(LABEL_WIDTH);
+    for row in run.table.iter() {
+        let (label, Observation { actual, expected, .. }) = (row.label(), row);
+        if row.passed {
+            console::say(format!("  passed  {label:width$}  {actual}"));
         } else {
-            ("FAILED", format!("  expected {}", row.expected))
-        };
-        console::say(format!("  {outcome}  {:width$}  {}{expected}", row.label(), row.actual));
+            console::say(format!("  FAILED  {label:width$}  {actual}  expected {expected}"));
+        }
     }
-    evidence
-        .of(Witness::Program)
-        .unwrap_or(run)
-        .stderr
-        .lines()
-        .for_each(|line| console::say(format!("  | {line}")));
+    for line in evidence.latest().stderr.lines() {
+        console::say(format!("  | {line}"));
+    }
     console::say("");
 }
 
 /// Values are in Python's notation, since strict JSON cannot hold them all.
 pub fn to_json(evidence: &Evidence) -> serde_json::Value {
-    let row = |row: &Observation| json!({ "check": row.label(), "actual": row.actual.to_string(), "expected": row.expected.to_string(), "passed": row.passed });
+    let row = |row: &Observation| {
+        json!({
+            "check": row.label(),
+            "actual": row.actual.to_string(),
+            "expected": row.expected.to_string(),
+            "passed": row.passed,
+        })
+    };
     json!({
         "stage": evidence.stage,
-        "evidence": evidence.witnesses().map(|(witness, _)| witness).collect::<Vec<_>>(),
+        "evidence": evidence.witnesses().collect::<Vec<_>>(),
         "exit_code": evidence.run().exit_code,
         "checks": evidence.run().table.iter().map(row).collect::<Vec<_>>(),
     })

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use crate::archive::Archive;
 use crate::edition::slug;
 use crate::load::authored::{CASE_FILE, FIXTURES_FILE, runs};
-use crate::load::{CaseId, Source};
-use crate::problem::{Problem, Problems, Result};
-use crate::site::{CASES, Site};
-use crate::survey::{Scope, Survey};
-use crate::{cli, config, console, files, solvers};
+use crate::model::{CaseId, Entry, Kind, Problem, Problems, Result, Severity};
+use crate::site::{CASES, Site, config};
+use crate::system::files;
+use crate::{cli, console, solvers};
 
 /// IDs kept for a mechanism, so that its author can still add variants.
 const VARIANTS: i64 = 5;
@@ -28,7 +28,7 @@ const PYTHON_FILES: [(&str, &str); 5] = [
 pub fn init(root: &Path) -> Result<(), Problems> {
     let (config, ignore) = (root.join(config::FILE), root.join(".gitignore"));
     if config.symlink_metadata().is_ok() {
-        return Err(Problem::new("this folder is a site already")
+        return Err(Problem::error(Kind::Usage, "this folder is a site already")
             .file(config)
             .remedy("add a case with `casebook new`")
             .into());
@@ -62,25 +62,25 @@ fn mechanism(site: &Site, name: &str, solver: Option<&str>) -> Result<PathBuf, P
         .map(|name| solvers::named(name).ok_or_else(|| solvers::unknown(name)))
         .transpose()?;
     if name.contains(['/', '\\']) || !name.contains(char::is_alphanumeric) {
-        return Err(Problem::new("a mechanism's name is a few words, and no path")
+        return Err(Problem::error(Kind::Usage, "a mechanism's name is a few words, and no path")
             .remedy("try a name such as off-by-one")
             .into());
     }
     let family = slug(name);
     let relative = Path::new(CASES).join(&family);
     let folder = site.path(&relative);
-    let survey = Survey::take(site, Scope::Nothing);
-    let is_taken = survey
-        .entries
-        .iter()
-        .any(|entry| entry.finding.claim.as_ref().is_some_and(|claim| claim.family == family));
+    let archive = Archive::unverified(site);
+    let is_taken = archive.entries().iter().any(|entry| entry.finding.family() == Some(&family));
     if is_taken || folder.symlink_metadata().is_ok() {
-        return Err(Problem::new(format!("the mechanism `{family}` exists already"))
-            .file(folder)
-            .remedy("choose another name")
-            .into());
+        return Err(Problem::error(
+            Kind::Usage,
+            format!("the mechanism `{family}` exists already"),
+        )
+        .file(folder)
+        .remedy("choose another name")
+        .into());
     }
-    let id = next_id(&survey)?;
+    let id = next_id(&archive)?;
     let (prose, parts) = match solver {
         Some(solver) => (
             format!("solver = \"{}\"\n{}", solver.name, include_str!("solver-prose.toml")),
@@ -100,10 +100,8 @@ fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
     let mut letters = words.chars();
     let title: String =
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    let (title, today) = (
-        toml::Value::String(title),
-        jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date(),
-    );
+    let title = toml::Value::String(title);
+    let today = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
     format!(
         "+++\nid = \"{id}\"  # of the first variant; the others count on from it\ntitle = {title}\n\
          category = \"Examples\"\ndate = {today}\n{prose}# member_only = true  # keeps the repair out of the public edition\n+++\n\n\
@@ -112,27 +110,29 @@ fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
 }
 
 /// One past the highest number in use, with that ID's prefix.
-fn next_id(survey: &Survey) -> Result<CaseId, Problems> {
-    let unread = survey.entries.iter().filter(|entry| entry.finding.id.is_none());
-    let mut problems: Vec<_> =
-        unread.flat_map(|entry| entry.locate(&entry.finding.problems)).collect();
+fn next_id(archive: &Archive) -> Result<CaseId, Problems> {
+    let nameless = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
+    let mut problems: Problems =
+        nameless.flat_map(|entry| entry.problems(Severity::Error)).collect();
     if !problems.is_empty() {
-        problems
-            .push(Problem::new("which IDs are free is not known until these files can be read"));
-        return Err(Problems(problems));
+        problems.push(Problem::error(
+            Kind::Usage,
+            "which IDs are free is not known until these files can be read",
+        ));
+        return Err(problems);
     }
-    let after = survey.entries.iter().filter_map(|entry| {
-        let variant =
-            entry.finding.summary.as_ref().and_then(|summary| summary.variant).unwrap_or(1);
-        let unwritten = if matches!(*entry.source, Source::Authored(_)) {
-            (VARIANTS - variant).max(0)
-        } else {
-            0
-        };
-        entry.finding.id.as_ref()?.after(1 + unwritten as usize).ok()
-    });
-    let highest = after.max_by_key(|id| id.parts().1.parse::<usize>().ok());
-    Ok(highest.map_or_else(|| CaseId::parse(FIRST_ID), Ok)?)
+    let free_ids = archive.entries().iter().filter_map(|entry| first_id_after(entry));
+    match free_ids.max_by_key(|id| id.parts().1.parse::<usize>().ok()) {
+        Some(highest) => Ok(highest),
+        None => Ok(CaseId::parse(FIRST_ID)?),
+    }
+}
+
+/// Past the variants that an authored mechanism may still be given.
+fn first_id_after(entry: &Entry) -> Option<CaseId> {
+    let variant = entry.finding.summary().and_then(|summary| summary.variant).unwrap_or(1);
+    let unwritten = if entry.source.is_authored() { (VARIANTS - variant).max(0) } else { 0 };
+    entry.finding.id()?.after(1 + unwritten as usize).ok()
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

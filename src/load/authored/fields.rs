@@ -2,12 +2,11 @@
 
 use serde::Deserialize;
 
-use crate::load::Marker;
-use crate::value::Value;
+use crate::model::{Marker, Value};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Fields {
+pub struct FrontMatter {
     /// Of the first variant.
     id: String,
     title: String,
@@ -42,15 +41,13 @@ impl TryFrom<toml::Value> for Date {
             toml::Value::Datetime(date) => date.to_string(),
             other => other.as_str().unwrap_or_default().trim().replace('/', "-"),
         };
-        text.parse::<jiff::civil::Date>()
-            .is_ok()
-            .then(|| Self(text.clone()))
-            .or_else(|| text.parse::<jiff::Timestamp>().is_ok().then_some(Self(text)))
-            .ok_or("write the date as year-month-day, such as 2026-09-29")
+        let is_date =
+            text.parse::<jiff::civil::Date>().is_ok() || text.parse::<jiff::Timestamp>().is_ok();
+        is_date.then_some(Self(text)).ok_or("write the date as year-month-day, such as 2026-09-29")
     }
 }
 
-impl Fields {
+impl FrontMatter {
     /// What all of the mechanism's variants share.
     pub fn record(self, folder_name: &str, notes: &str) -> Value {
         let texts = [

@@ -10,13 +10,14 @@ use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use super::fixtures::{self, Fixture, Table};
-use super::{CaseId, Stage, Unread, front_matter, literal};
-use crate::digest::Digest;
-use crate::files;
-use crate::problem::{Problem, Problems, Result};
-use crate::value::Value;
-use fields::Fields;
+use super::front_matter::{self, Document};
+use super::python::{self, literal};
+use super::{Unread, case, fixtures};
+use crate::model::{
+    Case, CaseId, Digest, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value,
+};
+use crate::system::files;
+use fields::FrontMatter;
 use program::StageFile;
 
 pub const CASE_FILE: &str = "case.md";
@@ -26,16 +27,17 @@ const VARIANT_LIMIT: usize = 50;
 
 pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
     let text = files::read_text(case_file)?;
-    let (fields, body_start) =
-        front_matter::split::<Fields>(&text).map_err(|problem| problem.file(case_file))?;
-    let Some(fields) = fields else {
-        let problem =
-            Problem::new("there is no front matter").at(text.as_bytes(), 0).file(case_file);
+    let Document { front_matter, body_start } =
+        front_matter::split::<FrontMatter>(&text).map_err(|problem| problem.file(case_file))?;
+    let Some(fields) = front_matter else {
+        let problem = Problem::error(Kind::Shape, "there is no front matter")
+            .at(text.as_bytes(), 0)
+            .file(case_file);
         return Err(problem
             .remedy("open the file with its fields, as TOML between two +++ lines")
             .into());
     };
-    let folder = Folder::of(case_file);
+    let folder = Folder::holding(case_file);
     let shared = fields.record(&folder.name(), without_comments(&text[body_start..]).trim());
     variants(&folder, &shared).map_err(|problems| Unread { problems, salvage: Some(shared) })
 }
@@ -55,72 +57,76 @@ fn without_comments(markdown: &str) -> String {
     kept + &markdown[done..]
 }
 
-fn variants(folder: &Folder, shared: &Value) -> Result<Vec<Value>, Problems> {
-    let first = CaseId::parse(shared.text("id").unwrap_or_default().trim())?;
-    let fixtures_file = folder.part(FIXTURES_FILE);
-    let tables = read_fixtures(&fixtures_file).map_err(|problem| problem.file(&fixtures_file))?;
-    let stages = stage_files(folder, shared)?;
-    let (saved, literal) = (runs::read(&folder.part(runs::FILE))?, program::literal(&tables));
-    let title = shared.text("title").unwrap_or_default();
-    let variant = |(at, table): (usize, &Table)| {
-        let record = shared
-            .with("id", first.after(at)?.as_str())
-            .with("title", format!("{title} · case {:02}", at + 1))
-            .with("variant", at + 1)
-            .with("checks", table.len());
-        if stages.is_empty() {
-            return Ok(
-                record.with("fixtures", table.iter().map(Fixture::to_value).collect::<Value>())
-            );
-        }
-        let programs: Vec<_> = stages
-            .iter()
-            .map(|(stage, file)| (stage.name(), file.program(at + 1, &literal)))
-            .collect();
-        // A run is found by its program's digest, so one of edited code is simply not found.
-        let runs = programs.iter().filter_map(|(name, source)| {
-            Some((*name, saved.get(&Digest::of(source).to_string())?.clone()))
-        });
-        let sources = programs
-            .iter()
-            .map(|(name, source)| (*name, Value::dict([("source", source.as_str().into())])));
-        Ok(record
-            .with("implementations", Value::dict(sources))
-            .with("verification", Value::dict(runs)))
-    };
-    tables.iter().enumerate().map(variant).collect()
+/// The mechanism's cases as if no run had been saved, if they all load.
+pub fn unrecorded_cases(case_file: &Path) -> Option<Vec<Case>> {
+    let unrecorded = |record: Value| case::case(record.with("verification", Value::None)).ok();
+    records(case_file).ok()?.into_iter().map(unrecorded).collect()
 }
 
-/// Empty for a mechanism that leaves its stages to a solver.
-fn stage_files(folder: &Folder, shared: &Value) -> Result<Vec<(Stage, StageFile)>, Problems> {
-    let paths = Stage::ALL.map(|stage| (stage, folder.part(&format!("{}.py", stage.name()))));
-    let has_solver = shared.get("solver").is_some() || crate::solvers::of_record(shared).is_some();
-    if has_solver && paths.iter().all(|(_, path)| !path.exists()) {
-        return Ok(Vec::new());
+fn variants(folder: &Folder, shared: &Value) -> Result<Vec<Value>, Problems> {
+    let first_id = CaseId::parse(shared.text("id").unwrap_or_default().trim())?;
+    let fixtures_file = folder.part(FIXTURES_FILE);
+    let tables = read_fixtures(&fixtures_file).map_err(|problem| problem.file(&fixtures_file))?;
+    let stage_files = stage_files(folder, shared)?;
+    let saved_runs = runs::read(&folder.part(runs::FILE))?;
+    let literal = program::literal(&tables);
+    let title = shared.text("title").unwrap_or_default();
+
+    let mut records = Vec::new();
+    for (variant, table) in (1..).zip(&tables) {
+        let record = shared
+            .with("id", first_id.after(variant - 1)?.as_str())
+            .with("title", format!("{title} · case {variant:02}"))
+            .with("variant", variant)
+            .with("checks", table.len());
+        let Some(stage_files) = &stage_files else {
+            let fixtures: Value = table.iter().map(Fixture::to_value).collect();
+            records.push(record.with("fixtures", fixtures));
+            continue;
+        };
+        let (mut sources, mut runs) = (Vec::new(), Vec::new());
+        for file in stage_files.iter() {
+            let (stage, source) = (file.stage.name(), file.program(variant, &literal));
+            // A run is found by its program's digest, so one of edited code is simply not found.
+            let saved = saved_runs.get(&Digest::sha256(&source).to_string());
+            runs.extend(saved.map(|run| (stage, run.clone())));
+            sources.push((stage, Value::dict([("source", source.into())])));
+        }
+        let record = record.with("implementations", Value::dict(sources));
+        records.push(record.with("verification", Value::dict(runs)));
     }
-    let mut problems = Problems::default();
-    let read = |(stage, path): (Stage, PathBuf)| match stage {
-        _ if path.exists() => Some(StageFile::read(&path).map(|file| (stage, file))),
-        Stage::Fixed => None,
-        _ => Some(Err(Problem::new("this stage's file is missing")
-            .file(path)
-            .remedy("define `solve` in it, or name a `solver` in case.md"))),
+    Ok(records)
+}
+
+/// None for a mechanism that leaves its stages to a solver.
+fn stage_files(folder: &Folder, shared: &Value) -> Result<Option<Stages<StageFile>>, Problems> {
+    let path = |stage: Stage| folder.part(&format!("{stage}.py"));
+    let has_solver = shared.get("solver").is_some() || case::solver_for(shared).is_some();
+    if has_solver && Stage::ALL.into_iter().all(|stage| !path(stage).exists()) {
+        return Ok(None);
+    }
+    let optional = |stage| path(stage).exists().then(|| StageFile::read(stage, &path(stage)));
+    let missing = |stage| {
+        Problem::error(Kind::Shape, "this stage's file is missing")
+            .file(path(stage))
+            .stage(stage)
+            .remedy("define `solve` in it, or name a `solver` in case.md")
     };
-    let stages =
-        paths.into_iter().filter_map(read).filter_map(|stage| problems.keep(stage)).collect();
-    problems.or(stages)
+    let required = |stage| optional(stage).unwrap_or_else(|| Err(missing(stage)));
+    let (broken, attempt) = (required(Stage::Broken), required(Stage::Attempt));
+    Ok(Some(Stages { broken, attempt, fixed: optional(Stage::Fixed) }.transpose()?))
 }
 
 fn read_fixtures(path: &Path) -> Result<Vec<Table>> {
     if !path.exists() {
-        return Err(Problem::new("the fixtures file is missing")
+        return Err(Problem::error(Kind::Shape, "the fixtures file is missing")
             .remedy("write fixtures = [[(label, input, expected), …], …] in it"));
     }
     let source = files::read_text(path)?;
-    let tables = literal::with_module(&source, |parsed| {
-        literal::syntax_error(parsed, &source)?;
-        let expression = literal::assigned(parsed.syntax(), "fixtures").ok_or_else(|| {
-            Problem::new("`fixtures` must be assigned exactly once")
+    let tables = python::with_module(&source, |parsed| {
+        python::check_syntax(parsed, &source)?;
+        let expression = python::assigned(parsed.syntax(), "fixtures").ok_or_else(|| {
+            Problem::error(Kind::Shape, "`fixtures` must be assigned exactly once")
                 .remedy("write fixtures = [[(label, input, expected), …], …]")
         })?;
         fixtures::tables(&literal::value(expression, &source)?)
@@ -128,17 +134,20 @@ fn read_fixtures(path: &Path) -> Result<Vec<Table>> {
     let is_unprintable =
         |fixture: &&Fixture| fixture.expected.holds(|value| matches!(value, Value::Verbatim(_)));
     if let Some(fixture) = tables.iter().flat_map(|table| table.iter()).find(is_unprintable) {
-        let problem = Problem::new(format!(
-            "the fixture {} expects bytes or a set, which a table cannot hold",
-            fixture.label
-        ));
+        let problem = Problem::error(
+            Kind::Shape,
+            format!(
+                "the fixture {} expects bytes or a set, which a table cannot hold",
+                fixture.label
+            ),
+        );
         return Err(problem.remedy("have `solve` answer with text or a sorted list"));
     }
     if tables.len() > VARIANT_LIMIT {
-        let problem = Problem::new(format!(
-            "there are {} variants, past the limit of {VARIANT_LIMIT}",
-            tables.len()
-        ));
+        let problem = Problem::error(
+            Kind::Limit,
+            format!("there are {} variants, past the limit of {VARIANT_LIMIT}", tables.len()),
+        );
         return Err(problem.remedy("a variant is a whole list of fixtures; five is usual"));
     }
     Ok(tables)
@@ -147,12 +156,12 @@ fn read_fixtures(path: &Path) -> Result<Vec<Table>> {
 /// A mechanism's folder, whose parts are found in any letter case.
 pub struct Folder {
     path: PathBuf,
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 impl Folder {
-    pub fn of(case_file: &Path) -> Self {
-        let path = case_file.parent().unwrap_or(case_file).to_owned();
+    pub fn holding(file: &Path) -> Self {
+        let path = file.parent().unwrap_or(file).to_owned();
         let entries = std::fs::read_dir(Path::new(".").join(&path)).into_iter().flatten().flatten();
         let mut files: Vec<_> = entries.map(|entry| path.join(entry.file_name())).collect();
         files.sort();
@@ -165,6 +174,11 @@ impl Folder {
             .unwrap_or_default()
             .to_string_lossy()
             .into()
+    }
+
+    /// If the folder is a mechanism's at all.
+    pub fn case_file(&self) -> Option<PathBuf> {
+        Some(self.part(CASE_FILE)).filter(|path| path.exists())
     }
 
     pub fn part(&self, name: &str) -> PathBuf {

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::problem::{Problem, Result};
+use crate::model::{Kind, Problem, Result};
 
 /// Set when Casebook runs from a hook, and would lead git into the user's own repository.
 const LOCATORS: [&str; 6] = [
@@ -22,11 +22,10 @@ impl Git {
     /// In whichever repository holds `folder`.
     pub fn around(folder: &Path) -> Self {
         let mut command = Command::new("git");
-        LOCATORS
-            .iter()
-            .fold(&mut command, Command::env_remove)
-            .current_dir(folder)
-            .stdin(Stdio::null());
+        command.current_dir(folder).stdin(Stdio::null());
+        for locator in LOCATORS {
+            command.env_remove(locator);
+        }
         Self(command)
     }
 
@@ -49,6 +48,7 @@ impl Git {
         self.run(arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim().into())
     }
 
+    /// The outer error of `write` is the caller's own, and the inner one the pipe's.
     pub fn feed(
         mut self,
         arguments: &[&str],
@@ -70,7 +70,8 @@ impl Git {
 }
 
 fn not_started(error: io::Error) -> Problem {
-    Problem::new(format!("cannot run git: {error}")).remedy("install git 2.31 or later")
+    Problem::error(Kind::Target, format!("cannot run git: {error}"))
+        .remedy("install git 2.31 or later")
 }
 
 fn finished(arguments: &[&str], output: io::Result<std::process::Output>) -> Result<Vec<u8>> {
@@ -80,11 +81,10 @@ fn finished(arguments: &[&str], output: io::Result<std::process::Output>) -> Res
     }
     let said = String::from_utf8_lossy(&output.stderr);
     let words: Vec<_> = said.split_whitespace().map(without_password).collect();
-    Err(Problem::new(format!(
-        "git {} failed: {}",
-        arguments.first().unwrap_or(&""),
-        words.join(" ")
-    )))
+    Err(Problem::error(
+        Kind::Target,
+        format!("git {} failed: {}", arguments.first().unwrap_or(&""), words.join(" ")),
+    ))
 }
 
 pub fn without_password(url: &str) -> String {

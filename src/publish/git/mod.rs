@@ -6,24 +6,30 @@ mod command;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::manifest::{self, Manifest};
-use super::{Destination, Plan, Remote, Settings};
+use super::{Destination, Difference, Remote};
 use crate::console::Progress;
-use crate::digest::Digest;
-use crate::problem::{Problem, Result};
-use crate::site::{CACHE, CASES, Site};
+use crate::model::{Digest, Kind, Problem, Result};
+use crate::output::receipt::{self, Receipt};
+use crate::site::{CACHE, CASES, Site, TargetSettings};
 use command::Git;
 
 /// In the store: the branch as fetched, and the commit to push.
 const FETCHED: &str = "refs/casebook/fetched";
 const NEXT: &str = "refs/casebook/next";
 
+/// What becomes of the branch's earlier commits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum History {
+    Keep,
+    Replace,
+}
+
 pub struct Branch {
     home: PathBuf,
     store: PathBuf,
     remote: String,
     reference: String,
-    keep_history: bool,
+    history: History,
     /// The branch's commit, if the branch exists.
     head: Option<String>,
 }
@@ -32,15 +38,15 @@ impl Branch {
     pub fn open(
         site: &Site,
         remote: &str,
-        settings: &Settings,
-        keep_history: bool,
+        settings: &TargetSettings,
+        history: History,
     ) -> Result<Self> {
         let (home, branch) = (site.home(), settings.branch.as_deref().unwrap_or("gh-pages"));
         Git::around(&home).run(&["--version"])?;
         let reference = format!("refs/heads/{branch}");
         Git::around(&home)
             .run(&["check-ref-format", &reference])
-            .map_err(|_| Problem::new(format!("`{branch}` is no branch name")))?;
+            .map_err(|_| Problem::error(Kind::Target, format!("`{branch}` is no branch name")))?;
         let remote = Git::around(&home)
             .text(&["remote", "get-url", "--push", "--", remote])
             .unwrap_or_else(|_| remote.into());
@@ -50,7 +56,7 @@ impl Branch {
             home,
             remote,
             reference,
-            keep_history,
+            history,
             head: None,
         })
     }
@@ -82,51 +88,55 @@ impl Branch {
     }
 
     /// The stream that `git fast-import` makes the commit from. The outer error is ours.
-    fn commit(&self, plan: &Plan, out: &mut dyn Write) -> Result<io::Result<()>> {
+    fn commit(&self, difference: &Difference, out: &mut dyn Write) -> Result<io::Result<()>> {
+        let mut opening = self.commit_header(difference)?;
+        opening.extend(difference.removed.iter().map(|path| format!("D {}\n", quoted(path))));
+        let mut written = out.write_all(opening.as_bytes());
+        let progress = Progress::start("Committing", difference.to_send().count() as u64);
+        for upload in difference.to_send() {
+            let bytes = upload.bytes()?;
+            written = written.and_then(|()| write_file(upload.path, &bytes, out));
+            progress.advance(1);
+        }
+        let exposed = self.history == History::Keep && difference.exposes();
+        let receipt = Receipt { exposed, ..difference.final_receipt() };
+        Ok(written.and_then(|()| {
+            write_file(receipt::NAME, &receipt.to_bytes(), out)?;
+            out.write_all(b"\ndone\n")?;
+            out.flush()
+        }))
+    }
+
+    fn commit_header(&self, difference: &Difference) -> Result<String> {
         let known = Git::around(&self.home).text(&["var", "GIT_COMMITTER_IDENT"]);
         let committer = known.unwrap_or_else(|_| {
             format!("Casebook <casebook@localhost> {} +0000", jiff::Timestamp::now().as_second())
         });
         let message = format!(
             "Publish the site: {} added, {} changed, {} removed\n",
-            plan.added.len(),
-            plan.changed.len(),
-            plan.removed.len()
+            difference.added.len(),
+            difference.changed.len(),
+            difference.removed.len()
         );
-        let mut opening = format!(
-            "reset {NEXT}\ncommit {NEXT}\ncommitter {committer}\ndata {}\n{message}",
-            message.len()
-        );
-        match &self.head {
-            Some(head) if self.keep_history => opening += &format!("from {head}\n"),
+        let start = match (&self.head, self.history) {
+            (None, _) => String::new(),
+            (Some(head), History::Keep) => format!("from {head}\n"),
             // No parent, and still the files that are not ours.
-            Some(head) => {
-                opening += &format!(
-                    "M 040000 {} \"\"\n",
-                    self.git().text(&["rev-parse", &format!("{head}^{{tree}}")])?
-                )
+            (Some(head), History::Replace) => {
+                let tree = self.git().text(&["rev-parse", &format!("{head}^{{tree}}")])?;
+                format!("M 040000 {tree} \"\"\n")
             }
-            None => {}
-        }
-        opening.extend(plan.removed.iter().map(|path| format!("D {}\n", quoted(path))));
-        let mut written = out.write_all(opening.as_bytes());
-        let mut file = |path: &str, bytes: &[u8]| {
-            writeln!(out, "M 100644 inline {}\ndata {}", quoted(path), bytes.len())
-                .and_then(|()| out.write_all(bytes))
         };
-        let progress =
-            Progress::start("Committing", (plan.added.len() + plan.changed.len()) as u64);
-        for upload in plan.added.iter().chain(&plan.changed) {
-            let bytes = upload.bytes()?;
-            written = written.and_then(|()| file(upload.path, &bytes));
-            progress.advance(1);
-        }
-        let manifest = Manifest { exposed: self.keep_history && plan.exposes(), ..plan.finished() };
-        Ok(written
-            .and_then(|()| file(manifest::NAME, &manifest.to_bytes()))
-            .and_then(|()| out.write_all(b"\ndone\n"))
-            .and_then(|()| out.flush()))
+        let length = message.len();
+        Ok(format!(
+            "reset {NEXT}\ncommit {NEXT}\ncommitter {committer}\ndata {length}\n{message}{start}"
+        ))
     }
+}
+
+fn write_file(path: &str, bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "M 100644 inline {}\ndata {}", quoted(path), bytes.len())?;
+    out.write_all(bytes)
 }
 
 /// A path has no backslash or control character, so only its quotes need escaping.
@@ -137,14 +147,14 @@ fn quoted(path: &str) -> String {
 impl Destination for Branch {
     fn inspect(&mut self) -> Result<Remote> {
         // The store is only a cache, and a killed git leaves locks in it.
-        let is_locked = [
+        let locks = [
             "shallow.lock",
             "config.lock",
             "HEAD.lock",
             "refs/casebook/next.lock",
             "refs/casebook/fetched.lock",
         ];
-        if is_locked.iter().any(|lock| self.store.join(lock).exists()) {
+        if locks.iter().any(|lock| self.store.join(lock).exists()) {
             let _ = std::fs::remove_dir_all(&self.store);
         }
         self.head = self.fetch()?;
@@ -156,31 +166,32 @@ impl Destination for Branch {
         };
         let mut remote = Remote {
             sizes: String::from_utf8_lossy(&listing).split('\0').filter_map(file).collect(),
-            manifest: None,
+            receipt: None,
         };
         if remote.sizes.keys().any(|path| path.contains(&format!("{CASES}/"))) {
-            let problem = Problem::new(format!(
-                "{} holds a site's source, withheld repairs and all",
-                self.reference
-            ));
+            let problem = Problem::error(
+                Kind::Target,
+                format!("{} holds a site's source, withheld repairs and all", self.reference),
+            );
             return Err(problem.remedy("publish to a branch of its own, such as gh-pages"));
         }
-        if remote.sizes.contains_key(manifest::NAME) {
-            remote.manifest = Some(self.git().run(&[
+        if remote.sizes.contains_key(receipt::NAME) {
+            remote.receipt = Some(self.git().run(&[
                 "cat-file",
                 "blob",
-                &format!("{head}:{}", manifest::NAME),
+                &format!("{head}:{}", receipt::NAME),
             ])?);
         }
         Ok(remote)
     }
 
-    fn apply(&mut self, plan: &Plan) -> Result<()> {
-        if plan.is_empty() && self.keep_history {
+    fn apply(&mut self, difference: &Difference) -> Result<()> {
+        if difference.is_empty() && self.history == History::Keep {
             return Ok(());
         }
-        self.git()
-            .feed(&["fast-import", "--quiet", "--force", "--done"], |out| self.commit(plan, out))?;
+        self.git().feed(&["fast-import", "--quiet", "--force", "--done"], |out| {
+            self.commit(difference, out)
+        })?;
         // The push holds only if the branch is still where it was found.
         let lease = format!(
             "--force-with-lease={}:{}",

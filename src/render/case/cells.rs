@@ -1,10 +1,13 @@
 //! A value in a table cell: its `repr`, with the parts that differ from another value marked.
 
+use std::collections::HashMap;
+
+use crate::model::Value;
+use crate::model::value::repr;
 use crate::render::html;
-use crate::value::{Value, repr};
 
 pub fn plain(value: &Value) -> String {
-    let text = repr::of(value);
+    let text = repr::text(value);
     if !text.contains(['&', '<', '\r']) {
         return text;
     }
@@ -24,42 +27,77 @@ fn write(value: &Value, other: Option<&Value>, out: &mut String) {
     match (value, other) {
         (Value::List(items), Some(Value::List(others)))
         | (Value::Tuple(items), Some(Value::Tuple(others))) => {
-            let (head, tail) = match items.len() == others.len() {
-                true => (items.len(), 0),
-                false => shared_ends(items, others, Value::equals),
-            };
             let (open, close) = repr::brackets(value);
             out.push_str(open);
-            for (at, item) in items.iter().enumerate() {
+            for (at, (item, counterpart)) in
+                items.iter().zip(counterparts(items, others)).enumerate()
+            {
                 out.push_str(if at > 0 { ", " } else { "" });
-                let is_shared = at < head || at >= items.len() - tail;
-                write(item, is_shared.then(|| if at < head { &others[at] } else { item }), out);
+                write(item, counterpart, out);
             }
             out.push_str(close);
         }
         (Value::Dict(pairs), Some(Value::Dict(others))) => {
-            let others: std::collections::HashMap<_, _> =
-                others.iter().map(|(key, value)| (repr::of(key), value)).collect();
+            let others: HashMap<_, _> =
+                others.iter().map(|(key, value)| (repr::text(key), value)).collect();
             out.push('{');
             for (at, (key, item)) in pairs.iter().enumerate() {
                 out.push_str(if at > 0 { ", " } else { "" });
-                let counterpart = others.get(&repr::of(key)).copied();
+                let counterpart = others.get(&repr::text(key)).copied();
                 write(key, counterpart.and(Some(key)), out);
                 out.push_str(": ");
                 write(item, counterpart, out);
             }
             out.push('}');
         }
-        (_, Some(other)) if value.equals(other) => html::text(&repr::of(value), out),
-        _ => html::marked(&repr::of(value), out),
+        (_, Some(other)) if value.equals(other) => html::text(&repr::text(value), out),
+        _ => html::marked(&repr::text(value), out),
     }
 }
 
+/// Lists of one length are compared item by item. Otherwise only their shared ends match.
+fn counterparts<'v>(items: &'v [Value], others: &'v [Value]) -> Vec<Option<&'v Value>> {
+    if items.len() == others.len() {
+        return others.iter().map(Some).collect();
+    }
+    let SharedEnds { head, tail } = shared_ends(items, others, Value::equals);
+    let differing = head..items.len() - tail;
+    items.iter().enumerate().map(|(at, item)| (!differing.contains(&at)).then_some(item)).collect()
+}
+
 /// How many items two lists share at the start, and how many more at the end.
-pub fn shared_ends<T>(a: &[T], b: &[T], alike: impl Fn(&T, &T) -> bool) -> (usize, usize) {
-    let head = a.iter().zip(b).take_while(|(a, b)| alike(a, b)).count();
-    (
-        head,
-        a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(a, b)| alike(a, b)).count(),
-    )
+pub struct SharedEnds {
+    pub head: usize,
+    pub tail: usize,
+}
+
+pub fn shared_ends<T>(a: &[T], b: &[T], alike: impl Fn(&T, &T) -> bool) -> SharedEnds {
+    let is_alike = |(a, b): &(&T, &T)| alike(a, b);
+    let head = a.iter().zip(b).take_while(is_alike).count();
+    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(is_alike).count();
+    SharedEnds { head, tail }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::python::literal::parse;
+
+    #[test]
+    fn only_what_differs_is_marked() {
+        for (value, other, html) in [
+            ("[1, 2, 3]", "[1, 5, 3.0]", "[1, <mark>2</mark>, 3]"),
+            ("[1, 9, 2]", "[1, 2]", "[1, <mark>9</mark>, 2]"),
+            ("[1]", "[1, 1]", "[1]"),
+            ("(1,)", "[1]", "<mark>(1,)</mark>"),
+            (
+                "{'a': 1, 'b': 2}",
+                "{'a': 0}",
+                "{'a': <mark>1</mark>, <mark>'b'</mark>: <mark>2</mark>}",
+            ),
+            ("'<&'", "None", "<mark>'&lt;&amp;'</mark>"),
+        ] {
+            assert_eq!(against(&parse(value).unwrap(), &parse(other).unwrap()), html);
+        }
+    }
 }

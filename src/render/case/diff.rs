@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use similar::{Algorithm, DiffOp, DiffTag};
 
+use super::cells::{SharedEnds, shared_ends};
 use super::highlight::Highlighted;
 
 const CONTEXT_LINES: usize = 2;
@@ -16,10 +17,28 @@ const SHOWN_LINES: usize = 200;
 
 #[derive(Serialize)]
 pub struct Line {
-    /// `same`, `removed`, `added`, or `gap` between hunks.
-    kind: &'static str,
+    kind: Kind,
     number: usize,
     html: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Same,
+    Removed,
+    Added,
+    /// Between hunks, and after the last line that fits.
+    Gap,
+}
+
+const GAP: Line = Line { kind: Kind::Gap, number: 0, html: String::new() };
+
+/// Where the changed words are, on each side of one change.
+#[derive(Default)]
+struct Marks {
+    old: Vec<Range<usize>>,
+    new: Vec<Range<usize>>,
 }
 
 struct Side<'s> {
@@ -28,13 +47,14 @@ struct Side<'s> {
 }
 
 impl<'s> Side<'s> {
-    fn of(code: &'s Highlighted<'s>) -> Self {
+    fn new(code: &'s Highlighted<'s>) -> Self {
+        let mut lines = Vec::new();
         let mut start = 0;
-        let line = |text: &str| {
-            start += text.len();
-            start - text.len()..start - text.len() + text.trim_end_matches(['\r', '\n']).len()
-        };
-        Self { code, lines: code.source.split_inclusive('\n').map(line).collect() }
+        for line in code.source.split_inclusive('\n') {
+            lines.push(start..start + line.trim_end_matches(['\r', '\n']).len());
+            start += line.len();
+        }
+        Self { code, lines }
     }
 
     fn texts(&self, ranges: &[Range<usize>]) -> Vec<&'s str> {
@@ -66,16 +86,13 @@ impl<'s> Side<'s> {
         words
     }
 
-    fn line(&self, kind: &'static str, line: usize, marks: &[Range<usize>]) -> Line {
+    fn line(&self, kind: Kind, line: usize, marks: &[Range<usize>]) -> Line {
         let (visible, mut html) = (self.visible(line), String::new());
         let mut done = visible.start;
         for mark in marks {
             let (start, end) = (mark.start.max(visible.start), mark.end.min(visible.end));
-            let indent = self
-                .code
-                .source
-                .get(start..end)
-                .map_or(0, |text| text.len() - text.trim_start().len());
+            let marked = self.code.source.get(start..end).unwrap_or_default();
+            let indent = marked.len() - marked.trim_start().len();
             if start + indent < end {
                 self.code.write(done..start + indent, &mut html);
                 html.push_str("<mark>");
@@ -91,56 +108,51 @@ impl<'s> Side<'s> {
 }
 
 pub fn diff(old: &Highlighted, new: &Highlighted) -> Vec<Line> {
-    let (old, new) = (Side::of(old), Side::of(new));
-    let gap = || Line { kind: "gap", number: 0, html: String::new() };
+    let (old, new) = (Side::new(old), Side::new(new));
+    let changes = compare(&old.texts(&old.lines), &new.texts(&new.lines));
     let mut shown = Vec::new();
-    for hunk in similar::group_diff_ops(
-        compare(&old.texts(&old.lines), &new.texts(&new.lines)),
-        CONTEXT_LINES,
-    ) {
-        shown.extend((!shown.is_empty()).then(gap));
-        for (tag, removed, added) in hunk.iter().map(DiffOp::as_tag_tuple) {
-            if tag == DiffTag::Equal {
-                shown.extend(added.map(|line| new.line("same", line, &[])));
+    for hunk in similar::group_diff_ops(changes, CONTEXT_LINES) {
+        if !shown.is_empty() {
+            shown.push(GAP);
+        }
+        for change in hunk {
+            let (removed, added) = (change.old_range(), change.new_range());
+            if change.tag() == DiffTag::Equal {
+                shown.extend(added.map(|line| new.line(Kind::Same, line, &[])));
                 continue;
             }
-            let [old_marks, new_marks] =
-                changed_words((&old, removed.clone()), (&new, added.clone()));
+            let marks = changed_words(&old, &new, &change);
             shown.extend(
-                removed.take(SHOWN_LINES).map(|line| old.line("removed", line, &old_marks)),
+                removed.take(SHOWN_LINES).map(|at| old.line(Kind::Removed, at, &marks.old)),
             );
-            shown.extend(added.take(SHOWN_LINES).map(|line| new.line("added", line, &new_marks)));
+            shown.extend(added.take(SHOWN_LINES).map(|at| new.line(Kind::Added, at, &marks.new)));
         }
     }
     if shown.len() >= SHOWN_LINES {
         shown.truncate(SHOWN_LINES);
-        shown.push(gap());
+        shown.push(GAP);
     }
     shown
 }
 
-fn changed_words(
-    (old, removed): (&Side, Range<usize>),
-    (new, added): (&Side, Range<usize>),
-) -> [Vec<Range<usize>>; 2] {
-    let words = [old.words(removed), new.words(added)];
-    let mut marks = [Vec::new(), Vec::new()];
-    for change in compare(&old.texts(&words[0]), &new.texts(&words[1]))
-        .iter()
-        .filter(|op| op.tag() != DiffTag::Equal)
-    {
-        for (side, range) in [change.old_range(), change.new_range()].into_iter().enumerate() {
-            let changed = words[side].get(range).unwrap_or_default();
-            marks[side].extend(
-                changed.first().zip(changed.last()).map(|(first, last)| first.start..last.end),
-            );
+fn changed_words(old: &Side, new: &Side, lines: &DiffOp) -> Marks {
+    let (old_words, new_words) = (old.words(lines.old_range()), new.words(lines.new_range()));
+    let extent = |words: &[Range<usize>], changed: Range<usize>| {
+        let changed = words.get(changed)?;
+        Some(changed.first()?.start..changed.last()?.end)
+    };
+    let mut marks = Marks::default();
+    for change in compare(&old.texts(&old_words), &new.texts(&new_words)) {
+        if change.tag() != DiffTag::Equal {
+            marks.old.extend(extent(&old_words, change.old_range()));
+            marks.new.extend(extent(&new_words, change.new_range()));
         }
     }
     marks
 }
 
 fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let (head, tail) = super::cells::shared_ends(old, new, |a, b| a == b);
+    let SharedEnds { head, tail } = shared_ends(old, new, |a, b| a == b);
     let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
     if old_len + new_len <= EFFORT {
         return similar::capture_diff_slices(Algorithm::Myers, old, new);
@@ -150,4 +162,43 @@ fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
         DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
         DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
     ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn drawn(old: &str, new: &str) -> Vec<String> {
+        let draw = |Line { kind, number, html }| match kind {
+            Kind::Same => format!("{number} {html}"),
+            Kind::Removed => format!("{number}-{html}"),
+            Kind::Added => format!("{number}+{html}"),
+            Kind::Gap => "gap".into(),
+        };
+        let lines = diff(&Highlighted::uncoloured(old), &Highlighted::uncoloured(new));
+        lines.into_iter().map(draw).collect()
+    }
+
+    #[test]
+    fn changed_words_are_marked_among_their_neighbours() {
+        for (old, new, expected) in [
+            ("a\nb\n", "a\r\nb", &[][..]),
+            ("x < 10", "x <= 10", &["1-x &lt; 10", "1+x &lt;<mark>=</mark> 10"]),
+            ("é_1 + b", "é_2 + b", &["1-<mark>é_1</mark> + b", "1+<mark>é_2</mark> + b"]),
+            ("a\nb\nc\nd", "a\nb\nc\nd\n  e f", &["3 c", "4 d", "5+  <mark>e f</mark>"]),
+            (
+                "p\n1\n2\n3\n4\n5\nq",
+                "1\n2\n3\n4\n5",
+                &["1-<mark>p</mark>", "1 1", "2 2", "gap", "4 4", "5 5", "7-<mark>q</mark>"],
+            ),
+        ] {
+            assert_eq!(drawn(old, new), expected, "{old:?} to {new:?}");
+        }
+    }
+
+    #[test]
+    fn a_rewrite_is_cut_to_a_bounded_length() {
+        let lines = drawn(&"old\n".repeat(1000), &"new\n".repeat(1000));
+        assert_eq!((lines.len(), lines[SHOWN_LINES].as_str()), (SHOWN_LINES + 1, "gap"));
+    }
 }

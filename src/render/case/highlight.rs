@@ -1,19 +1,13 @@
 //! Source code as HTML, coloured from a real lexer's tokens.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use ruff_python_ast::token::TokenKind as Python;
-use rustc_lexer::{LiteralKind, TokenKind as Rust};
+use rustc_lexer::{FrontmatterAllowed, LiteralKind, TokenKind as Lexed};
 
-use crate::load::Implementation;
+use crate::model::{Implementation, Language, Token, TokenKind};
 use crate::render::html;
 
-const KEYWORD: &str = "<span class=\"k\">";
-const STRING: &str = "<span class=\"s\">";
-const NUMBER: &str = "<span class=\"n\">";
-const COMMENT: &str = "<span class=\"c\">";
-const NAME: &str = "<span class=\"f\">";
-const FOLD: &str = "<span class=\"fold\">";
 /// A shorter fixture literal is left as it is.
 const FOLD_FROM: usize = 200;
 const RUST_KEYWORDS: &str = "as break const continue crate else enum false fn for if impl in let loop match mod \
@@ -21,98 +15,104 @@ const RUST_KEYWORDS: &str = "as break const continue crate else enum false fn fo
 
 pub struct Highlighted<'s> {
     pub source: &'s str,
-    /// In order, without overlaps, each with its opening tag.
-    spans: Vec<(Range<usize>, &'static str)>,
-    pub folds: bool,
+    /// In order, without overlaps.
+    tokens: Arc<[Token]>,
+    /// A fixtures literal that is long enough to fold. It holds no token.
+    fold: Option<Range<usize>>,
 }
 
 impl<'s> Highlighted<'s> {
-    pub fn of(implementation: &'s Implementation) -> Self {
-        let source = &*implementation.source;
-        let Some(outline) = implementation.outline() else {
-            return Self { source, spans: rust(source), folds: false };
+    pub fn new(implementation: &'s Implementation) -> Self {
+        let Implementation { source, outline, .. } = implementation;
+        let tokens = match implementation.language {
+            Language::Python => outline.tokens.clone(),
+            Language::Rust => rust_tokens(source).into(),
         };
-        let mut spans = python(&outline.tokens);
         let fold = outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
-        let folds = fold.is_some();
-        if let Some(fold) = fold {
-            spans.insert(spans.partition_point(|(span, _)| span.start < fold.start), (fold, FOLD));
-        }
-        Self { source, spans, folds }
+        Self { source, tokens, fold }
+    }
+
+    pub fn folds(&self) -> bool {
+        self.fold.is_some()
     }
 
     /// Its text content is the source, byte for byte.
     pub fn whole(&self) -> String {
-        let mut out = String::with_capacity(self.source.len() + self.spans.len() * 32);
-        self.write(0..self.source.len(), &mut out);
+        let mut out = String::with_capacity(self.source.len() + self.tokens.len() * 32);
+        let mut done = 0;
+        if let Some(fold) = &self.fold {
+            self.write(0..fold.start, &mut out);
+            self.span(fold.clone(), "fold", &mut out);
+            done = fold.end;
+        }
+        self.write(done..self.source.len(), &mut out);
         out
     }
 
+    /// A part of the source, with nothing folded.
     pub fn write(&self, range: Range<usize>, out: &mut String) {
-        let text = |range: Range<usize>, out: &mut String| {
-            html::text(self.source.get(range).unwrap_or_default(), out)
-        };
+        let first = self.tokens.partition_point(|token| token.range.end <= range.start);
         let mut done = range.start;
-        let first = self.spans.partition_point(|(span, _)| span.end <= range.start);
-        for (span, tag) in self.spans[first..].iter().take_while(|(span, _)| span.start < range.end)
-        {
-            let (start, end) = (span.start.max(done), span.end.min(range.end));
-            // A diff shows parts of a line, and folds nothing.
-            if start < end && (*tag != FOLD || range.len() == self.source.len()) {
-                text(done..start, out);
-                out.push_str(tag);
-                text(start..end, out);
-                out.push_str("</span>");
-                done = end;
+        for token in self.tokens[first..].iter().take_while(|token| token.range.start < range.end) {
+            let inside = token.range.start.max(done)..token.range.end.min(range.end);
+            if !inside.is_empty() {
+                self.text(done..inside.start, out);
+                done = inside.end;
+                self.span(inside, class(token.kind), out);
             }
         }
-        text(done..range.end, out);
+        self.text(done..range.end, out);
+    }
+
+    fn span(&self, range: Range<usize>, class: &str, out: &mut String) {
+        out.extend(["<span class=\"", class, "\">"]);
+        self.text(range, out);
+        out.push_str("</span>");
+    }
+
+    fn text(&self, range: Range<usize>, out: &mut String) {
+        html::text(self.source.get(range).unwrap_or_default(), out);
     }
 }
 
-fn python(tokens: &[(Range<usize>, Python)]) -> Vec<(Range<usize>, &'static str)> {
-    let mut previous = Python::Newline;
-    let span = |(range, kind): &(Range<usize>, Python)| {
-        let follows_def =
-            matches!(std::mem::replace(&mut previous, *kind), Python::Def | Python::Class);
-        let tag = match kind {
-            Python::Name if follows_def => NAME,
-            Python::Int
-            | Python::Float
-            | Python::Complex
-            | Python::None
-            | Python::True
-            | Python::False => NUMBER,
-            Python::String | Python::FStringStart | Python::FStringMiddle | Python::FStringEnd => {
-                STRING
-            }
-            Python::Comment => COMMENT,
-            _ if kind.is_keyword() => KEYWORD,
-            _ => return None,
-        };
-        Some((range.clone(), tag))
-    };
-    tokens.iter().filter_map(span).collect()
+fn class(kind: TokenKind) -> &'static str {
+    match kind {
+        TokenKind::Keyword => "k",
+        TokenKind::String => "s",
+        TokenKind::Number => "n",
+        TokenKind::Comment => "c",
+        TokenKind::Definition => "f",
+    }
 }
 
-fn rust(source: &str) -> Vec<(Range<usize>, &'static str)> {
-    let (mut end, mut previous) = (0, "");
-    let span = |token: rustc_lexer::Token| {
-        let range = end..end + token.len;
+fn rust_tokens(source: &str) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    let (mut end, mut previous_word) = (0, "");
+    for lexed in rustc_lexer::tokenize(source, FrontmatterAllowed::No) {
+        let range = end..end + lexed.len as usize;
         end = range.end;
-        let word = source.get(range.clone()).filter(|_| token.kind != Rust::Whitespace)?;
-        let follows_fn = std::mem::replace(&mut previous, word) == "fn";
-        let tag = match token.kind {
-            Rust::Ident if follows_fn => NAME,
-            Rust::Ident if RUST_KEYWORDS.split(' ').any(|keyword| keyword == word) => KEYWORD,
-            Rust::Literal { kind: LiteralKind::Int { .. } | LiteralKind::Float { .. }, .. } => {
-                NUMBER
-            }
-            Rust::Literal { .. } => STRING,
-            Rust::LineComment | Rust::BlockComment { .. } => COMMENT,
-            _ => return None,
+        let word = source.get(range.clone()).unwrap_or_default();
+        let is_keyword = || RUST_KEYWORDS.split(' ').any(|keyword| keyword == word);
+        let kind = match lexed.kind {
+            Lexed::Whitespace => continue,
+            Lexed::Ident if previous_word == "fn" => Some(TokenKind::Definition),
+            Lexed::Ident if is_keyword() => Some(TokenKind::Keyword),
+            Lexed::Literal {
+                kind: LiteralKind::Int { .. } | LiteralKind::Float { .. }, ..
+            } => Some(TokenKind::Number),
+            Lexed::Literal { .. } => Some(TokenKind::String),
+            Lexed::LineComment { .. } | Lexed::BlockComment { .. } => Some(TokenKind::Comment),
+            _ => None,
         };
-        Some((range, tag))
-    };
-    rustc_lexer::tokenize(source).filter_map(span).collect()
+        tokens.extend(kind.map(|kind| Token { range, kind }));
+        previous_word = word;
+    }
+    tokens
+}
+
+#[cfg(test)]
+impl<'s> Highlighted<'s> {
+    pub fn uncoloured(source: &'s str) -> Self {
+        Self { source, tokens: Arc::default(), fold: None }
+    }
 }

@@ -3,6 +3,7 @@
 mod bundle;
 mod cells;
 mod diff;
+mod grid;
 mod highlight;
 mod stages;
 
@@ -10,38 +11,34 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::listing::Link;
-use super::{Head, Renderer, markdown, paths};
-use crate::digest::Digest;
+use super::markdown::{self, Setting};
+use super::{Page, Renderer};
+use crate::archive::View;
 use crate::edition::{Listing, Published, slug};
-use crate::load::CaseId;
-use crate::output::File;
-use crate::problem::Result;
-use crate::value::{Value, json};
-use crate::verify::{Strength, Verifier, Witness};
+use crate::model::{CaseFile, Digest, File, Prose, Result, Route, Strength, Withdrawal, Witness};
 
 /// The record's plain-text fields that a page shows.
-const PROSE: [&str; 10] = [
-    "title",
-    "category",
-    "abstract",
-    "root_cause",
-    "repair",
-    "failed_approach",
-    "contract",
-    "relevance",
-    "limitations",
-    "sha256",
+const SHOWN_PROSE: [Prose; 9] = [
+    Prose::Title,
+    Prose::Category,
+    Prose::Abstract,
+    Prose::RootCause,
+    Prose::Repair,
+    Prose::FailedApproach,
+    Prose::Contract,
+    Prose::Relevance,
+    Prose::Limitations,
 ];
 
 /// All that a case's page takes from other cases.
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct Neighbours<'c> {
     siblings: Vec<Link<'c>>,
     related: Vec<Link<'c>>,
 }
 
 impl<'c> Neighbours<'c> {
-    fn of(listing: &Listing<'c>) -> Self {
+    fn new(listing: &Listing<'c>) -> Self {
         Self {
             siblings: listing.siblings().map(Link::to_variant).collect(),
             related: listing.related().map(Link::to_mechanism).collect(),
@@ -62,7 +59,7 @@ struct CaseView<'c> {
     json: Option<String>,
     zip: Option<String>,
     notes_html: Option<String>,
-    grid: stages::Grid,
+    grid: grid::Grid,
     stages: Vec<stages::StageView>,
     repair_withheld: bool,
     sign_in_url: Option<String>,
@@ -81,86 +78,95 @@ struct Recording<'c> {
 }
 
 impl Renderer {
-    /// Changes whenever any of the case's files would.
-    pub fn case_key(&self, listing: &Listing, verifier: &Verifier) -> Option<Digest> {
-        Some(Digest::key(&(self.key, listing.key(verifier)?, Neighbours::of(listing))))
+    pub(super) fn case_key(&self, listing: &Listing, view: &View) -> Option<Digest> {
+        Some(Digest::key(&(self.key, view.case_key(listing)?, Neighbours::new(listing))))
     }
 
-    /// Whether cases have a download with this extension.
-    pub(super) fn offers(&self, extension: &str) -> bool {
-        (extension == "json" && self.downloads.json) || (extension == "zip" && self.downloads.zip)
+    pub(super) fn offers(&self, file: CaseFile) -> bool {
+        match file {
+            CaseFile::Page => true,
+            CaseFile::Json => self.downloads.json,
+            CaseFile::Bundle => self.downloads.zip,
+        }
     }
 
     /// All that stays of a withdrawn case.
-    pub fn notice(&self, id: &CaseId, reason: &str) -> Result<Vec<File>> {
-        let (path, heading) = (paths::case(id, "html"), format!("{id} is withdrawn"));
-        let head = Head { path: &path, heading: Some(&heading), summary: None };
-        let bytes = self.page(
-            "withdrawn.html",
-            head,
-            ("withdrawn", &json!({ "id": id, "reason": reason })),
-        )?;
-        Ok(vec![File { path, bytes }])
+    pub(super) fn notice(&self, Withdrawal { id, reason, .. }: &Withdrawal) -> Result<File> {
+        self.page(Page {
+            route: Route::case_page(id),
+            template: "withdrawn.html",
+            heading: Some(&format!("{id} is withdrawn")),
+            summary: None,
+            variable: "withdrawn",
+            view: &json!({ "id": id, "reason": reason }),
+        })
     }
 
-    pub fn case_files(&self, listing: &Listing, case: &Published) -> Result<Vec<File>> {
-        let file = |extension, bytes| File { path: paths::case(&case.id, extension), bytes };
-        let mut record = Vec::with_capacity(32 << 10);
-        json::write(&case.record, &mut record);
-        record.push(b'\n');
-        let mut files = vec![file("html", self.case_page(listing, case)?)];
-        if self.downloads.zip {
-            files.push(file("zip", bundle::zip(case, &record)?));
+    pub(super) fn case_files(&self, listing: &Listing, case: &Published) -> Result<Vec<File>> {
+        let mut json = Vec::with_capacity(32 << 10);
+        case.write_json(&mut json);
+        json.push(b'\n');
+        let download = |file, bytes| File { route: Route::Case(case.id.clone(), file), bytes };
+        let mut files = vec![self.case_page(listing, case)?];
+        if self.offers(CaseFile::Bundle) {
+            files.push(download(CaseFile::Bundle, bundle::zip(case, &json)?));
         }
-        files.extend(self.downloads.json.then(|| file("json", record)));
+        if self.offers(CaseFile::Json) {
+            files.push(download(CaseFile::Json, json));
+        }
         Ok(files)
     }
 
-    fn case_page(&self, listing: &Listing, case: &Published) -> Result<Vec<u8>> {
-        let path = paths::case(&case.id, "html");
-        let provenance = |field| case.provenance(field);
-        let seen_by = |witness| case.stages.iter().find_map(|stage| stage.evidence.of(witness));
-        let download =
-            |extension| self.offers(extension).then(|| format!("{}.{extension}", case.id.lower()));
+    fn case_page(&self, listing: &Listing, case: &Published) -> Result<File> {
+        let (route, fields) = (Route::case_page(&case.id), &case.fields);
+        let path = route.path();
+        let seen_by =
+            |witness| case.stages.iter().find_map(|stage| stage.evidence.seen_by(witness));
+        let download = |file: CaseFile| {
+            self.offers(file).then(|| format!("{}.{}", case.id.lower(), file.extension()))
+        };
+        let prose = SHOWN_PROSE.into_iter().map(|field| (field.key(), fields.text(field)));
+        let notes = fields.text(Prose::Notes);
         let view = CaseView {
             id: case.id.as_str(),
-            text: PROSE.into_iter().map(|field| (field, case.text(field))).collect(),
-            category_path: paths::category(&slug(listing.category()), 0),
+            text: prose.chain([("sha256", fields.case_digest.as_deref())]).collect(),
+            category_path: Route::category(&slug(listing.category())).path(),
             for_members: case.for_members,
             strength: case.strength(),
-            variant: case.record.get("variant").and_then(Value::as_int),
+            variant: fields.variant,
             checks: case.checks(),
-            json: download("json"),
-            zip: download("zip"),
-            notes_html: case
-                .text("notes_markdown")
-                .map(|notes| markdown::render(notes, &path, 2).html),
-            grid: stages::grid(case),
+            json: download(CaseFile::Json),
+            zip: download(CaseFile::Bundle),
+            notes_html: notes.map(|notes| markdown::render(notes, &path, Setting::CaseNotes).html),
+            grid: grid::grid(case),
             stages: stages::stages(case),
             repair_withheld: case.repair_withheld,
             sign_in_url: self.sign_in_url.as_ref().map(|url| url.for_case(case.id.as_str(), &path)),
-            solver: case
-                .solver
-                .filter(|_| seen_by(Witness::Solver).is_some())
-                .map(|solver| solver.name),
+            solver: case.solver.filter(|_| seen_by(Witness::Solver).is_some()),
             interpreter: seen_by(Witness::Program).and_then(|run| run.by.as_deref()),
             recording: seen_by(Witness::Recorded).map(|run| match &run.by {
                 Some(by) => Recording { by: Some(by.to_string()), at: None },
                 None => Recording {
-                    by: provenance("python").map(|version| format!("Python {version}")),
-                    at: provenance("generated_at"),
+                    by: fields
+                        .provenance
+                        .python
+                        .as_ref()
+                        .map(|version| format!("Python {version}")),
+                    at: fields.provenance.generated_at.as_deref(),
                 },
             }),
-            license: provenance("license"),
-            neighbours: Neighbours::of(listing),
+            license: fields.provenance.license.as_deref(),
+            neighbours: Neighbours::new(listing),
             json_ld: json_ld(case),
         };
-        let heading = format!("{}: {}", case.id, listing.title());
-        self.page(
-            "case.html",
-            Head { path: &path, heading: Some(&heading), summary: listing.lead() },
-            ("case", &view),
-        )
+        self.page(Page {
+            route,
+            template: "case.html",
+            heading: Some(&format!("{}: {}", case.id, listing.title())),
+            summary: listing.lead(),
+            variable: "case",
+            view: &view,
+        })
     }
 }
 
@@ -170,7 +176,7 @@ fn json_ld(case: &Published) -> String {
         "@context": "https://schema.org",
         "@type": "TechArticle",
         "identifier": case.id.as_str(),
-        "headline": case.text("title"),
+        "headline": case.fields.text(Prose::Title),
         "isAccessibleForFree": !case.repair_withheld && !case.for_members,
     });
     if case.repair_withheld {

@@ -1,19 +1,19 @@
-//! The three stages and the grid, as `case.html` sees them.
+//! A stage, as `case.html` sees it.
 
 use serde::Serialize;
 
 use super::highlight::Highlighted;
 use super::{cells, diff};
-use crate::edition::{Published, PublishedStage};
-use crate::verify::{Observation, Strength, Witness};
+use crate::edition::{Published, VerifiedStage};
+use crate::model::{Fixture, Observation, Stage, Strength, Witness};
 
 #[derive(Serialize)]
 pub struct StageView {
-    name: &'static str,
+    name: Stage,
     number: usize,
     heading: &'static str,
     language: &'static str,
-    witnesses: Vec<&'static str>,
+    witnesses: Vec<Witness>,
     strength: Strength,
     exit_code: Option<i64>,
     passes: usize,
@@ -37,44 +37,43 @@ struct Row {
 }
 
 pub fn stages(case: &Published) -> Vec<StageView> {
-    let code: Vec<_> =
-        case.stages.iter().map(|stage| Highlighted::of(&stage.implementation)).collect();
-    let view = |(at, stage): (usize, &PublishedStage)| {
-        let (evidence, run) = (&stage.evidence, stage.evidence.run());
-        let latest = evidence.of(Witness::Program).unwrap_or(run);
-        let input = |row: usize| Some(cells::plain(&stage.fixtures.as_ref()?.get(row)?.input));
-        StageView {
-            name: evidence.stage.name(),
-            number: at + 1,
-            heading: evidence.stage.heading(),
-            language: stage.implementation.language.name(),
-            witnesses: evidence.witnesses().map(|(witness, _)| witness.name()).collect(),
-            strength: evidence.strength,
-            exit_code: latest.exit_code,
-            passes: run.passes(),
-            mishap: latest.mishap(),
-            stderr: without_folders(&latest.stderr),
-            diff: if at == 0 { Vec::new() } else { diff::diff(&code[0], &code[at]) },
-            source_html: code[at].whole(),
-            folds: code[at].folds,
-            rows: run
-                .table
-                .iter()
-                .enumerate()
-                .map(|(number, seen)| row(seen, input(number)))
-                .collect(),
-            sha256: stage.implementation.digest.to_string(),
-        }
-    };
-    case.stages.iter().enumerate().map(view).collect()
+    let code = case.stages.map(|stage| Highlighted::new(&stage.implementation));
+    let view = |(stage, own_code)| stage_view(stage, own_code, &code.broken);
+    case.stages.iter().zip(code.iter()).map(view).collect()
 }
 
-fn row(seen: &Observation, input_html: Option<String>) -> Row {
+fn stage_view(verified: &VerifiedStage, code: &Highlighted, failure: &Highlighted) -> StageView {
+    let (stage, evidence) = (verified.stage(), &verified.evidence);
+    let fixture = |at: usize| verified.fixtures.as_ref()?.get(at);
+    let rows = evidence.run().table.iter().enumerate();
+    StageView {
+        name: stage,
+        number: stage.number(),
+        heading: stage.heading(),
+        language: verified.implementation.language.name(),
+        witnesses: evidence.witnesses().collect(),
+        strength: evidence.strength,
+        exit_code: evidence.latest().exit_code,
+        passes: evidence.run().passes(),
+        mishap: evidence.latest().mishap(),
+        stderr: without_folders(&evidence.latest().stderr),
+        diff: match stage {
+            Stage::Broken => Vec::new(),
+            Stage::Attempt | Stage::Fixed => diff::diff(failure, code),
+        },
+        source_html: code.whole(),
+        folds: code.folds(),
+        rows: rows.map(|(at, seen)| row(seen, fixture(at))).collect(),
+        sha256: verified.digest().to_string(),
+    }
+}
+
+fn row(seen: &Observation, fixture: Option<&Fixture>) -> Row {
     let cell =
         |value, other| if seen.passed { cells::plain(value) } else { cells::against(value, other) };
     Row {
         label: seen.label(),
-        input_html,
+        input_html: fixture.map(|fixture| cells::plain(&fixture.input)),
         actual_html: cell(&seen.actual, &seen.expected),
         expected_html: cell(&seen.expected, &seen.actual),
         passed: seen.passed,
@@ -83,51 +82,11 @@ fn row(seen: &Observation, input_html: Option<String>) -> Row {
 
 /// A recorded traceback names files on the machine that made it.
 fn without_folders(stderr: &str) -> String {
-    let line = |line: &str| {
+    let shortened = |line: &str| {
         let (indent, rest) = line.split_once("File \"")?;
         let (path, rest) = rest.split_once('"')?;
         Some(format!("{indent}File \"{}\"{rest}", path.rsplit(['/', '\\']).next()?))
     };
-    stderr
-        .trim_end()
-        .lines()
-        .map(|text| line(text).unwrap_or_else(|| text.into()))
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-#[derive(Serialize)]
-pub struct Grid {
-    rows: Vec<GridRow>,
-    /// What the unsuccessful fix did to the failure's checks.
-    mended: usize,
-    missed: usize,
-    broke: usize,
-}
-
-#[derive(Serialize)]
-struct GridRow {
-    label: String,
-    /// Per stage: `passed`, `failed`, `mended`, `missed` or `broke`.
-    cells: Vec<&'static str>,
-}
-
-pub fn grid(case: &Published) -> Grid {
-    let tables: Vec<_> = case.stages.iter().map(|stage| &stage.evidence.run().table[..]).collect();
-    let row = |(at, seen): (usize, &Observation)| {
-        // A stage without a table fails every check.
-        let passed = |stage: usize| tables[stage].get(at).is_some_and(|row| row.passed);
-        let cell = |stage| match (stage, passed(0), passed(stage)) {
-            (0, _, false) => "failed",
-            (_, true, true) => "passed",
-            (_, false, true) => "mended",
-            (_, false, false) => "missed",
-            (_, true, false) => "broke",
-        };
-        GridRow { label: seen.label(), cells: (0..tables.len()).map(cell).collect() }
-    };
-    let longest = tables.iter().max_by_key(|table| table.len()).copied().unwrap_or_default();
-    let rows: Vec<_> = longest.iter().enumerate().map(row).collect();
-    let total = |change| rows.iter().filter(|row| row.cells.get(1) == Some(&change)).count();
-    Grid { mended: total("mended"), missed: total("missed"), broke: total("broke"), rows }
+    let lines = stderr.trim_end().lines();
+    lines.map(|line| shortened(line).unwrap_or_else(|| line.into())).collect::<Vec<_>>().join("\n")
 }

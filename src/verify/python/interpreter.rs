@@ -6,8 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use crate::digest::Digest;
-use crate::problem::{Problem, Result};
+use crate::model::{Digest, Kind, Problem, Result};
 
 const OLDEST: (u32, u32) = (3, 9);
 /// Versioned names are tried down from here, for systems whose `python3` is too old.
@@ -40,7 +39,7 @@ impl Interpreter {
 
     pub fn named(name: &OsStr) -> Result<Self> {
         Self::probe(Path::new(name)).map_err(|cause| {
-            Problem::new(cause)
+            Problem::error(Kind::Interpreter, cause)
                 .file(name)
                 .remedy("give --python a CPython 3.9 or later, `auto` or `off`")
         })
@@ -70,6 +69,6 @@ impl Interpreter {
     pub fn identity(&self) -> Digest {
         let file =
             self.executable.metadata().ok().map(|found| (found.len(), found.modified().ok()));
-        Digest::of(format!("{:?}", (&self.build, &self.executable, file)))
+        Digest::key(&(&self.build, &self.executable, file))
     }
 }

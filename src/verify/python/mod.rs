@@ -4,6 +4,7 @@
 //! source ──> store (ran before?) ──> worker (warm, forks) ──> sandbox ──> outcome
 //! ```
 
+mod call;
 mod interpreter;
 #[cfg_attr(
     not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
@@ -20,13 +21,9 @@ use std::ffi::OsStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::run::{Limit, Run};
-use crate::config::ProgramLimits;
-use crate::digest::Digest;
-use crate::load::Implementation;
-use crate::problem::{Problem, Result};
-use crate::site::{CACHE, Site};
-use crate::sync::Lock;
+use crate::model::{Digest, Implementation, Kind, Limit, Problem, Result, Run};
+use crate::site::{CACHE, ProgramLimits, Site};
+use crate::system::Lock;
 use interpreter::Interpreter;
 use sandbox::Sandbox;
 use store::Store;
@@ -54,29 +51,52 @@ pub struct Python {
     runs: AtomicUsize,
 }
 
-impl Python {
-    /// The inner error says why no program will run, which is not a problem in itself.
-    pub fn find(site: &Site, choice: &OsStr, sandboxed: bool) -> Result<Result<Self, String>> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Confinement {
+    Sandboxed,
+    Unconfined,
+}
+
+/// Whether programs run. That they do not is no problem in itself.
+pub enum Programs {
+    Run(Box<Python>),
+    Skipped { cause: String },
+}
+
+impl Programs {
+    pub fn off() -> Self {
+        Self::Skipped { cause: "--python is off".into() }
+    }
+
+    pub fn find(site: &Site, choice: &OsStr, confinement: Confinement) -> Result<Self> {
         let interpreter = match choice.to_ascii_lowercase().to_str() {
-            Some("off") => return Ok(Err("--python is off".into())),
+            Some("off") => return Ok(Self::off()),
             Some("auto") => Interpreter::search(),
             _ => Some(Interpreter::named(choice)?),
         };
         let Some(interpreter) = interpreter else {
-            return Ok(Err("there is no CPython 3.9 or later on $PATH".into()));
+            return Ok(Self::Skipped { cause: "there is no CPython 3.9 or later on $PATH".into() });
         };
-        let sandbox = match sandboxed.then(|| Sandbox::new(&interpreter, &site.home())).transpose()
-        {
-            Ok(sandbox) => sandbox,
-            Err(cause) => {
-                return Ok(Err(format!(
+        let sandbox = match confinement {
+            Confinement::Sandboxed => Sandbox::new(&interpreter, &site.home()).map(Some),
+            Confinement::Unconfined => Ok(None),
+        };
+        Ok(match sandbox {
+            Ok(sandbox) => Self::Run(Box::new(Python::new(site, interpreter, sandbox))),
+            Err(cause) => Self::Skipped {
+                cause: format!(
                     "{cause}, so there is no sandbox; --no-sandbox runs programs that you trust"
-                )));
-            }
-        };
+                ),
+            },
+        })
+    }
+}
+
+impl Python {
+    fn new(site: &Site, interpreter: Interpreter, sandbox: Option<Sandbox>) -> Self {
         let limits = site.config.programs;
         let filters = sandbox.as_ref().map(|sandbox| sandbox.settings.to_string());
-        Ok(Ok(Self {
+        Self {
             name: interpreter.name().into(),
             key: Digest::key(&(interpreter.identity(), limits, filters, worker::SCRIPT)),
             setup: Setup { interpreter, sandbox, limits },
@@ -84,7 +104,7 @@ impl Python {
             store: Mutex::new(Store::at(site.path(CACHE).join("runs.db"))),
             timed_out: Mutex::default(),
             runs: AtomicUsize::new(0),
-        }))
+        }
     }
 
     /// The stage's run, from the store if it has run before.
@@ -103,8 +123,9 @@ impl Python {
     }
 
     pub fn read(&self, outcome: Outcome) -> Run {
-        let printed =
-            Run::of_stdout(&outcome.stdout).filter(|_| outcome.limit.is_none()).unwrap_or_default();
+        let printed = Run::from_stdout(&outcome.stdout)
+            .filter(|_| outcome.limit.is_none())
+            .unwrap_or_default();
         Run {
             exit_code: outcome.exit_code,
             stderr: outcome.stderr,
@@ -127,8 +148,11 @@ impl Python {
         attempt(idle.filter(|worker| worker.hash_seed == hash_seed))
             .or_else(|_| attempt(None))
             .map_err(|error| {
-                Problem::new(format!("cannot run a program with {}: {error}", self.name))
-                    .remedy("name another with --python, or pass --python off")
+                Problem::error(
+                    Kind::Interpreter,
+                    format!("cannot run a program with {}: {error}", self.name),
+                )
+                .remedy("name another with --python, or pass --python off")
             })
     }
 

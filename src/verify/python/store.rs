@@ -9,20 +9,30 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 
 use super::Outcome;
-use crate::digest::Digest;
+use crate::model::Digest;
+use crate::system::files;
 
 const SCHEMA: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS runs (key BLOB PRIMARY KEY, checksum BLOB, outcome BLOB);";
 
+/// Where the database is. Each failure moves it one further on.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    AsFound,
+    MadeAnew,
+    Temporary,
+    Nowhere,
+}
+
 pub struct Store {
     path: PathBuf,
     connection: Option<Connection>,
-    failures: u8,
+    place: Place,
 }
 
 impl Store {
     pub fn at(path: PathBuf) -> Self {
-        Self { path, connection: None, failures: 0 }
+        Self { path, connection: None, place: Place::AsFound }
     }
 
     pub fn get(&mut self, key: Digest) -> Option<Outcome> {
@@ -45,9 +55,8 @@ impl Store {
         });
     }
 
-    /// After one failure the file is made anew; after two, a temporary database serves this run.
     fn attempt<T>(&mut self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Option<T> {
-        while self.failures < 3 {
+        while self.place != Place::Nowhere {
             let connection = self.connection.take().map_or_else(|| self.open(), Ok);
             match connection.and_then(|connection| query(self.connection.insert(connection))) {
                 Ok(result) => return Some(result),
@@ -56,7 +65,11 @@ impl Store {
                 }
                 Err(_) => {
                     self.connection = None;
-                    self.failures += 1;
+                    self.place = match self.place {
+                        Place::AsFound => Place::MadeAnew,
+                        Place::MadeAnew => Place::Temporary,
+                        Place::Temporary | Place::Nowhere => Place::Nowhere,
+                    };
                     for ending in ["db", "db-wal", "db-shm"] {
                         let _ = std::fs::remove_file(self.path.with_extension(ending));
                     }
@@ -68,10 +81,9 @@ impl Store {
 
     fn open(&self) -> rusqlite::Result<Connection> {
         let _ = self.path.parent().map(std::fs::create_dir_all);
-        let connection = Connection::open(if self.failures < 2 {
-            crate::files::resolve(&self.path)
-        } else {
-            PathBuf::new()
+        let connection = Connection::open(match self.place {
+            Place::AsFound | Place::MadeAnew => files::resolve(&self.path),
+            Place::Temporary | Place::Nowhere => PathBuf::new(),
         })?;
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.execute_batch(SCHEMA).map(|()| connection)
@@ -79,5 +91,5 @@ impl Store {
 }
 
 fn checksum_of(key: Digest, bytes: &[u8]) -> [u8; 32] {
-    Digest::of([&key.0[..], bytes].concat()).0
+    Digest::sha256([&key.0[..], bytes].concat()).0
 }

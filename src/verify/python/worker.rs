@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Setup;
-use crate::files::MB;
-use crate::verify::run::Limit;
+use crate::model::Limit;
+use crate::system::files::{self, MB};
 
 pub const SCRIPT: &str = include_str!("worker.py");
 /// The end of a program's error output is where its traceback is.
@@ -19,7 +19,7 @@ const STDERR_KEPT: usize = 8 << 10;
 const PADDING: u64 = 1;
 
 /// What running a program gave.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub stdout: String,
     pub stderr: String,
@@ -44,7 +44,7 @@ impl Worker {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let home = builder.prefix("casebook-").tempdir()?;
-        let folder = crate::files::resolve(home.path());
+        let folder = files::resolve(home.path());
         let scratch = folder.join("scratch");
         fs::create_dir(&scratch)?;
         fs::write(folder.join("worker.py"), SCRIPT)?;
@@ -102,43 +102,45 @@ impl Worker {
         self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(b".")?;
         let mut reply = String::new();
         self.replies.read_line(&mut reply)?;
-        let exit_code =
-            match reply.trim() {
-                "timeout" => None,
-                "" => return Err(io::Error::other("the worker died")),
-                reply => Some(reply.parse().map_err(|_| {
-                    io::Error::other(reply.trim_start_matches("fault ").to_owned())
-                })?),
-            };
+        let exit_code = exit_code(reply.trim())?;
+
         let most = u64::from(setup.limits.output_mb.get()) * MB;
-        let (stdout, stderr) =
-            (drain(&mut self.stdout, most + 1)?, drain(&mut self.stderr, most + 1)?);
+        let stdout = drain(&mut self.stdout, most + 1)?;
+        let stderr = drain(&mut self.stderr, most + 1)?;
         if (stdout.len() + stderr.len()) as u64 > most {
-            return Ok(Outcome {
-                stdout: String::new(),
-                stderr: String::new(),
-                exit_code: None,
-                limit: Some(Limit::Output),
-            });
+            return Ok(Outcome { limit: Some(Limit::Output), ..Outcome::default() });
         }
-        let stderr = (String::from_utf8_lossy(&stderr)
-            .replace(&*self.folder.to_string_lossy(), "<sandbox>"))
-        .replace(&setup.interpreter.library, "<python>");
-        let out_of_memory = stderr
-            .trim_end()
-            .lines()
-            .next_back()
-            .is_some_and(|line| line.starts_with("MemoryError"));
         let stdout = String::from_utf8_lossy(&stdout).into_owned();
-        Ok(Outcome {
-            limit: exit_code.map_or(Some(Limit::Time), |_| {
-                (out_of_memory && !stdout.contains("observations")).then_some(Limit::Memory)
-            }),
-            stderr: stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(STDERR_KEPT))..]
-                .to_owned(),
-            stdout,
-            exit_code,
-        })
+        let stderr = self.tidy_traceback(&String::from_utf8_lossy(&stderr), setup);
+        let last_words = stderr.trim_end().lines().next_back().unwrap_or_default();
+        let limit = match exit_code {
+            None => Some(Limit::Time),
+            Some(_)
+                if last_words.starts_with("MemoryError") && !stdout.contains("observations") =>
+            {
+                Some(Limit::Memory)
+            }
+            Some(_) => None,
+        };
+        Ok(Outcome { stdout, stderr, exit_code, limit })
+    }
+
+    /// Its end, with no path of this machine.
+    fn tidy_traceback(&self, stderr: &str, setup: &Setup) -> String {
+        let stderr = stderr
+            .replace(&*self.folder.to_string_lossy(), "<sandbox>")
+            .replace(&setup.interpreter.library, "<python>");
+        stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(STDERR_KEPT))..].into()
+    }
+}
+
+/// From the worker's reply. A program that ran out of time has none.
+fn exit_code(reply: &str) -> io::Result<Option<i64>> {
+    match (reply, reply.parse()) {
+        (_, Ok(code)) => Ok(Some(code)),
+        ("timeout", _) => Ok(None),
+        ("", _) => Err(io::Error::other("the worker died")),
+        (fault, _) => Err(io::Error::other(fault.trim_start_matches("fault ").to_owned())),
     }
 }
 

@@ -1,4 +1,3 @@
-use super::{publish, served};
 use crate::support::*;
 
 #[test]

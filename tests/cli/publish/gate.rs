@@ -1,4 +1,3 @@
-use super::publish;
 use crate::support::*;
 
 #[test]

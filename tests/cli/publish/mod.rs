@@ -1,18 +1,5 @@
 mod folder;
 mod gate;
-mod git;
 mod hosts;
 mod nginx;
 mod s3;
-
-use crate::support::*;
-
-fn publish(site: &Site, arguments: &str) -> Ran {
-    site.run(&format!("publish --python off {arguments}"))
-}
-
-/// A site's own files, less Casebook's lists of them.
-fn served(mut files: Tree) -> Tree {
-    files.retain(|path, _| !path.starts_with(".casebook-"));
-    files
-}

@@ -1,7 +1,6 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::publish;
 use crate::support::*;
 
 /// `member:sesame`

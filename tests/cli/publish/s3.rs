@@ -4,7 +4,6 @@ use futures_util::TryStreamExt;
 use object_store::aws::{AmazonS3, AmazonS3Builder};
 use object_store::{ObjectStore, ObjectStoreExt};
 
-use super::served;
 use crate::support::*;
 
 const KEYS: [(&str, &str); 2] =
@@ -63,6 +62,8 @@ impl Server {
     }
 
     fn client(&self) -> AmazonS3 {
+        #[expect(deprecated)]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let builder = AmazonS3Builder::new()
             .with_endpoint(self.endpoint())
             .with_allow_http(true)

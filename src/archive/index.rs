@@ -1,0 +1,182 @@
+//! The entries of every source, kept current by reading only the files that have been touched, and
+//! examining only the records that differ.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+
+use super::Scope;
+use super::examine::Examiner;
+use crate::console::{Progress, Reporting};
+use crate::load;
+use crate::model::{Digest, Entry, Finding, Gating, Problem, Problems, Source, Span};
+use crate::system::cache::Stamp;
+
+#[derive(Default)]
+pub struct Index {
+    /// By path.
+    sources: BTreeMap<OsString, Indexed>,
+}
+
+/// One source, as it was last read.
+pub struct Indexed {
+    pub source: Arc<Source>,
+    /// Absent if the source has to be read again whatever its metadata says.
+    pub stamp: Option<Stamp>,
+    pub entries: Vec<Arc<Entry>>,
+}
+
+pub struct Refreshed {
+    /// How many records were not known.
+    pub examined: usize,
+    /// Whether a stored copy of the index would now spare the next run more than it did this one.
+    pub is_worth_storing: bool,
+}
+
+/// A source that has to be read.
+struct Touched {
+    source: Source,
+    stamp: Option<Stamp>,
+    bytes: u64,
+}
+
+/// Findings that still hold, by the digest of their record.
+type Known = HashMap<Digest, Arc<Finding>>;
+
+impl Index {
+    pub fn sources(&self) -> impl Iterator<Item = &Indexed> {
+        self.sources.values()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.sources().flat_map(|indexed| &indexed.entries)
+    }
+
+    pub fn entries_under<'i>(&'i self, path: &'i Path) -> impl Iterator<Item = &'i Arc<Entry>> {
+        self.under(path).flat_map(|indexed| &indexed.entries)
+    }
+
+    fn under<'i>(&'i self, path: &'i Path) -> impl Iterator<Item = &'i Indexed> {
+        let prefix = path.as_os_str().as_encoded_bytes();
+        self.sources
+            .range(OsString::from(path)..)
+            .take_while(move |(name, _)| name.as_encoded_bytes().starts_with(prefix))
+            .map(|(_, indexed)| indexed)
+            .filter(move |indexed| indexed.source.path().starts_with(path))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
+        for indexed in self.sources.values_mut() {
+            indexed.entries.retain(|entry| keep(entry));
+            indexed.stamp = None;
+        }
+    }
+
+    /// Brings all that is at or under `path` in line with the disk.
+    pub fn refresh(&mut self, path: &Path, examiner: &Examiner, reporting: Reporting) -> Refreshed {
+        let mut unreadable = Problems::default();
+        let found = load::discover(path, &mut unreadable);
+        let gone = self.missing_from(&found, path);
+        let now = SystemTime::now();
+        let touched: Vec<_> =
+            found.into_par_iter().filter_map(|source| self.if_touched(source, now)).collect();
+
+        let phase = if *examiner.scope == Scope::All { "Verifying" } else { "Reading" };
+        let reader = Reader {
+            examiner,
+            known: if touched.is_empty() { Known::new() } else { self.known_under(path) },
+            progress: reporting.start(phase, touched.iter().map(|source| source.bytes).sum()),
+            examined: AtomicUsize::new(0),
+        };
+        let read: Vec<_> = touched.into_par_iter().map(|touched| reader.read(touched)).collect();
+
+        let examined = reader.examined.into_inner();
+        let has_new_stamps = read.iter().any(|indexed| indexed.stamp.is_some());
+        let is_worth_storing = examined > 0 || has_new_stamps || !gone.is_empty();
+        for name in gone {
+            self.sources.remove(&name);
+        }
+        self.extend(read.into_iter().chain(unreadable.into_iter().map(Indexed::unreadable)));
+        Refreshed { examined, is_worth_storing }
+    }
+
+    /// `found` is in path order.
+    fn missing_from(&self, found: &[Source], path: &Path) -> Vec<OsString> {
+        let names = self.under(path).map(|indexed| indexed.source.path().as_os_str());
+        let is_found =
+            |name| found.binary_search_by_key(&name, |source| source.path().as_os_str()).is_ok();
+        names.filter(|name| !is_found(name)).map(OsString::from).collect()
+    }
+
+    fn if_touched(&self, source: Source, now: SystemTime) -> Option<Touched> {
+        let metadata = source.path().metadata().ok();
+        let stamp = match &metadata {
+            // A mechanism is several files, and cheap to read again.
+            Some(metadata) if !source.is_authored() => Stamp::from_metadata(metadata),
+            _ => None,
+        };
+        let stamp = stamp.filter(|stamp| stamp.is_settled(now));
+        let last_stamp = self.sources.get(source.path().as_os_str()).and_then(|last| last.stamp);
+        let is_untouched = stamp.is_some() && stamp == last_stamp;
+        let bytes = metadata.map_or(0, |metadata| metadata.len());
+        (!is_untouched).then_some(Touched { source, stamp, bytes })
+    }
+
+    fn known_under(&self, path: &Path) -> Known {
+        let lasting = self.entries_under(path).filter(|entry| entry.finding.lasts());
+        lasting.map(|entry| (entry.digest, entry.finding.clone())).collect()
+    }
+}
+
+impl Extend<Indexed> for Index {
+    fn extend<I: IntoIterator<Item = Indexed>>(&mut self, sources: I) {
+        let named = |indexed: Indexed| (OsString::from(indexed.source.path()), indexed);
+        self.sources.extend(sources.into_iter().map(named));
+    }
+}
+
+impl Indexed {
+    /// A folder or link that could not be read, and so may hide any marker.
+    fn unreadable(problem: Problem) -> Self {
+        let source = Arc::new(Source::Json(problem.file.as_deref().unwrap_or_default().into()));
+        let entry = Entry {
+            source: source.clone(),
+            span: Span::default(),
+            digest: Digest::default(),
+            finding: Arc::new(Finding::nameless(Gating::Unknown, vec![problem])),
+        };
+        Self { source, stamp: None, entries: vec![Arc::new(entry)] }
+    }
+}
+
+struct Reader<'a> {
+    examiner: &'a Examiner<'a>,
+    known: Known,
+    progress: Progress,
+    examined: AtomicUsize,
+}
+
+impl Reader<'_> {
+    fn read(&self, touched: Touched) -> Indexed {
+        let source = Arc::new(touched.source);
+        let limits = &self.examiner.site.config.limits;
+        let entries = load::read(&source, limits, &|raw| {
+            let (span, digest) =
+                raw.as_ref().map(|raw| (raw.span, Digest::sha256(raw.bytes))).unwrap_or_default();
+            let finding = self.known.get(&digest).cloned().unwrap_or_else(|| {
+                self.examined.fetch_add(1, Ordering::Relaxed);
+                let record = raw.and_then(|raw| Ok(raw.parse(limits)?));
+                Arc::new(self.examiner.examine(record, &source))
+            });
+            self.progress.advance(span.length);
+            Arc::new(Entry { source: source.clone(), span, digest, finding })
+        });
+        let all_last = entries.iter().all(|entry| entry.finding.lasts());
+        Indexed { source, stamp: touched.stamp.filter(|_| all_last), entries }
+    }
+}

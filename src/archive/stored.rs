@@ -1,0 +1,87 @@
+//! The index between runs, in `.casebook/index`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Scope;
+use super::examine::Examiner;
+use super::index::{Index, Indexed};
+use crate::model::{Digest, Entry, Finding, Source, Span};
+use crate::site::{CACHE, Site};
+use crate::system::cache::{self, Stamp};
+
+#[derive(Serialize, Deserialize)]
+struct StoredIndex {
+    limits: Digest,
+    verifier: Digest,
+    sources: Vec<StoredSource>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSource {
+    /// From the site's root, which the next run may spell differently.
+    source: Source,
+    stamp: Option<Stamp>,
+    entries: Vec<StoredEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredEntry {
+    span: Span,
+    digest: Digest,
+    finding: Arc<Finding>,
+}
+
+fn path(site: &Site) -> PathBuf {
+    site.path(CACHE).join("index")
+}
+
+/// Empty unless the stored findings are those that this examiner would make.
+pub fn recall(Examiner { site, verifier, scope }: &Examiner) -> Index {
+    let mut index = Index::default();
+    let Some(stored) = cache::load::<StoredIndex>(&path(site)) else { return index };
+    // An archive that verifies nothing can use the findings of any verifier.
+    let has_same_verifier = **scope == Scope::Nothing || stored.verifier == verifier.key();
+    if has_same_verifier && stored.limits == Digest::key(&site.config.limits) {
+        index.extend(stored.sources.into_iter().map(|source| source.into_indexed(site)));
+    }
+    index
+}
+
+pub fn save(Examiner { site, verifier, .. }: &Examiner, index: &Index) {
+    let stored = StoredIndex {
+        limits: Digest::key(&site.config.limits),
+        verifier: verifier.key(),
+        sources: index.sources().filter_map(|indexed| StoredSource::new(indexed, site)).collect(),
+    };
+    cache::save(&path(site), &stored);
+}
+
+impl StoredSource {
+    /// A path that is not Unicode cannot be stored, and is read on every run.
+    fn new(indexed: &Indexed, site: &Site) -> Option<Self> {
+        let relative = site.relative(indexed.source.path()).to_str()?;
+        let lasting = indexed.entries.iter().filter(|entry| entry.finding.lasts());
+        let stored = |entry: &Arc<Entry>| StoredEntry {
+            span: entry.span,
+            digest: entry.digest,
+            finding: entry.finding.clone(),
+        };
+        Some(Self {
+            source: indexed.source.at(relative.into()),
+            stamp: indexed.stamp,
+            entries: lasting.map(stored).collect(),
+        })
+    }
+
+    fn into_indexed(self, site: &Site) -> Indexed {
+        let source = Arc::new(self.source.at(site.path(self.source.path())));
+        let entry = |StoredEntry { span, digest, finding }| {
+            Arc::new(Entry { source: source.clone(), span, digest, finding })
+        };
+        let entries = self.entries.into_iter().map(entry).collect();
+        Indexed { source, stamp: self.stamp, entries }
+    }
+}

@@ -1,0 +1,78 @@
+//! One edition of the archive as it stood at one moment: all that rendering can ask for.
+
+use std::sync::Arc;
+
+use crate::edition::{Catalog, Listing, Published, Split};
+use crate::load;
+use crate::model::{Digest, Entry, Evidence, Kind, Problem, Problems, Result};
+use crate::verify::{self, Verifier};
+
+#[derive(Clone)]
+pub struct View {
+    pub catalog: Arc<Catalog>,
+    /// Why cases are missing from the catalog.
+    pub errors: Arc<[Problem]>,
+    pub(super) verifier: Arc<Verifier>,
+    /// Whether every case in the catalog has been found sound.
+    pub(super) is_judged: bool,
+}
+
+/// Something ready to be seen. A preview shows it under its faults; a build stops at them.
+pub struct Shown<T> {
+    pub content: T,
+    pub faults: Vec<Problem>,
+}
+
+impl<T> Shown<T> {
+    pub fn faultless(content: T) -> Self {
+        Self { content, faults: Vec::new() }
+    }
+
+    pub fn if_sound(self) -> Result<T, Problems> {
+        Problems(self.faults).or(self.content)
+    }
+}
+
+impl View {
+    /// Reads the case again, gathers its evidence, and keeps this edition's part.
+    pub fn case(&self, listing: &Listing) -> Result<Shown<Published>, Problems> {
+        let entry = listing.entry();
+        let tell = |problem| entry.blame(listing.screen(problem));
+        let case = load::case_at(entry)?;
+        let evidence = self.verifier.gather(&case).map_err(|problems| problems.map(tell))?;
+
+        // A run that the store has lost since the case was judged may have gone differently.
+        let ran_anew = evidence.iter().flat_map(Evidence::testimonies).any(|seen| seen.run.fresh);
+        let problems =
+            if ran_anew || !self.is_judged { verify::judge(&case, &evidence) } else { Vec::new() };
+        let faults = problems.into_iter().filter(Problem::is_error).map(tell).collect();
+
+        match Split::new(&case, evidence, listing.marker()).into_edition(self.catalog.edition) {
+            Some(content) => Ok(Shown { content, faults }),
+            None => Err(tell(Problem::error(Kind::Gating, "the case is private")).into()),
+        }
+    }
+
+    /// Changes whenever [`Self::case`] would give something else. A case that timed out has none.
+    pub fn case_key(&self, listing: &Listing) -> Option<Digest> {
+        let entry = listing.entry();
+        (!entry.finding.timed_out)
+            .then(|| Digest::key(&(entry.digest, listing.marker(), self.verifier.key())))
+    }
+
+    pub fn search_text(&self, listing: &Listing) -> Result<String> {
+        load::fields_at(listing.entry()).map(|fields| listing.search_text(&fields))
+    }
+
+    /// Takes in edits that move no case. Returns false if it cannot: a request is still reading the
+    /// catalog, or a clash names places that may have moved.
+    pub(super) fn swap_in(&mut self, edited: &[Arc<Entry>]) -> bool {
+        match Arc::get_mut(&mut self.catalog) {
+            Some(catalog) if catalog.clashes.is_empty() => {
+                edited.iter().for_each(|entry| catalog.swap_in(entry));
+                true
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! A verified case, cut into what anyone may see and what only members may.
+
+use super::{Published, VerifiedStage};
+use crate::model::{Case, Edition, Evidence, Marker, Stages, Visibility};
+
+pub enum Split {
+    Open(Published),
+    Gated { public: Published, secret: Secret },
+    Private(Secret),
+}
+
+/// The case with nothing taken out. Only [`Split::into_edition`] can open it, for members.
+pub struct Secret(Published);
+
+impl Split {
+    /// `marker` is that of the whole family.
+    pub fn new(case: &Case, evidence: Stages<Evidence>, marker: Option<&Marker>) -> Self {
+        let stages = case.stages.clone().zip(evidence, VerifiedStage::new);
+        let secret = |stages| Secret(Published::whole(case, stages, marker).for_members());
+        match (case.fields.visibility, marker) {
+            (Visibility::Private, _) => Self::Private(secret(stages)),
+            (Visibility::Public, None) => Self::Open(Published::whole(case, stages, None)),
+            (Visibility::Public, Some(marker)) => Self::Gated {
+                public: public_part(case, stages.clone(), marker),
+                secret: secret(stages),
+            },
+        }
+    }
+
+    /// Nothing, if the edition may not show the case at all.
+    pub fn into_edition(self, edition: Edition) -> Option<Published> {
+        match (self, edition) {
+            (Self::Open(case), _) | (Self::Gated { public: case, .. }, Edition::Public) => {
+                Some(case)
+            }
+            (Self::Gated { secret, .. } | Self::Private(secret), Edition::Member) => Some(secret.0),
+            (Self::Private(_), Edition::Public) => None,
+        }
+    }
+}
+
+fn public_part(case: &Case, mut stages: Stages<VerifiedStage>, marker: &Marker) -> Published {
+    if marker.repair {
+        stages.fixed = None;
+    }
+    for VerifiedStage { evidence, .. } in stages.iter_mut() {
+        if marker.covers_error_output(evidence.stage) {
+            evidence.clear_error_output();
+        }
+    }
+    Published::whole(case, stages, Some(marker)).redacted(marker)
+}

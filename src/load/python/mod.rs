@@ -1,0 +1,73 @@
+//! Python source is parsed here, and never run.
+
+pub mod literal;
+mod outline;
+
+pub use outline::outline;
+
+use ruff_python_ast::{Expr, ModModule, Stmt};
+use ruff_python_parser::Parsed;
+
+use crate::model::{Kind, Problem, Result};
+
+/// A tree can be as deep as its source is long, and dropping it recurses.
+const STACK_PER_BYTE: usize = 400;
+
+/// Parses a module, syntax errors and all, and hands the result to `read`.
+pub fn with_module<T>(source: &str, read: impl FnOnce(&Parsed<ModModule>) -> T) -> T {
+    let stack = (source.len() + 1024) * STACK_PER_BYTE;
+    stacker::maybe_grow(stack, stack, || {
+        let kind = ruff_python_ast::PySourceType::Python;
+        read(&ruff_python_parser::parse_unchecked_source(source, kind))
+    })
+}
+
+pub fn check_syntax(parsed: &Parsed<ModModule>, source: &str) -> Result<()> {
+    let Some(first) = parsed.errors().first() else { return Ok(()) };
+    Err(Problem::error(Kind::Syntax, format!("Python syntax error: {}", first.error))
+        .at(source.as_bytes(), first.location.start().into())
+        .remedy("correct the Python at this place"))
+}
+
+/// What one statement does to a name.
+enum Effect<'m> {
+    Assigns(&'m Expr),
+    Alters,
+}
+
+/// What a module assigns to `name`, provided that no other top-level statement changes it.
+pub fn assigned<'m>(module: &'m ModModule, name: &str) -> Option<&'m Expr> {
+    let mut effects = module.body.iter().filter_map(|statement| effect(statement, name));
+    match (effects.next(), effects.next()) {
+        (Some(Effect::Assigns(value)), None) => Some(value),
+        _ => None,
+    }
+}
+
+fn effect<'m>(statement: &'m Stmt, name: &str) -> Option<Effect<'m>> {
+    let alters = match statement {
+        Stmt::Assign(assign) => match &assign.targets[..] {
+            [Expr::Name(target)] if target.id == name => {
+                return Some(Effect::Assigns(&assign.value));
+            }
+            targets => targets.iter().any(|target| starts_from(target, name)),
+        },
+        Stmt::AugAssign(assign) => starts_from(&assign.target, name),
+        Stmt::Expr(call) => starts_from(&call.value, name),
+        _ => false,
+    };
+    alters.then_some(Effect::Alters)
+}
+
+/// Whether an expression such as `fixtures[0].append(…)` starts from `name`.
+fn starts_from(mut expression: &Expr, name: &str) -> bool {
+    loop {
+        expression = match expression {
+            Expr::Name(found) => return found.id == name,
+            Expr::Call(call) => &call.func,
+            Expr::Attribute(attribute) => &attribute.value,
+            Expr::Subscript(subscript) => &subscript.value,
+            _ => return false,
+        };
+    }
+}

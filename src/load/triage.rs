@@ -1,0 +1,110 @@
+//! What a record turns out to be: a case, a withdrawal or a mistake. Whichever it is, it has its
+//! part in gating.
+
+use super::{Unread, case, marker};
+use crate::model::words::clip;
+use crate::model::{
+    Case, CaseId, Fields, Gating, Kind, Kinship, Marking, Problem, Problems, Prose, Result, Value,
+    Visibility, Withdrawal,
+};
+
+/// Characters of a withdrawal's reason that its notice shows.
+const REASON_LENGTH: usize = 2000;
+
+pub struct Loaded {
+    pub gating: Gating,
+    pub outcome: Outcome,
+    pub problems: Vec<Problem>,
+}
+
+pub enum Outcome {
+    Case(Box<Case>),
+    Withdrawn(Withdrawal),
+    Invalid(Option<CaseId>),
+}
+
+pub fn triage(record: Result<Value, Unread>) -> Loaded {
+    let record = match record {
+        Ok(record) => record,
+        Err(Unread { problems, salvage }) => {
+            let gating = salvage.as_ref().map_or(Gating::Unknown, gating);
+            return Loaded { gating, outcome: Outcome::Invalid(None), problems: problems.0 };
+        }
+    };
+    let gating = gating(&record);
+    let outcome = match record.get("withdrawn") {
+        Some(reason) => withdrawal(&record, reason).map(Outcome::Withdrawn),
+        None => case::case(record.clone()).map(|case| Outcome::Case(Box::new(case))),
+    };
+    let outcome = match outcome {
+        Ok(outcome) => outcome,
+        Err(problems) => {
+            let id = record.text("id").and_then(|id| CaseId::parse(id).ok());
+            return Loaded { gating, outcome: Outcome::Invalid(id), problems: problems.0 };
+        }
+    };
+    let mut problems = Vec::new();
+    if let Outcome::Case(case) = &outcome {
+        problems.extend(near_public(&record, &case.fields));
+        problems.extend(unread_date(&record, &case.fields));
+    }
+    if gating == Gating::Unknown {
+        let message = "the record has a `member_only` marker, but no `family` for it to gate";
+        problems.push(Problem::error(Kind::Gating, message).remedy("add its `family`"));
+    }
+    Loaded { gating, outcome, problems }
+}
+
+fn gating(record: &Value) -> Gating {
+    let family = record.text(Prose::Family.key()).unwrap_or_default().trim().to_lowercase();
+    let is_marked = |value: &Value| !matches!(marker::read(value), Ok(None));
+    if family.is_empty() && record.holds(is_marked) {
+        return Gating::Unknown;
+    }
+    let marking = match marker::read(record) {
+        Ok(None) => Marking::Open,
+        Ok(Some(marker)) => Marking::Marked(marker),
+        Err(_) => Marking::Unclear,
+    };
+    let solver = case::solver_for(record).map(|solver| solver.name.into());
+    Gating::Known(Kinship { family, solver, marking })
+}
+
+/// Such a record needs no other field but its ID.
+fn withdrawal(record: &Value, reason: &Value) -> Result<Withdrawal, Problems> {
+    let mut problems = Problems::default();
+    problems.keep(marker::read(record));
+    let id = problems.keep(CaseId::parse(record.text("id").unwrap_or_default()));
+    let reason = reason.as_str().unwrap_or_default().trim();
+    if reason.is_empty() {
+        let problem = Problem::error(Kind::Shape, "`withdrawn` gives no reason");
+        problems.push(problem.remedy("make it a sentence, or remove it to keep the case"));
+    }
+    let Some(id) = id else { return Err(problems) };
+    let fields = Fields::read(record);
+    problems.or(Withdrawal {
+        id,
+        reason: clip(reason, REASON_LENGTH),
+        group: fields.group(),
+        visibility: fields.visibility,
+    })
+}
+
+fn near_public(record: &Value, fields: &Fields) -> Option<Problem> {
+    let looks_public = record.text("visibility")?.trim().eq_ignore_ascii_case("public");
+    (looks_public && fields.visibility == Visibility::Private).then(|| {
+        let message =
+            "`visibility` is not exactly `public`, so the public edition leaves the case out";
+        Problem::warning(Kind::Shape, message).remedy("write it in lower case, with no spaces")
+    })
+}
+
+fn unread_date(record: &Value, fields: &Fields) -> Option<Problem> {
+    let is_given = record.get("provenance")?.get("generated_at").is_some();
+    (is_given && fields.provenance.date().is_none()).then(|| {
+        let message =
+            "`provenance.generated_at` is not read as a date, so the feed leaves the case out";
+        Problem::warning(Kind::Shape, message)
+            .remedy("write it year first, as 2026-09-29 or 2026-09-29T14:49:31Z")
+    })
+}

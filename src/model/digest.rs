@@ -1,0 +1,75 @@
+//! SHA-256, for stage digests, manifests and cache keys.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct Digest(pub [u8; 32]);
+
+impl Digest {
+    pub fn sha256(bytes: impl AsRef<[u8]>) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+
+    /// A cache key that changes whenever any part of `value` does. Hashing cannot fail, so no two
+    /// values can share a fallback. Another compiler may give other keys: none may be published.
+    pub fn key(value: &impl Hash) -> Self {
+        let mut hasher = KeyHasher(Sha256::new());
+        value.hash(&mut hasher);
+        Self(hasher.0.finalize().into())
+    }
+
+    pub fn parse(text: impl AsRef<[u8]>) -> Option<Self> {
+        let mut bytes = [0; 32];
+        hex::decode_to_slice(text, &mut bytes).ok().map(|()| Self(bytes))
+    }
+
+    /// Enough to tell file names apart.
+    pub fn short(&self) -> String {
+        hex::encode(&self.0[..5])
+    }
+
+    /// The first four bytes, as an evenly spread number.
+    pub fn number(&self) -> u32 {
+        let [a, b, c, d, ..] = self.0;
+        u32::from_be_bytes([a, b, c, d])
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = [0; 64];
+        hex::encode_to_slice(self.0, &mut text).map_err(|_| fmt::Error)?;
+        f.write_str(std::str::from_utf8(&text).map_err(|_| fmt::Error)?)
+    }
+}
+
+struct KeyHasher(Sha256);
+
+impl Hasher for KeyHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        Digest(self.0.clone().finalize().into()).number().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_tells_apart_values_that_differ_only_in_their_boundaries() {
+        assert_ne!(Digest::key(&("ab", "c")), Digest::key(&("a", "bc")));
+        assert_ne!(Digest::key(&[vec![1u8], vec![]]), Digest::key(&[vec![], vec![1u8]]));
+        assert_ne!(Digest::key(&Some("")), Digest::key(&None::<&str>));
+        assert_eq!(Digest::key(&("ab", 1)), Digest::key(&("ab".to_owned(), 1)));
+    }
+}

@@ -1,0 +1,149 @@
+//! The fields of a record that describe it, as opposed to those that run.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Value;
+
+/// A field of text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prose {
+    Title,
+    Category,
+    Family,
+    EvaluationGroup,
+    Abstract,
+    Contract,
+    RootCause,
+    FailedApproach,
+    Repair,
+    Relevance,
+    Limitations,
+    Notes,
+}
+
+impl Prose {
+    const ALL: [Self; 12] = [
+        Self::Title,
+        Self::Category,
+        Self::Family,
+        Self::EvaluationGroup,
+        Self::Abstract,
+        Self::Contract,
+        Self::RootCause,
+        Self::FailedApproach,
+        Self::Repair,
+        Self::Relevance,
+        Self::Limitations,
+        Self::Notes,
+    ];
+
+    /// Those whose words a search finds, besides the title.
+    pub const SEARCHED: [Self; 7] = [
+        Self::Abstract,
+        Self::RootCause,
+        Self::FailedApproach,
+        Self::Repair,
+        Self::Contract,
+        Self::Relevance,
+        Self::Category,
+    ];
+
+    /// In a record, a marker, a template and the dataset alike.
+    pub const fn key(self) -> &'static str {
+        match self {
+            Self::Title => "title",
+            Self::Category => "category",
+            Self::Family => "family",
+            Self::EvaluationGroup => "evaluation_group",
+            Self::Abstract => "abstract",
+            Self::Contract => "contract",
+            Self::RootCause => "root_cause",
+            Self::FailedApproach => "failed_approach",
+            Self::Repair => "repair",
+            Self::Relevance => "relevance",
+            Self::Limitations => "limitations",
+            Self::Notes => "notes_markdown",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Visibility {
+    Public,
+    /// The whole case is for members.
+    Private,
+}
+
+/// Any of these may be absent: a marker can withhold most, and a withdrawn record needs none.
+#[derive(Clone)]
+pub struct Fields {
+    prose: Vec<(Prose, Arc<str>)>,
+    pub variant: Option<i64>,
+    /// How many fixtures the record says that each stage runs.
+    pub checks: Option<i64>,
+    pub case_digest: Option<Arc<str>>,
+    pub visibility: Visibility,
+    pub provenance: Provenance,
+}
+
+#[derive(Clone)]
+pub struct Provenance {
+    pub python: Option<Arc<str>>,
+    pub generated_at: Option<Arc<str>>,
+    pub license: Option<Arc<str>>,
+}
+
+impl Fields {
+    pub fn read(record: &Value) -> Self {
+        let prose = |field: Prose| Some((field, record.shared_text(field.key())?));
+        let provenance = |key| record.get("provenance")?.shared_text(key);
+        Self {
+            prose: Prose::ALL.into_iter().filter_map(prose).collect(),
+            variant: record.get("variant").and_then(Value::as_int),
+            checks: record.get("checks").and_then(Value::as_int),
+            case_digest: record.shared_text("sha256").filter(|text| !text.trim().is_empty()),
+            visibility: match record.get("visibility").map(Value::as_str) {
+                None | Some(Some("public")) => Visibility::Public,
+                Some(_) => Visibility::Private,
+            },
+            provenance: Provenance {
+                python: provenance("python"),
+                generated_at: provenance("generated_at"),
+                license: provenance("license"),
+            },
+        }
+    }
+
+    /// As the record has it, even if blank.
+    pub fn verbatim(&self, field: Prose) -> Option<&str> {
+        self.prose.iter().find(|(found, _)| *found == field).map(|(_, text)| &**text)
+    }
+
+    /// Absent if blank.
+    pub fn text(&self, field: Prose) -> Option<&str> {
+        self.verbatim(field).filter(|text| !text.trim().is_empty())
+    }
+
+    pub fn trimmed(&self, field: Prose) -> Option<&str> {
+        self.text(field).map(str::trim)
+    }
+
+    /// In lower case, as groups are matched.
+    pub fn group(&self) -> Option<String> {
+        self.trimmed(Prose::EvaluationGroup).map(str::to_lowercase)
+    }
+}
+
+impl Provenance {
+    /// The path by which a marker withholds [`Self::date`].
+    pub const DATE_PATH: &str = "provenance.generated_at";
+
+    /// When the record was made. A time without an offset counts as UTC.
+    pub fn date(&self) -> Option<Timestamp> {
+        let text = self.generated_at.as_deref()?.trim();
+        text.parse().ok().or_else(|| jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok())
+    }
+}

@@ -1,0 +1,47 @@
+//! The archive's vocabulary, as plain types that every step shares.
+//!
+//! ```text
+//! Record ──> Case ─┬─ Fields                   prose, variant, provenance
+//!                  └─ Stages<Implementation>   source, fixtures, recorded Run
+//!
+//! Case + Stages<Evidence> ──> Finding, which an Entry keeps for as long as the file stands
+//! ```
+//!
+//! This module imports no other of the crate, reads no file and runs nothing.
+
+mod call;
+mod case;
+mod digest;
+mod edition;
+mod entry;
+mod evidence;
+mod fields;
+mod finding;
+mod fixture;
+mod id;
+mod marker;
+mod problem;
+mod record;
+mod route;
+mod run;
+mod stage;
+pub mod value;
+pub mod words;
+
+pub use call::{Answer, Call};
+pub use case::{Case, Implementation, Language, Outline, Recording, Token, TokenKind};
+pub use digest::Digest;
+pub use edition::Edition;
+pub use entry::{Entry, Source, Span};
+pub use evidence::{Evidence, Strength, Testimony, Witness};
+pub use fields::{Fields, Prose, Provenance, Visibility};
+pub use finding::{Content, Finding, Gating, Kinship, Summary, Withdrawal};
+pub use fixture::{Fixture, Table};
+pub use id::{CaseId, is_device_name};
+pub use marker::{Marker, Marking};
+pub use problem::{Kind, Problem, Problems, Result, Reveals, Severity};
+pub use record::Record;
+pub use route::{CaseFile, DatasetSplit, File, Route};
+pub use run::{Limit, Observation, Run};
+pub use stage::{Stage, Stages};
+pub use value::Value;

@@ -1,0 +1,240 @@
+//! What went wrong, where, and what to do about it. Code decides by a problem's typed fields;
+//! its words are for the printer alone.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Stage;
+use super::words::clip;
+
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
+
+/// Characters of an excerpt kept on each side of the fault.
+const EXCERPT_REACH: usize = 60;
+
+/// The names are part of `check --format json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// The command asks for something that is not there, or cannot be done.
+    Usage,
+    /// The machine failed: a disk, a port, a thread.
+    System,
+    /// A file is not well-formed UTF-8, JSON, TOML or Python.
+    Syntax,
+    /// Input is past a stated size or depth.
+    Limit,
+    /// A field or a file is missing, or has the wrong type or value.
+    Shape,
+    /// A marker cannot be honoured, or a withheld repair would be given away.
+    Gating,
+    /// Two cases or files want one name.
+    Clash,
+    /// A file changed between two readings.
+    Changed,
+    /// Python cannot be started.
+    Interpreter,
+    /// A stage was not run, and has no recording that will do.
+    NoEvidence,
+    /// The witnesses of a stage disagree.
+    Contradiction,
+    /// The stages do not fail, fail and pass, on the same fixtures.
+    Unsound,
+    /// A program does not always do the same thing.
+    Flaky,
+    Template,
+    Link,
+    /// An output folder is not ours to write.
+    Output,
+    /// A publish target refuses, or is set up wrongly.
+    Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// What a problem's words may give away of the things that a marker can withhold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reveals {
+    Nothing,
+    /// The repair's answers, error output, source or digest.
+    Repair,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub file: Option<Box<str>>,
+    pub line: Option<u32>,
+    pub column: Option<u32>,
+    pub case: Option<Box<str>>,
+    pub message: Box<str>,
+    pub remedy: Option<Box<str>>,
+    pub excerpt: Option<Box<str>>,
+    pub kind: Kind,
+    pub severity: Severity,
+    pub stage: Option<Stage>,
+    pub reveals: Reveals,
+}
+
+impl Problem {
+    pub fn error(kind: Kind, message: impl Display) -> Self {
+        Self {
+            file: None,
+            line: None,
+            column: None,
+            case: None,
+            message: message.to_string().into(),
+            remedy: None,
+            excerpt: None,
+            kind,
+            severity: Severity::Error,
+            stage: None,
+            reveals: Reveals::Nothing,
+        }
+    }
+
+    pub fn warning(kind: Kind, message: impl Display) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(kind, message) }
+    }
+
+    pub fn io(action: &str, path: &Path, error: &std::io::Error) -> Self {
+        let problem = Self::error(Kind::System, format!("cannot {action}: {error}")).file(path);
+        match error.kind() {
+            std::io::ErrorKind::StorageFull => problem.remedy("free some space and run again"),
+            _ => problem,
+        }
+    }
+
+    pub fn not_utf8(bytes: &[u8], error: std::str::Utf8Error) -> Self {
+        Self::error(Kind::Syntax, "the text is not UTF-8")
+            .at(bytes, error.valid_up_to())
+            .remedy("save the file as UTF-8")
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// Names the file, unless a more exact one is named already.
+    pub fn file(mut self, path: impl AsRef<Path>) -> Self {
+        self.file.get_or_insert_with(|| path.as_ref().to_string_lossy().into());
+        self
+    }
+
+    pub fn case(mut self, id: &str) -> Self {
+        self.case = Some(clip(id, 80).into());
+        self
+    }
+
+    /// Whatever is said of the `fixed` stage is taken to quote it.
+    pub fn stage(mut self, stage: Stage) -> Self {
+        self.stage = Some(stage);
+        if stage == Stage::Fixed {
+            self.reveals = Reveals::Repair;
+        }
+        self
+    }
+
+    pub fn remedy(mut self, remedy: impl Display) -> Self {
+        self.remedy = Some(remedy.to_string().into());
+        self
+    }
+
+    /// Takes line, column and excerpt from a byte offset into the file's text.
+    pub fn at(mut self, text: &[u8], offset: usize) -> Self {
+        let (before, after) = text.split_at(offset.min(text.len()));
+        let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+        let line_end = memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
+        let head = String::from_utf8_lossy(&before[line_start..]);
+        let tail = String::from_utf8_lossy(&after[..line_end]);
+        let column = head.chars().count();
+        self.line = u32::try_from(memchr::memchr_iter(b'\n', before).count() + 1).ok();
+        self.column = u32::try_from(column + 1).ok();
+
+        let kept: String = head.chars().skip(column.saturating_sub(EXCERPT_REACH)).collect();
+        let indent = " ".repeat(kept.chars().count());
+        let shown = format!("{kept}{}", clip(&tail, EXCERPT_REACH)).replace('\t', " ");
+        self.excerpt = Some(format!("{shown}\n{indent}^").into());
+        self
+    }
+
+    /// Moves a place inside a record to its place in a file, given the record's first line.
+    pub fn below(mut self, first_line: u32) -> Self {
+        self.line = Some(self.line.unwrap_or(1).saturating_add(first_line.saturating_sub(1)));
+        self
+    }
+
+    /// `file:line:column`, as far as each is known.
+    pub fn place(&self) -> Option<String> {
+        let numbers = [self.line, self.column].into_iter().flatten();
+        Some(numbers.fold(self.file.as_deref()?.to_owned(), |text, n| format!("{text}:{n}")))
+    }
+}
+
+/// Everything that one run found wrong.
+#[derive(Clone, Debug, Default)]
+pub struct Problems(pub Vec<Problem>);
+
+impl Problems {
+    pub fn push(&mut self, problem: Problem) {
+        self.0.push(problem);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `value` if there is no problem.
+    pub fn or<T>(self, value: T) -> Result<T, Self> {
+        if self.is_empty() { Ok(value) } else { Err(self) }
+    }
+
+    /// Keeps the error and carries on, so that one run reports every problem.
+    pub fn keep<T>(&mut self, result: Result<T, impl Into<Self>>) -> Option<T> {
+        result.map_err(|problems| self.extend(problems.into())).ok()
+    }
+
+    pub fn map(self, change: impl FnMut(Problem) -> Problem) -> Self {
+        self.into_iter().map(change).collect()
+    }
+}
+
+impl From<Problem> for Problems {
+    fn from(problem: Problem) -> Self {
+        Self(vec![problem])
+    }
+}
+
+impl From<Vec<Problem>> for Problems {
+    fn from(problems: Vec<Problem>) -> Self {
+        Self(problems)
+    }
+}
+
+impl Extend<Problem> for Problems {
+    fn extend<I: IntoIterator<Item = Problem>>(&mut self, problems: I) {
+        self.0.extend(problems);
+    }
+}
+
+impl FromIterator<Problem> for Problems {
+    fn from_iter<I: IntoIterator<Item = Problem>>(problems: I) -> Self {
+        Self(problems.into_iter().collect())
+    }
+}
+
+impl IntoIterator for Problems {
+    type Item = Problem;
+    type IntoIter = std::vec::IntoIter<Problem>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}

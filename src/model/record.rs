@@ -1,0 +1,147 @@
+//! A record as it came, unknown fields and key order included. Later steps can add what it lacks,
+//! take out what is withheld and write it, but cannot look inside.
+
+use super::value::json;
+use super::{Digest, Fields, Implementation, Marker, Run, Stage, Value};
+
+/// What a computed case digest covers, before the digests of the two failing stages.
+const DIGESTED: [&str; 10] = [
+    "id",
+    "title",
+    "category",
+    "family",
+    "variant",
+    "abstract",
+    "contract",
+    "root_cause",
+    "failed_approach",
+    "fixtures",
+];
+
+#[derive(Clone)]
+pub struct Record(Value);
+
+impl Record {
+    pub fn new(value: Value) -> Self {
+        Self(value)
+    }
+
+    pub fn fields(&self) -> Fields {
+        Fields::read(&self.0)
+    }
+
+    pub fn write_json(&self, out: &mut Vec<u8>) {
+        json::write(&self.0, out);
+    }
+
+    /// Adds a source that a solver lent, and a digest that the record left out.
+    pub fn fill_in_source(&mut self, implementation: &Implementation) {
+        let lent = || {
+            Value::dict([
+                ("language", implementation.language.name().into()),
+                ("source", Value::Str(implementation.source.clone())),
+            ])
+        };
+        let stage = implementation.stage;
+        let own = self.0.get("implementations").and_then(|sources| sources.get(stage.name()));
+        let source = own.cloned().unwrap_or_else(lent);
+        let source = source.or_with("sha256", || implementation.digest.to_string());
+        self.set_for_stage("implementations", stage, source);
+    }
+
+    pub fn set_run(&mut self, stage: Stage, run: &Run) {
+        self.set_for_stage("verification", stage, run.to_recording());
+    }
+
+    fn set_for_stage(&mut self, section: &str, stage: Stage, value: Value) {
+        let stages = self.0.get(section).cloned().unwrap_or_default();
+        self.0 = self.0.with(section, stages.with(stage.name(), value));
+    }
+
+    pub fn fill_in_checks(&mut self, checks: usize) {
+        self.0 = self.0.clone().or_with("checks", || checks);
+    }
+
+    pub fn set_marker(&mut self, marker: &Marker) {
+        self.0 = self.0.with(Marker::KEY, marker.to_value());
+    }
+
+    /// From public fields alone, so that both editions agree on it.
+    pub fn fill_in_case_digest(&mut self, failing_stages: [Digest; 2], marker: Option<&Marker>) {
+        let case_digest = || {
+            let is_public = |field| !marker.is_some_and(|marker| marker.covers(field));
+            let fields = DIGESTED.map(|field| self.0.get(field).filter(|_| is_public(field)));
+            let fields = fields.into_iter().map(|value| Value::from(value.cloned()));
+            let sources = failing_stages.map(|digest| Value::from(digest.to_string()));
+            Digest::sha256(json::to_vec(&fields.chain(sources).collect())).to_string()
+        };
+        self.0 = self.0.clone().or_with("sha256", case_digest);
+    }
+
+    /// Less all that the marker withholds.
+    pub fn redacted(&self, marker: &Marker) -> Self {
+        Self(without(&self.0, &marker.paths().collect::<Vec<_>>()))
+    }
+}
+
+/// Errs towards removing: a path matches in any letter case, matches keys that hold dots
+/// themselves, and passes through a list to each item unless it names one by number.
+fn without(value: &Value, paths: &[&str]) -> Value {
+    match value {
+        _ if paths.is_empty() => value.clone(),
+        Value::Dict(pairs) => {
+            let kept = |(key, value): &(Value, Value)| {
+                let inner_paths = paths_under(key.as_str().unwrap_or_default(), paths)?;
+                Some((key.clone(), without(value, &inner_paths)))
+            };
+            Value::Dict(pairs.iter().filter_map(kept).collect())
+        }
+        Value::List(items) => {
+            let kept = |(position, item): (usize, &Value)| {
+                let mut inner_paths = paths_under(&position.to_string(), paths)?;
+                inner_paths.extend(paths);
+                inner_paths.sort_unstable();
+                inner_paths.dedup();
+                Some(without(item, &inner_paths))
+            };
+            items.iter().enumerate().filter_map(kept).collect()
+        }
+        _ => value.clone(),
+    }
+}
+
+/// What remains of each path under `key`, or nothing if `key` is itself withheld.
+fn paths_under<'p>(key: &str, paths: &[&'p str]) -> Option<Vec<&'p str>> {
+    let key = key.trim();
+    let mut rests = Vec::new();
+    for path in paths {
+        match path.split_at_checked(key.len()).filter(|(head, _)| head.eq_ignore_ascii_case(key)) {
+            Some((_, "")) => return None,
+            Some((_, rest)) => rests.extend(rest.strip_prefix('.')),
+            None => {}
+        }
+    }
+    Some(rests)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn redaction_removes_each_path_and_nothing_else() {
+        for (path, record, left) in [
+            ("hint", r#"{"hint":1,"hints":2}"#, r#"{"hints":2}"#),
+            ("hint", r#"{"HINT":1," hint ":2,"a":{"hint":3}}"#, r#"{"a":{"hint":3}}"#),
+            ("a.b", r#"{"z":0,"a":{"c":1,"b":2},"b":3}"#, r#"{"z":0,"a":{"c":1},"b":3}"#),
+            ("a.b", r#"{"a.b":1,"a":"text"}"#, r#"{"a":"text"}"#),
+            ("a.b", r#"{"a":[{"b":1,"c":2},[{"b":3}]]}"#, r#"{"a":[{"c":2},[{}]]}"#),
+            ("a.1", r#"{"a":[10,11,12]}"#, r#"{"a":[10,12]}"#),
+            ("a.0.b", r#"{"a":[{"b":1},{"b":2}]}"#, r#"{"a":[{},{"b":2}]}"#),
+            ("é", r#"{"e":null,"é":1}"#, r#"{"e":null}"#),
+        ] {
+            let redacted = without(&json::parse(record.as_bytes()).unwrap(), &[path]);
+            assert_eq!(String::from_utf8(json::to_vec(&redacted)).unwrap(), left, "{path}");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! `.casebook-published`: the list that a publish target holds of the files that Casebook put there.
+//! It is read here too, so that member output can stay out of a public target.
+//!
+//! A header line, `casebook-publish 1 EDITION`, then `DIGEST HEADERS WITHHELD PATH` per file, with
+//! `-` for the first two while an upload is pending.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use crate::model::{Digest, Edition, Kind, Problem, Result};
+use crate::system::files;
+
+pub const NAME: &str = ".casebook-published";
+const HEADER: &str = "casebook-publish 1";
+const EXPOSED: &str = " exposed";
+
+#[derive(Default)]
+pub struct Receipt<'r> {
+    pub edition: Edition,
+    /// Whether the target's history holds something that is now withheld.
+    pub exposed: bool,
+    pub files: BTreeMap<&'r str, Delivery>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Delivery {
+    pub state: State,
+    pub withheld: Withheld,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum State {
+    /// The path is ours, and may hold anything or nothing.
+    Pending,
+    Sent {
+        digest: Digest,
+        headers: u32,
+    },
+}
+
+/// How much a case's page keeps back, least first. A rise means that history holds a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Withheld {
+    /// This many fields, and not the repair.
+    Fields(u32),
+    /// This many fields, the repair's own among them.
+    Repair { fields: u32 },
+    /// The case is withdrawn.
+    Everything,
+}
+
+impl Withheld {
+    pub const NOTHING: Self = Self::Fields(0);
+    /// What the file adds to the count of fields where the repair is among them.
+    const REPAIR_OFFSET: u32 = 1 << 20;
+
+    pub fn includes_repair(self) -> bool {
+        !matches!(self, Self::Fields(_))
+    }
+
+    fn from_number(number: u32) -> Self {
+        match number {
+            u32::MAX => Self::Everything,
+            Self::REPAIR_OFFSET.. => Self::Repair { fields: number - Self::REPAIR_OFFSET },
+            _ => Self::Fields(number),
+        }
+    }
+
+    fn to_number(self) -> u32 {
+        match self {
+            Self::Fields(fields) => fields,
+            Self::Repair { fields } => fields.saturating_add(Self::REPAIR_OFFSET),
+            Self::Everything => u32::MAX,
+        }
+    }
+}
+
+impl<'r> Receipt<'r> {
+    pub fn parse(bytes: &'r [u8]) -> Result<Self> {
+        str::from_utf8(bytes).ok().and_then(Self::from_text).ok_or_else(|| {
+            let message = format!("the target's {NAME} is damaged, or comes from a later Casebook");
+            Problem::error(Kind::Target, message)
+                .remedy("remove it and the site's `cases` folder from the target, and publish with --allow-overwrites")
+        })
+    }
+
+    fn from_text(text: &'r str) -> Option<Self> {
+        let mut lines = text.strip_suffix('\n')?.lines();
+        let header = lines.next()?.strip_prefix(HEADER)?.strip_prefix(' ')?;
+        Some(Self {
+            edition: Edition::from_str(header.trim_end_matches(EXPOSED), false).ok()?,
+            exposed: header.ends_with(EXPOSED),
+            files: lines.map(parse_line).collect::<Option<_>>()?,
+        })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let exposed = if self.exposed { EXPOSED } else { "" };
+        let mut text = format!("{HEADER} {}{exposed}\n", self.edition.name()).into_bytes();
+        for (path, delivery) in &self.files {
+            let withheld = delivery.withheld.to_number();
+            let _ = match delivery.state {
+                State::Pending => writeln!(text, "- - {withheld} {path}"),
+                State::Sent { digest, headers } => {
+                    writeln!(text, "{digest} {headers:x} {withheld} {path}")
+                }
+            };
+        }
+        text
+    }
+}
+
+fn parse_line(line: &str) -> Option<(&str, Delivery)> {
+    let mut words = line.splitn(4, ' ');
+    let state = match (words.next()?, words.next()?) {
+        ("-", "-") => State::Pending,
+        (digest, headers) => State::Sent {
+            digest: Digest::parse(digest)?,
+            headers: u32::from_str_radix(headers, 16).ok()?,
+        },
+    };
+    let withheld = Withheld::from_number(words.next()?.parse().ok()?);
+    let path = words.next().filter(|path| files::is_plain_path(path))?;
+    Some((path, Delivery { state, withheld }))
+}
+
+/// Whether the public edition has been published to this folder.
+pub fn serves_the_public(folder: &Path) -> bool {
+    let bytes = std::fs::read(folder.join(NAME)).unwrap_or_default();
+    Receipt::parse(&bytes).is_ok_and(|receipt| receipt.edition == Edition::Public)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_withheld_keeps_its_numbers_and_their_order() {
+        let rising = [
+            (Withheld::NOTHING, 0),
+            (Withheld::Fields(9), 9),
+            (Withheld::Repair { fields: 4 }, 1_048_580),
+            (Withheld::Repair { fields: 5 }, 1_048_581),
+            (Withheld::Everything, 4_294_967_295),
+        ];
+        assert!(rising.is_sorted_by_key(|(withheld, _)| *withheld));
+        for (withheld, number) in rising {
+            assert_eq!((withheld.to_number(), Withheld::from_number(number)), (number, withheld));
+        }
+    }
+}

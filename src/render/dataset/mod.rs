@@ -1,0 +1,81 @@
+//! An edition as a dataset: shards of JSON lines, a card and their checksums.
+
+mod card;
+mod row;
+mod splits;
+
+pub use splits::Splits;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::archive::View;
+use crate::edition::{Catalog, Listing};
+use crate::model::{DatasetSplit, Digest, Edition, File, Problems, Route};
+use crate::site::Config;
+
+/// A shard is made in memory; this many cases come to some 20 MB.
+const CASES_PER_SHARD: usize = 500;
+
+pub struct Shard<'c> {
+    pub split: DatasetSplit,
+    part: usize,
+    pub cases: Vec<Listing<'c>>,
+}
+
+/// What is remembered of a shard once it is written.
+pub struct ShardSummary {
+    split: DatasetSplit,
+    path: String,
+    digest: Digest,
+    cases: usize,
+    withheld: usize,
+    /// How many cases have each, or none.
+    licences: BTreeMap<Option<Arc<str>>, usize>,
+}
+
+pub fn shards<'c>(catalog: &'c Catalog, splits: &mut Splits<'c>) -> Vec<Shard<'c>> {
+    let mut by_split: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for case in catalog.cases() {
+        by_split.entry(splits.split_for(case.family())).or_default().push(case);
+    }
+    let mut shards = Vec::new();
+    for (split, cases) in by_split {
+        let parts = cases.chunks(CASES_PER_SHARD).enumerate();
+        shards.extend(parts.map(|(part, cases)| Shard { split, part, cases: cases.to_vec() }));
+    }
+    shards
+}
+
+impl Shard<'_> {
+    pub fn render(&self, view: &View) -> Result<(File, ShardSummary), Problems> {
+        let (mut bytes, mut withheld, mut licences) = (Vec::new(), 0, BTreeMap::new());
+        for listing in &self.cases {
+            let case = view.case(listing)?.if_sound()?;
+            row::write(&case, &mut bytes);
+            withheld += usize::from(case.repair_withheld);
+            *licences.entry(case.fields.provenance.license).or_default() += 1;
+        }
+        let route = Route::Shard { split: self.split, part: self.part };
+        let summary = ShardSummary {
+            split: self.split,
+            path: route.path(),
+            digest: Digest::sha256(&bytes),
+            cases: self.cases.len(),
+            withheld,
+            licences,
+        };
+        Ok((File { route, bytes }, summary))
+    }
+}
+
+pub fn card_and_sums(config: &Config, edition: Edition, shards: &[ShardSummary]) -> [File; 2] {
+    let card = card::card(config, edition, shards);
+    let mut sums: String =
+        shards.iter().map(|shard| format!("{}  {}\n", shard.digest, shard.path)).collect();
+    sums += &format!("{}  {}\n", Digest::sha256(&card), Route::DatasetCard.path());
+    [
+        File { route: Route::DatasetCard, bytes: card.into() },
+        File { route: Route::DatasetSums, bytes: sums.into() },
+    ]
+}

@@ -1,0 +1,108 @@
+//! One line of the dataset.
+//!
+//! Arrow wants one type per column and strict JSON has no `NaN`, while a record has neither
+//! property. So the record travels whole as a string, beside columns that are never null.
+
+use crate::edition::Published;
+use crate::model::value::json;
+use crate::model::{Prose, Stage, Value};
+
+struct Column {
+    name: &'static str,
+    cell: Cell,
+}
+
+enum Cell {
+    Prose(Prose),
+    Source(Stage),
+    Text(fn(&Published) -> String),
+    Integer(fn(&Published) -> i64),
+    Flag(fn(&Published) -> bool),
+    /// Positions of the checks on which the failure has this outcome.
+    Checks {
+        passed: bool,
+    },
+}
+
+const fn column(name: &'static str, cell: Cell) -> Column {
+    Column { name, cell }
+}
+
+const fn prose(field: Prose) -> Column {
+    column(field.key(), Cell::Prose(field))
+}
+
+const COLUMNS: [Column; 22] = [
+    column("id", Cell::Text(|case| case.id.to_string())),
+    prose(Prose::Title),
+    prose(Prose::Category),
+    prose(Prose::Family),
+    prose(Prose::EvaluationGroup),
+    column("variant", Cell::Integer(|case| case.fields.variant.unwrap_or(0))),
+    column("checks", Cell::Integer(|case| case.checks() as i64)),
+    prose(Prose::Abstract),
+    prose(Prose::Contract),
+    prose(Prose::RootCause),
+    prose(Prose::FailedApproach),
+    prose(Prose::Repair),
+    column("sha256", Cell::Text(|case| case.fields.case_digest.as_deref().unwrap_or("").into())),
+    column("repair_withheld", Cell::Flag(|case| case.repair_withheld)),
+    column("evidence", Cell::Text(|case| case.strength().name().into())),
+    column("language", Cell::Text(|case| case.language().name().into())),
+    column("broken_source", Cell::Source(Stage::Broken)),
+    column("attempt_source", Cell::Source(Stage::Attempt)),
+    column("fixed_source", Cell::Source(Stage::Fixed)),
+    column("fail_to_pass", Cell::Checks { passed: false }),
+    column("pass_to_pass", Cell::Checks { passed: true }),
+    column("record", Cell::Text(record)),
+];
+
+fn record(case: &Published) -> String {
+    let mut json = Vec::new();
+    case.write_json(&mut json);
+    String::from_utf8_lossy(&json).into()
+}
+
+impl Cell {
+    fn value(&self, case: &Published) -> Value {
+        match self {
+            Self::Prose(field) => case.fields.text(*field).unwrap_or_default().into(),
+            Self::Source(stage) => Value::Str(
+                case.stages.get(*stage).map(|stage| stage.source().clone()).unwrap_or_default(),
+            ),
+            Self::Text(text) => text(case).into(),
+            Self::Integer(integer) => integer(case).into(),
+            Self::Flag(flag) => flag(case).into(),
+            Self::Checks { passed } => {
+                // A failure that crashed has no table, and fails every check.
+                let table = &case.stages.broken.evidence.run().table;
+                let has_outcome =
+                    |at: &usize| table.get(*at).is_some_and(|row| row.passed) == *passed;
+                (0..case.checks()).filter(has_outcome).collect()
+            }
+        }
+    }
+
+    fn declared_type(&self) -> &'static str {
+        match self {
+            Self::Prose(_) | Self::Source(_) | Self::Text(_) => "dtype: string",
+            Self::Integer(_) => "dtype: int64",
+            Self::Flag(_) => "dtype: bool",
+            Self::Checks { .. } => "sequence: int64",
+        }
+    }
+}
+
+pub fn write(case: &Published, out: &mut Vec<u8>) {
+    let cells = COLUMNS.iter().map(|column| (column.name, column.cell.value(case)));
+    json::write(&Value::dict(cells), out);
+    out.push(b'\n');
+}
+
+/// The columns, as a dataset card declares them.
+pub fn features() -> String {
+    let feature = |Column { name, cell }: &Column| {
+        format!("  - name: {name}\n    {}\n", cell.declared_type())
+    };
+    COLUMNS.iter().map(feature).collect()
+}

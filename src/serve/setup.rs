@@ -1,0 +1,73 @@
+//! All that a preview knows of the site but its cases.
+
+use std::sync::Arc;
+
+use crate::cli;
+use crate::model::{Edition, Problems, Result};
+use crate::render::{self, Renderer};
+use crate::site::{BaseUrl, Site};
+use crate::verify::Verifier;
+
+pub struct Setup {
+    pub site: Site,
+    pub verifier: Arc<Verifier>,
+    /// One for both views, so that the switch stays on its page.
+    base_url: Option<BaseUrl>,
+    renderers: Result<Renderers, Problems>,
+}
+
+struct Renderers {
+    public: Renderer,
+    member: Renderer,
+}
+
+impl Setup {
+    pub fn load(args: &cli::Serve, site: Site, verifier: Arc<Verifier>) -> Self {
+        let base_url = args.base_url.clone().or(site.config.base_url.clone());
+        let renderer = |edition| {
+            let options = render::Options { edition, base_url: base_url.clone(), search: true };
+            Renderer::new(&site, &options)
+        };
+        let renderers = renderer(Edition::Public)
+            .and_then(|public| Ok(Renderers { public, member: renderer(Edition::Member)? }));
+        Self { site, verifier, base_url, renderers }
+    }
+
+    /// If the config cannot be loaded, the last one stays, and every page shows why.
+    pub fn reload(&self, args: &cli::Serve) -> Self {
+        self.try_reload(args).unwrap_or_else(|problems| Self {
+            site: self.site.clone(),
+            verifier: self.verifier.clone(),
+            base_url: self.base_url.clone(),
+            renderers: Err(problems),
+        })
+    }
+
+    fn try_reload(&self, args: &cli::Serve) -> Result<Self, Problems> {
+        let site = Site::open(&args.common.root)?;
+        let rules = |site: &Site| (site.config.programs, site.config.deny_recorded_only);
+        // A verifier that stays keeps its warm workers.
+        let verifier = if rules(&site) == rules(&self.site) {
+            self.verifier.clone()
+        } else {
+            args.common.verifier(&site)?
+        };
+        Ok(Self::load(args, site, verifier))
+    }
+
+    pub fn is_broken(&self) -> bool {
+        self.renderers.is_err()
+    }
+
+    pub fn renderer(&self, edition: Edition) -> Result<&Renderer, Problems> {
+        let renderers = self.renderers.as_ref().map_err(Clone::clone)?;
+        Ok(match edition {
+            Edition::Public => &renderers.public,
+            Edition::Member => &renderers.member,
+        })
+    }
+
+    pub fn base_path(&self) -> &str {
+        self.base_url.as_ref().map_or("/", BaseUrl::path)
+    }
+}

@@ -1,0 +1,166 @@
+//! `casebook.toml`. Every key is optional, and an unknown one is an error.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{BaseUrl, SignInUrl, TargetSettings};
+use crate::model::{Kind, Problem, Problems, Result};
+use crate::system::files;
+
+pub const FILE: &str = "casebook.toml";
+/// Each costs a parse of the whole file.
+const REPORTED_SETTINGS: usize = 10;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub title: String,
+    pub description: String,
+    pub base_url: Option<BaseUrl>,
+    pub member_base_url: Option<BaseUrl>,
+    pub sign_in_url: Option<SignInUrl>,
+    /// Whether a stage that nothing ran is an error.
+    pub deny_recorded_only: bool,
+    pub limits: Limits,
+    pub programs: ProgramLimits,
+    pub downloads: Downloads,
+    /// Targets, by name.
+    pub publish: BTreeMap<String, TargetSettings>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            title: "Failure Map".into(),
+            description:
+                "An archive of small, executable bugs. Each case shows a failure, a plausible fix \
+                that does not work, and the repair that does."
+                    .into(),
+            base_url: None,
+            member_base_url: None,
+            sign_in_url: None,
+            deny_recorded_only: false,
+            limits: Limits::default(),
+            programs: ProgramLimits::default(),
+            downloads: Downloads::default(),
+            publish: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub record_mb: u32,
+    /// A `.json` file is held in memory whole; a `.jsonl` file is streamed, and has no limit.
+    pub file_mb: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { record_mb: 8, file_mb: 512 }
+    }
+}
+
+/// Which files stand beside each case's page.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Downloads {
+    pub json: bool,
+    pub zip: bool,
+}
+
+impl Default for Downloads {
+    fn default() -> Self {
+        Self { json: true, zip: true }
+    }
+}
+
+/// What one run of a Python program may use.
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProgramLimits {
+    pub seconds: Seconds,
+    pub memory_mb: NonZeroU32,
+    pub output_mb: NonZeroU32,
+}
+
+impl Default for ProgramLimits {
+    fn default() -> Self {
+        Self {
+            seconds: Seconds(Duration::from_secs(5)),
+            memory_mb: const { NonZeroU32::new(512).unwrap() },
+            output_mb: NonZeroU32::MIN,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(Duration);
+
+impl Seconds {
+    pub fn get(self) -> f64 {
+        self.0.as_secs_f64()
+    }
+}
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        if !(0.01..=86_400.0).contains(&seconds) {
+            return Err("a time limit is from 0.01 to 86400 seconds");
+        }
+        Ok(Self(Duration::from_secs_f64(seconds)))
+    }
+}
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self, Problems> {
+        if !path.exists() && !path.is_symlink() {
+            return Ok(Self::default());
+        }
+        let mut text = files::read_text(path)?;
+        let mut problems = Problems::default();
+        // The parser stops at its first error, so a bad setting is taken out to reach the next.
+        while problems.0.len() < REPORTED_SETTINGS {
+            let problem = match from_toml(&text, 0..text.len()) {
+                Ok(config) => return problems.or(config),
+                Err(problem) => problem.file(path),
+            };
+            let rest = problem.line.and_then(|line| without_setting(&text, line));
+            problems.push(problem);
+            match rest {
+                Some(rest) => text = rest,
+                None => break,
+            }
+        }
+        Err(problems)
+    }
+}
+
+/// The text with one line blanked, provided that the line is a whole setting.
+fn without_setting(text: &str, line_number: u32) -> Option<String> {
+    let mut lines: Vec<_> = text.lines().collect();
+    let line = lines.get_mut((line_number as usize).checked_sub(1)?)?;
+    if !line.contains('=') {
+        return None;
+    }
+    *line = "";
+    Some(lines.join("\n")).filter(|rest| rest.parse::<toml::Table>().is_ok())
+}
+
+/// Parses the TOML in one part of `text`; an error's place is counted from the top of `text`.
+pub fn from_toml<T: DeserializeOwned>(text: &str, part: std::ops::Range<usize>) -> Result<T> {
+    toml::from_str(&text[part.clone()]).map_err(|error| {
+        Problem::error(Kind::Shape, error.message().trim().replace('\n', "; "))
+            .at(text.as_bytes(), part.start + error.span().map_or(0, |span| span.start))
+            .remedy("correct or remove this setting")
+    })
+}

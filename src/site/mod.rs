@@ -1,0 +1,76 @@
+//! A site's folders and its config.
+
+pub mod config;
+mod targets;
+mod urls;
+
+pub use config::{Config, Downloads, Limits, ProgramLimits};
+pub use targets::{Host, TargetSettings};
+pub use urls::{BaseUrl, SignInUrl};
+
+use std::path::{Path, PathBuf};
+
+use crate::model::{Kind, Problem, Problems, Result};
+use crate::system::files;
+
+pub const CASES: &str = "content/cases";
+pub const PAGES: &str = "content/pages";
+pub const TEMPLATES: &str = "templates";
+pub const STATIC: &str = "static";
+pub const CACHE: &str = ".casebook";
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    /// As the user gave it, and empty for the current folder, so that messages show short paths.
+    root: PathBuf,
+    pub config: Config,
+}
+
+impl Site {
+    pub fn open(root: &Path) -> Result<Self, Problems> {
+        let root = root.strip_prefix(".").unwrap_or(root);
+        if !root.join(CASES).is_dir() {
+            let problem = Problem::error(
+                Kind::Usage,
+                "there is no such folder, so this is not a Casebook site",
+            );
+            let remedy = "make a site with `casebook init`, or name one with --root";
+            return Err(problem.file(root.join(CASES)).remedy(remedy).into());
+        }
+        Ok(Self { config: Config::load(&root.join(config::FILE))?, root: root.to_owned() })
+    }
+
+    /// With default settings, for finding what else is wrong when the config is.
+    pub fn unconfigured(root: &Path) -> Self {
+        Self { root: root.strip_prefix(".").unwrap_or(root).to_owned(), config: Config::default() }
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+
+    /// The root, absolute and with links resolved.
+    pub fn home(&self) -> PathBuf {
+        files::resolve(&self.path("."))
+    }
+
+    /// Refuses a folder to write to that holds any input, or lies inside one.
+    pub fn refuse_overlap(&self, folder: &Path) -> Result<()> {
+        let resolved = files::resolve(folder);
+        for name in ["content", CASES, PAGES, TEMPLATES, STATIC, CACHE] {
+            let input = files::resolve(&self.path(name));
+            if resolved.starts_with(&input) || input.starts_with(&resolved) {
+                let problem = Problem::error(
+                    Kind::Usage,
+                    format!("this folder overlaps the site's own {name}/"),
+                );
+                return Err(problem.file(folder).remedy("choose a folder apart from the input"));
+            }
+        }
+        Ok(())
+    }
+}

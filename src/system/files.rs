@@ -1,0 +1,183 @@
+//! Reading, finding and replacing files, with errors that name them.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::model::{Kind, Problem, Problems, Result};
+
+pub const MB: u64 = 1 << 20;
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
+/// Config, templates, pages and the parts of an authored mechanism.
+const TEXT_LIMIT_MB: u64 = 8;
+
+pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+    let failed = |error| Problem::io("read", path, &error);
+    let limit = limit_mb.saturating_mul(MB);
+    let metadata = fs::metadata(path).map_err(failed)?;
+    if !metadata.is_file() {
+        return Err(Problem::error(Kind::Shape, "this is not a regular file").file(path));
+    }
+    if metadata.len() > limit {
+        let message = format!("the file is over the limit of {limit_mb} MB");
+        return Err(Problem::error(Kind::Limit, message)
+            .file(path)
+            .remedy("split it, or move it out of the site"));
+    }
+    let mut bytes = Vec::with_capacity(usize::try_from(metadata.len() + 1).unwrap_or(0));
+    File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(failed)?;
+    Ok(bytes)
+}
+
+/// A hand-written file, the same whichever editor saved it.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read(path, TEXT_LIMIT_MB)?;
+    let bytes = bytes.strip_prefix(BOM).unwrap_or(&bytes);
+    let text = str::from_utf8(bytes).map_err(|error| Problem::not_utf8(bytes, error).file(path))?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Replaces a file in one step, so that a reader sees the old bytes or the new.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let draft = path.with_file_name(format!(".{}.draft", name.trim_start_matches('.')));
+    write(&draft, bytes).and_then(|()| fs::rename(&draft, path)).map_err(|error| {
+        let _ = fs::remove_file(&draft);
+        Problem::io("write", path, &error)
+    })
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    in_folder(path, || fs::write(path, bytes))
+}
+
+/// Does something at `path`, making its folder only if that turns out to be missing.
+pub fn in_folder(path: &Path, act: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    match (act(), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
+            fs::create_dir_all(folder).and_then(|()| act())
+        }
+        (result, _) => result,
+    }
+}
+
+/// Removes `root/relative` if it is there, and the folders that this leaves empty.
+pub fn remove(root: &Path, relative: &str) -> Result<()> {
+    let path = root.join(relative);
+    // A link in place of a folder leads to files that are not ours.
+    let folders = || path.ancestors().skip(1).take_while(|folder| *folder != root);
+    if folders().any(Path::is_symlink) {
+        return Ok(());
+    }
+    match fs::remove_file(&path) {
+        Err(error) if path.is_file() => return Err(Problem::io("remove", &path, &error)),
+        _ => folders().for_each(|folder| drop(fs::remove_dir(folder))),
+    }
+    Ok(())
+}
+
+/// Dot-files and what editors and file managers leave behind.
+pub fn is_dropping(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    let endings = ["~", ".swp", ".swo", ".bak", ".orig", ".rej", ".tmp", "___"];
+    (name.starts_with(['.', '#', '~']) && name != ".well-known")
+        || endings.iter().any(|ending| name.ends_with(ending))
+        || ["thumbs.db", "desktop.ini", "__pycache__", "__macosx", "4913"].contains(&name.as_str())
+}
+
+/// Every file under `folder`, through links, in path order. A missing folder holds none.
+pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
+    if !folder.exists() && !folder.is_symlink() {
+        return Vec::new();
+    }
+    let entries = WalkDir::new(folder).follow_links(true).into_iter();
+    let mut found = Vec::new();
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_dropping(entry.file_name()))
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => found.push(entry.into_path()),
+            // An editor's lock file is a link to nowhere.
+            Err(error) if error.path().and_then(Path::file_name).is_some_and(is_dropping) => {}
+            Err(error) => {
+                let cause = error
+                    .io_error()
+                    .map_or("a link leads in a circle".into(), io::Error::to_string);
+                let problem = Problem::error(Kind::System, format!("cannot read: {cause}"));
+                problems.push(problem.file(error.path().unwrap_or(folder)));
+            }
+        }
+    }
+    found.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    found
+}
+
+pub struct Found {
+    /// From the folder that was walked, `/`-separated.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// As [`walk`], for files that are published as they are.
+/// A link out of the folder could publish anything on the machine, and is refused.
+pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<Found> {
+    let home = resolve(folder);
+    let named = |path: PathBuf| {
+        if !resolve(&path).starts_with(&home) {
+            let problem =
+                Problem::error(Kind::Shape, "this is a link to a file outside its folder")
+                    .file(&path);
+            return Err(problem.remedy("copy the file here if it is meant to be published"));
+        }
+        match slashed(path.strip_prefix(folder).unwrap_or(&path)).filter(|name| is_plain_path(name))
+        {
+            Some(name) => Ok(Found { name, path }),
+            None => Err(Problem::error(Kind::Shape, "this name cannot be a web path")
+                .file(&path)
+                .remedy("rename the file")),
+        }
+    };
+    walk(folder, problems).into_iter().filter_map(|path| problems.keep(named(path))).collect()
+}
+
+pub fn slashed(path: &Path) -> Option<String> {
+    Some(path.iter().map(OsStr::to_str).collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+/// Whether a `/`-separated path stays inside whichever folder it is joined to.
+pub fn is_plain_path(path: &str) -> bool {
+    !path.contains(|c: char| c.is_control() || matches!(c, '\\' | ':'))
+        && path
+            .split('/')
+            .all(|part| !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git"))
+}
+
+/// In any letter case.
+pub fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|found| found.eq_ignore_ascii_case(name))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The absolute path with links resolved, also where its last parts do not exist yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                resolved.pop();
+            }
+            part => {
+                resolved.push(part);
+                resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
+            }
+        }
+    }
+    resolved
+}

@@ -1,0 +1,15 @@
+# One list per variant. A fixture is (label, input, expected).
+fixtures = [
+    [
+        ("a century", 1900, False),
+        ("a fourth century", 2000, True),
+        ("an ordinary leap year", 2024, True),
+        ("a common year", 2023, False),
+    ],
+    [
+        ("a century", 2100, False),
+        ("a fourth century", 2400, True),
+        ("an ordinary leap year", 1996, True),
+        ("a common year", 1999, False),
+    ],
+]

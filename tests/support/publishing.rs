@@ -1,0 +1,11 @@
+use super::{Ran, Site, Tree};
+
+pub fn publish(site: &Site, arguments: &str) -> Ran {
+    site.run(&format!("publish --python off {arguments}"))
+}
+
+/// A site's own files, less Casebook's lists of them.
+pub fn served(mut files: Tree) -> Tree {
+    files.retain(|path, _| !path.starts_with(".casebook-"));
+    files
+}

@@ -1,0 +1,110 @@
+use std::process::Command;
+
+use crate::support::*;
+
+needs! {
+    Git:
+    a_publish_is_one_commit_and_leaves_the_work_tree_alone,
+    history_that_holds_a_gated_repair_is_warned_of_until_it_is_dropped,
+    a_token_in_the_remotes_url_is_never_printed_or_written,
+    history_is_warned_of_when_a_case_with_other_fields_withheld_turns_private,
+}
+
+fn git(site: &Site, line: &str) -> String {
+    let mut command = Command::new("git");
+    command
+        .args(["-c", "user.name=Test", "-c", "user.email=test@example.org"])
+        .args(line.split(' '));
+    Ran::of(command.current_dir(site.root())).ok().stdout
+}
+
+/// A site that is a repository, with a bare remote and uncommitted work.
+fn repository() -> Site {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    site.write("casebook.toml", "[publish.pages]\ngit = 'origin'\nhost = 'github-pages'\n[publish.slip]\ngit = 'remote.git'\nbranch = 'main'");
+    for line in [
+        "init -b main",
+        "init --bare remote.git",
+        "remote add origin remote.git",
+        "add content",
+        "commit -m cases",
+        "push origin main",
+        "add casebook.toml",
+    ] {
+        git(&site, line);
+    }
+    site
+}
+
+fn check_out(site: &Site) -> Tree {
+    let _ = std::fs::remove_dir_all(site.path("clone"));
+    git(site, "clone -q -b gh-pages remote.git clone");
+    site.tree("clone").into_iter().filter(|(path, _)| !path.starts_with(".git/")).collect()
+}
+
+fn commits(site: &Site) -> usize {
+    git(site, "-C remote.git rev-list gh-pages").lines().count()
+}
+
+fn a_publish_is_one_commit_and_leaves_the_work_tree_alone() {
+    let site = repository();
+    site.write("static/a \"quoted\" näme.txt", "odd");
+    let before = site.tree(".git");
+    publish(&site, "pages --dry-run").ok();
+    assert!(!git(&site, "-C remote.git branch").contains("gh-pages"));
+    Ran::of(site.command("publish pages --python off").env("GIT_DIR", site.path(".git"))).ok();
+    publish(&site, "pages").ok().says("0 added, 0 changed");
+    let mut branch = served(check_out(&site));
+    assert_eq!((commits(&site), branch.remove(".nojekyll")), (1, Some(Vec::new())));
+    assert_same(&branch, &served(site.tree("public")));
+    assert_same(&before, &site.tree(".git"));
+    publish(&site, "slip").fails().says("holds a site's source");
+}
+
+fn history_that_holds_a_gated_repair_is_warned_of_until_it_is_dropped() {
+    let site = repository();
+    publish(&site, "pages").ok().never_says("history");
+    check_out(&site);
+    site.write("clone/CNAME", "cases.example.org");
+    ["-C clone add CNAME", "-C clone commit -m domain", "-C clone push"]
+        .iter()
+        .for_each(|line| drop(git(&site, line)));
+
+    site.add(&gated("FA-10001", "abs"));
+    publish(&site, "pages").ok().says("history still holds a repair").says("--no-history");
+    check_out(&site);
+    assert!(site.files_holding("clone/cases", SECRET).is_empty());
+    site.remove(".casebook");
+    publish(&site, "pages").ok().says("history still holds a repair");
+    assert!(commits(&site) == 3 && git(&site, "-C remote.git log -p gh-pages").contains(SECRET));
+
+    publish(&site, "pages --no-history").ok();
+    assert!(commits(&site) == 1 && !git(&site, "-C remote.git log -p gh-pages").contains(SECRET));
+    assert_eq!(check_out(&site)["CNAME"], b"cases.example.org");
+    publish(&site, "pages").ok().never_says("history");
+}
+
+fn a_token_in_the_remotes_url_is_never_printed_or_written() {
+    let (site, [closed]) = (Site::with(&[record("FA-10001", "abs")]), free_ports());
+    site.write(
+        "casebook.toml",
+        format!("[publish.pages]\ngit = 'http://user:hunter2@127.0.0.1:{closed}/site.git'"),
+    );
+    publish(&site, "pages").fails().says("git ls-remote failed").never_says("hunter2");
+    assert!(site.files_holding(".casebook", "hunter2").is_empty());
+}
+
+fn history_is_warned_of_when_a_case_with_other_fields_withheld_turns_private() {
+    let (site, case) = (
+        repository(),
+        with(
+            record("FA-10001", "abs"),
+            "/member_only",
+            serde_json::json!({ "fields": ["abstract"] }),
+        ),
+    );
+    site.add(&case);
+    publish(&site, "pages").ok().never_says("history");
+    site.add(&with(case, "/visibility", "members"));
+    publish(&site, "pages").ok().says("history still holds a repair");
+}
