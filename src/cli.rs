@@ -34,9 +34,11 @@ pub enum Command {
     #[command(after_help = "Examples:
   casebook check
   casebook check FA-78011            print one case's tables
+  casebook check content/cases/off-by-one
   casebook check --format json
   casebook check --repeat 5          look for flaky cases
-  casebook check --record            after editing an authored Python case")]
+  casebook check --record            after editing an authored Python case
+  casebook check --record FA-78011   record a JSON record again, in its file")]
     Check(Check),
     /// Try your own `solve` on all the fixtures of a mechanism
     #[command(after_help = "Example:
@@ -138,15 +140,18 @@ pub struct Build {
 
 #[derive(Args)]
 pub struct Check {
-    /// The cases to check [default: all]
-    #[arg(value_name = "ID")]
-    pub ids: Vec<CaseId>,
+    /// The cases to check: IDs, record files or folders [default: all]
+    #[arg(value_name = "ID or PATH")]
+    pub cases: Vec<PathBuf>,
     /// How to report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Save the runs of authored Python cases beside them, for builds without Python
+    /// Save the runs of authored Python cases, and of the JSON records that are named
     #[arg(long)]
     pub record: bool,
+    /// In an unpacked bundle of a Rust case: check its files too, and compare with its page
+    #[arg(long, conflicts_with_all = ["cases", "record"])]
+    pub bundle: bool,
     /// Run each program N more times, uncached and under other hash seeds
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub repeat: Option<u32>,

@@ -1,10 +1,11 @@
-//! One record becomes a finding: it is loaded and, if it is in scope, verified.
+//! One record becomes a finding: it is loaded, and then verified, at once or later.
 
 use super::Scope;
+use crate::load::authored::example;
 use crate::load::{self, Loaded, Outcome, Unread};
 use crate::model::{
-    Case, Content, Evidence, Finding, Gating, Kind, Limit, Problem, Source, Stages, Summary, Value,
-    Witness,
+    Case, Content, Entry, Evidence, Finding, Kind, Problem, Prose, Source, Stages, Summary, Value,
+    Verification, Witness,
 };
 use crate::site::Site;
 use crate::verify::{self, Verifier};
@@ -12,58 +13,81 @@ use crate::verify::{self, Verifier};
 pub struct Examiner<'a> {
     pub site: &'a Site,
     pub verifier: &'a Verifier,
-    pub scope: &'a Scope,
+    pub scope: Scope,
 }
 
 impl Examiner<'_> {
+    /// Runs no program. A case that needs none is verified now, which spares reading it again.
     pub fn examine(&self, record: Result<Value, Unread>, source: &Source) -> Finding {
-        let Loaded { gating, outcome, problems } = load::triage(record);
+        let needs_no_program =
+            |summary: &Summary| summary.programs == 0 || self.verifier.python().is_none();
+        self.find(record, source, |summary| self.scope == Scope::All && needs_no_program(summary))
+    }
+
+    pub fn verify(&self, entry: &Entry) -> Finding {
+        self.find(load::reread(entry).map_err(Unread::from), &entry.source, |_| true)
+    }
+
+    fn find(
+        &self,
+        record: Result<Value, Unread>,
+        source: &Source,
+        is_due: impl Fn(&Summary) -> bool,
+    ) -> Finding {
+        let Loaded { gating, outcome, mut problems } = load::triage(record);
+        let mut verification = Verification::Done;
         let content = match outcome {
-            Outcome::Case(case) => return self.examine_case(&case, source, gating, problems),
             Outcome::Withdrawn(withdrawal) => Content::Withdrawn(withdrawal),
             Outcome::Invalid(Some(id)) => Content::Invalid(id),
             Outcome::Invalid(None) => Content::Nameless,
-        };
-        Finding { gating, content, problems, timed_out: false }
-    }
-
-    fn examine_case(
-        &self,
-        case: &Case,
-        source: &Source,
-        gating: Gating,
-        mut problems: Vec<Problem>,
-    ) -> Finding {
-        let mut summary = Summary::new(case);
-        let mut timed_out = false;
-        let is_in_scope = match self.scope {
-            Scope::All => true,
-            Scope::Only(ids) => ids.contains(&case.id),
-            Scope::Nothing => false,
-        };
-        match is_in_scope.then(|| self.verifier.gather(case)) {
-            None => {}
-            Some(Err(errors)) => problems.extend(errors),
-            Some(Ok(evidence)) => {
-                summary.strengths = Some(evidence.map(|stage| stage.strength));
-                let mut programs =
-                    evidence.iter().filter_map(|stage| stage.seen_by(Witness::Program));
-                timed_out = programs.any(|run| run.limit == Some(Limit::Time));
-                // One warning speaks for the whole mechanism.
-                if source.is_authored() && case.fields.variant == Some(1) {
-                    problems.extend(unsaved_runs(&evidence));
+            Outcome::Case(case) => {
+                let mut summary = Summary::new(&case);
+                match is_due(&summary).then(|| self.verifier.gather(&case)) {
+                    None => verification = Verification::Pending,
+                    Some(Err(errors)) => problems.extend(errors),
+                    Some(Ok(evidence)) => {
+                        summary.strengths = Some(evidence.map(|stage| stage.strength));
+                        if has_unforetold_time_out(&case, &evidence) {
+                            verification = Verification::Provisional;
+                        }
+                        problems.extend(authoring_warnings(&case, &evidence, source));
+                        problems.extend(verify::judge(&case, &evidence));
+                    }
                 }
-                problems.extend(verify::judge(case, &evidence));
+                Content::Case(summary)
             }
-        }
-        Finding { gating, content: Content::Case(summary), problems, timed_out }
+        };
+        Finding { gating, content, problems, verification }
     }
 }
 
-fn unsaved_runs(evidence: &Stages<Evidence>) -> Option<Problem> {
-    let is_unsaved = |stage: &Evidence| stage.shown.witness == Witness::Program;
-    evidence.iter().any(is_unsaved).then(|| {
-        let message = "its saved runs are stale or missing, so it will not build without Python";
-        Problem::warning(Kind::NoEvidence, message).remedy("run `casebook check --record`")
+fn has_unforetold_time_out(case: &Case, evidence: &Stages<Evidence>) -> bool {
+    case.stages.iter().zip(evidence.iter()).any(|(stage, evidence)| {
+        let run = evidence.seen_by(Witness::Program);
+        run.is_some_and(|run| run.timed_out() && !verify::is_foretold(stage, run))
     })
+}
+
+/// The first variant speaks for its whole mechanism.
+fn authoring_warnings(case: &Case, evidence: &Stages<Evidence>, source: &Source) -> Vec<Problem> {
+    let mut warnings = Vec::new();
+    if !source.is_authored() || case.fields.variant != Some(1) {
+        return warnings;
+    }
+    if evidence.iter().any(|stage| stage.shown.witness == Witness::Program) {
+        let message = "its saved runs are stale or missing, so it will not build without Python";
+        warnings.push(
+            Problem::warning(Kind::NoEvidence, message).remedy("run `casebook check --record`"),
+        );
+    }
+    if case.fields.text(Prose::RootCause).is_some_and(example::has_root_cause) {
+        let problem = Problem::warning(
+            Kind::Shape,
+            "it still tells the example's story, as it was scaffolded",
+        );
+        warnings.push(
+            problem.remedy("describe your own bug in it before you publish, or remove its folder"),
+        );
+    }
+    warnings
 }

@@ -10,11 +10,10 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::Scope;
 use super::examine::Examiner;
 use crate::console::{Progress, Reporting};
 use crate::load;
-use crate::model::{Digest, Entry, Finding, Gating, Problem, Problems, Source, Span};
+use crate::model::{Digest, Entry, Finding, Gating, Problem, Problems, Source, Span, Verification};
 use crate::system::cache::Stamp;
 
 #[derive(Default)]
@@ -31,6 +30,7 @@ pub struct Indexed {
     pub entries: Vec<Arc<Entry>>,
 }
 
+#[derive(Default)]
 pub struct Refreshed {
     /// How many records were not known.
     pub examined: usize,
@@ -86,11 +86,10 @@ impl Index {
         let touched: Vec<_> =
             found.into_par_iter().filter_map(|source| self.if_touched(source, now)).collect();
 
-        let phase = if *examiner.scope == Scope::All { "Verifying" } else { "Reading" };
         let reader = Reader {
             examiner,
             known: if touched.is_empty() { Known::new() } else { self.known_under(path) },
-            progress: reporting.start(phase, touched.iter().map(|source| source.bytes).sum()),
+            progress: reporting.start("Reading", touched.iter().map(|source| source.bytes).sum()),
             examined: AtomicUsize::new(0),
         };
         let read: Vec<_> = touched.into_par_iter().map(|touched| reader.read(touched)).collect();
@@ -103,6 +102,18 @@ impl Index {
         }
         self.extend(read.into_iter().chain(unreadable.into_iter().map(Indexed::unreadable)));
         Refreshed { examined, is_worth_storing }
+    }
+
+    pub fn verify_pending(&mut self, examiner: &Examiner) {
+        let is_pending = |entry: &Entry| entry.finding.verification == Verification::Pending;
+        let entries = self.sources.values_mut().flat_map(|indexed| &mut indexed.entries);
+        let mut pending: Vec<_> = entries.filter(|entry| is_pending(entry)).collect();
+        let progress = Progress::start("Verifying", pending.len() as u64);
+        pending.par_iter_mut().for_each(|entry| {
+            Arc::make_mut(entry).finding = Arc::new(examiner.verify(entry));
+            progress.advance(1);
+        });
+        self.sources.values_mut().for_each(Indexed::drop_stamp_unless_lasting);
     }
 
     /// `found` is in path order.
@@ -141,6 +152,12 @@ impl Extend<Indexed> for Index {
 }
 
 impl Indexed {
+    fn drop_stamp_unless_lasting(&mut self) {
+        if !self.entries.iter().all(|entry| entry.finding.lasts()) {
+            self.stamp = None;
+        }
+    }
+
     /// A folder or link that could not be read, and so may hide any marker.
     fn unreadable(problem: Problem) -> Self {
         let source = Arc::new(Source::Json(problem.file.as_deref().unwrap_or_default().into()));
@@ -176,7 +193,8 @@ impl Reader<'_> {
             self.progress.advance(span.length);
             Arc::new(Entry { source: source.clone(), span, digest, finding })
         });
-        let all_last = entries.iter().all(|entry| entry.finding.lasts());
-        Indexed { source, stamp: touched.stamp.filter(|_| all_last), entries }
+        let mut indexed = Indexed { source, stamp: touched.stamp, entries };
+        indexed.drop_stamp_unless_lasting();
+        indexed
     }
 }

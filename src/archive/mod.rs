@@ -1,8 +1,9 @@
 //! The one index of a site's cases, shared by every command that reads them.
 //!
 //! ```text
-//! open ──> Index (stored, then refreshed: load and verify what differs) ──> View, per edition
-//! update (changed paths) ──┘                                                 └─> Published
+//! open (load what differs) ──> Index ──> View, per edition ──> Published
+//! verify (run programs) ───────┤
+//! update (changed paths) ──────┘
 //! ```
 //!
 //! Gating needs every marker before any page, and 100,000 records do not fit in a small machine.
@@ -10,28 +11,31 @@
 
 mod examine;
 mod index;
+mod named;
 mod stored;
 mod view;
 
+pub use named::Named;
 pub use view::{Shown, View};
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::console::Reporting;
 use crate::edition::{self, Catalog, Gates};
-use crate::model::{CaseId, Edition, Entry, Finding, Kind, Problem, Problems, Severity};
+use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Verification};
 use crate::site::{CASES, Site};
 use crate::verify::Verifier;
 use examine::Examiner;
 use index::{Index, Refreshed};
 
-/// Which cases are verified as they are indexed. All are loaded.
-#[derive(Clone, PartialEq)]
+/// Which cases are to be verified. All are loaded.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     All,
-    Only(BTreeSet<CaseId>),
+    /// Those that are left after [`Archive::narrow`].
+    Named,
     /// A case is verified when it is shown.
     Nothing,
 }
@@ -41,10 +45,9 @@ pub struct Archive {
     verifier: Arc<Verifier>,
     scope: Scope,
     index: Index,
-    /// A source outside the site, which stands in for the cases of its IDs.
-    draft: Option<PathBuf>,
-    /// How many records were not known when the archive was opened.
-    pub examined: usize,
+    /// Sources outside the site, which stand in for the cases of their IDs.
+    drafts: BTreeSet<PathBuf>,
+    opening: Refreshed,
     // What follows is derived from the index when it is first asked for.
     entries: OnceLock<Vec<Arc<Entry>>>,
     gates: OnceLock<Gates>,
@@ -52,16 +55,41 @@ pub struct Archive {
 }
 
 impl Archive {
-    /// Reads only the files that have been touched since the last time.
+    /// Reads only the files that have been touched since the last time, and runs no program.
     pub fn open(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
         let mut archive = Self::empty(site, verifier, scope);
         archive.index = stored::recall(&archive.examiner());
-        let refreshed = archive.refresh(&site.path(CASES), Reporting::Shown);
-        archive.examined = refreshed.examined;
-        if refreshed.is_worth_storing && archive.scope == Scope::All {
-            stored::save(&archive.examiner(), &archive.index);
-        }
+        archive.opening = archive.refresh(&site.path(CASES), Reporting::Shown);
         archive
+    }
+
+    /// How many records were not known when the archive was opened.
+    pub fn examined(&self) -> usize {
+        self.opening.examined
+    }
+
+    /// Whether [`Self::verify`] has work to do.
+    pub fn has_pending(&self) -> bool {
+        self.index.entries().any(|entry| entry.finding.verification == Verification::Pending)
+    }
+
+    /// Verifies the cases that have only been loaded, which is when programs run.
+    pub fn verify(&mut self) {
+        if self.has_pending() {
+            self.forget_derived();
+            let examiner =
+                Examiner { site: &self.site, verifier: &self.verifier, scope: self.scope };
+            self.index.verify_pending(&examiner);
+        }
+        if self.opening.is_worth_storing && self.scope == Scope::All {
+            stored::save(&self.examiner(), &self.index);
+        }
+    }
+
+    fn forget_derived(&mut self) {
+        self.entries.take();
+        self.gates.take();
+        self.views.clear();
     }
 
     /// For a command that needs to know the cases, and not whether they are sound.
@@ -76,8 +104,8 @@ impl Archive {
             verifier,
             scope,
             index: Index::default(),
-            draft: None,
-            examined: 0,
+            drafts: BTreeSet::new(),
+            opening: Refreshed::default(),
             entries: OnceLock::new(),
             gates: OnceLock::new(),
             views: HashMap::new(),
@@ -89,18 +117,18 @@ impl Archive {
     }
 
     fn examiner(&self) -> Examiner<'_> {
-        Examiner { site: &self.site, verifier: &self.verifier, scope: &self.scope }
+        Examiner { site: &self.site, verifier: &self.verifier, scope: self.scope }
     }
 
     fn refresh(&mut self, path: &Path, reporting: Reporting) -> Refreshed {
-        let examiner = Examiner { site: &self.site, verifier: &self.verifier, scope: &self.scope };
+        let examiner = Examiner { site: &self.site, verifier: &self.verifier, scope: self.scope };
         self.index.refresh(path, &examiner, reporting)
     }
 
-    /// Reads one source now, wherever it is. One outside the site becomes the draft.
+    /// Reads one source now, wherever it is. One outside the site becomes a draft.
     pub fn include(&mut self, source: &Path) {
         if !source.starts_with(self.site.path(CASES)) {
-            self.draft = Some(source.into());
+            self.drafts.insert(source.into());
         }
         self.update(source);
     }
@@ -114,16 +142,15 @@ impl Archive {
             return;
         }
         self.entries.take();
-        // An edited case may be one that the draft stands in for.
-        let may_be_drafted = self.draft.as_ref().is_some_and(|draft| draft != path);
+        // An edited case may be one that a draft stands in for.
+        let may_be_drafted = self.drafts.iter().any(|draft| draft != path);
         let is_unmoved = |(old, new): (&Arc<Entry>, &Arc<Entry>)| {
             Catalog::is_unmoved_by(&old.finding, &new.finding)
         };
         if !may_be_drafted && old.len() == new.len() && old.iter().zip(&new).all(is_unmoved) {
             self.views.retain(|_, view| view.swap_in(&new));
         } else {
-            self.gates.take();
-            self.views.clear();
+            self.forget_derived();
         }
     }
 
@@ -137,56 +164,57 @@ impl Archive {
         self.verifier = verifier;
         if has_new_limits {
             self.index = Index::default();
-            for path in [site.path(CASES)].into_iter().chain(self.draft.clone()) {
+            for path in [site.path(CASES)].into_iter().chain(self.drafts.clone()) {
                 self.update(&path);
             }
         }
     }
 
-    /// Forgets all but the named cases, and returns the IDs that no record has. Such a case may be
-    /// in a file that could not be read, so those files then stay.
-    pub fn narrow(&mut self, ids: &BTreeSet<CaseId>) -> Problems {
-        let found: BTreeSet<_> =
-            self.entries().iter().filter_map(|entry| entry.finding.id()).collect();
-        let missing: Problems =
-            ids.iter().filter(|id| !found.contains(id)).map(no_such_case).collect();
+    /// Forgets all but the named cases, and reports the names that cover none. Such a case may be in
+    /// a file that could not be read, so those files then stay.
+    pub fn narrow(&mut self, names: &[Named]) -> Problems {
+        let cases = self.site.path(CASES);
+        for draft in names.iter().filter_map(Named::path).filter(|path| !path.starts_with(&cases)) {
+            self.include(draft);
+        }
+        let is_absent = |name: &&Named| !self.entries().iter().any(|entry| name.covers(entry));
+        let absent: Problems = names.iter().filter(is_absent).map(Named::absence).collect();
+        // A named file's case may share its ID with one elsewhere.
+        let named =
+            self.entries().iter().filter(|entry| names.iter().any(|name| name.covers(entry)));
+        let ids: BTreeSet<_> = named.filter_map(|entry| entry.finding.id().cloned()).collect();
+        let drafted = self.drafted_ids();
         self.index.retain(|entry| match entry.finding.id() {
-            Some(id) => ids.contains(id),
-            None => !missing.is_empty(),
+            Some(id) => ids.contains(id) && !is_replaced(entry, &drafted, &self.drafts),
+            None => !absent.is_empty() || names.iter().any(|name| name.covers(entry)),
         });
-        self.entries.take();
-        self.gates.take();
-        self.views.clear();
-        missing
+        self.forget_derived();
+        absent
     }
 
-    /// In path order.
+    /// In path order. A case that a draft stands in for is gone, and its marker still counts.
     pub fn entries(&self) -> &[Arc<Entry>] {
-        self.entries.get_or_init(|| match &self.draft {
-            None => self.index.entries().cloned().collect(),
-            Some(draft) => self.entries_with_draft(draft),
+        self.entries.get_or_init(|| {
+            let drafted = self.drafted_ids();
+            let stand_aside = |entry: &Arc<Entry>| {
+                if !is_replaced(entry, &drafted, &self.drafts) {
+                    return entry.clone();
+                }
+                let finding = Arc::new(Finding::nameless(entry.finding.gating.clone(), Vec::new()));
+                Arc::new(Entry { finding, ..Entry::clone(entry) })
+            };
+            self.index.entries().map(stand_aside).collect()
         })
     }
 
-    /// A case that the draft stands in for is gone, and its marker still counts.
-    fn entries_with_draft(&self, draft: &Path) -> Vec<Arc<Entry>> {
-        let lower_id = |entry: &Arc<Entry>| entry.finding.id().map(CaseId::lower);
-        let drafted: HashSet<_> = self.index.entries_under(draft).filter_map(lower_id).collect();
-        let stand_aside = |entry: &Arc<Entry>| {
-            let is_replaced = entry.source.path() != draft
-                && lower_id(entry).is_some_and(|id| drafted.contains(&id));
-            if !is_replaced {
-                return entry.clone();
-            }
-            let finding = Arc::new(Finding::nameless(entry.finding.gating.clone(), Vec::new()));
-            Arc::new(Entry { finding, ..Entry::clone(entry) })
-        };
-        self.index.entries().map(stand_aside).collect()
+    fn drafted_ids(&self) -> BTreeSet<CaseId> {
+        let entries = self.drafts.iter().flat_map(|draft| self.index.entries_under(draft));
+        entries.filter_map(|entry| entry.finding.id().cloned()).collect()
     }
 
     pub fn entry(&self, id: &CaseId) -> Result<&Arc<Entry>, Problem> {
-        let found = self.entries().iter().find(|entry| entry.finding.id() == Some(id));
-        found.ok_or_else(|| no_such_case(id))
+        let name = Named::Id(id.clone());
+        self.entries().iter().find(|entry| name.covers(entry)).ok_or_else(|| name.absence())
     }
 
     pub fn first_id_in(&self, source: &Path) -> Option<CaseId> {
@@ -216,14 +244,14 @@ impl Archive {
             errors: self.errors().chain(catalog.clashes.iter().cloned()).collect(),
             catalog: Arc::new(catalog),
             verifier: self.verifier.clone(),
-            is_judged: self.scope == Scope::All,
+            scope: self.scope,
         };
         self.views.insert(edition, view.clone());
         view
     }
 }
 
-fn no_such_case(id: &CaseId) -> Problem {
-    Problem::error(Kind::Usage, format!("there is no case {id}"))
-        .remedy("check the ID, and that --root names the right site")
+fn is_replaced(entry: &Entry, drafted: &BTreeSet<CaseId>, drafts: &BTreeSet<PathBuf>) -> bool {
+    entry.finding.id().is_some_and(|id| drafted.contains(id))
+        && !drafts.iter().any(|draft| entry.source.path().starts_with(draft))
 }

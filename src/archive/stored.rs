@@ -43,7 +43,7 @@ pub fn recall(Examiner { site, verifier, scope }: &Examiner) -> Index {
     let mut index = Index::default();
     let Some(stored) = cache::load::<StoredIndex>(&path(site)) else { return index };
     // An archive that verifies nothing can use the findings of any verifier.
-    let has_same_verifier = **scope == Scope::Nothing || stored.verifier == verifier.key();
+    let has_same_verifier = *scope == Scope::Nothing || stored.verifier == verifier.key();
     if has_same_verifier && stored.limits == Digest::key(&site.config.limits) {
         index.extend(stored.sources.into_iter().map(|source| source.into_indexed(site)));
     }

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::edition::{Catalog, Listing, Published, Split};
+use super::Scope;
+use crate::edition::{Catalog, Listing, Published, Split, screened};
 use crate::load;
-use crate::model::{Digest, Entry, Evidence, Kind, Problem, Problems, Result};
+use crate::model::{
+    Digest, Edition, Entry, Evidence, Kind, Problem, Problems, Result, Verification,
+};
 use crate::verify::{self, Verifier};
 
 #[derive(Clone)]
@@ -13,8 +16,7 @@ pub struct View {
     /// Why cases are missing from the catalog.
     pub errors: Arc<[Problem]>,
     pub(super) verifier: Arc<Verifier>,
-    /// Whether every case in the catalog has been found sound.
-    pub(super) is_judged: bool,
+    pub(super) scope: Scope,
 }
 
 /// Something ready to be seen. A preview shows it under its faults; a build stops at them.
@@ -43,8 +45,11 @@ impl View {
 
         // A run that the store has lost since the case was judged may have gone differently.
         let ran_anew = evidence.iter().flat_map(Evidence::testimonies).any(|seen| seen.run.fresh);
-        let problems =
-            if ran_anew || !self.is_judged { verify::judge(&case, &evidence) } else { Vec::new() };
+        let problems = if ran_anew || !self.is_verified(listing) {
+            verify::judge(&case, &evidence)
+        } else {
+            Vec::new()
+        };
         let faults = problems.into_iter().filter(Problem::is_error).map(tell).collect();
 
         match Split::new(&case, evidence, listing.marker()).into_edition(self.catalog.edition) {
@@ -53,11 +58,26 @@ impl View {
         }
     }
 
-    /// Changes whenever [`Self::case`] would give something else. A case that timed out has none.
+    /// Whether the case has been found sound, so that showing it runs no program anew.
+    pub fn is_verified(&self, listing: &Listing) -> bool {
+        self.scope != Scope::Nothing
+            && listing.entry().finding.verification != Verification::Pending
+    }
+
+    /// Changes whenever [`Self::case`] would give something else. A provisional one has none.
     pub fn case_key(&self, listing: &Listing) -> Option<Digest> {
         let entry = listing.entry();
-        (!entry.finding.timed_out)
+        (entry.finding.verification == Verification::Done)
             .then(|| Digest::key(&(entry.digest, listing.marker(), self.verifier.key())))
+    }
+
+    /// The errors, as this edition's reader may see them. Their cases are in no catalog, so any of
+    /// them may be gated.
+    pub fn screened_errors(&self) -> Vec<Problem> {
+        match self.catalog.edition {
+            Edition::Public => self.errors.iter().cloned().map(screened).collect(),
+            Edition::Member => self.errors.to_vec(),
+        }
     }
 
     pub fn search_text(&self, listing: &Listing) -> Result<String> {

@@ -6,6 +6,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::tally;
+use super::verifying::{self, OnLoadErrors};
 use crate::archive::{Archive, Scope, View};
 use crate::cli::{self, Common};
 use crate::console::{self, Progress, Reporting};
@@ -64,6 +65,8 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     let renderer = problems.keep(Renderer::new(site, &request.render));
 
     let mut archive = Archive::open(site, verifier, Scope::All);
+    let on_errors = if request.keep_going { OnLoadErrors::GoOn } else { OnLoadErrors::Stop };
+    verifying::verify(&mut archive, edition, on_errors);
     let view = archive.view(edition);
     console::report(&archive.warnings());
     problems.extend(view.errors.iter().cloned());
@@ -100,7 +103,7 @@ impl Built {
     fn report(&self, rendered_pages: usize) {
         let pages = self.view.catalog.case_count() + self.view.catalog.withdrawals().count();
         let [verified, rendered, reused] =
-            [self.archive.examined, rendered_pages, pages - rendered_pages].map(thousands);
+            [self.archive.examined(), rendered_pages, pages - rendered_pages].map(thousands);
         console::say(format!(
             "  cases: {verified} verified anew, {rendered} rendered, {reused} reused"
         ));
@@ -148,7 +151,8 @@ fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
         problems.into_iter().find(|problem| problem.kind == Kind::Template)
     };
     let jobs = renderer.jobs(&view.catalog);
-    let in_case = jobs.iter().find(|job| matches!(job, Job::Case(_))).and_then(first_error);
+    let is_verified = |job: &&Job| matches!(job, Job::Case(case) if view.is_verified(case));
+    let in_case = jobs.iter().find(is_verified).and_then(first_error);
     let singles = jobs.par_iter().filter(|job| matches!(job, Job::Single(_)));
     let mut errors: Vec<_> =
         in_case.into_iter().chain(singles.find_map_first(first_error)).collect();

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::tally;
+use super::verifying::{self, OnLoadErrors};
 use crate::archive::{Archive, Scope};
 use crate::cli;
 use crate::console::{self, Progress};
@@ -16,6 +17,7 @@ pub fn run(site: &Site, args: &cli::Export) -> Result<(), Problems> {
     let verifier = args.common.verifier(site)?;
     let output = Output::open(site, args.out.as_deref(), OutputKind::Dataset(args.edition))?;
     let mut archive = Archive::open(site, verifier, Scope::All);
+    verifying::verify(&mut archive, args.edition, OnLoadErrors::Stop);
     let view = archive.view(args.edition);
     console::report(&archive.warnings());
     Problems(view.errors.to_vec()).or(())?;

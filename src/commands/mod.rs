@@ -7,6 +7,7 @@ mod publish;
 mod scaffold;
 mod score;
 mod tally;
+mod verifying;
 
 use clap::CommandFactory;
 

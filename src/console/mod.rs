@@ -5,10 +5,13 @@ mod progress;
 
 pub use progress::{Progress, Reporting};
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::Mutex;
 
-use crate::model::Problem;
+use crate::model::{Digest, Problem};
+use crate::system::Lock;
 use printer::Line;
 
 /// One line of results. A closed pipe is the reader's choice, and no error.
@@ -29,8 +32,13 @@ pub fn notice(line: impl Display) {
     aside(&format!("note: {line}"));
 }
 
+/// A problem is told once in a run, though an early report and the last may both have it.
 pub fn report(problems: &[Problem]) {
-    for line in printer::draw(problems) {
+    static TOLD: Mutex<BTreeSet<Digest>> = Mutex::new(BTreeSet::new());
+    let mut told = TOLD.locked();
+    let untold: Vec<_> =
+        problems.iter().filter(|problem| told.insert(Digest::key(problem))).cloned().collect();
+    for line in printer::draw(&untold) {
         match line {
             Line::Headline(text) | Line::More(text) => aside(&text),
             Line::Excerpt(text) => {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::catalog::{Catalog, Mechanism};
 use crate::model::words::clip;
 use crate::model::{
-    CaseId, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance, Reveals, Summary,
+    CaseId, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance, Summary,
 };
 
 /// Siblings and related mechanisms that one page links to.
@@ -152,14 +152,7 @@ impl<'c> Listing<'c> {
     /// A problem with this case, in words that this edition's reader may see.
     pub fn screen(&self, problem: Problem) -> Problem {
         let withholds_repair = self.withheld().is_some_and(|marker| marker.repair);
-        match problem.reveals {
-            Reveals::Repair if withholds_repair => Problem {
-                severity: problem.severity,
-                ..Problem::error(problem.kind, "something is wrong with the withheld repair")
-                    .remedy("switch to the member view")
-            },
-            Reveals::Repair | Reveals::Nothing => problem,
-        }
+        if withholds_repair { super::screened(problem) } else { problem }
     }
 }
 

@@ -14,6 +14,7 @@ mod gates;
 mod giveaways;
 mod listing;
 mod published;
+mod screen;
 mod split;
 
 pub use catalog::{Catalog, Category};
@@ -22,4 +23,5 @@ pub use gates::Gates;
 pub use giveaways::giveaways;
 pub use listing::{Listing, Repair};
 pub use published::{Published, VerifiedStage};
+pub use screen::screened;
 pub use split::Split;

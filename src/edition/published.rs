@@ -29,20 +29,20 @@ pub struct Published {
 pub struct VerifiedStage {
     pub implementation: Implementation,
     pub evidence: Evidence,
-    /// Present only if they match the table row for row.
+    /// Present only if they are known to be the ones that ran, row for row.
     pub fixtures: Option<Table>,
 }
 
 impl VerifiedStage {
     pub(super) fn new(mut implementation: Implementation, evidence: Evidence) -> Self {
         implementation.recording = None;
-        let table = &evidence.run().table;
+        let (outline, table) = (&implementation.outline, &evidence.run().table);
+        let did_run = evidence.seen_by(Witness::Solver).is_some()
+            || (outline.feed.is_some() && outline.table().is_some());
         let fixtures = implementation.fixtures.take().filter(|fixtures| {
-            fixtures.len() == table.len()
-                && fixtures
-                    .iter()
-                    .zip(table.iter())
-                    .all(|(fixture, row)| fixture.label.same(&row.check))
+            did_run
+                && fixtures.len() == table.len()
+                && table.iter().zip(fixtures.iter()).all(|(row, fixture)| row.asks(fixture))
         });
         Self { implementation, evidence, fixtures }
     }

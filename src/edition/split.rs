@@ -10,13 +10,14 @@ pub enum Split {
 }
 
 /// The case with nothing taken out. Only [`Split::into_edition`] can open it, for members.
-pub struct Secret(Published);
+pub struct Secret(Box<Published>);
 
 impl Split {
     /// `marker` is that of the whole family.
     pub fn new(case: &Case, evidence: Stages<Evidence>, marker: Option<&Marker>) -> Self {
         let stages = case.stages.clone().zip(evidence, VerifiedStage::new);
-        let secret = |stages| Secret(Published::whole(case, stages, marker).for_members());
+        let secret =
+            |stages| Secret(Box::new(Published::whole(case, stages, marker).for_members()));
         match (case.fields.visibility, marker) {
             (Visibility::Private, _) => Self::Private(secret(stages)),
             (Visibility::Public, None) => Self::Open(Published::whole(case, stages, None)),
@@ -33,7 +34,9 @@ impl Split {
             (Self::Open(case), _) | (Self::Gated { public: case, .. }, Edition::Public) => {
                 Some(case)
             }
-            (Self::Gated { secret, .. } | Self::Private(secret), Edition::Member) => Some(secret.0),
+            (Self::Gated { secret, .. } | Self::Private(secret), Edition::Member) => {
+                Some(*secret.0)
+            }
             (Self::Private(_), Edition::Public) => None,
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{fixtures, marker, python, shape};
 use crate::model::words::clip;
 use crate::model::{
-    Call, Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Outline, Problem,
+    Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Outline, Problem,
     Problems, Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
 };
 use crate::solvers::{self, Solver};
@@ -43,12 +43,28 @@ pub fn case(record: Value) -> Result<Case, Problems> {
     Ok(Case {
         id,
         fields: Fields::read(&record),
-        call: if stages.broken.source.contains("solve(*") { Call::Spread } else { Call::Whole },
-        stages,
+        stages: stages.transpose()?,
+        listed_fixtures,
         solver: solver.map(|solver| solver.name),
         marker,
         record: Record::new(record),
     })
+}
+
+/// The case that a record holds, whatever it says of its digests and runs.
+pub fn unrecorded(record: &Value) -> Result<Case, Problems> {
+    let mut sources = record.get("implementations").cloned().unwrap_or_default();
+    for stage in Stage::ALL.map(Stage::name) {
+        if let Some(source) = sources.get(stage) {
+            sources = sources.with(stage, source.with("sha256", Value::None));
+        }
+    }
+    let forgotten = ["verification", "checks", "sha256"].into_iter();
+    case(
+        forgotten.fold(record.with("implementations", sources), |record, key| {
+            record.with(key, Value::None)
+        }),
+    )
 }
 
 /// The solver that a record names, or else the one that declares its family.
@@ -133,12 +149,19 @@ impl Code {
     }
 }
 
-fn implementation(code: &Code, record: &Value, listed_fixtures: &Option<Table>) -> Implementation {
+fn implementation(
+    code: &Code,
+    record: &Value,
+    listed_fixtures: &Option<Table>,
+) -> Result<Implementation> {
     let outline = match code.language {
-        Language::Python => python::outline(&code.source),
+        Language::Python => python::outline(&code.source).map_err(|problem| {
+            let message = format!("stage {}: {}", code.stage, problem.message).into();
+            Problem { message, ..problem }.stage(code.stage)
+        })?,
         Language::Rust => Outline::default(),
     };
-    Implementation {
+    Ok(Implementation {
         stage: code.stage,
         language: code.language,
         source: code.source.clone(),
@@ -146,7 +169,7 @@ fn implementation(code: &Code, record: &Value, listed_fixtures: &Option<Table>) 
         fixtures: outline.table().or_else(|| listed_fixtures.clone()),
         outline,
         recording: recording(record, code.stage),
-    }
+    })
 }
 
 fn recording(record: &Value, stage: Stage) -> Option<Recording> {

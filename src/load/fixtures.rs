@@ -1,5 +1,6 @@
 //! Tables of fixtures, from a record's `fixtures` field or a program's literal.
 
+use super::python::literal;
 use crate::model::{Fixture, Kind, Problem, Result, Table, Value};
 
 pub fn table(rows: &[Value]) -> Result<Table> {
@@ -11,6 +12,26 @@ pub fn tables(literal: &Value) -> Result<Vec<Table>> {
     let variant =
         |(number, rows)| labelled_table(filled_list(rows)?, &format!("variant {number}: "));
     (1..).zip(filled_list(literal)?).map(variant).collect()
+}
+
+/// From `(label, input, expected)`, or from what [`Fixture::to_value`] gives.
+fn fixture(row: &Value) -> Option<Fixture> {
+    if let Some([label, input, expected]) = row.items() {
+        return Some(Fixture {
+            label: label.clone(),
+            input: input.clone(),
+            expected: expected.clone(),
+        });
+    }
+    let real = |name, repr_name| match row.text(repr_name) {
+        Some(repr) => literal::parse(repr),
+        None => row.entry(name).cloned(),
+    };
+    Some(Fixture {
+        label: row.entry("check")?.clone(),
+        input: real("input", "input_repr")?,
+        expected: real("expected", "expected_repr")?,
+    })
 }
 
 fn filled_list(value: &Value) -> Result<&[Value]> {
@@ -27,8 +48,5 @@ fn labelled_table(rows: &[Value], label: &str) -> Result<Table> {
             "write (label, input, expected), or an object with `check`, `input` and `expected`",
         )
     };
-    (1..)
-        .zip(rows)
-        .map(|(number, row)| Fixture::read(row).ok_or_else(|| misshapen(number)))
-        .collect()
+    (1..).zip(rows).map(|(number, row)| fixture(row).ok_or_else(|| misshapen(number))).collect()
 }

@@ -16,17 +16,17 @@ mod marker;
 pub mod pages;
 pub mod python;
 mod records;
+pub mod rewrite;
 pub mod schema;
 mod shape;
 mod source;
 mod triage;
 
-pub use records::{Unread, read};
+pub use records::{Unread, read, reread};
 pub use source::{discover, source_at};
 pub use triage::{Loaded, Outcome, triage};
 
 use crate::model::{Case, Entry, Fields, Problems, Result};
-use records::reread;
 
 /// The case that an entry stands for, from its file.
 pub fn case_at(entry: &Entry) -> Result<Case, Problems> {

@@ -59,18 +59,21 @@ pub fn read<T: Send>(source: &Source, limits: &Limits, visit: Visit<T>) -> Vec<T
 
 /// Reads one record again, and refuses it if it is not the one that was seen before.
 pub fn reread(entry: &Entry) -> Result<Value> {
+    json::parse(&reread_bytes(entry)?).map_err(|problem| problem.file(entry.source.path()))
+}
+
+pub(super) fn reread_bytes(entry: &Entry) -> Result<Vec<u8>> {
     let bytes = match &*entry.source {
         Source::Json(path) | Source::Lines(path) => read_span(path, entry.span).ok(),
         Source::Authored(path) => authored::records(path)
             .ok()
             .and_then(|records| records.get(entry.span.offset as usize).map(json::to_vec)),
     };
-    let record = match bytes {
-        Some(bytes) if Digest::sha256(&bytes) == entry.digest => json::parse(&bytes),
-        _ => Err(Problem::error(Kind::Changed, "the file changed while it was being read")
-            .remedy("run again")),
-    };
-    record.map_err(|problem| problem.file(entry.source.path()))
+    bytes.filter(|bytes| Digest::sha256(bytes) == entry.digest).ok_or_else(|| {
+        Problem::error(Kind::Changed, "the file changed while it was being read")
+            .file(entry.source.path())
+            .remedy("run again")
+    })
 }
 
 fn read_span(path: &Path, span: Span) -> io::Result<Vec<u8>> {

@@ -2,6 +2,9 @@
 
 use crate::model::{Kind, Marker, Problem, Problems, Value};
 
+/// A list can be wrong in each of a million items.
+const PROBLEMS_PER_RECORD: usize = 20;
+
 pub enum Shape {
     Any,
     Text,
@@ -48,6 +51,18 @@ const OBSERVATION: &[Field] = &[
     required("actual", Any, "What the stage returned"),
     required("expected", Any, "What the contract asks for"),
     required("passed", Flag, "The program's own verdict"),
+    optional("actual_repr", Any, "Python's repr of the actual value, where JSON cannot hold it"),
+    optional(
+        "expected_repr",
+        Any,
+        "The same for the expected value, or `approx(…)` or `raises(…)`",
+    ),
+    optional("note", Any, "Why the check failed, where its values do not say"),
+    optional(
+        "limit",
+        Any,
+        "What cut this call short: `time`, `memory`, `output`, `scratch` or `crash`",
+    ),
 ];
 
 const RUN: &[Field] = &[
@@ -60,7 +75,11 @@ const RUN: &[Field] = &[
     optional("exit_code", Integer, "0 only if every check passed"),
     optional("stdout", Text, "What the program printed"),
     optional("stderr", Text, "The program's error output"),
-    optional("limit", Text, "The limit that ended the program: `time`, `memory` or `output`"),
+    optional(
+        "limit",
+        Text,
+        "The limit that ended the program: `time`, `memory`, `output` or `scratch`",
+    ),
     optional("recorded_by", Text, "What ran it, where `provenance` does not say"),
 ];
 
@@ -136,9 +155,13 @@ impl Shape {
             | (Integer, Value::Int(_))
             | (Flag, Value::Bool(_)) => return,
             (List(shape), Value::List(items)) => {
-                let each =
-                    |(at, item)| shape.check(item, &|| format!("{}[{at}]", path()), problems);
-                return items.iter().enumerate().for_each(each);
+                for (at, item) in items.iter().enumerate() {
+                    if problems.0.len() >= PROBLEMS_PER_RECORD {
+                        break;
+                    }
+                    shape.check(item, &|| format!("{}[{at}]", path()), problems);
+                }
+                return;
             }
             (Object(fields), Value::Dict(_)) => {
                 return fields

@@ -4,8 +4,8 @@
 use super::{Unread, case, marker};
 use crate::model::words::clip;
 use crate::model::{
-    Case, CaseId, Fields, Gating, Kind, Kinship, Marking, Problem, Problems, Prose, Result, Value,
-    Visibility, Withdrawal,
+    Case, CaseId, Fields, Gating, Kind, Kinship, Marking, Problem, Problems, Prose, Result,
+    Reveals, Value, Visibility, Withdrawal,
 };
 
 /// Characters of a withdrawal's reason that its notice shows.
@@ -28,7 +28,8 @@ pub fn triage(record: Result<Value, Unread>) -> Loaded {
         Ok(record) => record,
         Err(Unread { problems, salvage }) => {
             let gating = salvage.as_ref().map_or(Gating::Unknown, gating);
-            return Loaded { gating, outcome: Outcome::Invalid(None), problems: problems.0 };
+            let problems = problems.map(own_up_to_excerpt).0;
+            return Loaded { gating, outcome: Outcome::Invalid(None), problems };
         }
     };
     let gating = gating(&record);
@@ -53,6 +54,13 @@ pub fn triage(record: Result<Value, Unread>) -> Loaded {
         problems.push(Problem::error(Kind::Gating, message).remedy("add its `family`"));
     }
     Loaded { gating, outcome, problems }
+}
+
+fn own_up_to_excerpt(mut problem: Problem) -> Problem {
+    if problem.excerpt.is_some() && problem.reveals == Reveals::Nothing {
+        problem.reveals = Reveals::Excerpt;
+    }
+    problem
 }
 
 fn gating(record: &Value) -> Gating {

@@ -1,11 +1,10 @@
 //! A record that has been checked, with each stage's source and fixtures settled.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Call, CaseId, Digest, Fields, Marker, Record, Run, Stage, Stages, Table};
+use super::{CaseId, Digest, Fields, Marker, Outline, Record, Run, Stage, Stages, Table};
 
 pub struct Case {
     pub id: CaseId,
@@ -13,8 +12,8 @@ pub struct Case {
     pub stages: Stages<Implementation>,
     /// The name of the built-in solver that serves it.
     pub solver: Option<&'static str>,
-    /// How its programs call `solve`.
-    pub call: Call,
+    /// Those that its record lists, apart from any source.
+    pub listed_fixtures: Option<Table>,
     /// Its own. Its family's may withhold more.
     pub marker: Option<Marker>,
     /// As it came, for republishing.
@@ -62,42 +61,4 @@ pub struct Implementation {
 pub struct Recording {
     pub run: Run,
     pub stdout: Option<Arc<str>>,
-}
-
-/// What parsing a Python program tells, without running it.
-#[derive(Clone, Default)]
-pub struct Outline {
-    /// Where the `fixtures` literal is.
-    pub literal: Option<Range<usize>>,
-    /// Every variant's fixtures, if the literal has the published shape.
-    pub tables: Option<Arc<[Table]>>,
-    /// The value of `N`.
-    pub variant: Option<usize>,
-    /// Those outside the literal, in order.
-    pub tokens: Arc<[Token]>,
-}
-
-impl Outline {
-    /// The fixtures that this variant runs.
-    pub fn table(&self) -> Option<Table> {
-        self.tables.as_ref()?.get(self.variant?.checked_sub(1)?).cloned()
-    }
-}
-
-/// A part of a source that a page colours.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Token {
-    pub range: Range<usize>,
-    pub kind: TokenKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TokenKind {
-    Keyword,
-    String,
-    /// A number, or a constant such as `None`.
-    Number,
-    Comment,
-    /// The name of a function or class, where it is defined.
-    Definition,
 }

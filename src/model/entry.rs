@@ -66,6 +66,13 @@ impl Entry {
 
     /// Fills in this record's file, line and ID, where the problem has none more exact.
     pub fn blame(&self, mut problem: Problem) -> Problem {
+        // An authored program starts with its stage's file, line for line.
+        if let (Source::Authored(case_file), Some(stage), Some(line)) =
+            (&*self.source, problem.stage, problem.program_line)
+        {
+            problem.line = Some(line);
+            problem = problem.file(case_file.with_file_name(format!("{stage}.py")));
+        }
         if problem.file.is_none() && problem.line.is_none() {
             problem.line = self.line();
         }

@@ -18,8 +18,17 @@ pub struct Finding {
     pub content: Content,
     /// Errors and warnings, not yet placed in a file: a record can move.
     pub problems: Vec<Problem>,
-    /// A time-out may not happen again, so this finding holds for one run only.
-    pub timed_out: bool,
+    pub verification: Verification,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Verification {
+    /// The case has only been loaded.
+    Pending,
+    /// There is nothing more to find out.
+    Done,
+    /// A time-out that no recording foretold may not happen again, so this holds for one run only.
+    Provisional,
 }
 
 /// What a record means for gating. It counts even when the record is broken or left out.
@@ -107,7 +116,7 @@ impl Summary {
 impl Finding {
     /// One that holds no case, and may still have its part in gating.
     pub fn nameless(gating: Gating, problems: Vec<Problem>) -> Self {
-        Self { gating, content: Content::Nameless, problems, timed_out: false }
+        Self { gating, content: Content::Nameless, problems, verification: Verification::Done }
     }
 
     pub fn id(&self) -> Option<&CaseId> {
@@ -165,9 +174,8 @@ impl Finding {
         self.problems.iter().any(Problem::is_error)
     }
 
-    /// Whether it holds for as long as its record does. An error or a time-out may be the
-    /// machine's fault, and pass.
+    /// Whether it holds for as long as its record does. An error may be the machine's fault, and pass.
     pub fn lasts(&self) -> bool {
-        !self.has_errors() && !self.timed_out
+        !self.has_errors() && self.verification != Verification::Provisional
     }
 }

@@ -15,20 +15,16 @@ pub struct Fixture {
 pub type Table = Arc<[Fixture]>;
 
 impl Fixture {
-    /// From `(label, input, expected)`, or from what [`Self::to_value`] gives.
-    pub fn read(row: &Value) -> Option<Self> {
-        let (label, input, expected) = match row.items() {
-            Some([label, input, expected]) => (label, input, expected),
-            _ => (row.entry("check")?, row.entry("input")?, row.entry("expected")?),
-        };
-        Some(Self { label: label.clone(), input: input.clone(), expected: expected.clone() })
-    }
-
     pub fn to_value(&self) -> Value {
-        Value::dict([
+        let row = Value::dict([
             ("check", self.label.clone()),
-            ("input", self.input.clone()),
-            ("expected", self.expected.clone()),
-        ])
+            ("input", self.input.as_printed()),
+            ("expected", self.expected.as_printed()),
+        ]);
+        // To a solver a tuple is a list. Anything else that JSON would lose goes along as a literal.
+        let is_lost = |part: &Value| !part.is_json() && !matches!(part, Value::Tuple(_));
+        let texts = [("input_repr", &self.input), ("expected_repr", &self.expected)];
+        let lost = texts.into_iter().filter(|(_, value)| value.holds(is_lost));
+        lost.fold(row, |row, (key, value)| row.with(key, value.to_string()))
     }
 }

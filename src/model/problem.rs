@@ -15,7 +15,7 @@ pub type Result<T, E = Problem> = std::result::Result<T, E>;
 const EXCERPT_REACH: usize = 60;
 
 /// The names are part of `check --format json`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// The command asks for something that is not there, or cannot be done.
@@ -42,6 +42,8 @@ pub enum Kind {
     Contradiction,
     /// The stages do not fail, fail and pass, on the same fixtures.
     Unsound,
+    /// A stage failed before it came to its bug.
+    NotReached,
     /// A program does not always do the same thing.
     Flaky,
     Template,
@@ -52,7 +54,7 @@ pub enum Kind {
     Target,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Error,
@@ -60,15 +62,17 @@ pub enum Severity {
 }
 
 /// What a problem's words may give away of the things that a marker can withhold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reveals {
     Nothing,
     /// The repair's answers, error output, source or digest.
     Repair,
+    /// Its excerpt is a line of a case's file, which could be any field.
+    Excerpt,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Problem {
     pub file: Option<Box<str>>,
     pub line: Option<u32>,
@@ -80,6 +84,8 @@ pub struct Problem {
     pub kind: Kind,
     pub severity: Severity,
     pub stage: Option<Stage>,
+    /// A line of that stage's program.
+    pub program_line: Option<u32>,
     pub reveals: Reveals,
 }
 
@@ -96,6 +102,7 @@ impl Problem {
             kind,
             severity: Severity::Error,
             stage: None,
+            program_line: None,
             reveals: Reveals::Nothing,
         }
     }

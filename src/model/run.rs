@@ -5,63 +5,38 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::value::json;
-use super::{Fixture, Value};
+use super::{Observation, Value};
 
-#[derive(Clone, Debug)]
-pub struct Observation {
-    pub check: Value,
-    pub actual: Value,
-    pub expected: Value,
-    pub passed: bool,
-}
+/// Places in a program's output at which a table is looked for. Each can cost a parse.
+const TABLE_SEARCHES: usize = 8;
+const TABLE_KEY: &str = "\"observations\"";
 
-impl Observation {
-    pub fn judged(fixture: &Fixture, actual: Value) -> Self {
-        let passed = actual.equals(&fixture.expected);
-        Self { check: fixture.label.clone(), actual, expected: fixture.expected.clone(), passed }
-    }
-
-    fn read(row: &Value) -> Option<Self> {
-        Some(Self {
-            check: row.entry("check")?.clone(),
-            actual: row.entry("actual")?.clone(),
-            expected: row.entry("expected")?.clone(),
-            passed: row.entry("passed")?.as_bool()?,
-        })
-    }
-
-    pub fn label(&self) -> String {
-        self.check.to_label()
-    }
-
-    fn to_value(&self) -> Value {
-        Value::dict([
-            ("check", self.check.clone()),
-            ("actual", self.actual.clone()),
-            ("expected", self.expected.clone()),
-            ("passed", self.passed.into()),
-        ])
-    }
-}
-
-/// A limit that ended a program.
+/// What cut a program, or one call in it, short.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Limit {
     Time,
     Memory,
     Output,
+    Scratch,
+    /// One call ended the interpreter. A whole program's exit code says so instead.
+    Crash,
 }
 
 impl Limit {
-    fn named(name: &str) -> Option<Self> {
-        [Self::Time, Self::Memory, Self::Output].into_iter().find(|limit| limit.name() == name)
+    const ALL: [Self; 5] = [Self::Time, Self::Memory, Self::Output, Self::Scratch, Self::Crash];
+
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|limit| limit.name() == name)
     }
 
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Time => "time",
             Self::Memory => "memory",
             Self::Output => "output",
+            Self::Scratch => "scratch",
+            Self::Crash => "crash",
         }
     }
 
@@ -71,6 +46,8 @@ impl Limit {
             Self::Time => "ran past its time limit",
             Self::Memory => "ran out of memory",
             Self::Output => "printed more than its output limit",
+            Self::Scratch => "wrote more than its scratch folder holds",
+            Self::Crash => "ended the interpreter",
         }
     }
 }
@@ -87,6 +64,8 @@ pub struct Run {
     pub limit: Option<Limit>,
     /// What ran it, such as "CPython 3.12.1". An imported recording says so in its provenance instead.
     pub by: Option<Arc<str>>,
+    /// Whether it printed something meant as its table, which cannot be read.
+    pub has_unreadable_table: bool,
     /// Whether a program ran just now, rather than earlier.
     pub fresh: bool,
 }
@@ -97,12 +76,24 @@ impl Run {
         Self { table, exit_code: Some((!passed).into()), verdict: Some(passed), ..Self::default() }
     }
 
-    /// The table that a program printed. Lines before it are the program's own business.
+    /// The last table that a program printed. What stands around it is the program's own business.
     pub fn from_stdout(stdout: &str) -> Option<Self> {
-        let last_line = || stdout.trim_end().rsplit('\n').next().unwrap_or_default();
-        let printed =
-            json::parse(stdout.as_bytes()).or_else(|_| json::parse(last_line().as_bytes())).ok()?;
-        Some(Self::with_table(read_table(printed.get("observations")?)?, &printed))
+        let table_at = |start: usize| {
+            let printed = json::parse_printed(&stdout.as_bytes()[start..])?;
+            let table = read_table(printed.get("observations")?).filter(|rows| !rows.is_empty())?;
+            Some(Self::with_table(table, &printed))
+        };
+        stdout.rmatch_indices(TABLE_KEY).take(TABLE_SEARCHES).find_map(|(key, _)| {
+            // Other members, with braces of their own, may come before the key.
+            let before = &stdout[..key];
+            let at_line_start = before.rfind("\n{").map_or(0, |newline| newline + 1);
+            before.rfind('{').and_then(table_at).or_else(|| table_at(at_line_start))
+        })
+    }
+
+    /// Whether some output was meant as a table, be it readable or not.
+    pub fn attempts_a_table(stdout: &str) -> bool {
+        stdout.contains(TABLE_KEY) || stdout.contains("'observations'")
     }
 
     /// From a record's `verification.STAGE`, unless that tells of no run at all.
@@ -120,6 +111,8 @@ impl Run {
     }
 
     fn with_table(table: Arc<[Observation]>, fields: &Value) -> Self {
+        let has_unreadable_table =
+            table.is_empty() && fields.text("stdout").is_some_and(Self::attempts_a_table);
         Self {
             table,
             exit_code: fields.get("exit_code").and_then(Value::as_int),
@@ -127,6 +120,7 @@ impl Run {
             stderr: fields.text("stderr").unwrap_or_default().to_owned(),
             limit: fields.text("limit").and_then(Limit::named),
             by: fields.shared_text("recorded_by"),
+            has_unreadable_table,
             fresh: false,
         }
     }
@@ -160,6 +154,18 @@ impl Run {
             (_, Some(0)) => "ended without printing its checks",
             _ => "crashed before it printed its checks",
         })
+    }
+
+    /// Whether it, or any call in it, ran out of time.
+    pub fn timed_out(&self) -> bool {
+        let limits = self.table.iter().map(|row| row.limit);
+        limits.chain([self.limit]).any(|limit| limit == Some(Limit::Time))
+    }
+
+    /// The type of the exception that ended it.
+    pub fn exception(&self) -> Option<&str> {
+        let name = self.last_words()?.split(':').next()?.rsplit('.').next()?;
+        (name.ends_with("Error") && !name.contains(' ')).then_some(name)
     }
 
     /// The last line of the error output, which names the exception if there was one.

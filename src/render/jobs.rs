@@ -87,10 +87,10 @@ impl Renderer {
     ) -> Result<Shown<Vec<File>>, Problems> {
         let files = match job {
             Job::Case(listing) => {
-                let Shown { content: case, faults } = view.case(listing)?;
+                let case = view.case(listing)?;
                 let files = self.case_files(listing, &case);
                 let content = files.map_err(|problem| problem.case(listing.id.as_str()))?;
-                return Ok(Shown { content, faults });
+                return Ok(Shown { content, faults: case.faults });
             }
             Job::Notice(withdrawal) => vec![self.notice(withdrawal)?],
             Job::SearchIndex => search::index(view, reporting)?,

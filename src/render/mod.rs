@@ -29,7 +29,7 @@ use tera::Context;
 
 use crate::load;
 use crate::model::{Digest, Edition, File, Problems, Result, Route};
-use crate::site::{BaseUrl, Downloads, PAGES, STATIC, SignInUrl, Site};
+use crate::site::{BaseUrl, Downloads, PAGES, ProgramLimits, STATIC, SignInUrl, Site};
 use own_files::OwnFiles;
 use pages::ProsePage;
 use theme::Theme;
@@ -54,6 +54,7 @@ pub struct Renderer {
     pub base_url: Option<BaseUrl>,
     sign_in_url: Option<SignInUrl>,
     downloads: Downloads,
+    program_limits: ProgramLimits,
     /// Covers everything that a case's files take from the site rather than from cases.
     key: Digest,
 }
@@ -108,7 +109,13 @@ impl Renderer {
             navigation: top_level.map(|page| (page.title.as_str(), page.path.as_str())).collect(),
             assets: &theme.assets,
         };
-        let key = Digest::key(&(&view, &theme.templates, &config.sign_in_url, config.downloads));
+        let key = Digest::key(&(
+            &view,
+            &theme.templates,
+            &config.sign_in_url,
+            config.downloads,
+            config.programs,
+        ));
         theme.tera.global_context().insert("site", &view);
         Ok(Self {
             own_files: OwnFiles::new(pages, std::mem::take(&mut theme.statics), &site.path(STATIC)),
@@ -119,6 +126,7 @@ impl Renderer {
             base_url,
             sign_in_url: config.sign_in_url.clone(),
             downloads: config.downloads,
+            program_limits: config.programs,
             key,
         })
     }

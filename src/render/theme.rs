@@ -1,7 +1,7 @@
 //! The theme in the binary, overridden file by file from the site's `templates/` and `static/`.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use tera::{ErrorKind, Kwargs, State, Tera};
@@ -14,6 +14,9 @@ use crate::system::files::{self, Found};
 static BUILT_IN_TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static BUILT_IN_STATIC: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/static");
 const STATIC_LIMIT_MB: u64 = 256;
+/// Tera limits all nesting but this: it takes a stack frame for each `elif`.
+const ELIF_LIMIT: usize = 1000;
+const PARSING_STACK_BYTES: usize = 128 << 20;
 
 pub struct Theme {
     pub tera: Tera,
@@ -53,13 +56,13 @@ impl Theme {
             .map(|(name, bytes)| (name, String::from_utf8_lossy(bytes).into()))
             .collect();
         for Found { name, path } in files::walk_within(&folder, &mut problems) {
-            templates.extend(problems.keep(files::read_text(&path)).map(|text| (name, text)));
+            templates.extend(problems.keep(read_template(&path)).map(|text| (name, text)));
         }
         let mut tera = Tera::new();
         // Whatever a template is called, text from a record is escaped in it.
         tera.autoescape_on([""]);
         tera.register_filter("thousands", |number: usize, _: Kwargs, _: &State| thousands(number));
-        let added = tera.add_raw_templates(templates.iter());
+        let added = stacker::grow(PARSING_STACK_BYTES, || tera.add_raw_templates(templates.iter()));
         let mut theme =
             Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };
         problems.keep(added.map_err(|error| theme.problem(&error)));
@@ -105,6 +108,20 @@ impl Theme {
         };
         problem.remedy("correct the template, or remove it to use the built-in one")
     }
+}
+
+fn read_template(path: &Path) -> Result<String> {
+    let text = files::read_text(path)?;
+    let is_elif = |at: &usize| {
+        text[at + "{%".len()..].trim_start_matches('-').trim_start().starts_with("elif")
+    };
+    let Some(excess) = text.match_indices("{%").map(|(at, _)| at).filter(is_elif).nth(ELIF_LIMIT)
+    else {
+        return Ok(text);
+    };
+    let message = format!("this `elif` is past the limit of {ELIF_LIMIT} in one template");
+    let problem = Problem::error(Kind::Limit, message).at(text.as_bytes(), excess).file(path);
+    Err(problem.remedy("look the value up in a map instead"))
 }
 
 fn built_in(folder: &'static Dir<'static>) -> Vec<(String, &'static [u8])> {

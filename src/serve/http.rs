@@ -122,7 +122,13 @@ fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
     let base_path = setup.base_path();
     if url_path == ENTRANCE {
         return match preview.entrance().as_str() {
-            ENTRANCE => broken(&overlay, &preview.member_view_so_far().errors),
+            ENTRANCE => {
+                let view = match edition {
+                    Edition::Public => preview.whole_view(edition),
+                    Edition::Member => preview.member_view_so_far(),
+                };
+                broken(&overlay, &view.screened_errors())
+            }
             page => Redirect::temporary(page).into_response(),
         };
     }

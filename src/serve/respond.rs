@@ -59,13 +59,13 @@ impl Request<'_> {
     fn site_file(&self) -> Result<Reply, Problems> {
         let view = self.preview.whole_view(self.edition);
         if view.catalog.blocked {
-            return Err(view.errors.to_vec().into());
+            return Err(view.screened_errors().into());
         }
         match self.renderer.job_for(self.route, &view.catalog) {
             None => Ok(self.missing()),
             Some(job @ Job::SearchIndex) => self.search_file(&job, &view),
             Some(job) => {
-                let faults = [view.errors.to_vec(), self.renderer.faults(&view.catalog)].concat();
+                let faults = [view.screened_errors(), self.renderer.faults(&view.catalog)].concat();
                 Ok(self.pick(&self.render(&job, &view)?.content, faults))
             }
         }
@@ -105,7 +105,8 @@ fn reasons_for_absence(id: &CaseId, view: &View) -> Problems {
     let is_own = |problem: &Problem| {
         problem.case.as_deref().is_some_and(|case| case.eq_ignore_ascii_case(id.as_str()))
     };
-    let (mut reasons, others): (Vec<_>, Vec<_>) = view.errors.iter().cloned().partition(is_own);
+    let (mut reasons, others): (Vec<_>, Vec<_>) =
+        view.screened_errors().into_iter().partition(is_own);
     // A file that does not parse has no ID, and may well be this case.
     let may_be_why = |problem: &Problem| problem.case.is_none() || view.catalog.blocked;
     reasons.extend(others.into_iter().filter(may_be_why));

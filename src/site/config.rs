@@ -88,6 +88,7 @@ pub struct ProgramLimits {
     pub seconds: Seconds,
     pub memory_mb: NonZeroU32,
     pub output_mb: NonZeroU32,
+    pub scratch_mb: NonZeroU32,
 }
 
 impl Default for ProgramLimits {
@@ -96,6 +97,7 @@ impl Default for ProgramLimits {
             seconds: Seconds(Duration::from_secs(5)),
             memory_mb: const { NonZeroU32::new(512).unwrap() },
             output_mb: NonZeroU32::MIN,
+            scratch_mb: const { NonZeroU32::new(16).unwrap() },
         }
     }
 }

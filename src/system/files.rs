@@ -42,9 +42,14 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Replaces a file in one step, so that a reader sees the old bytes or the new.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_with(path, |draft| write(draft, bytes))
+}
+
+/// As [`replace`], with the file that `make` leaves at the path that it is given.
+pub fn replace_with(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let draft = path.with_file_name(format!(".{}.draft", name.trim_start_matches('.')));
-    write(&draft, bytes).and_then(|()| fs::rename(&draft, path)).map_err(|error| {
+    make(&draft).and_then(|()| fs::rename(&draft, path)).map_err(|error| {
         let _ = fs::remove_file(&draft);
         Problem::io("write", path, &error)
     })

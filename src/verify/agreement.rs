@@ -3,10 +3,11 @@
 use std::fmt;
 
 use super::quote;
+use crate::load::python::literal;
 use crate::model::words::{clip, count};
 use crate::model::{
-    Case, Evidence, Implementation, Kind, Observation, Problem, Run, Stage, Stages, Testimony,
-    Value, Witness,
+    Case, Evidence, Implementation, Kind, Limit, Observation, Problem, Run, Stage, Stages,
+    Testimony, Value, Witness,
 };
 
 /// A run, and what to call it in a sentence.
@@ -139,19 +140,27 @@ struct Cell {
 }
 
 fn differing_cell(a: &Observation, b: &Observation, a_seen_by: Witness) -> Option<Cell> {
-    for (name, first, second) in [
-        ("label", &a.check, &b.check),
-        ("actual", &a.actual, &b.actual),
-        ("expected", &a.expected, &b.expected),
-    ] {
-        if !first.same(second) {
-            return Some(Cell { name, first: quote::value(first), second: quote::value(second) });
-        }
+    // Whether a runaway call meets its time or its memory first depends on the machine.
+    let both_ran_away = a.limit.is_some() && b.limit.is_some();
+    let differing = |name, first: &Value, second: &Value| {
+        (!first.same(second)).then(|| Cell {
+            name,
+            first: quote::value(first),
+            second: quote::value(second),
+        })
+    };
+    let in_values = differing("label", &a.check, &b.check)
+        .or_else(|| differing("actual", &a.actual.json, &b.actual.json).filter(|_| !both_ran_away))
+        .or_else(|| differing("expected", &a.expected.json, &b.expected.json));
+    if in_values.is_some() {
+        return in_values;
     }
     // A solver answers in lists, so it cannot tell how a program's answer compares to a tuple.
-    let is_blind = || {
-        a_seen_by == Witness::Solver && a.expected.holds(|value| matches!(value, Value::Tuple(_)))
+    let holds_tuple = |repr: &str| {
+        literal::parse(repr).is_some_and(|real| real.holds(|part| matches!(part, Value::Tuple(_))))
     };
+    let is_blind =
+        || a_seen_by == Witness::Solver && a.expected.repr.as_deref().is_some_and(holds_tuple);
     (a.passed != b.passed && !is_blind()).then(|| Cell {
         name: "`passed`",
         first: a.passed.to_string(),
@@ -161,12 +170,19 @@ fn differing_cell(a: &Observation, b: &Observation, a_seen_by: Witness) -> Optio
 
 /// Tracebacks differ between Python versions, and a foreign recording does not name its limit.
 fn crash_differently(now: &Run, recorded: &Run) -> bool {
-    let misses_the_limit = recorded.limit.is_some() && now.limit.is_none();
-    misses_the_limit || exception(now).zip(exception(recorded)).is_some_and(|(a, b)| a != b)
+    match (now.exception(), recorded.exception()) {
+        _ if recorded.limit.is_some() && now.limit.is_none() => true,
+        (Some(now), Some(recorded)) => now != recorded,
+        (None, Some(_)) => now.limit == Some(Limit::Time),
+        (_, None) => false,
+    }
 }
 
-/// The type of the exception that ended a run.
-fn exception(run: &Run) -> Option<&str> {
-    let name = run.last_words()?.split(':').next()?.rsplit('.').next()?;
-    (name.ends_with("Error") && !name.contains(' ')).then_some(name)
+/// Whether a program's run is what the stage's recording says that it would be.
+pub fn is_foretold(implementation: &Implementation, run: &Run) -> bool {
+    let account = |witness, run| Account { subject: "", witness, run };
+    implementation.recording.as_ref().is_some_and(|recording| {
+        difference(account(Witness::Program, run), account(Witness::Recorded, &recording.run))
+            .is_none()
+    })
 }

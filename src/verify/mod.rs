@@ -2,15 +2,18 @@
 //!
 //! ```text
 //! Case ──> gather (solver, program, recording) ──> Stages<Evidence>
-//!      ──> judge: agreement (do the witnesses agree?), then soundness (fail, fail, pass?)
+//!      ──> judge: agreement (of the witnesses), reach (of the bug), soundness (fail, fail, pass)
 //! ```
 
 mod agreement;
+mod doubts;
 pub mod python;
 mod quote;
+mod reach;
+mod real_values;
 mod soundness;
 
-pub use agreement::{Account, difference};
+pub use agreement::{Account, difference, is_foretold};
 
 use std::ffi::OsStr;
 
@@ -92,7 +95,7 @@ impl Verifier {
             hear(Witness::Recorded, recording.run.clone());
         }
 
-        let Some(shown) = testimonies.pop() else {
+        let Some(mut shown) = testimonies.pop() else {
             let lack = "there is no evidence: no run of this source is recorded";
             return Err(self.not_run(implementation, lack).remedy(
                 "build with Python, or record a run: `casebook check --record` does so for an authored case",
@@ -102,6 +105,13 @@ impl Verifier {
             let problem = self.not_run(implementation, "it is only recorded");
             return Err(problem
                 .remedy("build with Python, or turn `deny_recorded_only` off in casebook.toml"));
+        }
+        let table = &mut shown.run.table;
+        if let Some(program) = testimonies.iter().find(|seen| seen.witness == Witness::Program) {
+            *table = real_values::with_fresher(table, &program.run.table);
+        }
+        if let Some(written) = implementation.outline.table() {
+            *table = real_values::with_written(table, &written);
         }
         Ok(Evidence { stage, strength, shown, others: testimonies })
     }
@@ -120,11 +130,15 @@ impl Verifier {
 /// Every error and warning that the evidence gives.
 pub fn judge(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
     let mut problems = agreement::contradictions(case, evidence);
-    // Soundness means little while it is unsettled what the stages do.
+    // Each question means little while the one before it is unsettled.
     if problems.is_empty() {
-        problems = soundness::faults(case, evidence);
+        let stages = case.stages.iter().zip(evidence.iter());
+        problems.extend(stages.filter_map(|(stage, evidence)| reach::shortfall(stage, evidence)));
     }
-    problems.extend(soundness::doubts(evidence));
+    if !problems.iter().any(Problem::is_error) {
+        problems.extend(soundness::faults(case, evidence));
+    }
+    problems.extend(doubts::doubts(case, evidence));
     problems
 }
 
@@ -137,7 +151,7 @@ pub fn solve(solver: &Solver, stage: Stage, fixtures: &[Fixture]) -> Result<Run>
                 .stage(stage)
                 .remedy(format!("give the solver `{}` an input within its contract", solver.name))
         })?;
-        Ok(Observation::judged(fixture, actual))
+        Ok(Observation::judged(fixture, &actual))
     };
     let table = fixtures.iter().enumerate().map(observe).collect::<Result<_>>()?;
     Ok(Run { by: Some("the built-in solver".into()), ..Run::from_table(table) })

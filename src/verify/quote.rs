@@ -1,7 +1,7 @@
 //! Parts of a run, as a problem quotes them.
 
 use crate::model::words::clip;
-use crate::model::{Run, Value};
+use crate::model::{Cell, Run, Value};
 
 const VALUE_WIDTH: usize = 300;
 const LABEL_WIDTH: usize = 80;
@@ -12,14 +12,22 @@ pub fn fixture(at: usize, label: &Value) -> String {
 }
 
 pub fn value(value: &Value) -> String {
-    clip(&value.to_string(), VALUE_WIDTH)
+    text(&value.to_string())
+}
+
+pub fn cell(cell: &Cell) -> String {
+    text(&cell.text())
+}
+
+pub fn text(text: &str) -> String {
+    clip(text, VALUE_WIDTH)
 }
 
 /// Why a run has no table, with its last words.
 pub fn mishap(run: &Run) -> Option<String> {
     let mishap = run.mishap()?;
     Some(match run.last_words() {
-        Some(words) => format!("{mishap}: {}", clip(words, VALUE_WIDTH)),
+        Some(words) => format!("{mishap}: {}", text(words)),
         None => mishap.into(),
     })
 }

@@ -57,8 +57,14 @@ fn a_mistake_is_reported_at_its_place() {
         (
             FIXTURES,
             "fixtures = [",
-            "fixtures = [[('raw', 1, b'x')],",
-            "'raw' expects bytes or a set",
+            "fixtures = [[('odd', approx(1), 1)],",
+            "the fixture 'odd' has `approx` or `raises` out of place",
+        ),
+        (
+            FIXTURES,
+            "fixtures = [",
+            "fixtures = [[('leap', date(2023, 2, 29), 1)],",
+            "fixtures.py:2:23: there is no such date",
         ),
         (
             CASE,

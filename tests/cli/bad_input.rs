@@ -165,15 +165,38 @@ fn input_past_a_limit_is_refused() {
 }
 
 #[test]
-fn deeply_nested_python_does_not_overflow_the_stack() {
-    for source in [
-        format!("x = {}1{}", "[".repeat(100_000), "]".repeat(100_000)),
-        format!("fixtures = 1{}", "+1".repeat(300_000)),
-    ] {
+fn python_that_nests_past_a_limit_is_refused() {
+    let build = |source: String| {
         let mut case = record("FA-10001", "abs");
         set_source(&mut case, "attempt", &source);
-        Site::with(&[case]).build("").ok();
+        Site::with(&[case]).build("")
+    };
+    for piece in ["(", "f\"{", "[(]", "-", "1+", "lambda a,b:", "1 if 1 else ", "a.", "a()"] {
+        let source = format!("x = {}1", piece.repeat(900_000 / piece.len()));
+        build(source)
+            .fails()
+            .says("stage attempt: near line 1 of the Python")
+            .says("past the limit");
     }
+    build(format!("x = {}{}1{}", "[".repeat(199), "-".repeat(2900), "]".repeat(199))).ok();
+}
+
+#[test]
+fn a_record_that_is_wrong_in_every_item_is_refused_for_the_first_few() {
+    let rows = vec![json!({}); 100_000];
+    let case = with(record("FA-10001", "abs"), "/verification/broken/observations", rows);
+    Site::with(&[case]).run("check --python off").fails().says("20 problems");
+}
+
+#[test]
+fn a_template_is_limited_in_its_branches() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    let branches =
+        |count| format!("{{% if false %}}{}{{% endif %}}", "{%- elif false %}".repeat(count));
+    site.write("templates/home.html", branches(1000));
+    site.build("--no-search").ok();
+    site.write("templates/home.html", branches(10_000));
+    site.build("--no-search").fails().says("home.html:1:").says("limit of 1000");
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn links_lead_to_every_case_and_none_is_broken() {
     assert_eq!(site.page("FA-00080").texts("[aria-label=Variants] a").len(), 13);
     assert_eq!(site.page("FA-00080").texts(".related a").len(), 12);
     let home = page("index.html");
-    assert_eq!(home.texts(".counts dd"), ["570", "481", "422", "5"]);
+    assert_eq!(home.texts(".counts dd"), ["577", "485", "422", "9"]);
     let percent = |name| {
         home.attributes(".map rect", name)
             .into_iter()
@@ -37,7 +37,7 @@ fn links_lead_to_every_case_and_none_is_broken() {
         .collect();
     assert_eq!(areas.len(), 401);
     assert!(
-        (areas[0] - 100.0 * 60.0 / 570.0).abs() < 0.05
+        (areas[0] - 100.0 * 60.0 / 577.0).abs() < 0.05
             && (areas.iter().sum::<f64>() - 100.0).abs() < 0.5
     );
 }

@@ -40,7 +40,8 @@ fn a_line_is_the_published_record_with_its_checks() {
     let checks =
         |id: &str| (rows[id].1["fail_to_pass"].clone(), rows[id].1["pass_to_pass"].clone());
     assert_eq!(checks("FA-10001"), (json!([0]), json!([1, 2])));
-    assert_eq!(checks("FA-10002"), (json!([0, 1, 2]), json!([])));
+    assert_eq!(checks("FA-10002"), (json!([]), json!([])));
+    assert_eq!(rows["FA-10002"].1["no_result"], json!([0, 1, 2]));
     assert_eq!(
         serde_json::from_str::<Value>(rows["FA-10001"].1["record"].as_str().unwrap()).unwrap(),
         site.json("FA-10001")

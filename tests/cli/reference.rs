@@ -13,6 +13,19 @@ fn reference_site() -> Site {
     site
 }
 
+fn synthetic_site() -> Site {
+    let site = Site::empty();
+    let generator = Path::new(REPOSITORY).join("../shared/tools/make_archive.py");
+    Ran::of(Command::new("python3").arg(generator).arg(site.root()).args([
+        "--cases",
+        "140",
+        "--solvers",
+        "--jsonl",
+    ]))
+    .ok();
+    site
+}
+
 #[test]
 #[ignore = "needs the reference records in ../shared"]
 fn the_real_records_build_and_are_republished_as_they_came() {
@@ -52,17 +65,16 @@ fn a_python_bundle_reruns_with_one_command() {
 #[test]
 #[ignore = "needs Python, and the archive generator in ../shared"]
 fn a_synthetic_archive_leaks_nothing() {
-    let site = Site::empty();
-    let generator = Path::new(REPOSITORY).join("../shared/tools/make_archive.py");
-    Ran::of(Command::new("python3").arg(generator).arg(site.root()).args([
-        "--cases",
-        "140",
-        "--solvers",
-        "--jsonl",
-    ]))
-    .ok();
+    let site = synthetic_site();
     site.build("--base-url https://example.org/").ok().says("140 cases");
     site.build("--edition member").ok();
     assert_eq!(site.files_holding("public", "HELDBACK").len(), 0);
     assert!(site.files_holding("members", "HELDBACK").len() >= 300);
+}
+
+#[test]
+#[ignore = "needs Python, and the reference records and archive generator in ../shared"]
+fn every_reference_and_synthetic_repair_scores_as_a_full_repair() {
+    assert_eq!(assert_repairs_score_in_full(&reference_site()), 1);
+    assert_eq!(assert_repairs_score_in_full(&synthetic_site()), 28);
 }

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::support::*;
 
 const PAGE: &str = "/cases/fa-10/fa-10001.html";
@@ -89,6 +91,27 @@ fn a_broken_file_shows_its_error_and_an_unsound_case_its_tables() {
     let page = Page::of(&preview.get(PAGE).body);
     assert!(page.text("[role=alert]").contains("the unsuccessful fix passes every check"));
     assert_eq!(page.column("attempt", 2), ["2", "3", "0"]);
+    assert_eq!(page.text(".badge.unsound"), "Not verified");
+    assert!(page.texts(".tag.open").is_empty());
+}
+
+#[test]
+fn the_public_view_quotes_no_withheld_text_in_an_error() {
+    let case = gated("FA-10001", "abs");
+    let failing = json!({ "exit_code": 1, "stderr": format!("KeyError: {SECRET}") });
+    let torn = case.to_string().replace(&format!("{SECRET}.\""), &format!("{SECRET}.\" ?"));
+    for text in [with(case, "/verification/fixed", failing).to_string(), torn] {
+        let site = Site::empty();
+        site.write(FILE, text);
+        let preview = Preview::of(&site, "");
+        let alert =
+            |view| Page::of(&preview.get(&format!("{PAGE}?view={view}")).body).text("[role=alert]");
+        assert!(alert("member").contains(SECRET));
+        assert!(alert("public").contains("switch to the member view"));
+        assert!(
+            !preview.get(PAGE).body.contains(SECRET) && !preview.get("/").body.contains(SECRET)
+        );
+    }
 }
 
 #[test]

@@ -71,6 +71,9 @@ fn a_recorded_crash_is_a_failure_without_a_table() {
         site.page("FA-10001").text("#broken samp"),
         "  File \"case.py\", line 4\nValueError: no"
     );
+    let page = site.page("FA-10001");
+    assert_eq!(page.texts(".grid tbody tr:first-child td"), ["no result", "passed", "passed"]);
+    assert!(page.text(".glance p").starts_with("The failure has no result for 3 of 3 checks"));
     refused(with(record("FA-10001", "abs"), "/verification/fixed", crash))
         .says("the repair crashed");
 }
@@ -125,4 +128,49 @@ fn without_python_the_summary_says_what_is_only_recorded() {
     site.write("casebook.toml", "deny_recorded_only = true");
     site.build("").fails().says("stage broken: it is only recorded");
     site.run("build --python ./missing").fails().says("cannot start this Python");
+}
+
+#[test]
+fn an_input_is_shown_only_if_it_is_the_one_that_ran() {
+    let inputs = |from: &str, to: &str, fixtures: Value| {
+        let mut case = with(record("FA-10001", "abs"), "/fixtures", fixtures);
+        for stage in STAGES {
+            let source =
+                case["implementations"][stage]["source"].as_str().unwrap().replace(from, to);
+            set_source(&mut case, stage, &source);
+        }
+        let site = Site::with(&[case]);
+        site.build("").ok();
+        site.page("FA-10001").texts("#broken .input code")
+    };
+    let listed = json!([["negative", -2, 2], ["positive", 3, 3], ["zero", 0, 0]]);
+    assert_eq!(inputs("fixtures", "TABLES", Value::Null), ["-2", "3", "0"]);
+    assert!(inputs("solve(args)", "solve(args * 2)", Value::Null).is_empty());
+    assert!(inputs("fixtures = ", "fixtures = list(map(list, [])) + ", listed.clone()).is_empty());
+
+    let drifted = |row: Value| {
+        let mut listed = listed.clone();
+        listed[1] = row;
+        refused(with(record("FA-10001", "abs"), "/fixtures", listed))
+    };
+    drifted(json!(["positive", -3, 3]))
+        .says("fixture 2 'positive' in `fixtures` has the input -3, but stage broken runs 3");
+    drifted(json!(["positive", 3, 4])).says("has the expected value 4");
+}
+
+#[test]
+fn a_solver_meets_an_approximate_expectation_and_its_record_builds_again() {
+    let site = Site::sample();
+    let fixtures = "fixtures = [[('a', [[[[0.25, 0], [1, 0], [1, 1], [-0.75, 0]]], 0.5], approx([[[0.5, 0], [1, 0], [1, 1], [-0.5000001, 0]]]))]]";
+    site.write("content/cases/grid-half-rounding/fixtures.py", fixtures);
+    site.run("check --python off FA-70566").fails().says("the unsuccessful fix passes every check");
+    site.edit(
+        "content/cases/grid-half-rounding/fixtures.py",
+        "-0.75, 0]]], 0.5], approx([[[0.5, 0], [1, 0], [1, 1], [-0.5",
+        "-1.0, 0]]], 0.5], approx([[[0.5, 0], [1, 0], [1, 1], [-1.0",
+    );
+    site.build("--edition member").ok();
+    let record = serde_json::from_str(&site.read("members/cases/fa-70/fa-70566.json")).unwrap();
+    let again = Site::with(&[record]);
+    again.run("check --python off FA-70566").ok().says("expected approx([[[0.5, 0]");
 }

@@ -2,12 +2,14 @@
 #![allow(dead_code, unused_imports)]
 
 mod archive;
+mod mechanism;
 mod page;
 mod publishing;
 mod record;
 mod server;
 
 pub use archive::*;
+pub use mechanism::*;
 pub use page::Page;
 pub use publishing::*;
 pub use record::*;

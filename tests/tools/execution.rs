@@ -78,7 +78,7 @@ fn a_failure_is_content_except_in_the_repair() {
         ("while True: print('x' * 9999)", "more than its output limit"),
         ("import os; os.kill(os.getpid(), 11)", "ended by a signal"),
         ("exit()", "without printing its checks"),
-        ("return (", "SyntaxError"),
+        ("return eval('(')", "SyntaxError"),
     ] {
         let site = Site::with(&[unrecorded("FA-10001", "broken", body)]);
         site.write("casebook.toml", "[programs]\nseconds = 2");
@@ -122,7 +122,7 @@ fn a_dead_worker_is_replaced_and_an_interrupt_leaves_nothing() {
     };
     signal("-KILL", first.iter().find(is_worker).unwrap());
     eventually(|| processes().len() == 2 && processes().iter().all(|pid| !first.contains(pid)));
-    signal("-INT", &check.id().to_string());
+    signal("-TERM", &check.id().to_string());
     check.wait().unwrap();
     eventually(|| {
         processes().is_empty() && std::fs::read_dir(site.path("tmp")).unwrap().next().is_none()

@@ -12,8 +12,12 @@ macro_rules! needs {
     };
 }
 
+mod authoring;
+mod bundles;
+mod claims;
 mod execution;
 mod git;
+mod limits;
 mod recording;
 #[cfg(target_os = "linux")]
 mod sandbox;
@@ -27,8 +31,12 @@ use std::process::{Command, ExitCode};
 use libtest_mimic::{Arguments, Trial};
 
 const SUITES: &[Suite] = &[
+    authoring::SUITE,
+    bundles::SUITE,
+    claims::SUITE,
     execution::SUITE,
     git::SUITE,
+    limits::SUITE,
     recording::SUITE,
     #[cfg(target_os = "linux")]
     sandbox::SUITE,

@@ -12,10 +12,15 @@ needs! {
     Sandbox:
     a_program_cannot_reach_outside,
     each_program_starts_clean_and_can_do_ordinary_things,
+    a_library_folder_is_not_opened_to_programs,
 }
 
 /// Evaluates each expression in a sandboxed program, and returns its `repr` or `OSError`.
 fn tried(site: &Site, flags: &str, expressions: &[String]) -> Vec<String> {
+    tried_by(site, site.command(&format!("build --jobs 1 {flags}")), expressions)
+}
+
+fn tried_by(site: &Site, mut build: Command, expressions: &[String]) -> Vec<String> {
     let source = format!(
         r#"import ctypes, fcntl, json, os, resource, socket, subprocess, sys, tempfile, threading, time
 rows = []
@@ -34,8 +39,7 @@ sys.exit(1)
     set_source(&mut case, "broken", &source);
     set_source(&mut case, "attempt", &format!("{source}# the second to run"));
     site.add(&case);
-    Ran::of(site.command(&format!("build --jobs 1 {flags}")).env("CASEBOOK_TEST_TOKEN", SECRET))
-        .ok();
+    Ran::of(build.env("CASEBOOK_TEST_TOKEN", SECRET)).ok();
     let rows = site.json("FA-10001")["verification"]["attempt"]["observations"].clone();
     rows.as_array()
         .unwrap()
@@ -72,7 +76,9 @@ fn a_program_cannot_reach_outside() {
         "os.kill(os.getppid(), 0)".into(),
         "subprocess.run([sys.executable, '-c', '']).returncode".into(),
         "os.fork() or os._exit(0)".into(),
-        "len(open('../source').read())".into(),
+        "len(open('../reports').read())".into(),
+        "open(__file__, 'a').close()".into(),
+        "socket.socketpair(type=socket.SOCK_DGRAM)[0].close()".into(),
         format!("open({note:?}, 'a').write('x')"),
         format!("open({:?}, 'w').close()", site.path("private/new.txt")),
         format!("os.truncate({note:?}, 0)"),
@@ -111,8 +117,34 @@ fn each_program_starts_clean_and_can_do_ordinary_things() {
             "1",
         ),
         ("__import__('hashlib').sha256(__import__('zlib').compress(b'')).digest_size", "32"),
+        ("__import__('asyncio').run(__import__('asyncio').sleep(0.001, 'woke'))", "'woke'"),
+        (
+            "__import__('sqlite3').connect('a.db').executescript('create table t(a); insert into t values (7)').execute('select * from t').fetchall()",
+            "[(7,)]",
+        ),
+        ("open(__import__('shutil').copy('left', 'folder')).read()", "'abc'"),
+        ("__import__('shutil').copy(tempfile.mkstemp()[1], 'copy')", "'copy'"),
+        ("__import__('locale').setlocale(__import__('locale').LC_ALL, '')", "'C.UTF-8'"),
+        ("open(__file__).read(13)", "'import ctypes'"),
+        ("(os.putenv('TZ', 'Asia/Tokyo'), time.tzset(), time.tzname[0])[2]", "'JST'"),
         ("0 <= __import__('random').random() < 1", "True"),
     ];
     let seen = tried(&Site::empty(), "", &facts.map(|(expression, _)| expression.into()));
     assert_eq!(seen, facts.map(|(_, value)| value));
+}
+
+fn a_library_folder_is_not_opened_to_programs() {
+    let (site, home) = (Site::empty(), Site::empty());
+    home.write("note.txt", SECRET);
+    home.write("empty.c", "");
+    let mut compile = Command::new("cc");
+    Ran::of(compile.args(["-shared", "-o", "libown.so", "empty.c"]).current_dir(home.root())).ok();
+    let attempts = [
+        format!("open({:?}).read()", home.path("note.txt")),
+        "bool(ctypes.CDLL('libown.so'))".into(),
+        "'LD_LIBRARY_PATH' in os.environ".into(),
+    ];
+    let mut build = site.command("build");
+    build.env("LD_PRELOAD", home.path("libown.so")).env("LD_LIBRARY_PATH", home.root());
+    assert_eq!(tried_by(&site, build, &attempts), ["OSError", "True", "False"]);
 }

@@ -6,6 +6,9 @@ needs! {
     Sandbox:
     score_works_from_a_published_gated_record,
     score_takes_python_for_a_rust_case,
+    every_sample_repair_is_a_full_repair,
+    a_cases_own_checks_judge_a_candidate,
+    a_candidates_streams_are_real_and_each_call_has_its_own_limits,
 }
 
 fn score_works_from_a_published_gated_record() {
@@ -47,4 +50,66 @@ fn score_takes_python_for_a_rust_case() {
     site.run("score FA-90013 mine.py").ok().says("40 checks in 5 variants");
     site.run("score FA-90031 content/cases/nearest-rank/fixed.py").ok();
     site.run("score FA-90013 mine.py --python off").fails().says("has to run programs");
+}
+
+fn every_sample_repair_is_a_full_repair() {
+    let site = Site::sample();
+    site.write("casebook.toml", "[programs]\nseconds = 1");
+    assert_eq!(assert_repairs_score_in_full(&site), 6);
+    let attempt = "content/cases/running-variance/attempt.py";
+    site.run(&format!("score FA-90036 {attempt}"))
+        .fails()
+        .says("It changed its input to [0.0, 1.0]");
+    site.write("mine.py", "def solve(text):\n    raise KeyError(text)");
+    site.run("score FA-90041 mine.py").fails().says("0 mended").says("raised KeyError");
+}
+
+fn a_cases_own_checks_judge_a_candidate() {
+    let source = |body: &str| {
+        format!(
+            r#"import json, math
+N = 1
+class Refused(Exception): pass
+def solve(a, b):
+    {body}
+fixtures = [[('near', (0.1, 0.2), 0.3), ('refused', (-1, 0), 'no'), ('zero', (0, 0), 0)]]
+observations = []
+for label, (a, b), expected in fixtures[N - 1]:
+    try:
+        actual = solve(a, b)
+        passed = math.isclose(actual, expected)
+    except Refused:
+        actual, passed = 'no', expected == 'no'
+    observations.append({{'check': label, 'actual': actual, 'expected': expected, 'passed': passed}})
+print(json.dumps({{'observations': observations}}))
+raise SystemExit(not all(row['passed'] for row in observations))
+"#
+        )
+    };
+    let mut case = without(record("FA-10001", "sum"), &["/verification"]);
+    let refusing = |answer| source(&format!("if a < 0: raise Refused()\n    return {answer}"));
+    for (stage, answer) in STAGES.into_iter().zip(["a", "b", "a + b"]) {
+        set_source(&mut case, stage, &refusing(answer));
+    }
+    let site = Site::with(&[case]);
+    assert_eq!(assert_repairs_score_in_full(&site), 1);
+    site.write("mine.py", "def solve(a, b):\n    return a + b if a > 0 else None");
+    let ran = site.run("score FA-10001 mine.py").fails();
+    ran.says("1 mended, 2 broken").says("The case's own check crashes on it");
+}
+
+fn a_candidates_streams_are_real_and_each_call_has_its_own_limits() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    site.write("casebook.toml", "[programs]\nseconds = 0.5");
+    let candidate = "import os, sys
+def solve(x):
+    sys.stdout.buffer.write(b'returned 7\\n'), os.write(sys.stdout.fileno(), b'\\xff')
+    sys.stdout.reconfigure(line_buffering=True), sys.stderr.flush(), sys.stdin.buffer.read()
+    while x == HANGS: pass
+    return abs(x)";
+    site.write("mine.py", candidate.replace("HANGS", "99"));
+    site.run("score FA-10001 mine.py").ok();
+    site.write("mine.py", candidate.replace("HANGS", "3"));
+    let ran = site.run("score FA-10001 mine.py").fails();
+    ran.says("(positive): ran past its time limit").says("2 mended, 1 broken, 0 still failing");
 }

@@ -1,42 +1,61 @@
 //! `casebook check`: verifying, with no site written.
 
+mod bundle;
 mod record;
 mod repeat;
 mod tables;
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::json;
 
 use super::tally::{self, Tally};
-use crate::archive::{Archive, Scope};
+use super::verifying::{self, OnLoadErrors};
+use crate::archive::{Archive, Named, Scope};
 use crate::cli::{self, Format};
 use crate::model::words::count;
-use crate::model::{Edition, Evidence, Kind, Problems, Stages};
+use crate::model::{Edition, Evidence, Kind, Problems, Result, Stages};
 use crate::site::Site;
+use crate::verify::Verifier;
 use crate::{console, load};
 
 pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     let verifier = args.common.verifier(site)?;
-    let ids: BTreeSet<_> = args.ids.iter().cloned().collect();
+    let names: Vec<_> =
+        args.cases.iter().map(|given| Named::find(given, site)).collect::<Result<_>>()?;
+    let mut problems = Problems::default();
     if args.record {
-        for path in record::save(site, &verifier, &ids)? {
-            console::notice(format!("recorded {}", path.display()));
-        }
+        let (mut archive, _) = open(site, &verifier, &names);
+        let records =
+            if names.is_empty() { record::Records::Left } else { record::Records::Rewritten };
+        problems = record::save(&mut archive, records)?;
     }
-    let scope = if ids.is_empty() { Scope::All } else { Scope::Only(ids.clone()) };
-    let mut archive = Archive::open(site, verifier, scope);
-    let mut problems = if ids.is_empty() { Problems::default() } else { archive.narrow(&ids) };
-    problems.extend(archive.view(Edition::Member).errors.iter().cloned());
+    let (mut archive, absent) = open(site, &verifier, &names);
+    problems.extend(absent);
+    verifying::verify(&mut archive, Edition::Member, OnLoadErrors::GoOn);
+    // Why a record could not be recorded again says more than that its old runs are stale.
+    let refused: Vec<_> = problems.0.iter().filter_map(|problem| problem.case.clone()).collect();
+    let errors = archive.view(Edition::Member).errors;
+    let is_superseded =
+        |case: &Option<Box<str>>| case.as_ref().is_some_and(|id| refused.contains(id));
+    problems.extend(errors.iter().filter(|problem| !is_superseded(&problem.case)).cloned());
     if let Some(times) = args.repeat {
         problems.extend(repeat::flaky(&archive, times)?);
     }
-    let tables = if ids.len() == 1 { first_evidence(&archive) } else { None };
+    if args.bundle {
+        problems.extend(bundle::alterations(site, &archive));
+    }
+    let is_about_one =
+        matches!(names[..], [Named::Id(_)]) || (!names.is_empty() && archive.entries().len() == 1);
+    let tables = if is_about_one || args.bundle { first_evidence(&archive) } else { None };
     let tables: Vec<_> = tables.iter().flat_map(Stages::iter).collect();
 
     match args.format {
         Format::Text => {
             print_text(&archive, &problems, &tables);
+            if args.bundle {
+                bundle::print_verdict(&problems);
+            }
             problems.or(())
         }
         Format::Json => {
@@ -45,6 +64,16 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
             problems.or(()).map_err(|_| Problems::default())
         }
     }
+}
+
+/// The named cases, or all if there are no names; and the names that cover none.
+fn open(site: &Site, verifier: &Arc<Verifier>, names: &[Named]) -> (Archive, Problems) {
+    if names.is_empty() {
+        return (Archive::open(site, verifier.clone(), Scope::All), Problems::default());
+    }
+    let mut archive = Archive::open(site, verifier.clone(), Scope::Named);
+    let absent = archive.narrow(names);
+    (archive, absent)
 }
 
 fn first_evidence(archive: &Archive) -> Option<Stages<Evidence>> {

@@ -1,53 +1,122 @@
-//! `check --record`: saving the runs of authored Python mechanisms beside them.
+//! `check --record`: saving runs, beside an authored mechanism or in a JSON record itself.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::load;
+use crate::archive::Archive;
+use crate::console;
 use crate::load::authored::runs::{self, SavedRun};
 use crate::load::authored::{self, Folder};
-use crate::model::{CaseId, Problem, Problems, Result, Witness};
-use crate::site::{CASES, Site};
+use crate::load::rewrite::{self, Process, Replacement, Rewrite, Take};
+use crate::model::{
+    Case, Edition, Entry, Evidence, Implementation, Kind, Language, Problem, Problems, Result,
+    Stages, Witness,
+};
 use crate::verify::{self, Verifier};
 
-/// Returns the files written. A mechanism that is not sound is passed over: the check that
-/// follows says why.
-pub fn save(site: &Site, verifier: &Verifier, ids: &BTreeSet<CaseId>) -> Result<Vec<PathBuf>> {
-    verifier.require_python("check --record")?;
-    let sources = load::discover(&site.path(CASES), &mut Problems::default());
-    let save_one = |case_file: &Path| {
-        let saved = sound_runs(case_file, verifier, ids)?;
-        let path = Folder::holding(case_file).part(runs::FILE);
-        Some(runs::write(&path, &saved).map(|()| path))
-    };
-    let mechanisms = sources.par_iter().filter(|source| source.is_authored());
-    mechanisms.filter_map(|source| save_one(source.path())).collect()
+/// What becomes of JSON records. They are rewritten only by name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Records {
+    Left,
+    Rewritten,
 }
 
-fn sound_runs(
-    case_file: &Path,
-    verifier: &Verifier,
-    ids: &BTreeSet<CaseId>,
-) -> Option<Vec<SavedRun>> {
+/// Returns why cases could not be recorded. Only a sound one is.
+pub fn save(archive: &mut Archive, records: Records) -> Result<Problems> {
+    archive.verifier().require_python("check --record")?;
+    // A stale digest is what recording mends.
+    let errors = archive.view(Edition::Member).errors;
+    let unmended: Vec<_> =
+        errors.iter().filter(|error| error.kind != Kind::Contradiction).cloned().collect();
+    console::report(&unmended);
+    let clashing: BTreeSet<_> = (unmended.iter().filter(|error| error.kind == Kind::Clash))
+        .filter_map(|error| Some(error.case.as_deref()?.to_ascii_lowercase()))
+        .collect();
+
+    let verifier = archive.verifier();
+    let is_wanted = |entry: &&Arc<Entry>| {
+        let is_one_case = entry.finding.id().is_some_and(|id| !clashing.contains(&id.lower()));
+        is_one_case
+            && entry.finding.withdrawal().is_none()
+            && (entry.source.is_authored() || records == Records::Rewritten)
+    };
+    let wanted: Vec<&Entry> =
+        archive.entries().iter().filter(is_wanted).map(|entry| &**entry).collect();
+    let save_source = |entries: &[&Entry]| match entries {
+        [first, ..] if first.source.is_authored() => save_mechanism(first, verifier),
+        _ => save_records(entries, verifier),
+    };
+    let by_source = wanted.par_chunk_by(|a, b| a.source == b.source);
+    let problems: Vec<_> = by_source.filter_map(|entries| save_source(entries).err()).collect();
+    Ok(problems.into_iter().flatten().collect())
+}
+
+fn sound_evidence(case: &Case, verifier: &Verifier) -> Result<Stages<Evidence>, Problems> {
+    let evidence = verifier.gather(case)?;
+    let errors: Problems =
+        verify::judge(case, &evidence).into_iter().filter(Problem::is_error).collect();
+    errors.or(evidence)
+}
+
+fn save_mechanism(entry: &Entry, verifier: &Verifier) -> Result<(), Problems> {
+    let case_file = entry.source.path();
     let cases = authored::unrecorded_cases(case_file)?;
-    if !ids.is_empty() && !cases.iter().any(|case| ids.contains(&case.id)) {
-        return None;
-    }
     let mut saved = Vec::new();
-    for case in &cases {
-        let evidence = verifier.gather(case).ok()?;
-        if verify::judge(case, &evidence).iter().any(Problem::is_error) {
-            return None;
-        }
+    for case in cases.iter().filter(|case| case.stages.broken.language == Language::Python) {
+        let blame = |problem: Problem| entry.blame(problem).case(case.id.as_str());
+        let evidence = sound_evidence(case, verifier).map_err(|problems| problems.map(blame))?;
         for (stage, evidence) in case.stages.iter().zip(evidence.iter()) {
-            let run = evidence.seen_by(Witness::Program)?.clone();
-            saved.push(SavedRun { digest: stage.digest, run });
+            let run = evidence.seen_by(Witness::Program).cloned();
+            saved.extend(run.map(|run| SavedRun { digest: stage.digest, run }));
         }
+    }
+    if saved.is_empty() {
+        return Ok(());
     }
     // Two stages may be the same program, and a key stands only once.
     let mut seen = BTreeSet::new();
     saved.retain(|run| seen.insert(run.digest));
-    Some(saved)
+    let path = Folder::holding(case_file).part(runs::FILE);
+    runs::write(&path, &saved)?;
+    tell(&path);
+    Ok(())
+}
+
+/// `entries` are of one file, in its order.
+fn save_records(entries: &[&Entry], verifier: &Verifier) -> Result<(), Problems> {
+    let record = |entry: &&Entry| {
+        record_again(entry, verifier)
+            .map_err(|problems| problems.map(|problem| entry.blame(problem)))
+    };
+    let results: Vec<_> = entries.par_iter().map(record).collect();
+    let mut problems = Problems::default();
+    let replacements: Vec<_> =
+        results.into_iter().filter_map(|result| problems.keep(result)?).collect();
+    if let ([first, ..], false) = (entries, replacements.is_empty()) {
+        rewrite::save(first.source.path(), &replacements)?;
+        tell(first.source.path());
+    }
+    problems.or(())
+}
+
+fn record_again(entry: &Entry, verifier: &Verifier) -> Result<Option<Replacement>, Problems> {
+    let rewrite = Rewrite::begin(entry)?;
+    let evidence = sound_evidence(&rewrite.case, verifier)?;
+    let take = |stage: Implementation, evidence: Evidence| {
+        let Some(python) = verifier.python().filter(|_| stage.language == Language::Python) else {
+            return Ok::<_, Problem>(Take { run: evidence.shown.run, process: None });
+        };
+        let (run, outcome) = python.witness_in_full(&stage)?;
+        let (stdout, elapsed_ms) = (outcome.stdout, outcome.elapsed_ms);
+        Ok(Take { run, process: Some(Process { stdout, elapsed_ms, version: python.version() }) })
+    };
+    let takes = rewrite.case.stages.clone().zip(evidence, take).transpose()?;
+    Ok(rewrite.finish(&takes, jiff::Timestamp::now())?)
+}
+
+fn tell(path: &Path) {
+    console::notice(format!("recorded {}", path.display()));
 }

@@ -40,7 +40,7 @@ fn rerun(entry: &Entry, python: &Python, seed: u32) -> Result<Option<Problem>, P
     let case = load::case_at(entry)?;
     for program in case.stages.iter().filter(|stage| stage.language == Language::Python) {
         let usual = &python.witness(program)?;
-        let again = &python.read(python.execute(&program.source, seed)?);
+        let again = &python.rerun(program, seed)?;
         let usual = Account { subject: &usual_name, witness: Witness::Program, run: usual };
         if let Some(found) = difference(usual, Account { subject: &new_name, run: again, ..usual })
         {

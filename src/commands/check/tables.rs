@@ -19,11 +19,14 @@ pub fn print(evidence: &Evidence) {
     let longest_label = run.table.iter().map(|row| row.label().chars().count()).max();
     let width = longest_label.unwrap_or(0).min(LABEL_WIDTH);
     for row in run.table.iter() {
-        let (label, Observation { actual, expected, .. }) = (row.label(), row);
+        let (label, actual, expected) = (row.label(), row.actual.text(), row.expected.text());
         if row.passed {
             console::say(format!("  passed  {label:width$}  {actual}"));
         } else {
             console::say(format!("  FAILED  {label:width$}  {actual}  expected {expected}"));
+        }
+        if let Some(why) = row.explanation() {
+            console::say(format!("          {why}"));
         }
     }
     for line in evidence.latest().stderr.lines() {
@@ -37,9 +40,10 @@ pub fn to_json(evidence: &Evidence) -> serde_json::Value {
     let row = |row: &Observation| {
         json!({
             "check": row.label(),
-            "actual": row.actual.to_string(),
-            "expected": row.expected.to_string(),
+            "actual": row.actual.text(),
+            "expected": row.expected.text(),
             "passed": row.passed,
+            "note": row.explanation(),
         })
     };
     json!({

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::archive::Archive;
 use crate::edition::slug;
-use crate::load::authored::{CASE_FILE, FIXTURES_FILE, runs};
+use crate::load::authored::{CASE_FILE, FIXTURES_FILE, example};
 use crate::model::{CaseId, Entry, Kind, Problem, Problems, Result, Severity};
 use crate::site::{CASES, Site, config};
 use crate::system::files;
@@ -15,15 +15,6 @@ use crate::{cli, console, solvers};
 /// IDs kept for a mechanism, so that its author can still add variants.
 const VARIANTS: i64 = 5;
 const FIRST_ID: &str = "FA-00001";
-
-/// The runs are real ones, saved by `check --record`; they make the case build without Python.
-const PYTHON_FILES: [(&str, &str); 5] = [
-    (FIXTURES_FILE, include_str!("python/fixtures.py")),
-    ("broken.py", include_str!("python/broken.py")),
-    ("attempt.py", include_str!("python/attempt.py")),
-    ("fixed.py", include_str!("python/fixed.py")),
-    (runs::FILE, include_str!("python/runs.json")),
-];
 
 pub fn init(root: &Path) -> Result<(), Problems> {
     let (config, ignore) = (root.join(config::FILE), root.join(".gitignore"));
@@ -83,10 +74,10 @@ fn mechanism(site: &Site, name: &str, solver: Option<&str>) -> Result<PathBuf, P
     let id = next_id(&archive)?;
     let (prose, parts) = match solver {
         Some(solver) => (
-            format!("solver = \"{}\"\n{}", solver.name, include_str!("solver-prose.toml")),
+            format!("solver = \"{}\"\n{}", solver.name, example::SOLVER_PROSE),
             vec![(FIXTURES_FILE, solver.example)],
         ),
-        None => (include_str!("python/prose.toml").into(), PYTHON_FILES.into()),
+        None => (example::PYTHON_PROSE.into(), example::PYTHON_FILES.into()),
     };
     // The case file goes last: until it is there, a running preview has nothing to trip over.
     parts.into_iter().rev().try_for_each(|(name, text)| create(&folder.join(name), text))?;

@@ -26,6 +26,8 @@ pub struct Check {
     pub change: Change,
     pub actual: String,
     pub expected: String,
+    /// Why it fails, where those two do not say.
+    pub note: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -74,11 +76,12 @@ impl Report {
         if checks.peek().is_some() {
             console::say(format!("{heading}:"));
         }
-        for Check { variant, position, check, actual, expected, .. } in checks {
+        for Check { variant, position, check, actual, expected, note, .. } in checks {
             let mut line = format!("  variant {variant}, fixture {position} ({check})");
             if change != Change::Mended {
                 let [actual, expected] = [actual, expected].map(|text| clip(text, VALUE_WIDTH));
                 line += &format!(": {actual}, expected {expected}");
+                line.extend(note.iter().map(|note| format!(". {}", clip(note, VALUE_WIDTH))));
             }
             console::say(line);
         }

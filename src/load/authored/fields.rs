@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::model::{Marker, Value};
+use super::program::Manner;
+use crate::model::{Call, Marker, Value};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +27,9 @@ pub struct FrontMatter {
     visibility: Option<String>,
     withdrawn: Option<String>,
     member_only: Option<toml::Value>,
+    call: Option<Call>,
+    #[serde(default)]
+    keeps_input: bool,
 }
 
 /// A TOML date, or the same in quotes.
@@ -48,6 +52,10 @@ impl TryFrom<toml::Value> for Date {
 }
 
 impl FrontMatter {
+    pub fn manner(&self) -> Manner {
+        Manner { call: self.call, keeps_input: self.keeps_input }
+    }
+
     /// What all of the mechanism's variants share.
     pub fn record(self, folder_name: &str, notes: &str) -> Value {
         let texts = [

@@ -1,7 +1,9 @@
 //! An authored mechanism: a folder with `case.md` and `fixtures.py`, which yields a record per variant.
 //! Its stages are a solver's, or `broken.py`, `attempt.py` and `fixed.py` beside those two.
 
+pub mod example;
 mod fields;
+mod format1;
 mod program;
 pub mod runs;
 
@@ -11,14 +13,17 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::front_matter::{self, Document};
-use super::python::{self, literal};
+use super::python;
+use super::python::literal::{self, Dialect};
 use super::{Unread, case, fixtures};
+use crate::model::value::Expectation;
 use crate::model::{
-    Case, CaseId, Digest, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value,
+    Case, CaseId, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value,
 };
 use crate::system::files;
 use fields::FrontMatter;
-use program::StageFile;
+use program::{Manner, StageFile};
+use runs::SavedRuns;
 
 pub const CASE_FILE: &str = "case.md";
 pub const FIXTURES_FILE: &str = "fixtures.py";
@@ -26,6 +31,18 @@ pub const FIXTURES_FILE: &str = "fixtures.py";
 const VARIANT_LIMIT: usize = 50;
 
 pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
+    records_with(case_file, runs::read)
+}
+
+/// The mechanism's cases as if no run had been saved.
+pub fn unrecorded_cases(case_file: &Path) -> Result<Vec<Case>, Problems> {
+    let records = records_with(case_file, |_| Ok(SavedRuns::default()));
+    records.map_err(|unread| unread.problems)?.into_iter().map(case::case).collect()
+}
+
+type ReadRuns = fn(&Path) -> Result<SavedRuns>;
+
+fn records_with(case_file: &Path, read_runs: ReadRuns) -> Result<Vec<Value>, Unread> {
     let text = files::read_text(case_file)?;
     let Document { front_matter, body_start } =
         front_matter::split::<FrontMatter>(&text).map_err(|problem| problem.file(case_file))?;
@@ -38,8 +55,10 @@ pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
             .into());
     };
     let folder = Folder::holding(case_file);
+    let manner = fields.manner();
     let shared = fields.record(&folder.name(), without_comments(&text[body_start..]).trim());
-    variants(&folder, &shared).map_err(|problems| Unread { problems, salvage: Some(shared) })
+    variants(&folder, &shared, &manner, read_runs)
+        .map_err(|problems| Unread { problems, salvage: Some(shared) })
 }
 
 /// A page hides a comment, so the record beside it must not publish one.
@@ -57,45 +76,69 @@ fn without_comments(markdown: &str) -> String {
     kept + &markdown[done..]
 }
 
-/// The mechanism's cases as if no run had been saved, if they all load.
-pub fn unrecorded_cases(case_file: &Path) -> Option<Vec<Case>> {
-    let unrecorded = |record: Value| case::case(record.with("verification", Value::None)).ok();
-    records(case_file).ok()?.into_iter().map(unrecorded).collect()
-}
-
-fn variants(folder: &Folder, shared: &Value) -> Result<Vec<Value>, Problems> {
+fn variants(
+    folder: &Folder,
+    shared: &Value,
+    manner: &Manner,
+    read_runs: ReadRuns,
+) -> Result<Vec<Value>, Problems> {
     let first_id = CaseId::parse(shared.text("id").unwrap_or_default().trim())?;
     let fixtures_file = folder.part(FIXTURES_FILE);
-    let tables = read_fixtures(&fixtures_file).map_err(|problem| problem.file(&fixtures_file))?;
+    let tables = read_fixtures(&fixtures_file, Dialect::Current)?;
     let stage_files = stage_files(folder, shared)?;
-    let saved_runs = runs::read(&folder.part(runs::FILE))?;
-    let literal = program::literal(&tables);
+    let saved = read_runs(&folder.part(runs::FILE))?;
     let title = shared.text("title").unwrap_or_default();
-
-    let mut records = Vec::new();
-    for (variant, table) in (1..).zip(&tables) {
-        let record = shared
+    let describe = |(variant, table): (usize, &Table)| {
+        Ok(shared
             .with("id", first_id.after(variant - 1)?.as_str())
             .with("title", format!("{title} · case {variant:02}"))
             .with("variant", variant)
-            .with("checks", table.len());
-        let Some(stage_files) = &stage_files else {
-            let fixtures: Value = table.iter().map(Fixture::to_value).collect();
-            records.push(record.with("fixtures", fixtures));
-            continue;
+            .with("checks", table.len()))
+    };
+    let records: Vec<Value> = (1..).zip(&tables).map(describe).collect::<Result<_>>()?;
+
+    let Some(stage_files) = stage_files else {
+        let with_fixtures = |(record, table): (&Value, &Table)| {
+            record.with("fixtures", table.iter().map(Fixture::to_value).collect::<Value>())
         };
+        return Ok(records.iter().zip(&tables).map(with_fixtures).collect());
+    };
+    let checks = match format_1_checks(&stage_files, &fixtures_file, manner, &saved) {
+        Some(checks) => checks,
+        None => {
+            let checks = program::checks(&stage_files, &tables, manner)?;
+            stage_files.map(|_| checks.clone())
+        }
+    };
+    let with_programs = |(variant, record): (usize, &Value)| {
         let (mut sources, mut runs) = (Vec::new(), Vec::new());
-        for file in stage_files.iter() {
-            let (stage, source) = (file.stage.name(), file.program(variant, &literal));
-            // A run is found by its program's digest, so one of edited code is simply not found.
-            let saved = saved_runs.get(&Digest::sha256(&source).to_string());
-            runs.extend(saved.map(|run| (stage, run.clone())));
+        for (file, checks) in stage_files.iter().zip(checks.iter()) {
+            let (stage, source) = (file.stage.name(), file.program(variant, checks));
+            runs.extend(saved.for_program(&source).map(|run| (stage, run.clone())));
             sources.push((stage, Value::dict([("source", source.into())])));
         }
-        let record = record.with("implementations", Value::dict(sources));
-        records.push(record.with("verification", Value::dict(runs)));
+        record.with("implementations", Value::dict(sources)).with("verification", Value::dict(runs))
+    };
+    Ok((1..).zip(&records).map(with_programs).collect())
+}
+
+/// A mechanism stays in format 1 for as long as its saved runs are of that format, and still fit.
+fn format_1_checks(
+    stage_files: &Stages<StageFile>,
+    fixtures_file: &Path,
+    manner: &Manner,
+    saved: &SavedRuns,
+) -> Option<Stages<String>> {
+    if !saved.is_format_1 || manner.keeps_input || manner.call.is_some() {
+        return None;
     }
-    Ok(records)
+    let tables = read_fixtures(fixtures_file, Dialect::Format1).ok()?;
+    let checks = stage_files.map(|file| format1::checks(file, &tables));
+    let is_saved = |(file, checks): (&StageFile, &String)| {
+        saved.for_program(&file.program(1, checks)).is_some()
+    };
+    let fits = stage_files.iter().zip(checks.iter()).all(is_saved);
+    fits.then_some(checks)
 }
 
 /// None for a mechanism that leaves its stages to a solver.
@@ -117,40 +160,50 @@ fn stage_files(folder: &Folder, shared: &Value) -> Result<Option<Stages<StageFil
     Ok(Some(Stages { broken, attempt, fixed: optional(Stage::Fixed) }.transpose()?))
 }
 
-fn read_fixtures(path: &Path) -> Result<Vec<Table>> {
-    if !path.exists() {
-        return Err(Problem::error(Kind::Shape, "the fixtures file is missing")
-            .remedy("write fixtures = [[(label, input, expected), …], …] in it"));
-    }
-    let source = files::read_text(path)?;
-    let tables = python::with_module(&source, |parsed| {
-        python::check_syntax(parsed, &source)?;
-        let expression = python::assigned(parsed.syntax(), "fixtures").ok_or_else(|| {
-            Problem::error(Kind::Shape, "`fixtures` must be assigned exactly once")
-                .remedy("write fixtures = [[(label, input, expected), …], …]")
+fn read_fixtures(path: &Path, dialect: Dialect) -> Result<Vec<Table>> {
+    let refused =
+        |kind, message: String, remedy: &str| Problem::error(kind, message).remedy(remedy);
+    let form = "write fixtures = [[(label, input, expected), …], …]";
+    let read = || {
+        if !path.exists() {
+            return Err(refused(Kind::Shape, "the fixtures file is missing".into(), form));
+        }
+        let source = files::read_text(path)?;
+        let tables = python::with_valid_module(&source, |module| {
+            let unassigned =
+                || refused(Kind::Shape, "`fixtures` must be assigned exactly once".into(), form);
+            let expression = python::assigned(module, "fixtures").ok_or_else(unassigned)?;
+            fixtures::tables(&literal::value_in(dialect, expression, &source)?)
         })?;
-        fixtures::tables(&literal::value(expression, &source)?)
-    })?;
-    let is_unprintable =
-        |fixture: &&Fixture| fixture.expected.holds(|value| matches!(value, Value::Verbatim(_)));
-    if let Some(fixture) = tables.iter().flat_map(|table| table.iter()).find(is_unprintable) {
-        let problem = Problem::error(
-            Kind::Shape,
-            format!(
-                "the fixture {} expects bytes or a set, which a table cannot hold",
-                fixture.label
-            ),
-        );
-        return Err(problem.remedy("have `solve` answer with text or a sorted list"));
+        if tables.len() > VARIANT_LIMIT {
+            let message =
+                format!("there are {} variants, past the limit of {VARIANT_LIMIT}", tables.len());
+            return Err(refused(
+                Kind::Limit,
+                message,
+                "a variant is a whole list of fixtures; five is usual",
+            ));
+        }
+        match tables.iter().flat_map(|table| table.iter()).find(|row| misplaces_an_expectation(row))
+        {
+            None => Ok(tables),
+            Some(fixture) => Err(refused(
+                Kind::Shape,
+                format!("the fixture {} has `approx` or `raises` out of place", fixture.label),
+                "`approx` stands within the expected value, and `raises` for the whole of it",
+            )),
+        }
+    };
+    read().map_err(|problem| problem.file(path))
+}
+
+fn misplaces_an_expectation(Fixture { label, input, expected }: &Fixture) -> bool {
+    fn is_raises(value: &Value) -> bool {
+        matches!(value, Value::Expectation(asked) if matches!(**asked, Expectation::Raises { .. }))
     }
-    if tables.len() > VARIANT_LIMIT {
-        let problem = Problem::error(
-            Kind::Limit,
-            format!("there are {} variants, past the limit of {VARIANT_LIMIT}", tables.len()),
-        );
-        return Err(problem.remedy("a variant is a whole list of fixtures; five is usual"));
-    }
-    Ok(tables)
+    label.holds(Value::is_expectation)
+        || input.holds(Value::is_expectation)
+        || (!is_raises(expected) && expected.holds(is_raises))
 }
 
 /// A mechanism's folder, whose parts are found in any letter case.

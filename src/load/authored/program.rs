@@ -1,108 +1,123 @@
 //! An authored stage, which defines just `solve`, wrapped into a program of the published shape.
 
-use std::path::Path;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use ruff_python_ast::{ModModule, Stmt};
-use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 
 use crate::load::python;
+use crate::load::python::harness::{Harness, NAMES};
 use crate::model::value::repr;
-use crate::model::{Call, Kind, Problem, Result, Stage, Table, Value};
+use crate::model::words::count;
+use crate::model::{Call, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value};
 use crate::system::files;
-
-/// Saved runs are bound to the digest of the whole program, so changing a byte here makes every
-/// user's `runs.json` stale. The table names only an exception's type, since messages differ
-/// between Python versions.
-const HARNESS: &str = r#"
-
-def _run_fixtures():
-    import json, traceback
-    observations = []
-    for label, args, expected in fixtures[N - 1]:
-        try:
-            actual = solve(ARGUMENTS)
-            passed = bool(actual == expected)
-            actual = json.loads(json.dumps(actual, default=repr))
-        except (Exception, SystemExit) as error:
-            traceback.print_exception(type(error), error, error.__traceback__.tb_next)
-            actual, passed = "raised " + type(error).__name__, False
-        observations.append({"check": label, "actual": actual, "expected": expected, "passed": passed})
-    passed = all(row["passed"] for row in observations)
-    print("\n" + json.dumps({"observations": observations, "passed": passed}))
-    return 0 if passed else 1
-
-
-raise SystemExit(_run_fixtures())
-"#;
 
 pub struct StageFile {
     pub stage: Stage,
+    path: PathBuf,
     text: String,
-    call: Call,
+    signature: Signature,
+}
+
+struct Signature {
+    /// How many positional arguments `solve` takes.
+    takes: RangeInclusive<usize>,
+    /// A decorator can change that.
+    is_certain: bool,
 }
 
 impl StageFile {
     pub fn read(stage: Stage, path: &Path) -> Result<Self> {
         let text = files::read_text(path)?;
-        let call = python::with_module(&text, |parsed| inspect(parsed, &text))
+        let signature = python::with_valid_module(&text, |module| inspect(module, &text))
             .map_err(|problem| problem.file(path).stage(stage))?;
         // Blank lines at the end come and go with the editor, and must not change the digest.
-        Ok(Self { stage, text: text.trim_end().to_owned(), call })
+        Ok(Self { stage, path: path.into(), text: text.trim_end().to_owned(), signature })
+    }
+
+    /// Whether its `solve` asks for an input's items as separate arguments.
+    pub fn asks_for_several(&self) -> bool {
+        *self.signature.takes.start() > 1 || *self.signature.takes.end() == usize::MAX
     }
 
     /// The author's text comes first, so that a traceback's line numbers are those of the file.
-    pub fn program(&self, variant: usize, literal: &str) -> String {
-        let arguments = match self.call {
-            Call::Whole => "args",
-            Call::Spread => "*args",
+    pub fn program(&self, variant: usize, checks: &str) -> String {
+        format!("{}\n\n\nN = {variant}\n{checks}", self.text)
+    }
+
+    /// A stage that no fixture can call would fail for that, and not for its bug.
+    fn refuse_unless_callable(&self, call: Call, tables: &[Table]) -> Result<()> {
+        let arguments = |fixture: &Fixture| match call {
+            Call::Spread => fixture.input.items().map(<[Value]>::len),
+            Call::Whole | Call::Keywords => Some(1),
         };
-        let harness = HARNESS.replace("ARGUMENTS", arguments);
-        format!("{}\n\n\nN = {variant}\nfixtures = {literal}\n{harness}", self.text)
+        let mut fixtures = tables.iter().flat_map(|table| table.iter());
+        let first = fixtures.clone().next().and_then(arguments);
+        let fits =
+            |fixture| arguments(fixture).is_none_or(|given| self.signature.takes.contains(&given));
+        if !self.signature.is_certain || fixtures.any(fits) {
+            return Ok(());
+        }
+        let given = count(first.unwrap_or(1), "argument");
+        Err(Problem::error(Kind::NotReached, format!("this `solve` cannot be called with {given}"))
+            .file(&self.path)
+            .stage(self.stage)
+            .remedy("all three stages are called alike: give them the same parameters, or set `call` in case.md"))
     }
 }
 
-/// Checks that the file can be wrapped, and tells how its `solve` takes an input.
-fn inspect(parsed: &Parsed<ModModule>, text: &str) -> Result<Call> {
-    python::check_syntax(parsed, text)?;
-    let module = parsed.syntax();
-    if let Some((name, value)) =
-        ["N", "fixtures"].into_iter().find_map(|name| Some((name, python::assigned(module, name)?)))
-    {
-        let problem = Problem::error(
-            Kind::Shape,
-            format!("`{name}` is set by the program that Casebook wraps around this file"),
-        );
-        return Err(problem.at(text.as_bytes(), value.start().into()).remedy("use another name"));
+/// What `case.md` says about running its stages.
+pub struct Manner {
+    pub call: Option<Call>,
+    pub keeps_input: bool,
+}
+
+/// All that follows `N` in each of a mechanism's programs.
+pub fn checks(
+    stages: &Stages<StageFile>,
+    tables: &[Table],
+    manner: &Manner,
+) -> Result<String, Problems> {
+    let spreads = stages.iter().any(StageFile::asks_for_several);
+    let call = manner.call.unwrap_or(if spreads { Call::Spread } else { Call::Whole });
+    stages.map(|file| file.refuse_unless_callable(call, tables)).transpose()?;
+
+    let literal = literal(tables);
+    let needs_names =
+        literal.holds(|part| matches!(part, Value::Object(_) | Value::Expectation(_)));
+    let names = if needs_names { format!("{NAMES}\n\n") } else { String::new() };
+    let harness = Harness { call, keeps_input: manner.keeps_input }.text();
+    Ok(format!("{names}fixtures = {}\n{harness}", repr::source(&literal)))
+}
+
+/// Every variant's fixtures, in the published shape.
+pub fn literal(tables: &[Table]) -> Value {
+    let row = |row: &Fixture| {
+        Value::Tuple([&row.label, &row.input, &row.expected].map(Value::clone).into())
+    };
+    tables.iter().map(|table| table.iter().map(row).collect::<Value>()).collect()
+}
+
+/// Checks that the file can be wrapped.
+fn inspect(module: &ModModule, text: &str) -> Result<Signature> {
+    for name in ["N", "fixtures"] {
+        if let Some(value) = python::assigned(module, name) {
+            let message =
+                format!("`{name}` is set by the program that Casebook wraps around this file");
+            let problem =
+                Problem::error(Kind::Shape, message).at(text.as_bytes(), value.start().into());
+            return Err(problem.remedy("use another name"));
+        }
     }
-    let solve = module
-        .body
-        .iter()
-        .filter_map(Stmt::as_function_def_stmt)
-        .rfind(|function| &function.name == "solve");
-    let missing = || {
+    let mut functions = module.body.iter().filter_map(Stmt::as_function_def_stmt);
+    let solve = functions.rfind(|function| &function.name == "solve").ok_or_else(|| {
         Problem::error(Kind::Shape, "it does not define `solve`")
             .remedy("add `def solve(…)` at the top level")
-    };
-    let parameters = &solve.ok_or_else(missing)?.parameters;
-    let required = parameters
-        .posonlyargs
-        .iter()
-        .chain(&parameters.args)
-        .filter(|parameter| parameter.default.is_none());
-    let takes_several = required.count() > 1 || parameters.vararg.is_some();
-    Ok(if takes_several { Call::Spread } else { Call::Whole })
-}
-
-/// Every variant's fixtures, on one line.
-pub fn literal(tables: &[Table]) -> String {
-    let rows = |table: &Table| -> Value {
-        table
-            .iter()
-            .map(|row| {
-                Value::Tuple([&row.label, &row.input, &row.expected].map(Value::clone).into())
-            })
-            .collect()
-    };
-    repr::source(&tables.iter().map(rows).collect())
+    })?;
+    let parameters = &solve.parameters;
+    let positional = || parameters.posonlyargs.iter().chain(&parameters.args);
+    let fewest = positional().filter(|parameter| parameter.default.is_none()).count();
+    let most = if parameters.vararg.is_some() { usize::MAX } else { positional().count() };
+    Ok(Signature { takes: fewest..=most, is_certain: solve.decorator_list.is_empty() })
 }

@@ -7,20 +7,36 @@ use crate::model::{Digest, Kind, Problem, Result, Run, Value};
 use crate::system::files;
 
 pub const FILE: &str = "runs.json";
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 
-/// An object from digest to recording; null if nothing is saved.
-pub fn read(path: &Path) -> Result<Value> {
+#[derive(Default)]
+pub struct SavedRuns {
+    /// The formats differ in how the programs were made, and not in how a run is written.
+    pub is_format_1: bool,
+    by_digest: Value,
+}
+
+impl SavedRuns {
+    /// A run is found by its program's digest, so one of edited code is simply not found.
+    pub fn for_program(&self, source: &str) -> Option<&Value> {
+        self.by_digest.get(&Digest::sha256(source).to_string())
+    }
+}
+
+pub fn read(path: &Path) -> Result<SavedRuns> {
     if !path.exists() {
-        return Ok(Value::None);
+        return Ok(SavedRuns::default());
     }
     let saved = json::parse(files::read_text(path)?.as_bytes());
     let known = saved.and_then(|saved| match saved.get("format").and_then(Value::as_int) {
-        Some(FORMAT) => Ok(saved.get("runs").cloned().unwrap_or_default()),
-        _ => Err(Problem::error(
-            Kind::Shape,
-            "these are not saved runs in a format that this Casebook knows",
-        )),
+        Some(format @ 1..=FORMAT) => Ok(SavedRuns {
+            is_format_1: format == 1,
+            by_digest: saved.get("runs").cloned().unwrap_or_default(),
+        }),
+        _ => {
+            let message = "these are not saved runs in a format that this Casebook knows";
+            Err(Problem::error(Kind::Shape, message))
+        }
     });
     known.map_err(|problem| {
         problem.file(path).remedy("delete the file, and run `casebook check --record`")

@@ -1,6 +1,9 @@
 //! Python source is parsed here, and never run.
 
+mod feed;
+pub mod harness;
 pub mod literal;
+mod nesting;
 mod outline;
 
 pub use outline::outline;
@@ -14,15 +17,21 @@ use crate::model::{Kind, Problem, Result};
 const STACK_PER_BYTE: usize = 400;
 
 /// Parses a module, syntax errors and all, and hands the result to `read`.
-pub fn with_module<T>(source: &str, read: impl FnOnce(&Parsed<ModModule>) -> T) -> T {
+pub fn with_module<T>(source: &str, read: impl FnOnce(&Parsed<ModModule>) -> T) -> Result<T> {
+    nesting::check(source)?;
     let stack = (source.len() + 1024) * STACK_PER_BYTE;
-    stacker::maybe_grow(stack, stack, || {
+    Ok(stacker::maybe_grow(stack, stack, || {
         let kind = ruff_python_ast::PySourceType::Python;
         read(&ruff_python_parser::parse_unchecked_source(source, kind))
-    })
+    }))
 }
 
-pub fn check_syntax(parsed: &Parsed<ModModule>, source: &str) -> Result<()> {
+/// As [`with_module`], for a file that has to be valid Python.
+pub fn with_valid_module<T>(source: &str, read: impl FnOnce(&ModModule) -> Result<T>) -> Result<T> {
+    with_module(source, |parsed| check_syntax(parsed, source).and_then(|()| read(parsed.syntax())))?
+}
+
+fn check_syntax(parsed: &Parsed<ModModule>, source: &str) -> Result<()> {
     let Some(first) = parsed.errors().first() else { return Ok(()) };
     Err(Problem::error(Kind::Syntax, format!("Python syntax error: {}", first.error))
         .at(source.as_bytes(), first.location.start().into())

@@ -9,11 +9,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ruff_python_ast::token::{TokenKind as Lexed, Tokens};
+use ruff_python_ast::{ModModule, Stmt};
+use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 
+use super::feed::Usage;
+use super::harness::Harness;
 use super::literal;
 use crate::load::fixtures;
-use crate::model::{Outline, Stage, Table, Token, TokenKind};
+use crate::model::{Code, Feed, Outline, Result, Stage, Table, Token, TokenKind};
 
 const ASSIGNMENT: &str = "\nfixtures = ";
 const STAND_IN: &str = "[]";
@@ -29,20 +33,32 @@ struct Parse {
     variant_digit: Option<usize>,
 }
 
-pub fn outline(source: &Arc<str>) -> Outline {
+pub fn outline(source: &Arc<str>) -> Result<Outline> {
     thread_local! {
         static RECENT: RefCell<VecDeque<Program>> = RefCell::default();
     }
     RECENT.with_borrow_mut(|recent| {
         if let Some(outline) = recent.iter().find_map(|program| program.outline_sibling(source)) {
-            return outline;
+            return Ok(outline);
         }
-        let parse = parse_around_literal(source).unwrap_or_else(|| parse_whole(source));
+        let parse = parse(source)?;
         let outline = parse.outline.clone();
         recent.push_front(Program { source: source.clone(), parse });
         recent.truncate(Stage::ALL.len());
-        outline
+        Ok(outline)
     })
+}
+
+/// Casebook's own harness needs no parsing to be understood.
+fn parse(source: &str) -> Result<Parse> {
+    let ending = Harness::ending(source);
+    let own = ending.map_or(source, |(_, own)| own);
+    let mut parse = parse_around_literal(own).map_or_else(|| parse_whole(own), Ok)?;
+    if let Some((harness, _)) = ending {
+        parse.outline.harness = Some(own.len()..source.len());
+        parse.outline.feed = Some(Feed { name: "fixtures".into(), call: harness.call });
+    }
+    Ok(parse)
 }
 
 impl Program {
@@ -56,12 +72,18 @@ impl Program {
     }
 }
 
-fn parse_whole(source: &str) -> Parse {
+fn parse_whole(source: &str) -> Result<Parse> {
     super::with_module(source, |parsed| {
         let assigned =
             |name| super::assigned(parsed.syntax(), name).filter(|_| parsed.has_valid_syntax());
-        let mut outline = Outline::default();
-        if let Some(expression) = assigned("fixtures")
+        let usage = Usage::new(parsed.syntax());
+        let mut outline = Outline {
+            feed: usage.feed(),
+            has_tolerance: usage.has_tolerance(),
+            code: code(parsed, source),
+            ..Outline::default()
+        };
+        if let Some(expression) = assigned(usage.literal_name())
             && let Ok(value) = literal::value(expression, source)
         {
             outline.literal = Some(expression.range().into());
@@ -75,6 +97,23 @@ fn parse_whole(source: &str) -> Parse {
         let is_digit = n.is_number_literal_expr() && usize::from(n.range().len()) == 1;
         Parse { outline, variant_digit: is_digit.then(|| n.start().into()) }
     })
+}
+
+fn code(parsed: &Parsed<ModModule>, source: &str) -> Code {
+    let does_nothing = |statement: &Stmt| match statement {
+        Stmt::Expr(bare) => bare.value.is_literal_expr(),
+        other => other.is_pass_stmt(),
+    };
+    match parsed.errors().first() {
+        Some(first) => {
+            let before =
+                &source.as_bytes()[..usize::from(first.location.start()).min(source.len())];
+            let line = memchr::memchr_iter(b'\n', before).count() + 1;
+            Code::Invalid { line, cause: first.error.to_string().into() }
+        }
+        None if parsed.syntax().body.iter().all(does_nothing) => Code::Empty,
+        None => Code::Valid,
+    }
 }
 
 fn tokens(lexed: &Tokens, left_out: Range<usize>) -> Arc<[Token]> {
@@ -105,7 +144,7 @@ fn parse_around_literal(source: &str) -> Option<Parse> {
     let start = memchr::memmem::find(source.as_bytes(), ASSIGNMENT.as_bytes())? + ASSIGNMENT.len();
     let end = start + memchr::memchr2(b'\n', b'\r', &source.as_bytes()[start..])?;
     let tables = tables_in(&source[start..end])?;
-    let rest = parse_whole(&[&source[..start], STAND_IN, &source[end..]].concat());
+    let rest = parse_whole(&[&source[..start], STAND_IN, &source[end..]].concat()).ok()?;
     // The line may lie inside a string, and then it assigns nothing.
     if rest.outline.literal != Some(start..start + STAND_IN.len()) {
         return None;
@@ -118,8 +157,8 @@ fn parse_around_literal(source: &str) -> Option<Parse> {
     let outline = Outline {
         literal: Some(start..end),
         tables: Some(tables),
-        variant: rest.outline.variant,
         tokens: rest.outline.tokens.iter().map(moved_token).collect(),
+        ..rest.outline
     };
     Some(Parse { outline, variant_digit: rest.variant_digit.map(moved) })
 }
@@ -138,7 +177,7 @@ fn tables_in(text: &str) -> Option<Arc<[Table]>> {
     LAST.with_borrow_mut(|last| {
         if last.text != text {
             let alone = format!("{ASSIGNMENT}{text}");
-            let outline = parse_whole(&alone).outline;
+            let outline = parse_whole(&alone).map(|parse| parse.outline).unwrap_or_default();
             let is_whole = outline.literal == Some(ASSIGNMENT.len()..alone.len());
             *last = Literal { text: text.into(), tables: outline.tables.filter(|_| is_whole) };
         }
@@ -171,7 +210,7 @@ mod tests {
             (format!("N = 1\n{LITERAL}\n(\n"), None),
             ("N = 1\nfixtures = [[('a', f(), 2)]]\n".into(), None),
         ] {
-            let found = first_label(&outline(&source.as_str().into()));
+            let found = first_label(&outline(&source.as_str().into()).unwrap());
             assert_eq!(found.as_deref(), label, "{source}");
         }
     }
@@ -180,7 +219,8 @@ mod tests {
     fn the_short_cuts_give_what_a_whole_parse_does() {
         for variant in 1..=2 {
             let source = format!("def f(): 'é'\n{LITERAL}\nN = {variant}  # last\n");
-            let (quick, whole) = (outline(&source.as_str().into()), parse_whole(&source).outline);
+            let (quick, whole) =
+                (outline(&source.as_str().into()).unwrap(), parse_whole(&source).unwrap().outline);
             assert_eq!(first_label(&quick), first_label(&whole));
             assert_eq!((quick.literal, &quick.tokens), (whole.literal, &whole.tokens));
             let words = quick.tokens.iter().map(|token| &source[token.range.clone()]);

@@ -1,11 +1,12 @@
-//! The two ways in which values are compared.
+//! The ways in which values are compared.
 
 use std::collections::HashMap;
 
-use num_bigint::BigInt;
-use num_traits::FromPrimitive;
+use num_rational::BigRational;
 
-use super::Value;
+use super::{Expectation, Value};
+
+type Pairs = [(Value, Value)];
 
 impl Value {
     /// Python's `==`: `1 == 1.0 == True`, `nan != nan`, and a tuple is no list.
@@ -13,57 +14,130 @@ impl Value {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::Float(a), Self::Float(b)) => a == b,
-            (Self::List(_), Self::Tuple(_)) | (Self::Tuple(_), Self::List(_)) => false,
-            (Self::Str(_) | Self::List(_) | Self::Dict(_), _) => self.matches(other, Self::equals),
-            _ => match (self.whole(), other.whole()) {
-                (Some(a), Some(b)) => a == b,
-                _ => self.matches(other, Self::equals),
-            },
+            (Self::Str(a), Self::Str(b)) => a == b,
+            (Self::List(a), Self::List(b)) | (Self::Tuple(a), Self::Tuple(b)) => {
+                line_up(a, b, Self::equals)
+            }
+            (Self::Dict(a), Self::Dict(b)) => pair_up(a, b, Self::identity, Self::equals),
+            (Self::List(_) | Self::Tuple(_) | Self::Dict(_), _)
+            | (_, Self::List(_) | Self::Tuple(_) | Self::Dict(_)) => false,
+            _ => self.identity() == other.identity() && !self.holds(Self::is_nan),
         }
     }
 
     /// Whether two witnesses saw the same thing: `3` is not `3.0`, `nan` is `nan`. Sequence kind
-    /// and key order do not count, since neither survives being saved as a record.
+    /// and key order do not count, since neither survives being saved as a record. Nor does a
+    /// set's order, which differs between Python versions.
     pub fn same(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Float(a), Self::Float(b)) => {
-                a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
-            }
-            _ => self.matches(other, Self::same),
-        }
-    }
-
-    fn matches(&self, other: &Self, alike: fn(&Self, &Self) -> bool) -> bool {
         match (self, other) {
             (Self::None, Self::None) => true,
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Int(a), Self::Int(b)) => a == b,
-            (Self::Big(a), Self::Big(b)) => a == b,
-            (Self::Str(a), Self::Str(b)) | (Self::Verbatim(a), Self::Verbatim(b)) => a == b,
+            (Self::Str(a), Self::Str(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => {
+                a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
+            }
             (Self::List(a) | Self::Tuple(a), Self::List(b) | Self::Tuple(b)) => {
-                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| alike(a, b))
+                line_up(a, b, Self::same)
             }
-            (Self::Dict(a), Self::Dict(b)) if a.len() == b.len() => {
-                if a.iter().zip(b.iter()).all(|(a, b)| alike(&a.0, &b.0)) {
-                    return a.iter().zip(b.iter()).all(|(a, b)| alike(&a.1, &b.1));
-                }
-                let by_key: HashMap<_, _> =
-                    b.iter().map(|(key, value)| (key.to_string(), value)).collect();
-                a.iter().all(|(key, a)| by_key.get(&key.to_string()).is_some_and(|b| alike(a, b)))
+            (Self::Dict(a), Self::Dict(b)) => pair_up(a, b, Self::to_string, Self::same),
+            (Self::Set(_), Self::Set(_)) | (Self::FrozenSet(_), Self::FrozenSet(_)) => {
+                self.identity() == other.identity()
             }
-            _ => false,
+            _ => self.to_string() == other.to_string(),
         }
     }
 
-    fn whole(&self) -> Option<BigInt> {
+    /// Whether a program that printed this value as JSON could have printed `json`. What JSON has
+    /// no form for may have become any text.
+    pub fn could_print_as(&self, json: &Self) -> bool {
+        match (self, json) {
+            (Self::List(a) | Self::Tuple(a), Self::List(b)) => line_up(a, b, Self::could_print_as),
+            (Self::Dict(a), Self::Dict(b)) => {
+                // Of two keys that print alike, the last counts.
+                let printed: HashMap<_, _> =
+                    a.iter().map(|(key, value)| (key.json_key(), value)).collect();
+                let is_printed = |(key, json): &(Self, Self)| {
+                    printed.get(&key.json_key()).is_some_and(|value| value.could_print_as(json))
+                };
+                printed.len() == b.len() && b.iter().all(is_printed)
+            }
+            (Self::Set(a) | Self::FrozenSet(a), Self::List(b)) => a.len() == b.len(),
+            (
+                Self::Set(_) | Self::FrozenSet(_) | Self::Bytes(_) | Self::Object(_),
+                Self::Str(_),
+            ) => true,
+            (Self::Expectation(expectation), _) => match &**expectation {
+                Expectation::Approx { value, .. } => value.could_print_as(json),
+                Expectation::Raises { .. } => matches!(json, Self::Str(_)),
+            },
+            _ => self.same(json),
+        }
+    }
+
+    /// A text that two members of a set, or two keys, share just if Python takes them for one.
+    pub fn identity(&self) -> String {
+        let joined = |identities: Vec<String>| identities.join(",");
+        let identities = |items: &[Self]| items.iter().map(Self::identity).collect::<Vec<_>>();
+        match (self, self.exact()) {
+            (_, Some(number)) => number.to_string(),
+            (Self::Tuple(items), _) => format!("({})", joined(identities(items))),
+            (Self::Set(members) | Self::FrozenSet(members), _) => {
+                let mut members = identities(members);
+                members.sort_unstable();
+                format!("{{{}}}", joined(members))
+            }
+            (Self::Object(object), _) => match &object.measure {
+                Some(measure) => format!("{:?} {measure}", object.class),
+                None => self.to_string(),
+            },
+            _ => self.to_string(),
+        }
+    }
+
+    /// Of any finite number.
+    pub fn exact(&self) -> Option<BigRational> {
         match self {
-            Self::Bool(flag) => Some(u8::from(*flag).into()),
-            Self::Int(number) => Some((*number).into()),
-            Self::Big(number) => Some(BigInt::clone(number)),
-            Self::Float(number) if number.fract() == 0.0 => BigInt::from_f64(*number),
+            Self::Bool(flag) => Some(BigRational::from_integer(u8::from(*flag).into())),
+            Self::Int(number) => Some(BigRational::from_integer((*number).into())),
+            Self::Big(number) => Some(BigRational::from_integer((**number).clone())),
+            Self::Float(number) => BigRational::from_float(*number),
+            Self::Object(object) if object.class.is_number() => object.measure.clone(),
             _ => None,
         }
     }
+
+    pub fn is_nan(&self) -> bool {
+        match self {
+            Self::Float(number) => number.is_nan(),
+            Self::Object(object) => object.measure.is_none() && object.arguments.contains("NaN"),
+            _ => false,
+        }
+    }
+}
+
+fn line_up(a: &[Value], b: &[Value], alike: fn(&Value, &Value) -> bool) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| alike(a, b))
+}
+
+/// Whether two dicts have the same keys, by `name`, and values that are `alike` under each.
+pub(super) fn pair_up(
+    a: &Pairs,
+    b: &Pairs,
+    name: fn(&Value) -> String,
+    alike: impl Fn(&Value, &Value) -> bool,
+) -> bool {
+    if a.len() != b.len() {
+        return false;
+    }
+    let has_the_same_text = |((a, _), (b, _)): (&(Value, Value), &(Value, Value))| {
+        a.as_str().is_some() && a.as_str() == b.as_str()
+    };
+    if a.iter().zip(b).all(has_the_same_text) {
+        return a.iter().zip(b).all(|((_, a), (_, b))| alike(a, b));
+    }
+    let by_name: HashMap<_, _> = b.iter().map(|(key, value)| (name(key), value)).collect();
+    a.iter().all(|(key, a)| by_name.get(&name(key)).is_some_and(|b| alike(a, b)))
 }
 
 #[cfg(test)]

@@ -1,9 +1,15 @@
 //! Python's values: what fixtures hold, what programs print, and what a record is made of.
 
 mod equality;
+mod expectation;
 pub mod json;
+mod object;
 pub mod repr;
 
+pub use expectation::{Expectation, Tolerance};
+pub use object::{Class, Object};
+
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
@@ -22,16 +28,46 @@ pub enum Value {
     Big(Arc<BigInt>),
     Float(f64),
     Str(Arc<str>),
+    /// The code points of a text that holds a lone surrogate, which Python allows and Rust does not.
+    Surrogates(Arc<[u32]>),
+    Bytes(Arc<[u8]>),
     List(Arc<[Value]>),
     Tuple(Arc<[Value]>),
     Dict(Arc<[(Value, Value)]>),
-    /// A literal that JSON has no form for (bytes, a set), as it was written.
+    /// Members stand in the order in which they were written.
+    Set(Arc<[Value]>),
+    FrozenSet(Arc<[Value]>),
+    Object(Arc<Object>),
+    Expectation(Arc<Expectation>),
+    /// A part of a literal as it was written. Only format 1 of an authored program has these.
     Verbatim(Arc<str>),
 }
 
 impl Value {
     pub fn dict<'k>(pairs: impl IntoIterator<Item = (&'k str, Value)>) -> Self {
         Self::Dict(pairs.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    /// As Python builds one: a key that comes again, by its `name`, keeps its first position and
+    /// takes the last value.
+    pub fn dict_by(pairs: impl Iterator<Item = (Value, Value)>, name: fn(&Self) -> String) -> Self {
+        let mut kept: Vec<(Value, Value)> = Vec::new();
+        let mut positions = HashMap::new();
+        for (key, value) in pairs {
+            let position = *positions.entry(name(&key)).or_insert(kept.len());
+            match kept.get_mut(position) {
+                Some((_, earlier)) => *earlier = value,
+                None => kept.push((key, value)),
+            }
+        }
+        Self::Dict(kept.into())
+    }
+
+    pub fn from_code_points(points: Vec<u32>) -> Self {
+        match points.iter().copied().map(char::from_u32).collect::<Option<String>>() {
+            Some(text) => text.into(),
+            None => Self::Surrogates(points.into()),
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -109,19 +145,55 @@ impl Value {
             Self::Str(_) => "text",
             Self::List(_) | Self::Tuple(_) => "a list",
             Self::Dict(_) => "an object",
-            Self::Verbatim(_) => "bytes or a set",
+            Self::Surrogates(_) => "text with a lone surrogate",
+            Self::Bytes(_) | Self::Set(_) | Self::FrozenSet(_) | Self::Verbatim(_) => {
+                "bytes or a set"
+            }
+            Self::Object(object) => object.class.name(),
+            Self::Expectation(_) => "an expectation",
         }
     }
 
     /// Whether this value, or any inside it, passes `test`.
     pub fn holds(&self, test: fn(&Self) -> bool) -> bool {
         test(self)
-            || self.items().unwrap_or_default().iter().any(|item| item.holds(test))
-            || self
-                .pairs()
-                .unwrap_or_default()
-                .iter()
-                .any(|(key, value)| key.holds(test) || value.holds(test))
+            || match self {
+                Self::List(items)
+                | Self::Tuple(items)
+                | Self::Set(items)
+                | Self::FrozenSet(items) => items.iter().any(|item| item.holds(test)),
+                Self::Dict(pairs) => {
+                    pairs.iter().any(|(key, value)| key.holds(test) || value.holds(test))
+                }
+                Self::Expectation(expectation) => {
+                    matches!(&**expectation, Expectation::Approx { value, .. } if value.holds(test))
+                }
+                _ => false,
+            }
+    }
+
+    /// Whether it would come back from JSON as it is, all that it holds apart.
+    pub fn is_json(&self) -> bool {
+        match self {
+            Self::None | Self::Bool(_) | Self::Int(_) | Self::Big(_) | Self::Float(_) => true,
+            Self::Str(_) | Self::Surrogates(_) | Self::List(_) => true,
+            Self::Dict(pairs) => pairs.iter().all(|(key, _)| key.as_str().is_some()),
+            _ => false,
+        }
+    }
+
+    /// What is left of it after a trip through JSON.
+    pub fn as_printed(&self) -> Self {
+        json::parse_printed(&json::to_vec(self)).unwrap_or_else(|| self.clone())
+    }
+
+    /// What JSON makes of it as a key.
+    pub fn json_key(&self) -> String {
+        match self {
+            Self::Str(text) => text.to_string(),
+            Self::Bytes(_) | Self::Object(_) => self.to_string(),
+            _ => String::from_utf8_lossy(&json::to_vec(self)).replace(',', ", "),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use unicode_general_category::{GeneralCategory as Category, get_general_category};
 
-use super::Value;
+use super::{Expectation, Tolerance, Value};
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -19,7 +19,7 @@ pub fn text(value: &Value) -> String {
     out
 }
 
-/// As [`text`], but valid source code even for `nan` and `inf`.
+/// As [`text`], but as source code for a program that has the harness's names.
 pub fn source(value: &Value) -> String {
     let mut out = String::new();
     write(value, Notation::Source, &mut out);
@@ -33,6 +33,8 @@ enum Notation {
 }
 
 fn write(value: &Value, notation: Notation, out: &mut String) {
+    // In a program these names have an underscore, so as not to take any of the author's.
+    let prefix = if notation == Notation::Source { "_" } else { "" };
     match value {
         Value::None => out.push_str("None"),
         Value::Bool(flag) => out.push_str(if *flag { "True" } else { "False" }),
@@ -42,9 +44,14 @@ fn write(value: &Value, notation: Notation, out: &mut String) {
             write!(out, "float('{value}')").unwrap_or_default()
         }
         Value::Float(number) => out.push_str(&float(*number, &mut ryu::Buffer::new())),
-        Value::Str(text) => string(text, out),
+        Value::Str(text) => string(text.chars().map(u32::from), is_printable, out),
+        Value::Surrogates(points) => string(points.iter().copied(), is_printable, out),
+        Value::Bytes(bytes) => {
+            out.push('b');
+            string(bytes.iter().map(|byte| u32::from(*byte)), |c| matches!(c, ' '..='~'), out);
+        }
         Value::Verbatim(text) => out.push_str(text),
-        Value::List(items) | Value::Tuple(items) => {
+        Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => {
             let (open, close) = brackets(value);
             out.push_str(open);
             for (at, item) in items.iter().enumerate() {
@@ -63,13 +70,53 @@ fn write(value: &Value, notation: Notation, out: &mut String) {
             }
             out.push('}');
         }
+        Value::Object(object) => {
+            let arguments = object.arguments.replace("datetime.", &format!("{prefix}datetime."));
+            write!(out, "{prefix}{}({arguments})", object.class.name()).unwrap_or_default();
+        }
+        Value::Expectation(asked) => {
+            out.push_str(prefix);
+            expectation(asked, notation, out);
+        }
     }
+}
+
+fn expectation(expectation: &Expectation, notation: Notation, out: &mut String) {
+    let options = match expectation {
+        Expectation::Approx { value, tolerance } => {
+            out.push_str("approx(");
+            write(value, notation, out);
+            let nan_ok = tolerance.nan_ok.then_some(Value::Bool(true));
+            let Tolerance { relative, absolute, .. } = tolerance;
+            vec![("rel", relative.clone()), ("abs", absolute.clone()), ("nan_ok", nan_ok)]
+        }
+        Expectation::Raises { names, pattern } => {
+            // A program knows the classes by name, since some are defined only inside `solve`.
+            out.push_str(&match (notation, &names[..]) {
+                (Notation::Source, _) => format!("raises('{}'", names.join("', '")),
+                (Notation::Repr, [name]) => format!("raises({name}"),
+                (Notation::Repr, _) => format!("raises(({})", names.join(", ")),
+            });
+            vec![("match", pattern.clone())]
+        }
+    };
+    for (name, value) in options {
+        if let Some(value) = value {
+            out.extend([", ", name, "="]);
+            write(&value, notation, out);
+        }
+    }
+    out.push(')');
 }
 
 pub fn brackets(sequence: &Value) -> (&'static str, &'static str) {
     match sequence {
         Value::Tuple(items) if items.len() == 1 => ("(", ",)"),
         Value::Tuple(_) => ("(", ")"),
+        Value::Set(items) if items.is_empty() => ("set(", ")"),
+        Value::Set(_) => ("{", "}"),
+        Value::FrozenSet(items) if items.is_empty() => ("frozenset(", ")"),
+        Value::FrozenSet(_) => ("frozenset({", "})"),
         _ => ("[", "]"),
     }
 }
@@ -94,22 +141,38 @@ pub fn float(number: f64, buffer: &mut ryu::Buffer) -> Cow<'_, str> {
     }
 }
 
-fn string(text: &str, out: &mut String) {
-    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+fn string(points: impl Iterator<Item = u32> + Clone, is_shown: fn(char) -> bool, out: &mut String) {
+    let has = |c: char| points.clone().any(|point| point == u32::from(c));
+    let quote = if has('\'') && !has('"') { '"' } else { '\'' };
     out.push(quote);
-    for c in text.chars() {
-        match c {
-            '\t' => out.push_str("\\t"),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            _ if c == quote || c == '\\' => out.extend(['\\', c]),
-            _ if is_printable(c) => out.push(c),
-            '\0'..='\u{ff}' => write!(out, "\\x{:02x}", u32::from(c)).unwrap_or_default(),
-            '\u{100}'..='\u{ffff}' => write!(out, "\\u{:04x}", u32::from(c)).unwrap_or_default(),
-            _ => write!(out, "\\U{:08x}", u32::from(c)).unwrap_or_default(),
+    for point in points {
+        match char::from_u32(point) {
+            Some('\t') => out.push_str("\\t"),
+            Some('\n') => out.push_str("\\n"),
+            Some('\r') => out.push_str("\\r"),
+            Some(c) if c == quote || c == '\\' => out.extend(['\\', c]),
+            Some(c) if is_shown(c) => out.push(c),
+            _ => escape(point, out),
         }
     }
     out.push(quote);
+}
+
+/// As Python's `ascii` makes of a `repr`.
+pub fn escaped(text: &str) -> String {
+    let mut out = String::new();
+    for c in text.chars() {
+        if c.is_ascii() { out.push(c) } else { escape(c.into(), &mut out) }
+    }
+    out
+}
+
+fn escape(point: u32, out: &mut String) {
+    let _ = match point {
+        0..=0xff => write!(out, "\\x{point:02x}"),
+        0x100..=0xffff => write!(out, "\\u{point:04x}"),
+        _ => write!(out, "\\U{point:08x}"),
+    };
 }
 
 fn is_printable(c: char) -> bool {

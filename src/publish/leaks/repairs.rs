@@ -123,7 +123,7 @@ fn repaired_definitions(case: &Case) -> Vec<String> {
         return Vec::new();
     };
     let public = case.stages.failing().map(|stage| squeeze(&stage.source));
-    python::with_module(&repair.source, |parsed| {
+    let found = python::with_module(&repair.source, |parsed| {
         let is_definition =
             |statement: &&Stmt| matches!(statement, Stmt::FunctionDef(_) | Stmt::ClassDef(_));
         let definitions = parsed.syntax().body.iter().filter(is_definition);
@@ -132,7 +132,9 @@ fn repaired_definitions(case: &Case) -> Vec<String> {
             .map(squeeze)
             .filter(|text| !public.iter().any(|source| source.contains(text)))
             .collect()
-    })
+    });
+    // The case has loaded, so its source is within the parser's limits.
+    found.unwrap_or_default()
 }
 
 fn defines_something(text: &str) -> bool {

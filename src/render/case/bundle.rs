@@ -1,15 +1,19 @@
 //! A case's zip: each published stage's exact source, their digests, and a way to run them again.
 
 use std::io::{Cursor, Write};
+use std::sync::LazyLock;
 
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use crate::edition::{Published, VerifiedStage};
-use crate::model::{Digest, Kind, Language, Problem, Result};
-use crate::site::CASES;
+use crate::model::value::json;
+use crate::model::{Digest, Kind, Language, Problem, Result, Value};
+use crate::site::{CASES, ProgramLimits};
+use crate::verify::python::{CONDITIONS, HASH_SEED};
 
 const RERUN: &str = include_str!("rerun.py");
+static RERUN_DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::sha256(RERUN));
 /// A smaller file takes longer to set a compressor up for than it is worth.
 const COMPRESS_FROM: usize = 2048;
 
@@ -19,7 +23,9 @@ struct Member<'c> {
 }
 
 /// `json` is the published record, which a Rust case needs in order to be checked.
-pub fn zip(case: &Published, json: &[u8]) -> Result<Vec<u8>> {
+pub fn zip(case: &Published, json: &[u8], limits: &ProgramLimits) -> Result<Vec<u8>> {
+    let page =
+        if case.language() == Language::Python { page_json(case, limits) } else { Vec::new() };
     let mut members = Vec::new();
     let mut sums = String::new();
     let mut add = |name: String, bytes, digest| {
@@ -32,16 +38,17 @@ pub fn zip(case: &Published, json: &[u8]) -> Result<Vec<u8>> {
     }
     let command = match case.language() {
         Language::Python => {
-            add("rerun.py".into(), RERUN.as_bytes(), Digest::sha256(RERUN));
+            add("rerun.py".into(), RERUN.as_bytes(), *RERUN_DIGEST);
+            add("page.json".into(), &page, Digest::sha256(&page));
             "python3 rerun.py"
         }
         Language::Rust => {
             add(format!("{CASES}/{}.json", case.id.lower()), json, Digest::sha256(json));
-            "casebook check"
+            "casebook check --bundle"
         }
     };
     let readme = format!(
-        "{}\n\nTo run its stages again, from this folder:\n\n    {command}\n\n\
+        "{}\n\nTo run its stages again and compare their tables with the page, from this folder:\n\n    {command}\n\n\
          To check the files:\n\n    sha256sum -c SHA256SUMS\n",
         case.id
     );
@@ -49,6 +56,24 @@ pub fn zip(case: &Published, json: &[u8]) -> Result<Vec<u8>> {
     members.push(Member { name: "README.txt".into(), bytes: readme.as_bytes() });
     write(&case.id.lower(), &members)
         .map_err(|error| Problem::error(Kind::System, format!("cannot make the bundle: {error}")))
+}
+
+/// The page's tables, and the conditions under which programs run for it.
+fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
+    let seed = HASH_SEED.to_string();
+    let environment = CONDITIONS.into_iter().chain([("PYTHONHASHSEED", seed.as_str())]);
+    let megabytes = |limit: std::num::NonZeroU32| Value::Int(limit.get().into());
+    let runs =
+        case.stages.iter().map(|stage| (stage.stage().name(), stage.evidence.run().to_recording()));
+    json::to_vec(&Value::dict([
+        ("format", Value::Int(1)),
+        ("environment", Value::dict(environment.map(|(name, value)| (name, value.into())))),
+        ("seconds", Value::Float(limits.seconds.get())),
+        ("memory_mb", megabytes(limits.memory_mb)),
+        ("output_mb", megabytes(limits.output_mb)),
+        ("scratch_mb", megabytes(limits.scratch_mb)),
+        ("runs", Value::dict(runs)),
+    ]))
 }
 
 fn write(folder: &str, members: &[Member]) -> zip::result::ZipResult<Vec<u8>> {

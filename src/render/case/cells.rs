@@ -2,24 +2,32 @@
 
 use std::collections::HashMap;
 
-use crate::model::Value;
+use crate::load::python::literal;
 use crate::model::value::repr;
+use crate::model::{Cell, Value};
 use crate::render::html;
 
-pub fn plain(value: &Value) -> String {
-    let text = repr::text(value);
-    if !text.contains(['&', '<', '\r']) {
-        return text;
-    }
-    let mut out = String::new();
-    html::text(&text, &mut out);
+pub fn plain(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    html::text(text, &mut out);
     out
 }
 
-pub fn against(value: &Value, other: &Value) -> String {
+pub fn against(cell: &Cell, other: &Cell) -> String {
     let mut out = String::new();
-    write(value, Some(other), &mut out);
+    match real_value(cell) {
+        Some(value) => write(&value, real_value(other).as_ref(), &mut out),
+        None => html::marked(&cell.text(), &mut out),
+    }
     out
+}
+
+/// Only if it prints as the cell's own text again.
+fn real_value(cell: &Cell) -> Option<Value> {
+    match &cell.repr {
+        Some(repr) => literal::parse(repr).filter(|value| repr::text(value) == **repr),
+        None => Some(cell.json.clone()),
+    }
 }
 
 /// With no counterpart, the whole value is a difference.
@@ -50,7 +58,9 @@ fn write(value: &Value, other: Option<&Value>, out: &mut String) {
             }
             out.push('}');
         }
-        (_, Some(other)) if value.equals(other) => html::text(&repr::text(value), out),
+        (_, Some(other)) if other.is_met_by(value) || value.is_met_by(other) => {
+            html::text(&repr::text(value), out)
+        }
         _ => html::marked(&repr::text(value), out),
     }
 }
@@ -85,6 +95,7 @@ mod tests {
 
     #[test]
     fn only_what_differs_is_marked() {
+        let cell = |text| Cell::new(&parse(text).unwrap());
         for (value, other, html) in [
             ("[1, 2, 3]", "[1, 5, 3.0]", "[1, <mark>2</mark>, 3]"),
             ("[1, 9, 2]", "[1, 2]", "[1, <mark>9</mark>, 2]"),
@@ -97,7 +108,7 @@ mod tests {
             ),
             ("'<&'", "None", "<mark>'&lt;&amp;'</mark>"),
         ] {
-            assert_eq!(against(&parse(value).unwrap(), &parse(other).unwrap()), html);
+            assert_eq!(against(&cell(value), &cell(other)), html);
         }
     }
 }

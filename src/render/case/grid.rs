@@ -12,6 +12,8 @@ pub struct Grid {
     mended: usize,
     missed: usize,
     broke: usize,
+    /// Checks on which it cannot be compared, since either stage has no result.
+    no_result: usize,
 }
 
 #[derive(Serialize)]
@@ -21,7 +23,7 @@ struct Row {
     cells: Vec<Cell>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Cell {
     Passed,
@@ -29,19 +31,22 @@ enum Cell {
     Mended,
     Missed,
     Broke,
+    #[serde(rename = "no result")]
+    NoResult,
 }
 
 pub fn grid(case: &Published) -> Grid {
     let tables = case.stages.map(|stage| &*stage.evidence.run().table);
     let longest = tables.iter().max_by_key(|table| table.len()).copied().unwrap_or_default();
-    let mut grid = Grid { rows: Vec::new(), mended: 0, missed: 0, broke: 0 };
+    let mut grid = Grid { rows: Vec::new(), mended: 0, missed: 0, broke: 0, no_result: 0 };
     for (at, seen) in longest.iter().enumerate() {
         let cells = cells(&tables, at);
         match cells.attempt {
+            _ if cells.failing().contains(&&Cell::NoResult) => grid.no_result += 1,
             Cell::Mended => grid.mended += 1,
             Cell::Missed => grid.missed += 1,
             Cell::Broke => grid.broke += 1,
-            Cell::Passed | Cell::Failed => {}
+            Cell::Passed | Cell::Failed | Cell::NoResult => {}
         }
         grid.rows.push(Row { label: seen.label(), cells: cells.iter().copied().collect() });
     }
@@ -49,17 +54,18 @@ pub fn grid(case: &Published) -> Grid {
 }
 
 fn cells(tables: &Stages<&[Observation]>, at: usize) -> Stages<Cell> {
-    // A stage without a table fails every check.
-    let passed = tables.map(|table| table.get(at).is_some_and(|row| row.passed));
-    let after_failure = |passes_now| match (passed.broken, passes_now) {
-        (true, true) => Cell::Passed,
-        (false, true) => Cell::Mended,
-        (false, false) => Cell::Missed,
-        (true, false) => Cell::Broke,
+    let passed = tables.map(|table| table.get(at).map(|row| row.passed));
+    let cell = |before, now| match (before, now) {
+        (_, None) => Cell::NoResult,
+        (None | Some(true), Some(true)) => Cell::Passed,
+        (None, Some(false)) => Cell::Failed,
+        (Some(false), Some(true)) => Cell::Mended,
+        (Some(false), Some(false)) => Cell::Missed,
+        (Some(true), Some(false)) => Cell::Broke,
     };
     Stages {
-        broken: if passed.broken { Cell::Passed } else { Cell::Failed },
-        attempt: after_failure(passed.attempt),
-        fixed: passed.fixed.map(after_failure),
+        broken: cell(None, passed.broken),
+        attempt: cell(passed.broken, passed.attempt),
+        fixed: passed.fixed.map(|fixed| cell(passed.broken, fixed)),
     }
 }

@@ -17,7 +17,7 @@ pub struct Highlighted<'s> {
     pub source: &'s str,
     /// In order, without overlaps.
     tokens: Arc<[Token]>,
-    /// A fixtures literal that is long enough to fold. It holds no token.
+    /// A long fixtures literal, or any with Casebook's harness after it.
     fold: Option<Range<usize>>,
 }
 
@@ -28,7 +28,12 @@ impl<'s> Highlighted<'s> {
             Language::Python => outline.tokens.clone(),
             Language::Rust => rust_tokens(source).into(),
         };
-        let fold = outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
+        let fold = match (&outline.literal, &outline.harness) {
+            (literal, Some(harness)) => {
+                Some(literal.as_ref().unwrap_or(harness).start..harness.end)
+            }
+            (literal, None) => literal.clone().filter(|literal| literal.len() >= FOLD_FROM),
+        };
         Self { source, tokens, fold }
     }
 

@@ -13,9 +13,9 @@ use serde_json::json;
 use super::listing::Link;
 use super::markdown::{self, Setting};
 use super::{Page, Renderer};
-use crate::archive::View;
+use crate::archive::{Shown, View};
 use crate::edition::{Listing, Published, slug};
-use crate::model::{CaseFile, Digest, File, Prose, Result, Route, Strength, Withdrawal, Witness};
+use crate::model::{CaseFile, Digest, File, Prose, Result, Route, Withdrawal, Witness};
 
 /// The record's plain-text fields that a page shows.
 const SHOWN_PROSE: [Prose; 9] = [
@@ -53,7 +53,8 @@ struct CaseView<'c> {
     text: std::collections::BTreeMap<&'static str, Option<&'c str>>,
     category_path: String,
     for_members: bool,
-    strength: Strength,
+    /// The badge: the weakest stage's strength or, in a preview, `unsound`.
+    strength: &'static str,
     variant: Option<i64>,
     checks: usize,
     json: Option<String>,
@@ -102,14 +103,19 @@ impl Renderer {
         })
     }
 
-    pub(super) fn case_files(&self, listing: &Listing, case: &Published) -> Result<Vec<File>> {
+    pub(super) fn case_files(
+        &self,
+        listing: &Listing,
+        shown: &Shown<Published>,
+    ) -> Result<Vec<File>> {
+        let case = &shown.content;
         let mut json = Vec::with_capacity(32 << 10);
         case.write_json(&mut json);
         json.push(b'\n');
         let download = |file, bytes| File { route: Route::Case(case.id.clone(), file), bytes };
-        let mut files = vec![self.case_page(listing, case)?];
+        let mut files = vec![self.case_page(listing, shown)?];
         if self.offers(CaseFile::Bundle) {
-            files.push(download(CaseFile::Bundle, bundle::zip(case, &json)?));
+            files.push(download(CaseFile::Bundle, bundle::zip(case, &json, &self.program_limits)?));
         }
         if self.offers(CaseFile::Json) {
             files.push(download(CaseFile::Json, json));
@@ -117,7 +123,8 @@ impl Renderer {
         Ok(files)
     }
 
-    fn case_page(&self, listing: &Listing, case: &Published) -> Result<File> {
+    fn case_page(&self, listing: &Listing, shown: &Shown<Published>) -> Result<File> {
+        let case = &shown.content;
         let (route, fields) = (Route::case_page(&case.id), &case.fields);
         let path = route.path();
         let seen_by =
@@ -132,7 +139,7 @@ impl Renderer {
             text: prose.chain([("sha256", fields.case_digest.as_deref())]).collect(),
             category_path: Route::category(&slug(listing.category())).path(),
             for_members: case.for_members,
-            strength: case.strength(),
+            strength: if shown.faults.is_empty() { case.strength().name() } else { "unsound" },
             variant: fields.variant,
             checks: case.checks(),
             json: download(CaseFile::Json),

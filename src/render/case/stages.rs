@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::highlight::Highlighted;
 use super::{cells, diff};
 use crate::edition::{Published, VerifiedStage};
-use crate::model::{Fixture, Observation, Stage, Strength, Witness};
+use crate::model::{Cell, Fixture, Observation, Stage, Strength, Witness};
 
 #[derive(Serialize)]
 pub struct StageView {
@@ -23,6 +23,8 @@ pub struct StageView {
     diff: Vec<diff::Line>,
     source_html: String,
     folds: bool,
+    /// Whether the fold holds the harness too.
+    folds_checks: bool,
     rows: Vec<Row>,
     sha256: String,
 }
@@ -34,6 +36,8 @@ struct Row {
     actual_html: String,
     expected_html: String,
     passed: bool,
+    /// Why it failed, if its two cells do not show that.
+    note: Option<String>,
 }
 
 pub fn stages(case: &Published) -> Vec<StageView> {
@@ -63,20 +67,23 @@ fn stage_view(verified: &VerifiedStage, code: &Highlighted, failure: &Highlighte
         },
         source_html: code.whole(),
         folds: code.folds(),
+        folds_checks: verified.implementation.outline.harness.is_some(),
         rows: rows.map(|(at, seen)| row(seen, fixture(at))).collect(),
         sha256: verified.digest().to_string(),
     }
 }
 
 fn row(seen: &Observation, fixture: Option<&Fixture>) -> Row {
-    let cell =
-        |value, other| if seen.passed { cells::plain(value) } else { cells::against(value, other) };
+    let cell = |value, other| {
+        if seen.passed { cells::plain(&Cell::text(value)) } else { cells::against(value, other) }
+    };
     Row {
         label: seen.label(),
-        input_html: fixture.map(|fixture| cells::plain(&fixture.input)),
+        input_html: fixture.map(|fixture| cells::plain(&fixture.input.to_string())),
         actual_html: cell(&seen.actual, &seen.expected),
         expected_html: cell(&seen.expected, &seen.actual),
         passed: seen.passed,
+        note: seen.explanation().map(String::from),
     }
 }
 

@@ -18,10 +18,8 @@ enum Cell {
     Text(fn(&Published) -> String),
     Integer(fn(&Published) -> i64),
     Flag(fn(&Published) -> bool),
-    /// Positions of the checks on which the failure has this outcome.
-    Checks {
-        passed: bool,
-    },
+    /// Positions of the checks on which the failure passes, fails or has no result.
+    Checks(Option<bool>),
 }
 
 const fn column(name: &'static str, cell: Cell) -> Column {
@@ -32,7 +30,7 @@ const fn prose(field: Prose) -> Column {
     column(field.key(), Cell::Prose(field))
 }
 
-const COLUMNS: [Column; 22] = [
+const COLUMNS: [Column; 23] = [
     column("id", Cell::Text(|case| case.id.to_string())),
     prose(Prose::Title),
     prose(Prose::Category),
@@ -52,9 +50,10 @@ const COLUMNS: [Column; 22] = [
     column("broken_source", Cell::Source(Stage::Broken)),
     column("attempt_source", Cell::Source(Stage::Attempt)),
     column("fixed_source", Cell::Source(Stage::Fixed)),
-    column("fail_to_pass", Cell::Checks { passed: false }),
-    column("pass_to_pass", Cell::Checks { passed: true }),
+    column("fail_to_pass", Cell::Checks(Some(false))),
+    column("pass_to_pass", Cell::Checks(Some(true))),
     column("record", Cell::Text(record)),
+    column("no_result", Cell::Checks(None)),
 ];
 
 fn record(case: &Published) -> String {
@@ -73,11 +72,9 @@ impl Cell {
             Self::Text(text) => text(case).into(),
             Self::Integer(integer) => integer(case).into(),
             Self::Flag(flag) => flag(case).into(),
-            Self::Checks { passed } => {
-                // A failure that crashed has no table, and fails every check.
+            Self::Checks(outcome) => {
                 let table = &case.stages.broken.evidence.run().table;
-                let has_outcome =
-                    |at: &usize| table.get(*at).is_some_and(|row| row.passed) == *passed;
+                let has_outcome = |at: &usize| table.get(*at).map(|row| row.passed) == *outcome;
                 (0..case.checks()).filter(has_outcome).collect()
             }
         }
@@ -88,7 +85,7 @@ impl Cell {
             Self::Prose(_) | Self::Source(_) | Self::Text(_) => "dtype: string",
             Self::Integer(_) => "dtype: int64",
             Self::Flag(_) => "dtype: bool",
-            Self::Checks { .. } => "sequence: int64",
+            Self::Checks(_) => "sequence: int64",
         }
     }
 }

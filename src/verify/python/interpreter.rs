@@ -1,27 +1,43 @@
-//! Finding CPython, and asking it where it really is.
+//! Finding CPython, and asking it what it needs, in the very environment that programs get.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
+use crate::model::words::clip;
 use crate::model::{Digest, Kind, Problem, Result};
 
+/// The only ones of the user's that reach Python, since it may not start without them.
+pub const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
+/// What every program runs under, with a hash seed and a scratch folder.
+pub const CONDITIONS: [(&str, &str); 4] = [
+    ("TZ", "UTC"),
+    ("LC_ALL", "C.UTF-8"),
+    ("PYTHONUTF8", "1"),
+    // Each arena would reserve 64 MB of the memory limit.
+    ("MALLOC_ARENA_MAX", "1"),
+];
 const OLDEST: (u32, u32) = (3, 9);
 /// Versioned names are tried down from here, for systems whose `python3` is too old.
 const NEWEST_MINOR: u32 = 20;
+const LOCATE: &str = "import os, sys; sys.stdout.write(os.path.realpath(sys.executable))";
 
 #[derive(Deserialize)]
 pub struct Interpreter {
     implementation: String,
     version: (u32, u32, u32),
     build: String,
+    /// The shared libraries that it starts with.
+    libraries: Vec<String>,
     /// Past any shim or link.
-    pub executable: PathBuf,
+    #[serde(skip)]
+    executable: PathBuf,
     /// The standard library's folder.
     pub library: String,
-    /// All that a program needs in order to import the standard library.
+    /// All that a program needs in order to use the standard library.
     pub readable: Vec<PathBuf>,
     pub has_ctypes: bool,
 }
@@ -46,29 +62,62 @@ impl Interpreter {
     }
 
     fn probe(path: &Path) -> Result<Self, String> {
-        let mut command = Command::new(path);
-        command.args(["-I", "-S", "-B", "-c", include_str!("probe.py")]).stdin(Stdio::null());
-        let output =
-            command.output().map_err(|error| format!("cannot start this Python: {error}"))?;
+        // A shim needs the user's environment to find its Python.
+        let located = printed_by(Command::new(path).args(["-E", "-S", "-B", "-c", LOCATE]))?;
+        let executable = PathBuf::from(located.trim());
+        let mut probe = isolated(&executable);
+        let description = printed_by(probe.args(["-I", "-c", include_str!("probe.py")]))?;
         let found: Self =
-            serde_json::from_slice(&output.stdout).map_err(|_| "this is not a working Python 3")?;
+            serde_json::from_str(&description).map_err(|_| "this is not a working Python 3")?;
         let (major, minor, _) = found.version;
         if found.implementation != "cpython" || (major, minor) < OLDEST {
             return Err(format!("this is {} {major}.{minor}", found.implementation));
         }
-        Ok(found)
+        Ok(Self { executable, ..found })
     }
 
-    /// As pages name it.
-    pub fn name(&self) -> String {
+    pub fn command(&self) -> Command {
+        isolated(&self.executable)
+    }
+
+    /// Such as `3.12.1`.
+    pub fn version(&self) -> String {
         let (major, minor, patch) = self.version;
-        format!("CPython {major}.{minor}.{patch}")
+        format!("{major}.{minor}.{patch}")
     }
 
     /// Tells one installation from another, and from itself after an upgrade.
     pub fn identity(&self) -> Digest {
         let file =
             self.executable.metadata().ok().map(|found| (found.len(), found.modified().ok()));
-        Digest::key(&(&self.build, &self.executable, file))
+        Digest::key(&(&self.build, &self.executable, &self.libraries, file))
     }
+}
+
+fn isolated(executable: &Path) -> Command {
+    let mut command = Command::new(executable);
+    command.args(["-S", "-s", "-B"]).env_clear().envs(CONDITIONS);
+    for name in LOADER_VARIABLES {
+        let Some(list) = env::var_os(name) else { continue };
+        // A worker runs in a folder of its own.
+        let folders = env::split_paths(&list).filter_map(|folder| std::path::absolute(folder).ok());
+        command.envs(env::join_paths(folders).map(|list| (name, list)));
+    }
+    if cfg!(windows) {
+        command.envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+    }
+    command
+}
+
+fn printed_by(command: &mut Command) -> Result<String, String> {
+    let output = (command.stdin(Stdio::null()).output())
+        .map_err(|error| format!("cannot start this Python: {error}"))?;
+    if output.status.success() && !output.stdout.is_empty() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into());
+    }
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    Err(match stderr.trim_end().lines().next_back() {
+        Some(last_words) => format!("this is not a working Python 3: {}", clip(last_words, 300)),
+        None => "this is not a working Python 3".into(),
+    })
 }

@@ -14,20 +14,23 @@ mod sandbox;
 mod store;
 mod worker;
 
+pub use call::Judge;
+pub use interpreter::CONDITIONS;
 pub use worker::Outcome;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::{is_foretold, real_values};
 use crate::model::{Digest, Implementation, Kind, Limit, Problem, Result, Run};
 use crate::site::{CACHE, ProgramLimits, Site};
 use crate::system::Lock;
 use interpreter::Interpreter;
 use sandbox::Sandbox;
 use store::Store;
-use worker::Worker;
+use worker::{Request, Trouble, Worker};
 
 /// The seed of every run but those of `check --repeat`.
 pub const HASH_SEED: u32 = 0;
@@ -46,7 +49,7 @@ pub struct Python {
     pub key: Digest,
     idle: Mutex<Vec<Worker>>,
     store: Mutex<Store>,
-    /// Never stored, since the machine may just have been busy; but the second pass needs them.
+    /// Those that no recording foretold. They are not stored, since a slow machine could be the cause.
     timed_out: Mutex<HashMap<Digest, Outcome>>,
     runs: AtomicUsize,
 }
@@ -97,8 +100,8 @@ impl Python {
         let limits = site.config.programs;
         let filters = sandbox.as_ref().map(|sandbox| sandbox.settings.to_string());
         Self {
-            name: interpreter.name().into(),
-            key: Digest::key(&(interpreter.identity(), limits, filters, worker::SCRIPT)),
+            name: format!("CPython {}", interpreter.version()).into(),
+            key: Digest::key(&(interpreter.identity(), limits, filters, worker::SCRIPTS)),
             setup: Setup { interpreter, sandbox, limits },
             idle: Mutex::default(),
             store: Mutex::new(Store::at(site.path(CACHE).join("runs.db"))),
@@ -109,51 +112,113 @@ impl Python {
 
     /// The stage's run, from the store if it has run before.
     pub fn witness(&self, implementation: &Implementation) -> Result<Run> {
-        let key = Digest::key(&(self.key, implementation.digest));
-        let timed_out = self.timed_out.locked().get(&key).cloned();
-        if let Some(outcome) = timed_out.or_else(|| self.store.locked().get(key)) {
-            return Ok(self.read(outcome));
-        }
-        let outcome = self.execute(&implementation.source, HASH_SEED)?;
-        match outcome.limit {
-            Some(Limit::Time) => drop(self.timed_out.locked().insert(key, outcome.clone())),
-            _ => self.store.locked().put(key, &outcome),
-        }
-        Ok(Run { fresh: true, ..self.read(outcome) })
+        self.witness_in_full(implementation).map(|(run, _)| run)
     }
 
-    pub fn read(&self, outcome: Outcome) -> Run {
-        let printed = Run::from_stdout(&outcome.stdout)
-            .filter(|_| outcome.limit.is_none())
-            .unwrap_or_default();
+    /// With the outcome that it was read from.
+    pub fn witness_in_full(&self, implementation: &Implementation) -> Result<(Run, Outcome)> {
+        let key = Digest::key(&(self.key, implementation.digest));
+        if let Some(outcome) = self.store.locked().get(key) {
+            return Ok((self.read(&outcome), outcome));
+        }
+        let earlier = self.timed_out.locked().get(&key).cloned();
+        let fresh = earlier.is_none();
+        let outcome = earlier.map_or_else(|| self.run_stage(implementation, HASH_SEED), Ok)?;
+        let run = Run { fresh, ..self.read(&outcome) };
+        if run.timed_out() && !is_foretold(implementation, &run) {
+            self.timed_out.locked().insert(key, outcome.clone());
+        } else {
+            self.store.locked().put(key, &outcome);
+        }
+        Ok((run, outcome))
+    }
+
+    /// The stage's run under another hash seed, which is never stored.
+    pub fn rerun(&self, implementation: &Implementation, hash_seed: u32) -> Result<Run> {
+        self.run_stage(implementation, hash_seed).map(|outcome| self.read(&outcome))
+    }
+
+    fn run_stage(&self, implementation: &Implementation, hash_seed: u32) -> Result<Outcome> {
+        let outline = &implementation.outline;
+        let announced = outline.table().filter(|_| outline.harness.is_some());
+        self.execute(&implementation.source, announced.map_or(0, |table| table.len()), hash_seed)
+    }
+
+    fn read(&self, outcome: &Outcome) -> Run {
+        let printed = Run::from_stdout(&outcome.stdout).filter(|_| outcome.limit.is_none());
+        let has_unreadable_table = printed.is_none() && Run::attempts_a_table(&outcome.stdout);
+        let printed = printed.unwrap_or_default();
         Run {
+            table: real_values::with_reported(&printed.table, &outcome.reports),
             exit_code: outcome.exit_code,
-            stderr: outcome.stderr,
+            stderr: outcome.stderr.clone(),
             limit: outcome.limit,
             by: Some(self.name.clone()),
+            has_unreadable_table,
             ..printed
         }
     }
 
-    /// Runs a program now. A worker that dies on it is replaced, once.
-    pub fn execute(&self, source: &str, hash_seed: u32) -> Result<Outcome> {
+    /// Runs a program now. If it ends in one of the `fixtures` that it announces, it is run again
+    /// without that one, so that the others keep their results.
+    fn execute(&self, source: &str, fixtures: usize, hash_seed: u32) -> Result<Outcome> {
         self.runs.fetch_add(1, Ordering::Relaxed);
+        let mut request = Request { source, fixtures, lost: BTreeMap::new() };
+        loop {
+            let outcome =
+                self.submit(&request, hash_seed).map_err(|trouble| self.explain(trouble))?;
+            match outcome.unfinished_fixture.filter(|at| !request.lost.contains_key(at)) {
+                Some(at) => request.lost.insert(at, outcome.limit.unwrap_or(Limit::Crash)),
+                None => return Ok(outcome),
+            };
+        }
+    }
+
+    /// After any trouble, it is tried once more on a new worker.
+    fn submit(&self, request: &Request, hash_seed: u32) -> Result<Outcome, Trouble> {
         let attempt = |idle: Option<Worker>| {
             let mut worker = idle.map_or_else(|| Worker::start(&self.setup, hash_seed), Ok)?;
-            let outcome = worker.run(source, &self.setup)?;
+            let outcome = worker.run(request, &self.setup)?;
             self.idle.locked().push(worker);
-            std::io::Result::Ok(outcome)
+            Ok(outcome)
         };
         let idle = self.idle.locked().pop();
         attempt(idle.filter(|worker| worker.hash_seed == hash_seed))
-            .or_else(|_| attempt(None))
-            .map_err(|error| {
-                Problem::error(
-                    Kind::Interpreter,
-                    format!("cannot run a program with {}: {error}", self.name),
-                )
-                .remedy("name another with --python, or pass --python off")
-            })
+            .or_else(|_: Trouble| attempt(None))
+    }
+
+    fn explain(&self, trouble: Trouble) -> Problem {
+        let ProgramLimits { output_mb, scratch_mb, .. } = self.setup.limits;
+        match trouble {
+            Trouble::NoRoom => {
+                let (folder, needed) = (
+                    std::env::temp_dir(),
+                    u64::from(output_mb.get()) + u64::from(scratch_mb.get()),
+                );
+                let message = format!(
+                    "cannot run a program: the temporary folder {} is full",
+                    folder.display()
+                );
+                Problem::error(Kind::System, message).remedy(format!(
+                    "a program needs {needed} MB there; free some space, or set TMPDIR"
+                ))
+            }
+            Trouble::Killed { signal } => {
+                let message = format!("a program was killed from outside, twice (signal {signal})");
+                Problem::error(Kind::System, message)
+                    .remedy("if the machine is short of memory, lower --jobs; then run again")
+            }
+            Trouble::Other(error) => Problem::error(
+                Kind::Interpreter,
+                format!("cannot run a program with {}: {error}", self.name),
+            )
+            .remedy("name another with --python, or pass --python off"),
+        }
+    }
+
+    /// Such as `3.12.1`.
+    pub fn version(&self) -> String {
+        self.setup.interpreter.version()
     }
 
     /// How many programs this process has run.

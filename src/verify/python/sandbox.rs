@@ -1,7 +1,7 @@
 //! The Linux sandbox, prepared here and applied by `worker.py`.
 //!
 //! Landlock decides which files a program may open. Seccomp allows the worker a short list of
-//! system calls, none of them for sockets; each program then loses those that only the worker
+//! system calls, none of which can reach a network; each program then loses those that only the worker
 //! needs. Two layers, because a filter costs time to install in proportion to its length.
 
 use std::collections::BTreeMap;
@@ -29,15 +29,20 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const LANDLOCK: ABI = ABI::V3;
 /// Stands for the program's process ID in its filter, until the fork has given it one.
 const OWN_PID: u32 = 0x7ca5_eb00;
+/// The rest of a socket's type are flags.
+const SOCKET_KIND_BITS: u64 = 0xf;
 
 #[rustfmt::skip]
 const ALLOWED: &[c_long] = &[
-    // Files, as far as Landlock allows. Modes, owners, times and locks are beyond it, so not here.
+    // Files, as far as Landlock allows. Modes, owners and times are beyond it, so not here.
     SYS_openat, SYS_close, SYS_close_range, SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev,
     SYS_pwrite64, SYS_lseek, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_getdents64, SYS_getcwd,
     SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_unlinkat, SYS_renameat2, SYS_readlinkat, SYS_symlinkat,
     SYS_faccessat, SYS_faccessat2, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_umask, SYS_dup,
-    SYS_dup3, SYS_pipe2, SYS_pselect6, SYS_ppoll,
+    SYS_dup3, SYS_pipe2, SYS_pselect6, SYS_ppoll, SYS_sendfile, SYS_statfs, SYS_fstatfs,
+    // An event loop, and the pair of sockets that wakes it. No other socket can be made.
+    SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_sendto, SYS_recvfrom, SYS_getsockname,
+    SYS_getpeername, SYS_getsockopt, SYS_shutdown,
     // Memory and threads.
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_futex, SYS_rseq,
     SYS_set_robust_list, SYS_sched_yield, SYS_sched_getaffinity, SYS_exit, SYS_exit_group, SYS_clone3,
@@ -55,7 +60,7 @@ const ALLOWED: &[c_long] = &[
 const ALLOWED_HERE: &[c_long] = &[
     SYS_open, SYS_stat, SYS_lstat, SYS_access, SYS_mkdir, SYS_rmdir, SYS_unlink, SYS_rename,
     SYS_renameat, SYS_readlink, SYS_symlink, SYS_dup2, SYS_pipe, SYS_select, SYS_poll, SYS_alarm,
-    SYS_pause, SYS_time,
+    SYS_pause, SYS_time, SYS_epoll_wait,
 ];
 /// `renameat`, which `libc` does not name on every target.
 #[cfg(not(target_arch = "x86_64"))]
@@ -88,14 +93,15 @@ impl Sandbox {
     }
 
     /// The ruleset for one worker's programs, to be handed to it as its standard error.
-    pub fn ruleset(&self, interpreter: &Interpreter, scratch: &Path) -> std::io::Result<Stdio> {
-        ruleset(interpreter, Some(scratch))
+    pub fn ruleset(&self, interpreter: &Interpreter, folder: &Path) -> std::io::Result<Stdio> {
+        ruleset(interpreter, Some(folder))
             .map(Stdio::from)
             .map_err(|error| std::io::Error::other(error.to_string()))
     }
 }
 
-fn ruleset(interpreter: &Interpreter, scratch: Option<&Path>) -> Result<OwnedFd> {
+fn ruleset(interpreter: &Interpreter, worker_folder: Option<&Path>) -> Result<OwnedFd> {
+    let in_folder = |name| worker_folder.map(|folder| folder.join(name));
     let read = AccessFs::ReadFile | AccessFs::ReadDir;
     let change = AccessFs::WriteFile
         | AccessFs::Truncate
@@ -115,7 +121,8 @@ fn ruleset(interpreter: &Interpreter, scratch: Option<&Path>) -> Result<OwnedFd>
             ["/dev/null"],
             AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
         ))?
-        .add_rules(path_beneath_rules(scratch, read | change))?;
+        .add_rules(path_beneath_rules(in_folder("program.py"), AccessFs::ReadFile))?
+        .add_rules(path_beneath_rules(in_folder("scratch"), read | change))?;
     Option::<OwnedFd>::from(created).ok_or_else(|| "Landlock is off".into())
 }
 
@@ -147,12 +154,12 @@ fn worker_filter() -> Result<Rules> {
     };
     let mut rules: Rules =
         ALLOWED.iter().chain(ALLOWED_HERE).map(|call| (*call, Vec::new())).collect();
-    // Other commands can lock a shared file, or aim a signal at another process.
+    // SQLite needs locks. Other commands can aim a signal at another process.
     rules.insert(
         SYS_fcntl,
         one_of(
             1,
-            &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL]
+            &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK]
                 .map(|command| command as u64),
         )?,
     );
@@ -161,6 +168,12 @@ fn worker_filter() -> Result<Rules> {
         one_of(1, &[TCGETS, FIOCLEX, FIONCLEX, FIONBIO].map(|request| request as _))?,
     );
     rules.insert(SYS_prlimit64, one_of(0, &[0])?);
+    // A stream pair talks only to itself. A datagram socket could send to any address.
+    let local =
+        SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, AF_UNIX as u64)?;
+    let kind = SeccompCmpOp::MaskedEq(SOCKET_KIND_BITS);
+    let stream = SeccompCondition::new(1, SeccompCmpArgLen::Dword, kind, SOCK_STREAM as u64)?;
+    rules.insert(SYS_socketpair, vec![SeccompRule::new(vec![local, stream])?]);
     Ok(rules)
 }
 

@@ -1,0 +1,21 @@
+//! The example that a new mechanism starts as.
+
+use super::{FIXTURES_FILE, runs};
+
+pub const PYTHON_PROSE: &str = include_str!("prose.toml");
+pub const SOLVER_PROSE: &str = include_str!("solver-prose.toml");
+
+/// Names and texts. The runs are real ones, saved by `check --record`; they make the case build
+/// without Python.
+pub const PYTHON_FILES: [(&str, &str); 5] = [
+    (FIXTURES_FILE, include_str!("fixtures.py")),
+    ("broken.py", include_str!("broken.py")),
+    ("attempt.py", include_str!("attempt.py")),
+    ("fixed.py", include_str!("fixed.py")),
+    (runs::FILE, include_str!("runs.json")),
+];
+
+pub fn has_root_cause(root_cause: &str) -> bool {
+    let line = format!("root_cause = \"{root_cause}\"\n");
+    [PYTHON_PROSE, SOLVER_PROSE].iter().any(|prose| prose.contains(&line))
+}

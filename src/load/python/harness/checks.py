@@ -1,0 +1,133 @@
+import json
+import math
+import numbers
+import re
+import sys
+import traceback
+from typing import Any
+
+from plain import plain, shown
+
+LOST = {
+    "time": "did not finish",
+    "memory": "ran out of memory",
+    "output": "printed too much",
+    "scratch": "wrote too much",
+    "crash": "ended the interpreter",
+}
+LONGEST_WRONG_ANSWER = 20_000
+
+
+def expects(expected: Any) -> str:
+    return getattr(expected, "expects", "value")
+
+
+def is_near(actual: Any, expected: Any, tolerance: dict[str, Any]) -> bool:
+    actual, expected = float(actual), float(expected)
+    if not (math.isfinite(actual) and math.isfinite(expected)):
+        return bool(tolerance.get("nan_ok")) and math.isnan(actual) and math.isnan(expected)
+    relative = float(tolerance.get("rel", 0 if "abs" in tolerance else 1e-6)) * abs(expected)
+    return bool(abs(actual - expected) <= max(relative, float(tolerance.get("abs", 1e-12))))
+
+
+def matches(actual: Any, expected: Any, tolerance: Any = None) -> bool:
+    if expects(expected) == "approx":
+        return matches(actual, expected.value, expected.options)
+    if isinstance(expected, (list, tuple)):
+        kinds = type(expected) if tolerance is None else (list, tuple)
+        if not isinstance(actual, kinds) or len(actual) != len(expected):
+            return False
+        return all(matches(actual[at], item, tolerance) for at, item in enumerate(expected))
+    if isinstance(expected, dict):
+        if not isinstance(actual, dict) or actual.keys() != expected.keys():
+            return False
+        return all(matches(actual[key], item, tolerance) for key, item in expected.items())
+    pair = (actual, expected)
+    are_numbers = all(isinstance(x, numbers.Number) and not isinstance(x, bool) for x in pair)
+    try:
+        return actual == expected or (
+            tolerance is not None and are_numbers and is_near(actual, expected, tolerance)
+        )
+    except (ArithmeticError, ValueError):
+        return False
+
+
+def is_expected(error: BaseException, expected: Any) -> bool:
+    return (
+        expects(expected) == "raises"
+        and any(kind.__name__ in expected.names for kind in type(error).__mro__)
+        and re.search(expected.match or "", str(error)) is not None
+    )
+
+
+def as_json(value: Any) -> Any:
+    if expects(value) == "approx":
+        return as_json(value.value)
+    if expects(value) == "raises":
+        return "raised " + value.names[0]
+    if isinstance(value, (list, tuple)):
+        return [as_json(item) for item in value]
+    if isinstance(value, (set, frozenset)):
+        return sorted((as_json(item) for item in value), key=repr)
+    if isinstance(value, dict):
+        keys = [as_json(key) for key in value]
+        names = [key if isinstance(key, str) else json.dumps(key) for key in keys]
+        return dict(zip(names, map(as_json, value.values())))
+    return value if value is None or isinstance(value, (int, float, str)) else repr(value)
+
+
+def cell(name: str, as_printed: Any, text: str) -> dict[str, Any]:
+    """JSON has no tuples, sets or dates, so the repr goes along wherever it says more."""
+    return {name: as_printed, **({} if shown(as_printed) == text else {name + "_repr": text})}
+
+
+def judge(answer: Any, expected: Any) -> dict[str, Any]:
+    text = shown(answer)
+    try:
+        data = plain(answer)
+        as_printed = as_json(data)
+        json.dumps(as_printed)
+    except Exception as error:
+        note = f"The answer cannot be compared: {error}."
+        return {**cell("actual", text, text), "passed": False, "note": note}
+    passed = matches(data, expected)
+    if not passed and len(text) > LONGEST_WRONG_ANSWER:
+        as_printed = text = text[:LONGEST_WRONG_ANSWER] + "..."
+    return {**cell("actual", as_printed, text), "passed": passed}
+
+
+def observe(solve: Any, args: Any, expected: Any, spread: bool) -> dict[str, Any]:
+    try:
+        answer = solve(*args) if spread else solve(args)
+    except MemoryError:
+        raise
+    except BaseException as error:
+        passed, text = is_expected(error, expected), "raised " + type(error).__name__
+        if not passed and error.__traceback__:
+            traceback.print_exception(type(error), error, error.__traceback__.tb_next)
+        row = {**cell("actual", text, text), "passed": passed}
+        if not passed and expects(expected) == "raises":
+            row["note"] = f"Its message is {str(error)[:200]!r}."
+        return row
+    return judge(answer, expected)
+
+
+def run(solve: Any, table: list[Any], spread: bool, keeps_input: bool) -> int:
+    # Casebook and a bundle's rerun.py give each fixture its own time. After one is lost to a
+    # limit they start the program again, and `begin` says which limit it was.
+    begin = getattr(sys.modules.get("case_runner"), "begin", lambda position: None)
+    out, observations = sys.stdout, []
+    for position, (label, args, expected) in enumerate(table):
+        limit, before = begin(position), shown(args)
+        if limit:
+            row = {**cell("actual", LOST[limit], LOST[limit]), "passed": False, "limit": limit}
+        else:
+            row = observe(solve, args, expected, spread)
+        if keeps_input and shown(args) != before:
+            row.update(passed=False, note=f"It changed its input to {shown(args)[:2000]}.")
+        asked = cell("expected", as_json(expected), repr(expected))
+        observations.append({"check": as_json(label), **row, **asked})
+    begin(len(table))
+    passed = all(row["passed"] for row in observations)
+    print("\n" + json.dumps({"observations": observations, "passed": passed}), file=out)
+    return 0 if passed else 1

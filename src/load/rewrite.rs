@@ -1,0 +1,155 @@
+//! Recording a JSON record again, in its file. Only its runs, digests and provenance change; every
+//! other byte stays as it was saved.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use super::{case, records};
+use crate::model::value::json;
+use crate::model::{
+    Case, Digest, Entry, Kind, Problem, Problems, Result, Run, Span, Stages, Value,
+};
+use crate::system::files;
+
+/// One stage's new run.
+pub struct Take {
+    pub run: Run,
+    /// Absent for a solver's run.
+    pub process: Option<Process>,
+}
+
+pub struct Process {
+    pub stdout: String,
+    pub elapsed_ms: f64,
+    /// Python's.
+    pub version: String,
+}
+
+/// A record on its way to being recorded again.
+pub struct Rewrite {
+    /// As if the record had no run and no digest.
+    pub case: Case,
+    old: Value,
+    text: Vec<u8>,
+    span: Span,
+}
+
+/// The new bytes for one span of a file.
+pub struct Replacement {
+    span: Span,
+    text: Vec<u8>,
+}
+
+impl Rewrite {
+    pub fn begin(entry: &Entry) -> Result<Self, Problems> {
+        let text = records::reread_bytes(entry)?;
+        let old = json::parse(&text)?;
+        Ok(Self { case: case::unrecorded(&old)?, old, text, span: entry.span })
+    }
+
+    /// Nothing if the record says all this already.
+    pub fn finish(
+        mut self,
+        takes: &Stages<Take>,
+        now: jiff::Timestamp,
+    ) -> Result<Option<Replacement>> {
+        let before = self.text.clone();
+        self.set_digests()?;
+        let stages = self.case.stages.map(|implementation| implementation.stage.name());
+        for (stage, take) in stages.iter().zip(takes.iter()) {
+            self.set_run(stage, take)?;
+        }
+        let checks =
+            takes.iter().map(|take| take.run.table.len()).max().filter(|checks| *checks > 0);
+        self.update(&["checks"], checks)?;
+        if self.text == before {
+            return Ok(None);
+        }
+        // These differ on every run, and so are no reason by themselves to change a file.
+        for (stage, take) in stages.iter().zip(takes.iter()) {
+            let elapsed = take.process.as_ref().map(|process| Value::Float(process.elapsed_ms));
+            self.update(&["verification", stage, "elapsed_ms"], elapsed)?;
+        }
+        self.set(&["provenance", "generated_at"], now.strftime("%FT%T+00:00").to_string())?;
+        Ok(Some(Replacement { span: self.span, text: self.text }))
+    }
+
+    fn set_digests(&mut self) -> Result<()> {
+        let mut has_new_source = false;
+        for stage in self.case.stages.clone().iter() {
+            let name = stage.stage.name();
+            if self.old_field(&["implementations", name]).is_none() {
+                continue;
+            }
+            let path = ["implementations", name, "sha256"];
+            let given = self.old_field(&path).and_then(Value::as_str);
+            if given.and_then(|text| Digest::parse(text.trim())) != Some(stage.digest) {
+                has_new_source |= given.is_some();
+                self.set(&path, stage.digest.to_string())?;
+            }
+        }
+        if has_new_source {
+            let Case { record, stages, marker, .. } = &mut self.case;
+            record.fill_in_case_digest(stages.failing().map(|stage| stage.digest), marker.as_ref());
+            let case_digest = record.fields().case_digest.map(Value::Str);
+            self.update(&["sha256"], case_digest)?;
+        }
+        Ok(())
+    }
+
+    fn set_run(&mut self, stage: &str, Take { run, process }: &Take) -> Result<()> {
+        let recording = run.to_recording();
+        for key in ["observations", "passed", "exit_code", "stderr", "limit"] {
+            let path = ["verification", stage, key];
+            match recording.entry(key) {
+                Some(value) => self.set(&path, value.clone())?,
+                None => self.update(&path, Some(Value::None))?,
+            }
+        }
+        self.update(&["verification", stage, "recorded_by"], run.by.clone().map(Value::Str))?;
+        if let Some(process) = process {
+            self.update(&["verification", stage, "stdout"], Some(process.stdout.as_str()))?;
+            self.set(&["provenance", "python"], process.version.as_str())?;
+        }
+        Ok(())
+    }
+
+    fn old_field(&self, path: &[&str]) -> Option<&Value> {
+        path.iter().try_fold(&self.old, |value, key| value.get(key))
+    }
+
+    /// Sets a field only if the record has it.
+    fn update(&mut self, path: &[&str], value: Option<impl Into<Value>>) -> Result<()> {
+        match value {
+            Some(value) if self.old_field(path).is_some() => self.set(path, value),
+            _ => Ok(()),
+        }
+    }
+
+    fn set(&mut self, path: &[&str], value: impl Into<Value>) -> Result<()> {
+        self.text = json::set_field(&self.text, path, &value.into()).ok_or_else(|| {
+            Problem::error(Kind::Syntax, format!("`{}` cannot be set in place", path.join(".")))
+        })?;
+        Ok(())
+    }
+}
+
+/// Replaces the file in one step, through a link if it is one. `replacements` are in its order.
+pub fn save(path: &Path, replacements: &[Replacement]) -> Result<()> {
+    let path = files::resolve(path);
+    files::replace_with(&path, |draft| {
+        let mut old = BufReader::new(File::open(&path)?);
+        let mut new = BufWriter::new(File::create(draft)?);
+        fs::set_permissions(draft, path.metadata()?.permissions())?;
+        let mut copied_to = 0;
+        for Replacement { span, text } in replacements {
+            io::copy(&mut old.by_ref().take(span.offset - copied_to), &mut new)?;
+            io::copy(&mut old.by_ref().take(span.length), &mut io::sink())?;
+            new.write_all(text)?;
+            copied_to = span.offset + span.length;
+        }
+        io::copy(&mut old, &mut new)?;
+        new.into_inner()?.sync_all()
+    })
+}

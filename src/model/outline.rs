@@ -1,0 +1,69 @@
+//! What parsing a Python program tells, without running it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Call, Table};
+
+#[derive(Clone, Default)]
+pub struct Outline {
+    /// Where the `fixtures` literal is.
+    pub literal: Option<Range<usize>>,
+    /// Every variant's fixtures, if the literal has the published shape.
+    pub tables: Option<Arc<[Table]>>,
+    /// The value of `N`.
+    pub variant: Option<usize>,
+    /// How the fixtures reach `solve`, if they plainly do so as they are written.
+    pub feed: Option<Feed>,
+    /// Where the checks are that Casebook wrapped around an authored stage.
+    pub harness: Option<Range<usize>>,
+    /// Whether its checks may allow for a difference, as `math.isclose` does.
+    pub has_tolerance: bool,
+    pub code: Code,
+    /// Those outside the literal and the harness, in order.
+    pub tokens: Arc<[Token]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feed {
+    /// Of the literal: `fixtures`, as a rule.
+    pub name: Arc<str>,
+    pub call: Call,
+}
+
+#[derive(Clone, Default)]
+pub enum Code {
+    #[default]
+    Valid,
+    /// It has nothing but comments and a docstring.
+    Empty,
+    Invalid {
+        line: usize,
+        cause: Arc<str>,
+    },
+}
+
+impl Outline {
+    /// The fixtures that this variant runs.
+    pub fn table(&self) -> Option<Table> {
+        self.tables.as_ref()?.get(self.variant?.checked_sub(1)?).cloned()
+    }
+}
+
+/// A part of a source that a page colours.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Token {
+    pub range: Range<usize>,
+    pub kind: TokenKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TokenKind {
+    Keyword,
+    String,
+    /// A number, or a constant such as `None`.
+    Number,
+    Comment,
+    /// The name of a function or class, where it is defined.
+    Definition,
+}

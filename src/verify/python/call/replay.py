@@ -1,0 +1,103 @@
+"""Have a case's own program judge answers that another `solve` gave.
+
+The program runs once per fixture, with that fixture alone and a `solve` that only repeats the
+answer. So its tolerance, and whatever else it does around the call, apply as they stand.
+"""
+
+import ast
+import builtins
+import contextlib
+import io
+import sys
+from typing import Any
+
+HOOKS = "__casebook__"
+
+
+class Hooks:
+    """What the rewritten program asks for in place of its own fixtures and `solve`."""
+
+    def __init__(self, variant: int) -> None:
+        self.variant = variant
+        self.position = 0
+        self.answer: dict[str, Any] = {}
+        self.names: dict[str, Any] = {}
+
+    def tables(self, literal: Any) -> Any:
+        return [[literal[self.variant - 1][self.position]]] * len(literal)
+
+    def solve(self, *positional: Any, **named: Any) -> Any:
+        if "changed_input" in self.answer:
+            given, changed = self.given(positional, named), self.answer["changed_input"]
+            become(given, changed)
+        if "returned" in self.answer:
+            return self.answer["returned"]
+        raise self.exception(self.answer["kinds"], self.answer["args"])
+
+    def given(self, positional: Any, named: Any) -> Any:
+        call = self.answer["call"]
+        return named if call == "keywords" else positional if call == "spread" else positional[0]
+
+    def exception(self, kinds: list[list[str]], args: Any) -> BaseException:
+        """Of the nearest class that this program knows, under the names of those it does not."""
+        kind: Any = BaseException
+        for module, name in reversed(kinds):
+            homes = [self.names, vars(sys.modules.get(module, builtins))]
+            known: Any = next((home[name] for home in homes if name in home), None)
+            if isinstance(known, type) and issubclass(known, BaseException):
+                kind = known
+            elif name != "object":
+                kind = type(name, (kind,), {})
+        error: BaseException = kind.__new__(kind)
+        error.args = args
+        return error
+
+
+def become(given: Any, changed: Any) -> None:
+    """Change an input in place, as the candidate did."""
+    if isinstance(given, tuple) and isinstance(changed, (list, tuple)):
+        for item, changed_item in zip(given, changed):
+            become(item, changed_item)
+    elif isinstance(given, list) and isinstance(changed, list):
+        given[:] = changed
+    elif isinstance(given, (dict, set)) and isinstance(changed, type(given)):
+        given.clear()
+        given.update(changed)
+
+
+def bound_name(statement: Any) -> Any:
+    targets = getattr(statement, "targets", [None])
+    return getattr(statement, "name", None) or getattr(targets[0], "id", None)
+
+
+def rewritten(source: str, literal_name: str) -> Any:
+    afterwards = {
+        "N": f"N = {HOOKS}.variant",
+        "solve": f"solve = {HOOKS}.solve",
+        literal_name: f"{literal_name} = {HOOKS}.tables({literal_name})",
+    }
+    module, body = ast.parse(source), []
+    for statement in module.body:
+        body += [statement, *ast.parse(afterwards.get(bound_name(statement), "")).body]
+    module.body = body
+    return compile(module, "program.py", "exec", dont_inherit=True)
+
+
+def main(source: str, literal_name: str, variant: int, answers: list[Any]) -> None:
+    runner = sys.modules.pop("case_runner")
+    program, hooks = rewritten(source, literal_name), Hooks(variant)
+    for position, answer in enumerate(answers):
+        printed = io.BytesIO()
+        out = io.TextIOWrapper(printed, "utf-8", "backslashreplace", write_through=True)
+        if not runner.begin(position) and answer is not None:
+            module = sys.modules["__main__"] = type(sys)("__main__")
+            hooks.position, hooks.answer, hooks.names = position, answer, vars(module)
+            hooks.names.update({"__file__": __file__, HOOKS: hooks})
+            with (
+                contextlib.redirect_stdout(out),
+                contextlib.redirect_stderr(io.StringIO()),
+                contextlib.suppress(BaseException),
+            ):
+                exec(program, hooks.names)
+        runner.report("" if printed.closed else printed.getvalue().decode(errors="replace"))
+    runner.begin(len(answers))

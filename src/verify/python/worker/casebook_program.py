@@ -1,0 +1,138 @@
+"""The child's side: running one program as `python program.py` would."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import json
+import linecache
+import mmap
+import os
+import stat
+import struct
+import sys
+import traceback
+import types
+from typing import Any, NoReturn
+
+from casebook_limits import PROGRESS, REPORTS, SCRATCH, SOURCE, STDERR, STDOUT, overrun
+
+PROGRAM = "program.py"
+APPENDING = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
+# Above all that a worker has open, which a child closes.
+REPORTS_DESCRIPTOR = 200
+
+
+class Progress:
+    """Eight bytes that the worker and its child share."""
+
+    LAYOUT = struct.Struct("ii")
+    NO_FIXTURE = -1
+
+    def __init__(self) -> None:
+        with open(PROGRESS, "r+b") as file:
+            self.memory = mmap.mmap(file.fileno(), self.LAYOUT.size)
+
+    def set(self, fixture: int, out_of_memory: bool = False) -> None:
+        self.LAYOUT.pack_into(self.memory, 0, fixture, out_of_memory)
+
+    def fixture(self) -> int:
+        return int(self.LAYOUT.unpack_from(self.memory)[0])
+
+    def ran_out_of_memory(self) -> bool:
+        return bool(self.LAYOUT.unpack_from(self.memory)[1])
+
+
+class Runner:
+    """`sys.modules["case_runner"]`, through which a program gives each fixture its own limits."""
+
+    def __init__(self, progress: Progress, lost: dict[str, str]) -> None:
+        self.progress, self.lost = progress, lost
+        self.has_reported = False
+
+    def begin(self, position: int) -> str | None:
+        """Returns the limit that this fixture met in an earlier run, if it is to be passed over."""
+        flush_streams()
+        # Ending here lays an excess at the door of the fixture that caused it.
+        if overrun():
+            os._exit(1)
+        self.progress.set(position)
+        return self.lost.get(str(position))
+
+    def report(self, value: Any) -> None:
+        """Tells Casebook something, apart from the program's own streams."""
+        self.has_reported = True
+        with open(REPORTS_DESCRIPTOR, "ab", closefd=False) as file:
+            file.write(json.dumps(value).encode() + b"\n")
+
+
+def take_over_streams() -> bytes:
+    """Point the standard streams at this run's files, and return its source."""
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(os.open(STDOUT, APPENDING), 1)
+    os.dup2(os.open(STDERR, APPENDING), 2)
+    os.dup2(os.open(REPORTS, APPENDING), REPORTS_DESCRIPTOR)
+    os.chdir(SCRATCH)
+    with open(SOURCE, "rb", buffering=0) as file:
+        return file.read()
+
+
+def flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__):
+        with contextlib.suppress(Exception):
+            if stream is not None:
+                stream.flush()
+
+
+def spare_needless_chmod() -> None:
+    """The sandbox cannot tell whose mode is changed, so it refuses all. `shutil.copy` only asks for
+    the mode that its copy has already."""
+    change_mode = os.chmod
+
+    def chmod(path: Any, mode: int, **options: Any) -> None:
+        if stat.S_IMODE(os.stat(path, **options).st_mode) != mode:
+            change_mode(path, mode, **options)
+
+    vars(os)["chmod"] = chmod
+
+
+def report_real_values(names: dict[str, Any], runner: Runner) -> None:
+    """A published program keeps its rows in `observations`, as they were before JSON."""
+    rows = names.get("observations")
+    if type(rows) is list and not runner.has_reported:
+        with contextlib.suppress(Exception):
+            runner.report([[repr(row["actual"]), repr(row["expected"])] for row in rows])
+
+
+def run_as_main(source: bytes, runner: Runner) -> NoReturn:
+    """Less the cost of tearing the interpreter down."""
+    status = 0
+    module = types.ModuleType("__main__")
+    try:
+        module.__file__ = SOURCE
+        modules: dict[str, Any] = sys.modules
+        modules["__main__"], modules["case_runner"], sys.argv = module, runner, [SOURCE]
+        lines = source.decode(errors="replace").replace("\r\n", "\n").split("\n")
+        linecache.cache[PROGRAM] = (len(source), None, [line + "\n" for line in lines], PROGRAM)
+        exec(compile(source, PROGRAM, "exec", dont_inherit=True), module.__dict__)
+    except SystemExit as stop:
+        if isinstance(stop.code, int):
+            status = stop.code & 0xFF
+        elif stop.code is not None:
+            status = 1
+            print(stop.code, file=sys.stderr)
+    except BaseException as error:
+        status = 1
+        frames = error.__traceback__.tb_next if error.__traceback__ else None
+        # After a MemoryError there is no room to print until the program's data is gone.
+        if isinstance(error, MemoryError):
+            traceback.clear_frames(frames)
+            module.__dict__.clear()
+            runner.progress.set(runner.progress.fixture(), out_of_memory=True)
+        traceback.print_exception(type(error), error, frames)
+    if "threading" in sys.modules:
+        sys.modules["threading"]._shutdown()
+    atexit._run_exitfuncs()
+    flush_streams()
+    report_real_values(module.__dict__, runner)
+    os._exit(status)
