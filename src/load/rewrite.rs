@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
-use super::{case, records};
+use super::{case, records, shape};
 use crate::model::value::json;
 use crate::model::{
     Case, Digest, Entry, Kind, Problem, Problems, Result, Run, Span, Stages, Value,
@@ -100,6 +100,13 @@ impl Rewrite {
 
     fn set_run(&mut self, stage: &str, Take { run, process }: &Take) -> Result<()> {
         let recording = run.to_recording();
+        let old_rows =
+            self.old_field(&["verification", stage, "observations"]).and_then(Value::items);
+        let new_rows = recording.get("observations").and_then(Value::items).unwrap_or_default();
+        let old_row = |at: usize| old_rows?.get(at);
+        let rows =
+            new_rows.iter().enumerate().map(|(at, row)| with_unknown_fields(row, old_row(at)));
+        let recording = recording.with("observations", rows.collect::<Value>());
         for key in ["observations", "passed", "exit_code", "stderr", "limit"] {
             let path = ["verification", stage, key];
             match recording.entry(key) {
@@ -133,6 +140,16 @@ impl Rewrite {
         })?;
         Ok(())
     }
+}
+
+/// A new row, and whatever else the old one said about the same check.
+fn with_unknown_fields(new: &Value, old: Option<&Value>) -> Value {
+    let is_same_check =
+        |old: &&Value| old.entry("check").zip(new.entry("check")).is_some_and(|(a, b)| a.same(b));
+    let old_fields = old.filter(is_same_check).into_iter().flat_map(Value::fields);
+    let unknown =
+        old_fields.filter(|(key, _)| !shape::OBSERVATION.iter().any(|field| field.name == *key));
+    unknown.fold(new.clone(), |row, (key, value)| row.with(key, value.clone()))
 }
 
 /// Replaces the file in one step, through a link if it is one. `replacements` are in its order.

@@ -46,7 +46,7 @@ const IMPLEMENTATION: &[Field] = &[
     optional("language", Text, "`python` (the default) or `rust`"),
 ];
 
-const OBSERVATION: &[Field] = &[
+pub const OBSERVATION: &[Field] = &[
     required("check", Any, "The fixture's label"),
     required("actual", Any, "What the stage returned"),
     required("expected", Any, "What the contract asks for"),

@@ -4,7 +4,6 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
@@ -13,15 +12,19 @@ pub struct Digest(pub [u8; 32]);
 
 impl Digest {
     pub fn sha256(bytes: impl AsRef<[u8]>) -> Self {
-        Self(Sha256::digest(bytes).into())
+        let mut digest = Self::default();
+        digest
+            .0
+            .copy_from_slice(ring::digest::digest(&ring::digest::SHA256, bytes.as_ref()).as_ref());
+        digest
     }
 
     /// A cache key that changes whenever any part of `value` does. Hashing cannot fail, so no two
     /// values can share a fallback. Another compiler may give other keys: none may be published.
     pub fn key(value: &impl Hash) -> Self {
-        let mut hasher = KeyHasher(Sha256::new());
+        let mut hasher = KeyHasher(Vec::new());
         value.hash(&mut hasher);
-        Self(hasher.0.finalize().into())
+        Self::sha256(hasher.0)
     }
 
     pub fn parse(text: impl AsRef<[u8]>) -> Option<Self> {
@@ -49,15 +52,15 @@ impl fmt::Display for Digest {
     }
 }
 
-struct KeyHasher(Sha256);
+struct KeyHasher(Vec<u8>);
 
 impl Hasher for KeyHasher {
     fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
+        self.0.extend(bytes);
     }
 
     fn finish(&self) -> u64 {
-        Digest(self.0.clone().finalize().into()).number().into()
+        Digest::sha256(&self.0).number().into()
     }
 }
 

@@ -96,9 +96,13 @@ impl Observation {
             && fixture.expected.could_print_as(&self.expected.json)
     }
 
-    /// The name of the exception that an authored program, or one like it, caught in this call.
+    /// The exception that the program caught in this call, if its actual value opens by naming one.
     pub fn exception(&self) -> Option<&str> {
-        self.actual.json.as_str()?.strip_prefix("raised ")
+        let words = self.actual.json.as_str()?.split(|c: char| !c.is_alphanumeric());
+        words
+            .filter(|word| !word.is_empty())
+            .take(2)
+            .find(|word| word.len() > "Error".len() && word.ends_with("Error"))
     }
 
     /// Why it failed, if a reader could not tell from its two cells.

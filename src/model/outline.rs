@@ -15,12 +15,12 @@ pub struct Outline {
     pub variant: Option<usize>,
     /// How the fixtures reach `solve`, if they plainly do so as they are written.
     pub feed: Option<Feed>,
-    /// Where the checks are that Casebook wrapped around an authored stage.
+    /// Where the fixtures and checks are that Casebook wrapped around an authored stage.
     pub harness: Option<Range<usize>>,
     /// Whether its checks may allow for a difference, as `math.isclose` does.
     pub has_tolerance: bool,
     pub code: Code,
-    /// Those outside the literal and the harness, in order.
+    /// In order. The literal has none, nor has what follows it in a harness.
     pub tokens: Arc<[Token]>,
 }
 

@@ -58,7 +58,7 @@ pub fn contradictions(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> 
         Some(
             problem
                 .stage(evidence.stage)
-                .remedy("correct the source or its fixtures, or record the stage again"),
+                .remedy("correct the source or its fixtures, or record the case again with `casebook check --record ID`"),
         )
     };
     case.stages.iter().zip(evidence.iter()).filter_map(contradiction).collect()

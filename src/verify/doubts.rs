@@ -33,7 +33,7 @@ fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Optio
         quote::cell(&row.expected)
     );
     let problem = Problem::warning(Kind::Unsound, message).stage(evidence.stage);
-    Some(problem.remedy("look for a class with its own `__eq__`, or a check that cannot fail"))
+    Some(problem.remedy("look for a class with its own `__eq__`, a check that cannot fail, or a value that changes after its check"))
 }
 
 fn attempts_nothing(case: &Case, evidence: &Stages<Evidence>) -> Option<Problem> {

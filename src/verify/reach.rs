@@ -2,7 +2,7 @@
 //! warning where the mishap could be the bug itself.
 
 use super::quote;
-use crate::model::{Code, Evidence, Implementation, Kind, Problem, Run, Severity, Stage};
+use crate::model::{Code, Evidence, Implementation, Kind, Problem, Run, Severity, Stage, Witness};
 
 const TRACEBACK: &str = "Traceback (most recent call last)";
 
@@ -17,10 +17,11 @@ pub fn shortfall(implementation: &Implementation, evidence: &Evidence) -> Option
     let (stage, run) = (implementation.stage, evidence.latest());
     let found = match quote::mishap(run) {
         Some(mishap) => without_table(implementation, run, mishap)?,
-        None => alike_on_every_row(run)?,
+        None => unrunnable(implementation, evidence)
+            .or_else(|| alike_on_every_row(implementation, run))?,
     };
     // A repair that fails is an error in any case.
-    if stage == Stage::Fixed && found.severity == Severity::Warning {
+    if stage == Stage::Fixed && !run.passed() && found.severity == Severity::Warning {
         return None;
     }
     let doubt = if found.severity == Severity::Error { "never reaches" } else { "may never reach" };
@@ -32,7 +33,7 @@ pub fn shortfall(implementation: &Implementation, evidence: &Evidence) -> Option
 
 fn without_table(implementation: &Implementation, run: &Run, mishap: String) -> Option<Shortfall> {
     use Severity::{Error, Warning};
-    let (outline, line) = (&implementation.outline, last_line_named(run));
+    let (outline, line) = (&implementation.outline, last_line_named(implementation, run));
     let found = |severity, cause, remedy| Some(Shortfall { severity, cause, line, remedy });
     let at_line = line.map(|line| format!(" at line {line}")).unwrap_or_default();
     let last_words = quote::text(run.last_words().unwrap_or_default());
@@ -73,19 +74,36 @@ fn without_table(implementation: &Implementation, run: &Run, mishap: String) -> 
     }
 }
 
-fn alike_on_every_row(run: &Run) -> Option<Shortfall> {
-    let exception = run.table.first()?.exception()?;
-    if !run.table.iter().all(|row| !row.passed && row.exception() == Some(exception)) {
+/// For a source that has a table only by another witness's word.
+fn unrunnable(implementation: &Implementation, evidence: &Evidence) -> Option<Shortfall> {
+    let (severity, cause) = match &implementation.outline.code {
+        _ if evidence.seen_by(Witness::Program).is_some() => return None,
+        Code::Valid => return None,
+        Code::Empty => (Severity::Error, "the program is empty".into()),
+        // It may have been recorded by a Python with another grammar.
+        Code::Invalid { line, cause } => {
+            (Severity::Warning, format!("line {line} is not Python 3: {cause}"))
+        }
+    };
+    Some(Shortfall { severity, cause, line: None, remedy: "restore the source that was recorded" })
+}
+
+fn alike_on_every_row(implementation: &Implementation, run: &Run) -> Option<Shortfall> {
+    let mut failures = run.table.iter().filter(|row| !row.passed);
+    let exception = failures.next()?.exception()?;
+    if !failures.all(|row| row.exception() == Some(exception)) {
         return None;
     }
-    let (severity, remedy) = match exception {
-        "ModuleNotFoundError" => (Severity::Error, ONLY_THE_LIBRARY),
-        _ if is_suspect(exception, run) => (Severity::Warning, IF_NOT_THE_BUG),
+    let (severity, rows, remedy) = match exception {
+        "ModuleNotFoundError" => (Severity::Error, "failing fixture", ONLY_THE_LIBRARY),
+        _ if run.passes() == 0 && is_suspect(exception, run) => {
+            (Severity::Warning, "fixture", IF_NOT_THE_BUG)
+        }
         _ => return None,
     };
     let told = if run.exception() == Some(exception) { run.last_words() } else { None };
-    let cause = format!("every fixture raises {}", quote::text(told.unwrap_or(exception)));
-    Some(Shortfall { severity, cause, line: last_line_named(run), remedy })
+    let cause = format!("every {rows} raises {}", quote::text(told.unwrap_or(exception)));
+    Some(Shortfall { severity, cause, line: last_line_named(implementation, run), remedy })
 }
 
 const ONLY_THE_LIBRARY: &str = "a program can import only the standard library";
@@ -99,8 +117,15 @@ fn is_suspect(exception: &str, run: &Run) -> bool {
         || (exception == "TypeError" && is_miscalled())
 }
 
-/// The innermost line of the program in the last traceback.
-fn last_line_named(run: &Run) -> Option<u32> {
-    let (_, rest) = run.stderr.rsplit_once("File \"program.py\", line ")?;
-    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+/// The last line that a traceback names of the author's own text.
+fn last_line_named(
+    Implementation { source, outline, .. }: &Implementation,
+    run: &Run,
+) -> Option<u32> {
+    let own_end = outline.harness.as_ref().map_or(source.len(), |harness| harness.start);
+    let own_lines = source.get(..own_end)?.lines().count();
+    let places = run.stderr.split("File \"program.py\", line ").skip(1);
+    let lines =
+        places.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
+    lines.filter(|line: &u32| *line as usize <= own_lines).last()
 }

@@ -23,9 +23,12 @@ pub fn with_reported(table: &Arc<[Observation]>, reported: &str) -> Arc<[Observa
 
 fn with_repr(cell: &Cell, repr: &str) -> Cell {
     let says_more = cell.repr.is_none() && repr != repr::text(&cell.json);
-    // The program may have changed a value after it printed it.
-    let is_what_was_printed =
-        || literal::parse(repr).is_some_and(|real| real.could_print_as(&cell.json));
+    let is_what_was_printed = || match literal::parse(repr) {
+        // The program may have changed a value after it printed it.
+        Some(real) => real.could_print_as(&cell.json),
+        // A named tuple or a `Counter`, say. An address would differ from run to run.
+        None => !repr.contains(" at 0x"),
+    };
     if says_more && is_what_was_printed() {
         Cell { json: cell.json.clone(), repr: Some(repr.into()) }
     } else {

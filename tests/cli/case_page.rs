@@ -77,7 +77,7 @@ fn source_reads_back_byte_for_byte() {
         "def broken(:\n  '''",
         "\u{feff}x = 1",
         &format!("N = 1\n{long}\n"),
-        &format!("'''\n{long}\n'''\n"),
+        &format!("x = '''\n{long}\n'''\n"),
     ] {
         let mut case = record("FA-10001", "abs");
         set_source(&mut case, "attempt", source);

@@ -174,3 +174,14 @@ fn a_solver_meets_an_approximate_expectation_and_its_record_builds_again() {
     let again = Site::with(&[record]);
     again.run("check --python off FA-70566").ok().says("expected approx([[[0.5, 0]");
 }
+
+#[test]
+fn a_recorded_table_does_not_excuse_a_source_that_cannot_run() {
+    let with_attempt = |source| {
+        let mut case = record("FA-10001", "abs");
+        set_source(&mut case, "attempt", source);
+        Site::with(&[case]).build("")
+    };
+    with_attempt("# later").fails().says("the program is empty");
+    with_attempt("x = 1\nprint 'x'").ok().says("may never reach its bug: line 2 is not Python 3");
+}

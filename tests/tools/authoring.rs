@@ -28,6 +28,7 @@ fn every_value_is_shown_as_pythons_repr_and_builds_again() {
         "timedelta(weeks=-1, microseconds=2.5)",
         "-2**63 - 1 + 7 // -2 % 5",
         "'ab' * 2 + '\\ud83d'",
+        "'\\ud83d' + '\\ude00'",
         "(1 / 3, 2**-1074, -0.0 % 5, float('inf'))",
     ];
     let rows: String = values.iter().map(|value| format!("('row', {value}, {value}),")).collect();
@@ -73,6 +74,13 @@ fn expectations_are_met_as_in_pytest() {
         ("int('x')", "raises(ValueError, match='base 10')", true),
         ("int('x')", "raises(ValueError, match='^base')", false),
         ("fail()", "raises(Own)", true),
+        ("open('nope')", "raises(IOError, match='nope')", true),
+        ("b'\\xff'.decode()", "raises(UnicodeDecodeError, match='invalid start')", true),
+        ("int('x')", "raises(ValueError, match='(')", false),
+        ("2**63 + 500", "approx(2**63, abs=1)", false),
+        ("10**400", "approx(10**400 + 1)", true),
+        ("1e308", "approx(float('inf'))", false),
+        ("type('Day', (__import__('datetime').date,), {})(2024, 1, 2)", "date(2024, 1, 2)", true),
         ("'raised ValueError'", "raises(ValueError)", false),
         ("int('x')", "'raised ValueError'", false),
     ];
@@ -143,6 +151,9 @@ fn all_stages_are_called_alike() {
     with_attempt("def solve(pair): return 0")
         .fails()
         .says("attempt.py: this `solve` cannot be called with 2 arguments");
+
+    with_attempt("import operator\nsolve = operator.mul").ok();
+    with_attempt("import sys\ndef solve(a, b): sys.stdout.close()").ok();
 
     let optional = |answer| format!("def solve(a, b=0): return {answer}");
     let site = mechanism("('a', [2, 3], 5)", [&optional("a"), &optional("b"), &optional("a + b")]);

@@ -41,6 +41,10 @@ fn a_stage_that_never_reached_its_bug_is_no_failure() {
             .says("warning")
             .says("stage broken may never reach its bug");
     }
+    let caught = "try: import absent\n    except Exception as e: return f'{type(e).__name__}: {e}'";
+    check_failure(&program(caught))
+        .fails()
+        .says("every failing fixture raises ModuleNotFoundError");
     check_failure(&program("return 1 // x")).ok().never_says("warning");
 }
 
@@ -54,7 +58,7 @@ fn a_mistake_in_an_authored_stage_is_reported_in_its_file() {
     check("def solve(x):\n    import absent")
         .fails()
         .says("own/broken.py:2: ")
-        .says("every fixture raises");
+        .says("every failing fixture raises");
     check("def solve(x):\n\n    return y").ok().says("warning: content/cases/own/broken.py:3: ");
     check("def solve(x): return y if x == 1 else x").ok().never_says("reach");
 }
@@ -85,7 +89,11 @@ fn a_table_is_read_wherever_it_is_printed() {
 
 fn an_imported_programs_real_values_are_shown() {
     let mut case = without(record("FA-10001", "abs"), &["/verification"]);
-    let bodies = ["return [abs(x), '\\udc80']", "return {x: (x,)}", "return abs(x), '\\udc80'"];
+    let bodies = [
+        "return [abs(x), '\\udc80']",
+        "return __import__('collections').Counter({x: 1})",
+        "return abs(x), '\\udc80'",
+    ];
     for (stage, body) in STAGES.into_iter().zip(bodies) {
         let rows =
             "[('a', -2, (2, '\\udc80')), ('b', 3, (3, '\\udc80')), ('c', 0, (0, '\\udc80'))],";
@@ -102,6 +110,6 @@ fn an_imported_programs_real_values_are_shown() {
     for page in [site.page("FA-10001"), again.page("FA-10001")] {
         let first = |stage, cell| page.column(stage, cell).remove(0);
         assert_eq!([first("broken", 2), first("broken", 3)], ["[2, '\\udc80']", "(2, '\\udc80')"]);
-        assert_eq!(first("attempt", 2), "{-2: (-2,)}");
+        assert_eq!(first("attempt", 2), "Counter({-2: 1})");
     }
 }

@@ -63,11 +63,16 @@ fn python_is_found_in_a_virtual_environment() {
 fn a_recording_that_does_not_reproduce_is_an_error() {
     let mut case = with(record("FA-10001", "abs"), "/provenance/python", "3.4.1");
     set_source(&mut case, "attempt", &program("return x * 2"));
-    Site::with(&[case])
+    Site::with(&[case.clone()])
         .run("build")
         .fails()
         .says("stage attempt, fixture 1 'negative': the program has actual -4, but the recording has 2")
         .says("another Python version: 3.4.1");
+    let site = Site::with(&[case]);
+    site.run("check FA-10001")
+        .fails()
+        .says("2 of 3 passed [recorded]")
+        .says("1 of 3 passed [program]");
 }
 
 fn a_failure_is_content_except_in_the_repair() {

@@ -77,6 +77,7 @@ fn format_1_stays_until_its_author_records_again() {
 fn a_json_record_is_recorded_again_in_place() {
     let mut edited = with(gated("FA-10002", "abs"), "/sha256", "as given");
     edited["implementations"]["attempt"]["source"] = program("return x * 2").into();
+    edited["verification"]["attempt"]["observations"][0]["why"] = "kept".into();
     edited["verification"]["attempt"]["elapsed_ms"] = 123_456.into();
     let pretty = serde_json::to_string_pretty(&edited).unwrap().replace('\n', "\r\n");
     let (before, after) = (format!("\u{feff}[ {},\r\n", record("FA-10001", "abs")), " ]\r\n");
@@ -95,6 +96,7 @@ fn a_json_record_is_recorded_again_in_place() {
     let now: Value = serde_json::from_str(&text[before.len()..text.len() - after.len()]).unwrap();
     let run = &now["verification"]["attempt"];
     assert_eq!(run["observations"][0]["actual"], -4);
+    assert_eq!(run["observations"][0]["why"], "kept");
     assert!(run["stdout"].as_str().unwrap().contains("-4") && run["elapsed_ms"] != 123_456);
     assert_eq!(now["implementations"]["attempt"]["sha256"], sha256(program("return x * 2")));
     assert!(

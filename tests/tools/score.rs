@@ -8,6 +8,7 @@ needs! {
     score_takes_python_for_a_rust_case,
     every_sample_repair_is_a_full_repair,
     a_cases_own_checks_judge_a_candidate,
+    a_program_of_any_shape_gives_its_own_repair_full_marks,
     a_candidates_streams_are_real_and_each_call_has_its_own_limits,
 }
 
@@ -112,4 +113,33 @@ def solve(x):
     site.write("mine.py", candidate.replace("HANGS", "3"));
     let ran = site.run("score FA-10001 mine.py").fails();
     ran.says("(positive): ran past its time limit").says("2 mended, 1 broken, 0 still failing");
+}
+
+fn a_program_of_any_shape_gives_its_own_repair_full_marks() {
+    let site_with = |call: &str, answer: &str, after_the_loop: &str| {
+        let mut case = without(record("FA-10001", "sum"), &["/verification", "/checks"]);
+        for (stage, factor) in STAGES.into_iter().zip([1, 2, 3]) {
+            let source = format!(
+                "import collections, json, math\nN = 1\nPair = collections.namedtuple('Pair', 'low high')
+def solve(x):\n    x *= {factor}\n    return {answer}\nobservations = []
+def check(label, actual, expected):
+    observations.append(dict(check=label, actual=actual, expected=expected, passed=math.isclose(actual, expected)))
+fixtures = [[('a', 0.1, 0.3)]]\nfor label, args, expected in fixtures[N - 1]:\n    check(label, {call}, expected)
+{after_the_loop}\nprint(json.dumps(dict(observations=observations)))
+raise SystemExit(not all(row['passed'] for row in observations))"
+            );
+            set_source(&mut case, stage, &source);
+        }
+        Site::with(&[case])
+    };
+    for (call, answer) in [
+        ("solve(float(args))", "x"),
+        ("sum(solve(args))", "(part for part in [x])"),
+        ("solve(args).high", "Pair(0, x)"),
+    ] {
+        assert_eq!(assert_repairs_score_in_full(&site_with(call, answer, "")), 1, "{call}");
+    }
+    let site = site_with("solve(args)", "x", "check('extra', solve(10), 30)");
+    site.write("mine.py", "def solve(x): return 0.3");
+    site.run("score FA-10001 mine.py").fails().says("(extra): 0.3, expected 30");
 }

@@ -3,13 +3,25 @@
 use serde_json::json;
 
 use crate::console;
-use crate::model::{Evidence, Observation, Witness};
+use crate::model::{Evidence, Observation, Run, Stage, Testimony};
+use crate::verify::difference;
 
 const LABEL_WIDTH: usize = 40;
 
+/// A witness that saw something else has a table of its own.
 pub fn print(evidence: &Evidence) {
-    let (stage, run) = (evidence.stage, evidence.run());
-    let witnesses = evidence.witnesses().map(Witness::name).collect::<Vec<_>>().join(", ");
+    let agrees = |seen: &&Testimony| difference((*seen).into(), (&evidence.shown).into()).is_none();
+    let (agreeing, dissenting): (Vec<_>, Vec<_>) = evidence.testimonies().partition(agrees);
+    let witnesses: Vec<_> = agreeing.iter().map(|seen| seen.witness.name()).collect();
+    let stderr =
+        if dissenting.is_empty() { &evidence.latest().stderr } else { &evidence.run().stderr };
+    print_run(evidence.stage, evidence.run(), &witnesses.join(", "), stderr);
+    for Testimony { witness, run } in dissenting {
+        print_run(evidence.stage, run, witness.name(), &run.stderr);
+    }
+}
+
+fn print_run(stage: Stage, run: &Run, witnesses: &str, stderr: &str) {
     let outcome = match run.mishap() {
         Some(mishap) => mishap.into(),
         None => format!("{} of {} passed", run.passes(), run.table.len()),
@@ -29,7 +41,7 @@ pub fn print(evidence: &Evidence) {
             console::say(format!("          {why}"));
         }
     }
-    for line in evidence.latest().stderr.lines() {
+    for line in stderr.lines() {
         console::say(format!("  | {line}"));
     }
     console::say("");

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::archive::Archive;
 use crate::cli::{self, Format};
 use crate::load::{self, python};
-use crate::model::{Case, Entry, Kind, Problem, Problems, Result};
+use crate::model::{Case, Entry, Kind, Language, Problem, Problems, Result};
 use crate::site::Site;
 use crate::system::files;
 use crate::{console, solvers};
@@ -25,7 +25,15 @@ pub fn run(site: &Site, args: &cli::Score) -> Result<(), Problems> {
     let python = verifier.require_python("score")?;
     let candidate = read_candidate(&args.candidate)?;
     let archive = Archive::unverified(site);
-    let entry = archive.entry(&args.id)?;
+    let entry = archive.entry(&args.id).map_err(|absence| {
+        // A mechanism that does not load has no IDs.
+        let has_unread = archive.entries().iter().any(|entry| entry.finding.id().is_none());
+        if has_unread {
+            absence.remedy("some files do not load; `casebook check` says why")
+        } else {
+            absence
+        }
+    })?;
     // The problems themselves might quote the repair.
     let case = load::case_at(entry).map_err(|_| {
         let problem = Problem::error(Kind::Shape, "the case does not load");
@@ -35,7 +43,7 @@ pub fn run(site: &Site, args: &cli::Score) -> Result<(), Problems> {
 
     let trial =
         Trial { python, solver: case.solver.and_then(solvers::named), candidate: &candidate };
-    let scored = variants.par_iter().map(|(number, variant)| trial.score(*number, variant));
+    let scored = variants.par_iter().map(|variant| trial.score(variant));
     let checks = scored.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     let report = Report::new(&case.id, variants.len(), checks);
     match args.format {
@@ -51,26 +59,29 @@ fn read_candidate(path: &Path) -> Result<String> {
     Ok(source)
 }
 
-/// The mechanism's variants by number: those in the case's own program, then its siblings'.
-fn variants(archive: &Archive, entry: &Entry, case: &Case) -> Result<BTreeMap<usize, Variant>> {
+/// The mechanism's variants in order: those in the case's own program, overruled by its siblings.
+fn variants(archive: &Archive, entry: &Entry, case: &Case) -> Result<Vec<Variant>> {
+    let mut variants = BTreeMap::new();
     let own = &case.stages.broken;
-    let in_program = own.outline.tables.as_deref().unwrap_or_default().iter();
-    let in_program =
-        in_program.map(|table| Variant { fixtures: table.clone(), failure: own.clone() });
-    let mut variants: BTreeMap<_, _> = (1..).zip(in_program).collect();
+    let in_program = own.outline.tables.as_deref().filter(|_| own.outline.variant.is_some());
+    for (number, table) in (1..).zip(in_program.unwrap_or_default()) {
+        variants.insert(number, Variant { number, fixtures: table.clone(), failure: own.clone() });
+    }
     let family = entry.finding.family();
     let siblings = archive.entries().iter().filter(|other| other.finding.family() == family);
     for (position, sibling) in (1..).zip(siblings.filter_map(|entry| load::case_at(entry).ok())) {
         let failure = sibling.stages.broken;
         let stated = sibling.fields.variant.and_then(|variant| usize::try_from(variant).ok());
         let number = failure.outline.variant.or(stated).unwrap_or(position);
-        if let Some(fixtures) = failure.fixtures.clone() {
-            variants.insert(number, Variant { fixtures, failure });
+        let fixtures = failure.fixtures.clone().unwrap_or_default();
+        // A Python program can judge without them.
+        if !fixtures.is_empty() || failure.language == Language::Python {
+            variants.insert(number, Variant { number, fixtures, failure });
         }
     }
-    if variants.values().all(|variant| variant.fixtures.is_empty()) {
-        let message = "its fixtures are not known: the program has no `fixtures` literal, and the record no `fixtures`";
+    if variants.is_empty() {
+        let message = "its fixtures are not known: the record has no `fixtures`";
         return Err(entry.blame(Problem::error(Kind::NoEvidence, message)));
     }
-    Ok(variants)
+    Ok(variants.into_values().collect())
 }

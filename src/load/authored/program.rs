@@ -7,8 +7,7 @@ use ruff_python_ast::{ModModule, Stmt};
 use ruff_text_size::Ranged;
 
 use crate::load::python;
-use crate::load::python::harness::{Harness, NAMES};
-use crate::model::value::repr;
+use crate::load::python::harness::Harness;
 use crate::model::words::count;
 use crate::model::{Call, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value};
 use crate::system::files;
@@ -23,7 +22,7 @@ pub struct StageFile {
 struct Signature {
     /// How many positional arguments `solve` takes.
     takes: RangeInclusive<usize>,
-    /// A decorator can change that.
+    /// Not so if it is decorated, or is no plain `def`.
     is_certain: bool,
 }
 
@@ -83,12 +82,7 @@ pub fn checks(
     let call = manner.call.unwrap_or(if spreads { Call::Spread } else { Call::Whole });
     stages.map(|file| file.refuse_unless_callable(call, tables)).transpose()?;
 
-    let literal = literal(tables);
-    let needs_names =
-        literal.holds(|part| matches!(part, Value::Object(_) | Value::Expectation(_)));
-    let names = if needs_names { format!("{NAMES}\n\n") } else { String::new() };
-    let harness = Harness { call, keeps_input: manner.keeps_input }.text();
-    Ok(format!("{names}fixtures = {}\n{harness}", repr::source(&literal)))
+    Ok(Harness { call, keeps_input: manner.keeps_input }.text(&literal(tables)))
 }
 
 /// Every variant's fixtures, in the published shape.
@@ -111,10 +105,14 @@ fn inspect(module: &ModModule, text: &str) -> Result<Signature> {
         }
     }
     let mut functions = module.body.iter().filter_map(Stmt::as_function_def_stmt);
-    let solve = functions.rfind(|function| &function.name == "solve").ok_or_else(|| {
-        Problem::error(Kind::Shape, "it does not define `solve`")
-            .remedy("add `def solve(…)` at the top level")
-    })?;
+    let Some(solve) = functions.rfind(|function| &function.name == "solve") else {
+        // It may be assigned, imported, or defined under an `if`.
+        if python::binds_solve(module) {
+            return Ok(Signature { takes: 1..=1, is_certain: false });
+        }
+        return Err(Problem::error(Kind::Shape, "it does not define `solve`")
+            .remedy("add `def solve(…)` at the top level"));
+    };
     let parameters = &solve.parameters;
     let positional = || parameters.posonlyargs.iter().chain(&parameters.args);
     let fewest = positional().filter(|parameter| parameter.default.is_none()).count();

@@ -39,7 +39,10 @@ pub struct Usage<'m> {
     loop_statement: TextRange,
     mentions: HashMap<&'m str, Vec<TextSize>>,
     attributes: Vec<&'m str>,
+    /// Of global names.
     bindings: HashMap<&'m str, usize>,
+    is_in_function: bool,
+    defines_solve: bool,
 }
 
 impl<'m> Usage<'m> {
@@ -70,6 +73,7 @@ impl<'m> Usage<'m> {
         let is_untouched = name == self.literal_name()
             && self.mentions.get(name).is_some_and(|places| places.len() == 2)
             && is_bound_once("N")
+            && !self.bindings.contains_key("solve")
             && !self.bindings.keys().any(|bound| literal::is_known_name(bound));
         let mut calls = self.calls.iter().map(|arguments| call_on(input, arguments));
         let call = calls.next()??;
@@ -95,7 +99,9 @@ impl<'m> Usage<'m> {
     }
 
     fn bind(&mut self, name: &'m str) {
-        *self.bindings.entry(name).or_default() += 1;
+        if !self.is_in_function {
+            *self.bindings.entry(name).or_default() += 1;
+        }
     }
 }
 
@@ -103,8 +109,25 @@ impl<'m> Visitor<'m> for Usage<'m> {
     fn visit_stmt(&mut self, statement: &'m Stmt) {
         self.statement = statement.range();
         match statement {
-            Stmt::FunctionDef(function) if &function.name == "solve" => return,
-            Stmt::FunctionDef(function) => self.bind(&function.name),
+            Stmt::FunctionDef(function) if &function.name == "solve" => {
+                self.defines_solve |= !self.is_in_function;
+                return;
+            }
+            Stmt::ImportFrom(import) => {
+                let mut names =
+                    import.names.iter().map(|alias| alias.asname.as_ref().unwrap_or(&alias.name));
+                self.defines_solve |= names.any(|name| name == "solve");
+            }
+            Stmt::FunctionDef(function) => {
+                self.bind(&function.name);
+                let was_in_function = std::mem::replace(&mut self.is_in_function, true);
+                visitor::walk_stmt(self, statement);
+                self.is_in_function = was_in_function;
+                return;
+            }
+            Stmt::Global(global) => {
+                global.names.iter().for_each(|name| *self.bindings.entry(name).or_default() += 1);
+            }
             Stmt::ClassDef(class) => self.bind(&class.name),
             Stmt::For(each) => self.see_loop(&each.target, &each.iter),
             _ => {}
@@ -131,6 +154,11 @@ impl<'m> Visitor<'m> for Usage<'m> {
         }
         visitor::walk_expr(self, expression);
     }
+}
+
+pub fn binds_solve(module: &ModModule) -> bool {
+    let usage = Usage::new(module);
+    usage.defines_solve || usage.bindings.contains_key("solve")
 }
 
 fn is_named(expression: &Expr, name: &str) -> bool {
@@ -204,6 +232,8 @@ mod tests {
             ("if True: N = 2\nfor a, x, b in fixtures[N - 1]: solve(x)", None),
             ("for t in fixtures: t.pop()\nfor a, x, b in fixtures[N - 1]: solve(x)", None),
             ("def date(): pass\nfor a, x, b in fixtures[N - 1]: solve(x)", None),
+            ("def f(): date = N = 0\nfor a, x, b in fixtures[N - 1]: solve(x)", Some(Call::Whole)),
+            ("solve = wrapped(solve)\nfor a, x, b in fixtures[N - 1]: solve(x)", None),
             ("for a, x, b in other[N - 1]: solve(x)", None),
         ] {
             let source =

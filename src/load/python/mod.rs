@@ -6,6 +6,7 @@ pub mod literal;
 mod nesting;
 mod outline;
 
+pub use feed::binds_solve;
 pub use outline::outline;
 
 use ruff_python_ast::{Expr, ModModule, Stmt};

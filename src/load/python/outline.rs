@@ -14,7 +14,7 @@ use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 
 use super::feed::Usage;
-use super::harness::Harness;
+use super::harness::{Ending, Harness};
 use super::literal;
 use crate::load::fixtures;
 use crate::model::{Code, Feed, Outline, Result, Stage, Table, Token, TokenKind};
@@ -52,10 +52,10 @@ pub fn outline(source: &Arc<str>) -> Result<Outline> {
 /// Casebook's own harness needs no parsing to be understood.
 fn parse(source: &str) -> Result<Parse> {
     let ending = Harness::ending(source);
-    let own = ending.map_or(source, |(_, own)| own);
+    let own = ending.map_or(source, |ending| &source[..ending.fixtures_end]);
     let mut parse = parse_around_literal(own).map_or_else(|| parse_whole(own), Ok)?;
-    if let Some((harness, _)) = ending {
-        parse.outline.harness = Some(own.len()..source.len());
+    if let Some(Ending { harness, start, .. }) = ending {
+        parse.outline.harness = Some(start..source.len());
         parse.outline.feed = Some(Feed { name: "fixtures".into(), call: harness.call });
     }
     Ok(parse)

@@ -63,6 +63,9 @@ impl Value {
                 printed.len() == b.len() && b.iter().all(is_printed)
             }
             (Self::Set(a) | Self::FrozenSet(a), Self::List(b)) => a.len() == b.len(),
+            // JSON cannot tell two halves side by side from the character that they make.
+            (Self::Surrogates(a), Self::Str(b)) => utf16(a).eq(b.encode_utf16()),
+            (Self::Surrogates(a), Self::Surrogates(b)) => utf16(a).eq(utf16(b)),
             (
                 Self::Set(_) | Self::FrozenSet(_) | Self::Bytes(_) | Self::Object(_),
                 Self::Str(_),
@@ -114,6 +117,13 @@ impl Value {
             _ => false,
         }
     }
+}
+
+fn utf16(points: &[u32]) -> impl Iterator<Item = u16> {
+    points.iter().flat_map(|&point| match char::from_u32(point) {
+        Some(c) => c.encode_utf16(&mut [0; 2]).to_vec(),
+        None => vec![point as u16],
+    })
 }
 
 fn line_up(a: &[Value], b: &[Value], alike: fn(&Value, &Value) -> bool) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! `load/python/harness/checks.py` judges a Python stage by the same rules.
 
-use num_traits::ToPrimitive;
+use num_traits::{Signed, ToPrimitive};
 
 use super::Value;
 
@@ -31,15 +31,21 @@ impl Tolerance {
     const RELATIVE: f64 = 1e-6;
     const ABSOLUTE: f64 = 1e-12;
 
-    fn allows(&self, actual: f64, expected: f64) -> bool {
-        if !actual.is_finite() || !expected.is_finite() {
-            return self.nan_ok && actual.is_nan() && expected.is_nan();
+    /// Floats are compared as floats, as in pytest, and all other numbers exactly.
+    fn allows(&self, actual: &Value, expected: &Value) -> Option<bool> {
+        let (near, wanted) = (actual.as_float()?, expected.as_float()?);
+        let default_relative = if self.absolute.is_some() { 0.0 } else { Self::RELATIVE };
+        let relative = self.relative.clone().unwrap_or(Value::Float(default_relative));
+        let absolute = self.absolute.clone().unwrap_or(Value::Float(Self::ABSOLUTE));
+        if !matches!(actual, Value::Float(_)) && !matches!(expected, Value::Float(_)) {
+            let allowed = (relative.exact()? * expected.exact()?.abs()).max(absolute.exact()?);
+            return Some((actual.exact()? - expected.exact()?).abs() <= allowed);
         }
-        let [relative, absolute] =
-            [&self.relative, &self.absolute].map(|given| given.as_ref().and_then(Value::as_float));
-        let relative = relative.unwrap_or(if absolute.is_some() { 0.0 } else { Self::RELATIVE });
-        (actual - expected).abs()
-            <= (relative * expected.abs()).max(absolute.unwrap_or(Self::ABSOLUTE))
+        if !near.is_finite() || !wanted.is_finite() {
+            return Some(self.nan_ok && near.is_nan() && wanted.is_nan());
+        }
+        let allowed = (relative.as_float()? * wanted.abs()).max(absolute.as_float()?);
+        Some((near - wanted).abs() <= allowed)
     }
 }
 
@@ -84,9 +90,6 @@ fn meets(actual: &Value, expected: &Value, tolerance: Option<&Tolerance>) -> boo
             })
         }
         _ if actual.equals(expected) => true,
-        _ => match (tolerance, actual.as_float(), expected.as_float()) {
-            (Some(tolerance), Some(actual), Some(expected)) => tolerance.allows(actual, expected),
-            _ => false,
-        },
+        _ => tolerance.and_then(|tolerance| tolerance.allows(actual, expected)) == Some(true),
     }
 }

@@ -44,6 +44,7 @@ fn write(value: &Value, notation: Notation, out: &mut String) {
             write!(out, "float('{value}')").unwrap_or_default()
         }
         Value::Float(number) => out.push_str(&float(*number, &mut ryu::Buffer::new())),
+        Value::Str(text) if text.bytes().all(needs_no_escape) => out.extend(["'", text, "'"]),
         Value::Str(text) => string(text.chars().map(u32::from), is_printable, out),
         Value::Surrogates(points) => string(points.iter().copied(), is_printable, out),
         Value::Bytes(bytes) => {
@@ -139,6 +140,10 @@ pub fn float(number: f64, buffer: &mut ryu::Buffer) -> Cow<'_, str> {
     } else {
         text.into()
     }
+}
+
+fn needs_no_escape(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && byte != b'\'' && byte != b'\\'
 }
 
 fn string(points: impl Iterator<Item = u32> + Clone, is_shown: fn(char) -> bool, out: &mut String) {

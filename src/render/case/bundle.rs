@@ -3,8 +3,9 @@
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
+use zip::result::{ZipError, ZipResult};
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, ZipWriter};
+use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
 use crate::edition::{Published, VerifiedStage};
 use crate::model::value::json;
@@ -12,8 +13,15 @@ use crate::model::{Digest, Kind, Language, Problem, Result, Value};
 use crate::site::{CASES, ProgramLimits};
 use crate::verify::python::{CONDITIONS, HASH_SEED};
 
+const RERUN_NAME: &str = "rerun.py";
 const RERUN: &str = include_str!("rerun.py");
 static RERUN_DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::sha256(RERUN));
+/// It is the same in every bundle, so it is compressed once.
+static RERUN_ZIPPED: LazyLock<Option<Vec<u8>>> = LazyLock::new(|| {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    add_file(&mut archive, RERUN_NAME.into(), RERUN.as_bytes()).ok()?;
+    Some(archive.finish().ok()?.into_inner())
+});
 /// A smaller file takes longer to set a compressor up for than it is worth.
 const COMPRESS_FROM: usize = 2048;
 
@@ -38,7 +46,7 @@ pub fn zip(case: &Published, json: &[u8], limits: &ProgramLimits) -> Result<Vec<
     }
     let command = match case.language() {
         Language::Python => {
-            add("rerun.py".into(), RERUN.as_bytes(), *RERUN_DIGEST);
+            add(RERUN_NAME.into(), RERUN.as_bytes(), *RERUN_DIGEST);
             add("page.json".into(), &page, Digest::sha256(&page));
             "python3 rerun.py"
         }
@@ -76,19 +84,32 @@ fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
     ]))
 }
 
-fn write(folder: &str, members: &[Member]) -> zip::result::ZipResult<Vec<u8>> {
-    let fixed =
-        SimpleFileOptions::default().last_modified_time(DateTime::DEFAULT).unix_permissions(0o644);
+fn write(folder: &str, members: &[Member]) -> ZipResult<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for Member { name, bytes } in members {
-        let options = match bytes.len() {
-            COMPRESS_FROM.. => {
-                fixed.compression_method(CompressionMethod::Deflated).compression_level(Some(1))
-            }
-            _ => fixed.compression_method(CompressionMethod::Stored),
-        };
-        archive.start_file(format!("{folder}/{name}"), options)?;
-        archive.write_all(bytes)?;
+        let path = format!("{folder}/{name}");
+        if name == RERUN_NAME {
+            let zipped = RERUN_ZIPPED.as_ref().ok_or(ZipError::FileNotFound)?;
+            archive.raw_copy_file_rename(
+                ZipArchive::new(Cursor::new(zipped))?.by_index_raw(0)?,
+                path,
+            )?;
+        } else {
+            add_file(&mut archive, path, bytes)?;
+        }
     }
     Ok(archive.finish()?.into_inner())
+}
+
+fn add_file(archive: &mut ZipWriter<Cursor<Vec<u8>>>, path: String, bytes: &[u8]) -> ZipResult<()> {
+    let options =
+        SimpleFileOptions::default().last_modified_time(DateTime::DEFAULT).unix_permissions(0o644);
+    let options = match bytes.len() {
+        COMPRESS_FROM.. => {
+            options.compression_method(CompressionMethod::Deflated).compression_level(Some(1))
+        }
+        _ => options.compression_method(CompressionMethod::Stored),
+    };
+    archive.start_file(path, options)?;
+    Ok(archive.write_all(bytes)?)
 }

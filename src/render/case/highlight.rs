@@ -17,7 +17,7 @@ pub struct Highlighted<'s> {
     pub source: &'s str,
     /// In order, without overlaps.
     tokens: Arc<[Token]>,
-    /// A long fixtures literal, or any with Casebook's harness after it.
+    /// Casebook's own harness, or else a long fixtures literal.
     fold: Option<Range<usize>>,
 }
 
@@ -28,12 +28,8 @@ impl<'s> Highlighted<'s> {
             Language::Python => outline.tokens.clone(),
             Language::Rust => rust_tokens(source).into(),
         };
-        let fold = match (&outline.literal, &outline.harness) {
-            (literal, Some(harness)) => {
-                Some(literal.as_ref().unwrap_or(harness).start..harness.end)
-            }
-            (literal, None) => literal.clone().filter(|literal| literal.len() >= FOLD_FROM),
-        };
+        let long_literal = || outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
+        let fold = outline.harness.clone().or_else(long_literal);
         Self { source, tokens, fold }
     }
 

@@ -140,6 +140,8 @@ def show(stage: str, on_page: list[Any]) -> bool:
         line = f"{row.get('check')!s:{width}}  {cell(row, 'actual')}"
         expected = cell(row, "expected")
         say(f"  passed  {line}" if row.get("passed") else f"  FAILED  {line}  expected {expected}")
+        if "note" in row:
+            say(f"          {row['note']}")
         if not is_alike:
             say(f"          but the page has {cell(shown, 'actual') if shown else 'no result'}")
     say("  This agrees with the page." if agrees else "  This does NOT agree with the page.")

@@ -212,7 +212,7 @@ impl Python {
                 Kind::Interpreter,
                 format!("cannot run a program with {}: {error}", self.name),
             )
-            .remedy("name another with --python, or pass --python off"),
+            .remedy("see that TMPDIR can be written to, or name another Python with --python"),
         }
     }
 

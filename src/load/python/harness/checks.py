@@ -1,6 +1,8 @@
+import fractions
 import json
 import math
 import numbers
+import os
 import re
 import sys
 import traceback
@@ -23,11 +25,13 @@ def expects(expected: Any) -> str:
 
 
 def is_near(actual: Any, expected: Any, tolerance: dict[str, Any]) -> bool:
-    actual, expected = float(actual), float(expected)
-    if not (math.isfinite(actual) and math.isfinite(expected)):
-        return bool(tolerance.get("nan_ok")) and math.isnan(actual) and math.isnan(expected)
-    relative = float(tolerance.get("rel", 0 if "abs" in tolerance else 1e-6)) * abs(expected)
-    return bool(abs(actual - expected) <= max(relative, float(tolerance.get("abs", 1e-12))))
+    if actual != actual or expected != expected:
+        return bool(tolerance.get("nan_ok") and actual != actual and expected != expected)
+    # Floats are compared as floats, as in pytest, and all else exactly.
+    number: Any = float if float in (type(actual), type(expected)) else fractions.Fraction
+    relative = number(tolerance.get("rel", 0 if "abs" in tolerance else 1e-6))
+    allowed = max(relative * abs(number(expected)), number(tolerance.get("abs", 1e-12)))
+    return bool(abs(number(actual) - number(expected)) <= allowed and abs(expected) != math.inf)
 
 
 def matches(actual: Any, expected: Any, tolerance: Any = None) -> bool:
@@ -53,11 +57,16 @@ def matches(actual: Any, expected: Any, tolerance: Any = None) -> bool:
 
 
 def is_expected(error: BaseException, expected: Any) -> bool:
-    return (
-        expects(expected) == "raises"
-        and any(kind.__name__ in expected.names for kind in type(error).__mro__)
-        and re.search(expected.match or "", str(error)) is not None
-    )
+    names = {kind.__name__ for kind in type(error).__mro__}
+    if "OSError" in names:
+        names |= {"IOError", "EnvironmentError"}
+    if expects(expected) != "raises" or names.isdisjoint(expected.names):
+        return False
+    try:
+        return re.search(expected.match, str(error)) is not None
+    except re.error as fault:
+        print(f"The pattern {expected.match!r} is no regular expression: {fault}", file=sys.stderr)
+        return False
 
 
 def as_json(value: Any) -> Any:
@@ -78,7 +87,8 @@ def as_json(value: Any) -> Any:
 
 def cell(name: str, as_printed: Any, text: str) -> dict[str, Any]:
     """JSON has no tuples, sets or dates, so the repr goes along wherever it says more."""
-    return {name: as_printed, **({} if shown(as_printed) == text else {name + "_repr": text})}
+    is_kept = shown(json.loads(json.dumps(as_printed))) == text
+    return {name: as_printed} if is_kept else {name: as_printed, name + "_repr": text}
 
 
 def judge(answer: Any, expected: Any) -> dict[str, Any]:
@@ -99,10 +109,10 @@ def judge(answer: Any, expected: Any) -> dict[str, Any]:
 def observe(solve: Any, args: Any, expected: Any, spread: bool) -> dict[str, Any]:
     try:
         answer = solve(*args) if spread else solve(args)
-    except MemoryError:
-        raise
     except BaseException as error:
         passed, text = is_expected(error, expected), "raised " + type(error).__name__
+        if isinstance(error, MemoryError) and not passed:
+            raise
         if not passed and error.__traceback__:
             traceback.print_exception(type(error), error, error.__traceback__.tb_next)
         row = {**cell("actual", text, text), "passed": passed}
@@ -129,5 +139,7 @@ def run(solve: Any, table: list[Any], spread: bool, keeps_input: bool) -> int:
         observations.append({"check": as_json(label), **row, **asked})
     begin(len(table))
     passed = all(row["passed"] for row in observations)
-    print("\n" + json.dumps({"observations": observations, "passed": passed}), file=out)
+    table_out = os.fdopen(1, "w", closefd=False) if out.closed else out
+    printed = json.dumps({"observations": observations, "passed": passed})
+    print("\n" + printed, file=table_out, flush=True)
     return 0 if passed else 1

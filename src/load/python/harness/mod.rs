@@ -5,13 +5,16 @@
 
 use std::sync::LazyLock;
 
-use crate::model::Call;
+use crate::model::value::repr;
+use crate::model::{Call, Value};
 
 /// Defines `plain` and `shown`.
 const PLAIN: &str = include_str!("plain.py");
 const CHECKS: &str = include_str!("checks.py");
 /// What a `fixtures` literal needs if it holds more than Python's own literals.
 pub const NAMES: &str = include_str!("names.py");
+
+const OPENING: &str = "# The fixtures, and the checks that run them.\n";
 
 static DEFINITIONS: LazyLock<String> = LazyLock::new(|| {
     let mut text = String::from("\n\ndef _checks():\n");
@@ -31,10 +34,23 @@ pub struct Harness {
     pub keeps_input: bool,
 }
 
+/// A harness, and where in a program it is.
+#[derive(Clone, Copy)]
+pub struct Ending {
+    pub harness: Harness,
+    pub start: usize,
+    /// What follows is the same in every program.
+    pub fixtures_end: usize,
+}
+
 impl Harness {
-    /// All that follows the `fixtures` line.
-    pub fn text(self) -> String {
-        format!("{}{}", *DEFINITIONS, self.last_line())
+    /// All that follows the `N` line.
+    pub fn text(self, fixtures: &Value) -> String {
+        let needs_names =
+            fixtures.holds(|part| matches!(part, Value::Object(_) | Value::Expectation(_)));
+        let names = if needs_names { format!("{NAMES}\n\n") } else { String::new() };
+        let (literal, last_line) = (repr::source(fixtures), self.last_line());
+        format!("{OPENING}{names}fixtures = {literal}\n{}{last_line}", *DEFINITIONS)
     }
 
     fn last_line(self) -> String {
@@ -45,15 +61,15 @@ impl Harness {
         )
     }
 
-    /// The harness that a program ends with, and the program without it.
-    pub fn ending(source: &str) -> Option<(Self, &str)> {
+    /// The harness that a program ends with.
+    pub fn ending(source: &str) -> Option<Ending> {
         if !source.ends_with("))\n") {
             return None;
         }
         let with_call = |call| [false, true].map(|keeps_input| Self { call, keeps_input });
         [Call::Whole, Call::Spread].into_iter().flat_map(with_call).find_map(|harness| {
             let rest = source.strip_suffix(&harness.last_line())?.strip_suffix(&**DEFINITIONS)?;
-            Some((harness, rest))
+            Some(Ending { harness, start: rest.rfind(OPENING)?, fixtures_end: rest.len() })
         })
     }
 }

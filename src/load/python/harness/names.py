@@ -1,6 +1,6 @@
-import datetime as _datetime  # noqa: F401
-from decimal import Decimal as _Decimal  # noqa: F401
-from fractions import Fraction as _Fraction  # noqa: F401
+import datetime as _datetime
+from decimal import Decimal as _Decimal
+from fractions import Fraction as _Fraction
 
 
 class _approx:

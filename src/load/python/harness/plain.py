@@ -10,7 +10,7 @@ def plain(value: Any, depth: int = 0) -> Any:
     kind = type(value)
     if depth > 80:
         raise TypeError("it nests too deeply to be compared")
-    if value is None or kind in (bool, datetime.date, datetime.timedelta):
+    if value is None or kind is bool:
         return value
     base: Any
     for base in (int, float, str, bytes):
@@ -23,11 +23,18 @@ def plain(value: Any, depth: int = 0) -> Any:
         return {plain(key, depth + 1): plain(item, depth + 1) for key, item in dict.items(value)}
     if kind is bytearray:
         return bytes(value)
-    if kind in (decimal.Decimal, fractions.Fraction):
-        return value
-    if kind is datetime.datetime:
+    if issubclass(kind, decimal.Decimal):
+        return decimal.Decimal(value)
+    if issubclass(kind, fractions.Fraction):
+        return fractions.Fraction(plain(value.numerator), plain(value.denominator))
+    if issubclass(kind, datetime.timedelta):
+        return datetime.timedelta(value.days, value.seconds, value.microseconds)
+    if issubclass(kind, datetime.datetime):
         offset = value.utcoffset()
-        return value.replace(tzinfo=None if offset is None else datetime.timezone(offset), fold=0)
+        zone = None if offset is None else datetime.timezone(offset)
+        return datetime.datetime.combine(value.date(), value.time().replace(fold=0), zone)
+    if issubclass(kind, datetime.date):
+        return datetime.date(value.year, value.month, value.day)
     raise TypeError(f"an object of type {kind.__name__} is no plain value")
 
 

@@ -7,7 +7,7 @@ use num_traits::{Pow, ToPrimitive, Zero};
 use ruff_python_ast::{Operator, UnaryOp};
 
 use super::numbers::{BIT_LIMIT, too_long};
-use super::{Cause, GROWTH_LIMIT};
+use super::{Budget, Cause};
 use crate::model::Value;
 
 const BY_ZERO: &str = "this divides by zero";
@@ -26,19 +26,13 @@ pub fn binary(
     left: &Value,
     operator: Operator,
     right: &Value,
-    growth_left: &mut usize,
+    growth: &mut Budget,
 ) -> Result<Value, Cause> {
-    let mut grow = |by: usize| -> Result<(), Cause> {
-        *growth_left = growth_left.checked_sub(by).ok_or_else(|| {
-            format!("arithmetic makes this literal grow past the limit of {GROWTH_LIMIT} items")
-        })?;
-        Ok(())
-    };
     let is_float = |value: &Value| matches!(value, Value::Float(_));
     match (integer(left), integer(right)) {
         (Some(a), Some(b)) => {
             let result = on_integers(&a, operator, &b)?;
-            grow(size(&result))?;
+            growth.spend(size(&result))?;
             Ok(result)
         }
         (a, b) if (a.is_some() || is_float(left)) && (b.is_some() || is_float(right)) => {
@@ -47,7 +41,7 @@ pub fn binary(
         (Some(times), None) | (None, Some(times)) if operator == Operator::Mult => {
             let sequence = if integer(left).is_some() { right } else { left };
             let times = times.max(BigInt::zero()).to_usize().unwrap_or(usize::MAX);
-            grow(size(sequence).saturating_mul(times))?;
+            growth.spend(size(sequence).saturating_mul(times))?;
             joined(sequence, &vec![sequence; times])
         }
         (None, None) if operator == Operator::Add => joined(left, &[left, right]),

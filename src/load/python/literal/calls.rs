@@ -25,7 +25,7 @@ const CALLABLE: [&str; 10] = [
 
 /// A program that defines such a name itself may mean something else by it.
 pub fn is_known_name(name: &str) -> bool {
-    CALLABLE.contains(&name) || ["inf", "nan", "timezone"].contains(&name)
+    CALLABLE.contains(&name) || name == "timezone"
 }
 
 fn last_name(expression: &Expr) -> Option<&str> {
@@ -81,11 +81,11 @@ impl Reader<'_> {
             }
             "Decimal" => {
                 let [value] = self.arguments(call, ["value"])?;
-                numbers::decimal(&value.unwrap_or(Value::Int(0)))
+                numbers::decimal(&value.unwrap_or(Value::Int(0)), &mut self.growth)
             }
             "Fraction" => {
                 let [above, below] = self.arguments(call, ["numerator", "denominator"])?;
-                numbers::fraction(&above.unwrap_or(Value::Int(0)), below.as_ref())
+                numbers::fraction(&above.unwrap_or(Value::Int(0)), below.as_ref(), &mut self.growth)
             }
             "date" => calendar::date(self.arguments(call, DATE_PARTS)?),
             "datetime" => self.datetime(call)?,

@@ -17,7 +17,7 @@ use ruff_text_size::{Ranged, TextSize};
 use crate::model::value::DEPTH_LIMIT;
 use crate::model::{Kind, Problem, Result, Value};
 
-/// Items, characters and digits that arithmetic may add to one literal.
+/// Items, characters and digits that arithmetic and exponents may add to one literal.
 const GROWTH_LIMIT: usize = 1_000_000;
 const WHAT_IS_ALLOWED: &str = "use literals, arithmetic on them, Decimal, Fraction, date, datetime, \
     timedelta, set, frozenset, approx and raises";
@@ -27,6 +27,18 @@ pub enum Dialect {
     Current,
     /// As format 1 of an authored program read its fixtures, so that it keeps its digest.
     Format1,
+}
+
+/// What is left of [`GROWTH_LIMIT`].
+struct Budget(usize);
+
+impl Budget {
+    fn spend(&mut self, size: usize) -> Result<(), Cause> {
+        self.0 = self.0.checked_sub(size).ok_or_else(|| {
+            format!("worked out, this literal grows past the limit of {GROWTH_LIMIT} items")
+        })?;
+        Ok(())
+    }
 }
 
 /// Why an expression has no value here, as the end of a sentence.
@@ -41,7 +53,7 @@ struct Reader<'s> {
     source: &'s str,
     dialect: Dialect,
     depth: usize,
-    growth_left: usize,
+    growth: Budget,
 }
 
 /// The value of a text that is one literal, such as a `repr`.
@@ -58,7 +70,7 @@ pub fn value(expression: &Expr, source: &str) -> Result<Value> {
 }
 
 pub fn value_in(dialect: Dialect, expression: &Expr, source: &str) -> Result<Value> {
-    let mut reader = Reader { source, dialect, depth: 0, growth_left: GROWTH_LIMIT };
+    let mut reader = Reader { source, dialect, depth: 0, growth: Budget(GROWTH_LIMIT) };
     reader.read(expression).map_err(|Refusal { at, cause }| {
         Problem::error(Kind::Shape, cause).at(source.as_bytes(), at.into()).remedy(WHAT_IS_ALLOWED)
     })
@@ -104,15 +116,16 @@ impl Reader<'_> {
                     None => numbers::long_integer(&int.to_string()).map_err(refused)?,
                 },
                 Number::Float(float) => Value::Float(*float),
-                Number::Complex { .. } => return Err(not_a_literal(expression)),
+                Number::Complex { .. } => {
+                    return Err(refused("a fixture cannot hold a complex number".into()));
+                }
             },
             Expr::UnaryOp(unary) => {
                 arithmetic::unary(unary.op, &self.read(&unary.operand)?).map_err(refused)?
             }
             Expr::BinOp(binary) => {
                 let (left, right) = (self.read(&binary.left)?, self.read(&binary.right)?);
-                arithmetic::binary(&left, binary.op, &right, &mut self.growth_left)
-                    .map_err(refused)?
+                arithmetic::binary(&left, binary.op, &right, &mut self.growth).map_err(refused)?
             }
             Expr::List(list) => Value::List(self.read_all(&list.elts)?.into()),
             Expr::Tuple(tuple) => Value::Tuple(self.read_all(&tuple.elts)?.into()),
@@ -249,6 +262,7 @@ mod tests {
         ] {
             assert!(parse(written).is_none(), "{written}");
         }
+        assert!(parse(&"Decimal('0e4000'),".repeat(251)).is_none());
     }
 
     #[test]
@@ -261,6 +275,8 @@ mod tests {
             ("1e9 + 1", "approx(1e9, abs=0.5)", false),
             ("1e9 + 1", "approx(1e9, rel=1e-6, abs=0.5)", true),
             ("1e-13", "approx(0)", true),
+            ("2**63 + 500", "approx(2**63, abs=1)", false),
+            ("10**400", "approx(10**400 + 1)", true),
             ("inf", "approx(inf)", true),
             ("nan", "approx(nan)", false),
             ("nan", "approx(nan, nan_ok=True)", true),

@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Num, Pow, Zero};
 
-use super::Cause;
+use super::{Budget, Cause};
 use crate::model::Value;
 use crate::model::value::{Class, Object};
 
@@ -40,7 +40,7 @@ struct Scientific {
 }
 
 impl Scientific {
-    fn parse(text: &str) -> Result<Self, Cause> {
+    fn parse(text: &str, growth: &mut Budget) -> Result<Self, Cause> {
         let malformed = || "this text is no number".to_owned();
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
         let (mantissa, exponent) = unsigned.split_once('e').unwrap_or((unsigned, "0"));
@@ -53,6 +53,7 @@ impl Scientific {
         if digits.len() + exponent.unsigned_abs() as usize > DIGIT_LIMIT {
             return Err(too_long());
         }
+        growth.spend(exponent.unsigned_abs() as usize)?;
         let significant = Some(digits.trim_start_matches('0')).filter(|rest| !rest.is_empty());
         Ok(Self {
             is_negative: text.starts_with('-'),
@@ -88,7 +89,7 @@ fn cleaned(text: &str) -> String {
     text.trim().replace('_', "").to_ascii_lowercase()
 }
 
-pub fn decimal(argument: &Value) -> Result<Value, Cause> {
+pub fn decimal(argument: &Value, growth: &mut Budget) -> Result<Value, Cause> {
     let text = match argument {
         Value::Str(text) => cleaned(text),
         Value::Int(_) | Value::Big(_) => argument.to_string(),
@@ -98,19 +99,25 @@ pub fn decimal(argument: &Value) -> Result<Value, Cause> {
     let (shown, measure) = match text.strip_prefix(['-', '+']).unwrap_or(&text) {
         "inf" | "infinity" => (format!("{sign}Infinity"), None),
         "nan" => (format!("{sign}NaN"), None),
-        _ => Scientific::parse(&text).map(|number| (number.text(), Some(number.exact())))?,
+        _ => {
+            Scientific::parse(&text, growth).map(|number| (number.text(), Some(number.exact())))?
+        }
     };
     let arguments = format!("'{shown}'");
     Ok(Value::Object(Arc::new(Object { class: Class::Decimal, arguments, measure })))
 }
 
-pub fn fraction(numerator: &Value, denominator: Option<&Value>) -> Result<Value, Cause> {
+pub fn fraction(
+    numerator: &Value,
+    denominator: Option<&Value>,
+    growth: &mut Budget,
+) -> Result<Value, Cause> {
     let exact =
         |value: &Value| value.exact().ok_or("give `Fraction` numbers, or text such as \"1/3\"");
     let (above, below) = match (numerator.as_str().map(cleaned), denominator) {
         (Some(text), None) => {
             let (above, below) = text.split_once('/').unwrap_or((&text, "1"));
-            (Scientific::parse(above)?.exact(), Scientific::parse(below)?.exact())
+            (Scientific::parse(above, growth)?.exact(), Scientific::parse(below, growth)?.exact())
         }
         _ => (exact(numerator)?, exact(denominator.unwrap_or(&Value::Int(1)))?),
     };

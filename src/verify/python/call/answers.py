@@ -4,7 +4,6 @@ The expected values stay outside this process, so a candidate can pass only by c
 """
 
 import ast
-import contextlib
 import inspect
 import linecache
 import sys
@@ -13,6 +12,12 @@ from typing import Any
 from plain import plain, shown
 
 NAME = "candidate.py"
+OWN_OUTPUT_ENDS = "-- the candidate is loaded --"
+
+
+def bound_name(statement: Any) -> Any:
+    targets = getattr(statement, "targets", [None])
+    return getattr(statement, "name", None) or getattr(targets[0], "id", None)
 
 
 def load(source: str) -> Any:
@@ -21,15 +26,17 @@ def load(source: str) -> Any:
     module = ast.parse(source, NAME)
     defined = False
     for position, statement in enumerate(module.body):
-        defined |= getattr(statement, "name", None) == "solve"
-        targets = getattr(statement, "targets", [])
-        if defined and any(getattr(target, "id", None) == "fixtures" for target in targets):
+        defined |= bound_name(statement) == "solve"
+        if defined and bound_name(statement) == "fixtures":
             del module.body[position:]
             break
     candidate = sys.modules["candidate"] = type(sys)("candidate")
     candidate.__file__ = __file__
-    with contextlib.suppress(SystemExit):
+    try:
         exec(compile(module, NAME, "exec", dont_inherit=True), candidate.__dict__)
+    except SystemExit:
+        # It ran checks of its own, and what they printed is not the case's table.
+        print(f"\n{OWN_OUTPUT_ENDS}")
     return candidate.solve
 
 
@@ -76,7 +83,7 @@ def outcome(solve: Any, given: Any, call: str) -> dict[str, Any]:
     return {"returned": {"literal": literal(value), "text": text}}
 
 
-def main(source: str, inputs: list[Any], call: str) -> None:
+def answer_each(source: str, inputs: list[Any], call: str) -> None:
     runner = sys.modules["case_runner"]
     solve = load(source)
     call = settle_call(solve, inputs, call)

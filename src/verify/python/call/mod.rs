@@ -12,6 +12,9 @@ use crate::model::{
 
 const ANSWERS: &str = include_str!("answers.py");
 const REPLAY: &str = include_str!("replay.py");
+const LIVE: &str = include_str!("live.py");
+/// What `answers.py` prints after a candidate that ran checks of its own.
+const OWN_OUTPUT_ENDS: &str = "-- the candidate is loaded --";
 
 #[derive(Deserialize)]
 struct Report {
@@ -40,8 +43,7 @@ impl Python {
     /// `solve`, or a whole case program.
     pub fn call(&self, source: &str, call: Call, inputs: &[Value]) -> Result<Vec<Answer>> {
         let arguments = [source.into(), inputs.to_vec().into(), call.name().into()];
-        let (reports, cause) =
-            self.reports(&harness::with_plain(ANSWERS), &arguments, inputs.len())?;
+        let (reports, cause) = self.reports("answer_each", &arguments, inputs.len())?;
         let mut answers: Vec<_> = reports.into_iter().map(answer).collect();
         answers.resize(inputs.len(), CallResult::NotCalled(cause).into());
         Ok(answers)
@@ -58,7 +60,7 @@ impl Python {
         let arguments =
             [judge.source.into(), (*judge.feed.name).into(), judge.variant.into(), answers];
         let (mut printed, _): (Vec<String>, _) =
-            self.reports(REPLAY, &arguments, fixtures.len())?;
+            self.reports("replay_each", &arguments, fixtures.len())?;
         printed.resize(fixtures.len(), String::new());
         let row = |(fixture, printed): (&Fixture, String)| {
             let table = Run::from_stdout(&printed)?.table;
@@ -68,16 +70,24 @@ impl Python {
         Ok(fixtures.iter().zip(printed).map(row).collect())
     }
 
-    /// What a script's `main` reports for each of `count` fixtures, and why it would report no more.
+    /// Runs a case's program, as this variant, with the `solve` of `source` in place of its own.
+    pub fn run_with_solve(&self, case: &str, variant: Option<usize>, source: &str) -> Result<Run> {
+        let arguments = [case.into(), variant.into(), source.into()];
+        let mut outcome = self.execute(&program("run_live", &arguments), 0, HASH_SEED)?;
+        if let Some(end) = outcome.stdout.find(OWN_OUTPUT_ENDS) {
+            outcome.stdout.drain(..end);
+        }
+        Ok(self.read(&outcome))
+    }
+
+    /// What one of the scripts' functions reports for each of `count` fixtures, and why it would report no more.
     fn reports<T: DeserializeOwned>(
         &self,
-        script: &str,
+        function: &str,
         arguments: &[Value],
         count: usize,
     ) -> Result<(Vec<T>, String)> {
-        let arguments = repr::source(&Value::Tuple(arguments.into()));
-        let program = format!("{script}\n{}\nmain{arguments}\n", harness::NAMES);
-        let outcome = self.execute(&program, count, HASH_SEED)?;
+        let outcome = self.execute(&program(function, arguments), count, HASH_SEED)?;
         let reports = outcome.reports.lines().map_while(|line| serde_json::from_str(line).ok());
         let cause = match (outcome.limit, outcome.stderr.trim_end().lines().next_back()) {
             (Some(limit), _) => limit.mishap().into(),
@@ -86,6 +96,21 @@ impl Python {
         };
         Ok((reports.take(count).collect(), cause))
     }
+}
+
+/// The three scripts as one text, ending in a call of one of their functions.
+fn program(function: &str, arguments: &[Value]) -> String {
+    let is_own_import = |line: &&str| {
+        ["from answers import ", "from replay import "].iter().any(|own| line.starts_with(own))
+    };
+    let lines = [ANSWERS, REPLAY, LIVE].into_iter().flat_map(str::lines);
+    let scripts: Vec<_> = lines.filter(|line| !is_own_import(line)).collect();
+    let arguments = repr::source(&Value::Tuple(arguments.into()));
+    format!(
+        "{}\n{}\n{function}{arguments}\n",
+        harness::with_plain(&scripts.join("\n")),
+        harness::NAMES
+    )
 }
 
 fn answer(report: Report) -> Answer {
@@ -113,9 +138,13 @@ fn answer(report: Report) -> Answer {
 fn to_replay(answer: &Answer, call: Call) -> Value {
     let mut fields = match &answer.result {
         CallResult::Returned { value: Some(value), .. } => vec![("returned", value.clone())],
-        CallResult::Raised(Exception { classes, arguments, .. }) => {
+        CallResult::Raised(Exception { classes, arguments, message }) => {
             let kinds = classes.iter().map(|class| Value::from(class.to_vec())).collect();
-            vec![("kinds", kinds), ("args", arguments.clone())]
+            vec![
+                ("kinds", kinds),
+                ("args", arguments.clone()),
+                ("message", message.as_str().into()),
+            ]
         }
         CallResult::Returned { value: None, .. }
         | CallResult::Lost(_)

@@ -11,6 +11,8 @@ import io
 import sys
 from typing import Any
 
+from answers import bound_name
+
 HOOKS = "__casebook__"
 
 
@@ -32,13 +34,13 @@ class Hooks:
             become(given, changed)
         if "returned" in self.answer:
             return self.answer["returned"]
-        raise self.exception(self.answer["kinds"], self.answer["args"])
+        raise self.exception(self.answer["kinds"], self.answer["args"], self.answer["message"])
 
     def given(self, positional: Any, named: Any) -> Any:
         call = self.answer["call"]
         return named if call == "keywords" else positional if call == "spread" else positional[0]
 
-    def exception(self, kinds: list[list[str]], args: Any) -> BaseException:
+    def exception(self, kinds: list[list[str]], args: Any, message: str) -> BaseException:
         """Of the nearest class that this program knows, under the names of those it does not."""
         kind: Any = BaseException
         for module, name in reversed(kinds):
@@ -50,6 +52,11 @@ class Hooks:
                 kind = type(name, (kind,), {})
         error: BaseException = kind.__new__(kind)
         error.args = args
+        # Some classes make their message from more than their arguments.
+        if kind.__str__ is not BaseException.__str__ or str(error) != message:
+            kind = type(kind.__name__, (kind,), {"__str__": lambda _: message})
+            error = kind.__new__(kind)
+            error.args = args
         return error
 
 
@@ -65,25 +72,26 @@ def become(given: Any, changed: Any) -> None:
         given.update(changed)
 
 
-def bound_name(statement: Any) -> Any:
-    targets = getattr(statement, "targets", [None])
-    return getattr(statement, "name", None) or getattr(targets[0], "id", None)
-
-
-def rewritten(source: str, literal_name: str) -> Any:
+def rewritten(source: str, literal_name: Any) -> Any:
+    """Without the literal's name, it keeps all its fixtures."""
     afterwards = {
-        "N": f"N = {HOOKS}.variant",
+        "N": f"N = {HOOKS}.variant or N",
         "solve": f"solve = {HOOKS}.solve",
-        literal_name: f"{literal_name} = {HOOKS}.tables({literal_name})",
     }
+    if literal_name:
+        afterwards[literal_name] = f"{literal_name} = {HOOKS}.tables({literal_name})"
     module, body = ast.parse(source), []
     for statement in module.body:
-        body += [statement, *ast.parse(afterwards.get(bound_name(statement), "")).body]
+        # `solve` may be defined under an `if`, or imported.
+        inner = [] if bound_name(statement) else ast.walk(statement)
+        aliases = (getattr(node, "asname", None) or bound_name(node) for node in inner)
+        name = "solve" if "solve" in aliases else bound_name(statement)
+        body += [statement, *ast.parse(afterwards.get(name, "")).body]
     module.body = body
     return compile(module, "program.py", "exec", dont_inherit=True)
 
 
-def main(source: str, literal_name: str, variant: int, answers: list[Any]) -> None:
+def replay_each(source: str, literal_name: str, variant: int, answers: list[Any]) -> None:
     runner = sys.modules.pop("case_runner")
     program, hooks = rewritten(source, literal_name), Hooks(variant)
     for position, answer in enumerate(answers):
