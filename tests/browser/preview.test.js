@@ -25,7 +25,7 @@ test("a save reloads the page in place, through an error and back", async () => 
   edit("title = ", "title == ");
   const error = await page.textContent("main [role=alert]");
   assert.match(error, /case\.md:3:8/);
-  assert.match(error, /title == "Splitting/);
+  assert.doesNotMatch(error, /Splitting/, "only the member view quotes a file");
   edit("title == ", "title = ");
   await page.waitForSelector("h1:text('the odd cents')");
   await page.waitForFunction("scrollY === 1200");
@@ -41,6 +41,20 @@ test("the switch flips between the views, and holds from page to page", async ()
   await page.click(".preview-switch >> text=Public");
   await page.waitForSelector("[data-member-only]");
   assert.deepEqual(page.errors, []);
+  await page.close();
+});
+
+test("the member view quotes the line that is wrong", async () => {
+  const page = await open(url);
+  await page.click(".preview-switch >> text=Member");
+  await page.waitForSelector("[data-stage=fixed]");
+  edit("title = ", "title == ");
+  const error = await page.textContent("main [role=alert]");
+  edit("title == ", "title = ");
+  assert.match(error, /title == "Splitting/);
+  await page.waitForSelector("[data-stage=fixed]");
+  await page.click(".preview-switch >> text=Public");
+  await page.waitForSelector("[data-member-only]");
   await page.close();
 });
 
