@@ -34,7 +34,7 @@ test("filters narrow the results and live in the URL", async () => {
   await shows(page, "1 mechanism");
   assert.deepEqual(await titles(page), ["Splitting an amount: the spare cents"]);
   await page.selectOption("[name=repair]", "open");
-  await page.waitForSelector("#results h2:text('half a cent')");
+  await page.waitForSelector("#results h2:has-text('half a cent')");
   assert.deepEqual(await titles(page), ["Rounding half a cent"]);
   await page.fill("[name=q]", "spare");
   await shows(page, "Nothing matches");
