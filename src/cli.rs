@@ -40,6 +40,12 @@ pub enum Command {
   casebook check --record            after editing an authored Python case
   casebook check --record FA-78011   record a JSON record again, in its file")]
     Check(Check),
+    /// Say what the work tree changes against a git revision, and verify those cases
+    #[command(after_help = "Examples:
+  casebook diff
+  casebook diff origin/main --format markdown
+  casebook diff --edition member     with the withheld text")]
+    Diff(Diff),
     /// Try your own `solve` on all the fixtures of a mechanism
     #[command(after_help = "Example:
   casebook score FA-79866 my_fix.py")]
@@ -54,6 +60,7 @@ pub enum Command {
     /// Start a mechanism under the next free IDs
     #[command(after_help = "Examples:
   casebook new off-by-one
+  casebook new off-by-one --id FA-90501
   casebook new long-names --solver utf8-byte-budget")]
     New(New),
     /// Preview the site on 127.0.0.1, reloading on every save
@@ -159,6 +166,29 @@ pub struct Check {
     pub common: Common,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum DiffFormat {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// A branch, a tag or a commit
+    #[arg(value_name = "REV", default_value = "HEAD")]
+    pub revision: String,
+    /// How to report
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: DiffFormat,
+    /// Whom the report is for
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub edition: Edition,
+    #[command(flatten)]
+    pub common: Common,
+}
+
 #[derive(Args)]
 pub struct Score {
     /// Any case of the mechanism
@@ -177,6 +207,9 @@ pub struct Score {
 pub struct New {
     /// A few words, which name the folder and the family
     pub name: String,
+    /// The first variant's ID [default: the next free one]
+    #[arg(long)]
+    pub id: Option<CaseId>,
     /// Use a built-in solver's stages instead of Python files
     #[arg(long, value_name = "NAME")]
     pub solver: Option<String>,
@@ -230,6 +263,9 @@ pub struct Publish {
     /// Leave out the search index and the search box
     #[arg(long)]
     pub no_search: bool,
+    /// Confirm opening repairs whose marker was lost, or more than the target's `max_opened_repairs`
+    #[arg(long)]
+    pub allow_opening: bool,
     /// Confirm removing more cases than the target's `max_removed_cases`
     #[arg(long)]
     pub allow_removals: bool,

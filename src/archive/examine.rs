@@ -1,11 +1,12 @@
 //! One record becomes a finding: it is loaded, and then verified, at once or later.
 
 use super::Scope;
+use crate::edition::copies;
 use crate::load::authored::example;
 use crate::load::{self, Loaded, Outcome, Unread};
 use crate::model::{
     Case, Content, Entry, Evidence, Finding, Kind, Problem, Prose, Source, Stages, Summary, Value,
-    Verification, Witness,
+    Verification, Withdrawal, Witness,
 };
 use crate::site::Site;
 use crate::verify::{self, Verifier};
@@ -37,11 +38,14 @@ impl Examiner<'_> {
         let Loaded { gating, outcome, mut problems } = load::triage(record);
         let mut verification = Verification::Done;
         let content = match outcome {
-            Outcome::Withdrawn(withdrawal) => Content::Withdrawn(withdrawal),
+            Outcome::Withdrawn(withdrawal, case) => {
+                let repair = case.and_then(|case| copies::traces(&case).repair);
+                Content::Withdrawn(Withdrawal { repair, ..withdrawal })
+            }
             Outcome::Invalid(Some(id)) => Content::Invalid(id),
             Outcome::Invalid(None) => Content::Nameless,
             Outcome::Case(case) => {
-                let mut summary = Summary::new(&case);
+                let mut summary = Summary::new(&case, copies::traces(&case));
                 match is_due(&summary).then(|| self.verifier.gather(&case)) {
                     None => verification = Verification::Pending,
                     Some(Err(errors)) => problems.extend(errors),

@@ -11,6 +11,7 @@
 
 mod examine;
 mod index;
+pub mod leaks;
 mod named;
 mod stored;
 mod view;
@@ -24,11 +25,14 @@ use std::sync::{Arc, OnceLock};
 
 use crate::console::Reporting;
 use crate::edition::{self, Catalog, Gates};
-use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Verification};
+use crate::model::{
+    CaseId, Edition, Entry, Finding, Kind, Problem, Problems, Severity, Verification,
+};
 use crate::site::{CASES, Site};
 use crate::verify::Verifier;
 use examine::Examiner;
 use index::{Index, Refreshed};
+use leaks::{Leaks, Secrets};
 
 /// Which cases are to be verified. All are loaded.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +56,15 @@ pub struct Archive {
     entries: OnceLock<Vec<Arc<Entry>>>,
     gates: OnceLock<Gates>,
     views: HashMap<Edition, View>,
+    overall: Overall,
+}
+
+/// What is known only from all records together. It outlasts verifying them, and keeping only some.
+#[derive(Default)]
+struct Overall {
+    leaks: OnceLock<Leaks>,
+    gating_warnings: OnceLock<Vec<Problem>>,
+    next_free_id: OnceLock<Option<CaseId>>,
 }
 
 impl Archive {
@@ -109,6 +122,7 @@ impl Archive {
             entries: OnceLock::new(),
             gates: OnceLock::new(),
             views: HashMap::new(),
+            overall: Overall::default(),
         }
     }
 
@@ -147,11 +161,16 @@ impl Archive {
         let is_unmoved = |(old, new): (&Arc<Entry>, &Arc<Entry>)| {
             Catalog::is_unmoved_by(&old.finding, &new.finding)
         };
-        if !may_be_drafted && old.len() == new.len() && old.iter().zip(&new).all(is_unmoved) {
-            self.views.retain(|_, view| view.swap_in(&new));
-        } else {
+        if may_be_drafted || old.len() != new.len() || !old.iter().zip(&new).all(is_unmoved) {
             self.forget_derived();
+            self.overall = Overall::default();
+            return;
         }
+        if old.iter().zip(&new).any(|(old, new)| Leaks::may_change(old, new, self.gates())) {
+            self.views.remove(&Edition::Public);
+            self.overall = Overall::default();
+        }
+        self.views.retain(|_, view| view.swap_in(&new));
     }
 
     /// Takes in a changed config.
@@ -164,6 +183,7 @@ impl Archive {
         self.verifier = verifier;
         if has_new_limits {
             self.index = Index::default();
+            self.overall = Overall::default();
             for path in [site.path(CASES)].into_iter().chain(self.drafts.clone()) {
                 self.update(&path);
             }
@@ -183,13 +203,28 @@ impl Archive {
         let named =
             self.entries().iter().filter(|entry| names.iter().any(|name| name.covers(entry)));
         let ids: BTreeSet<_> = named.filter_map(|entry| entry.finding.id().cloned()).collect();
+        self.keep(&ids, |entry| !absent.is_empty() || names.iter().any(|name| name.covers(entry)));
+        absent
+    }
+
+    /// Forgets all but these cases, and the records with no ID that `is_wanted`. What the others mean
+    /// for their gating is worked out first.
+    pub fn keep(&mut self, ids: &BTreeSet<CaseId>, is_wanted: impl Fn(&Entry) -> bool) {
+        let about_these = |problems: &[Problem]| -> Vec<_> {
+            problems.iter().filter(|problem| problem.is_about_any(ids)).cloned().collect()
+        };
+        let Leaks { errors, families } = self.leaks();
+        self.overall = Overall {
+            leaks: Leaks { errors: about_these(errors), families: families.clone() }.into(),
+            gating_warnings: about_these(self.gating_warnings()).into(),
+            next_free_id: self.next_free_id().into(),
+        };
         let drafted = self.drafted_ids();
         self.index.retain(|entry| match entry.finding.id() {
             Some(id) => ids.contains(id) && !is_replaced(entry, &drafted, &self.drafts),
-            None => !absent.is_empty() || names.iter().any(|name| name.covers(entry)),
+            None => is_wanted(entry),
         });
         self.forget_derived();
-        absent
     }
 
     /// In path order. A case that a draft stands in for is gone, and its marker still counts.
@@ -230,18 +265,60 @@ impl Archive {
         self.entries().iter().flat_map(|entry| entry.problems(Severity::Error))
     }
 
+    pub fn next_free_id(&self) -> Option<CaseId> {
+        self.overall.next_free_id.get_or_init(|| edition::next_free_id(self.entries())).clone()
+    }
+
+    pub fn secrets(&self) -> Secrets<'_> {
+        Secrets::new(self.entries(), self.gates())
+    }
+
+    /// The errors that only the public edition has.
+    pub fn leaks(&self) -> &Leaks {
+        self.overall.leaks.get_or_init(|| Leaks::find(self.entries(), self.gates()))
+    }
+
+    fn own_warnings(&self) -> impl Iterator<Item = Problem> {
+        self.entries().iter().flat_map(|entry| entry.problems(Severity::Warning))
+    }
+
+    pub fn gating_warnings(&self) -> &[Problem] {
+        self.overall.gating_warnings.get_or_init(|| {
+            let own = self.own_warnings().filter(|warning| warning.kind == Kind::Gating);
+            own.chain(edition::open_beside_gated(self.entries(), self.gates())).collect()
+        })
+    }
+
     pub fn warnings(&self) -> Vec<Problem> {
-        let own = self.entries().iter().flat_map(|entry| entry.problems(Severity::Warning));
-        own.chain(edition::giveaways(self.entries(), self.gates())).collect()
+        let others = self.own_warnings().filter(|warning| warning.kind != Kind::Gating);
+        others.chain(self.gating_warnings().iter().cloned()).collect()
+    }
+
+    /// Whether the public may be told all that is wrong with a record.
+    pub fn is_open(&self, entry: &Entry) -> bool {
+        self.gates().leaves_open(&entry.finding) && !self.leaks().taint(&entry.finding)
     }
 
     pub fn view(&mut self, edition: Edition) -> View {
         if let Some(view) = self.views.get(&edition) {
             return view.clone();
         }
-        let catalog = Catalog::new(self.entries(), self.gates(), edition);
+        let no_leaks = Leaks::default();
+        let leaks = if edition == Edition::Public { self.leaks() } else { &no_leaks };
+        let mut clashes = Vec::new();
+        let mut settled = edition::settle(self.entries(), &|| self.next_free_id(), &mut clashes);
+        settled.retain(|entry| !leaks.taint(&entry.finding));
+        let catalog = Catalog::new(&settled, clashes, self.gates(), edition);
+        let between_records = || catalog.clashes.iter().chain(&leaks.errors).cloned();
+        let screened = self.entries().iter().flat_map(|entry| {
+            entry.problems(Severity::Error).map(|error| {
+                let may_be_told = edition == Edition::Member || self.is_open(entry);
+                if may_be_told { error } else { edition::screened(error) }
+            })
+        });
         let view = View {
-            errors: self.errors().chain(catalog.clashes.iter().cloned()).collect(),
+            errors: self.errors().chain(between_records()).collect(),
+            screened_errors: screened.chain(between_records()).collect(),
             catalog: Arc::new(catalog),
             verifier: self.verifier.clone(),
             scope: self.scope,

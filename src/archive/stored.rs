@@ -9,7 +9,7 @@ use super::Scope;
 use super::examine::Examiner;
 use super::index::{Index, Indexed};
 use crate::model::{Digest, Entry, Finding, Source, Span};
-use crate::site::{CACHE, Site};
+use crate::site::Site;
 use crate::system::cache::{self, Stamp};
 
 #[derive(Serialize, Deserialize)]
@@ -35,7 +35,7 @@ struct StoredEntry {
 }
 
 fn path(site: &Site) -> PathBuf {
-    site.path(CACHE).join("index")
+    site.cache().join("index")
 }
 
 /// Empty unless the stored findings are those that this examiner would make.

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::Scope;
-use crate::edition::{Catalog, Listing, Published, Split, screened};
+use crate::edition::{Catalog, Listing, Published, Split};
 use crate::load;
-use crate::model::{
-    Digest, Edition, Entry, Evidence, Kind, Problem, Problems, Result, Verification,
-};
+use crate::model::{Digest, Entry, Evidence, Kind, Problem, Problems, Result, Verification};
 use crate::verify::{self, Verifier};
 
 #[derive(Clone)]
@@ -15,6 +13,8 @@ pub struct View {
     pub catalog: Arc<Catalog>,
     /// Why cases are missing from the catalog.
     pub errors: Arc<[Problem]>,
+    /// The same, as this edition's reader may see them.
+    pub screened_errors: Arc<[Problem]>,
     pub(super) verifier: Arc<Verifier>,
     pub(super) scope: Scope,
 }
@@ -40,7 +40,7 @@ impl View {
     pub fn case(&self, listing: &Listing) -> Result<Shown<Published>, Problems> {
         let entry = listing.entry();
         let tell = |problem| entry.blame(listing.screen(problem));
-        let case = load::case_at(entry)?;
+        let case = load::case_at(entry).map_err(|problems| problems.map(tell))?;
         let evidence = self.verifier.gather(&case).map_err(|problems| problems.map(tell))?;
 
         // A run that the store has lost since the case was judged may have gone differently.
@@ -69,15 +69,6 @@ impl View {
         let entry = listing.entry();
         (entry.finding.verification == Verification::Done)
             .then(|| Digest::key(&(entry.digest, listing.marker(), self.verifier.key())))
-    }
-
-    /// The errors, as this edition's reader may see them. Their cases are in no catalog, so any of
-    /// them may be gated.
-    pub fn screened_errors(&self) -> Vec<Problem> {
-        match self.catalog.edition {
-            Edition::Public => self.errors.iter().cloned().map(screened).collect(),
-            Edition::Member => self.errors.to_vec(),
-        }
     }
 
     pub fn search_text(&self, listing: &Listing) -> Result<String> {

@@ -1,7 +1,7 @@
 //! `casebook build`: the whole pipeline.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
@@ -11,10 +11,10 @@ use crate::archive::{Archive, Scope, View};
 use crate::cli::{self, Common};
 use crate::console::{self, Progress, Reporting};
 use crate::model::words::{count, thousands};
-use crate::model::{Digest, Edition, Kind, Problem, Problems};
+use crate::model::{Addresses, Digest, Edition, Kind, Problem, Problems};
 use crate::output::{Changes, Committed, Output, OutputKind};
 use crate::render::{self, Job, Renderer};
-use crate::site::Site;
+use crate::site::{BaseUrl, Site};
 
 pub struct Request<'r> {
     pub common: &'r Common,
@@ -29,6 +29,9 @@ pub struct Built {
     pub view: View,
     /// What `--keep-going` went past.
     pub skipped: Problems,
+    pub base_url: Option<BaseUrl>,
+    rendered_pages: usize,
+    duration: Duration,
 }
 
 /// A job whose files are not in the output as they should be.
@@ -48,19 +51,21 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
         render: render::Options {
             edition: args.edition,
             base_url: args.base_url.clone(),
+            addresses: Addresses::Files,
             search: !args.no_search,
         },
         keep_going: args.keep_going,
     };
-    build(&site, &request)?.skipped.or(())
+    let built = build(&site, &request)?;
+    built.report();
+    built.skipped.or(())
 }
 
 pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     let verifier = request.common.verifier(site)?;
     let started = Instant::now();
     let edition = request.render.edition;
-    let kind = OutputKind::Site(edition);
-    let output = Output::open(site, request.out, kind)?;
+    let output = Output::open(site, request.out, OutputKind::Site(edition))?;
     let mut problems = Problems::default();
     let renderer = problems.keep(Renderer::new(site, &request.render));
 
@@ -70,6 +75,13 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     let view = archive.view(edition);
     console::report(&archive.warnings());
     problems.extend(view.errors.iter().cloned());
+    let leaks = match edition {
+        Edition::Public if !view.catalog.blocked => verifying::scan_site_files(site, &archive),
+        _ => Problems::default(),
+    };
+    // Not even `--keep-going` writes such a file.
+    let must_stop = !leaks.is_empty() || !request.keep_going;
+    problems.extend(leaks);
     if view.catalog.blocked && request.keep_going {
         console::notice(
             "a file's gating markers are unknown, so no public output is written even with --keep-going",
@@ -82,26 +94,27 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
         );
     }
     problems.extend(renderer.faults(&view.catalog));
-    if !problems.is_empty() && !request.keep_going {
+    if !problems.is_empty() && must_stop {
         problems.extend(template_errors(&renderer, &view));
         return Err(problems);
     }
 
-    let Some(rendered) = problems.keep(write(&renderer, &view, &output)) else {
+    let Some(rendered_pages) = problems.keep(write(&renderer, &view, &output)) else {
         return Err(problems);
     };
     let Some(output) = problems.keep(output.commit()) else { return Err(problems) };
-    let (folder, cases) = (output.folder.display(), count(view.catalog.case_count(), "case"));
-    let seconds = started.elapsed().as_secs_f64();
-    console::say(format!("Built the {} in {folder}: {cases}, {seconds:.2} s", kind.name()));
-    let built = Built { output, archive, view, skipped: problems };
-    built.report(rendered);
-    Ok(built)
+    let (base_url, duration) = (renderer.base_url, started.elapsed());
+    Ok(Built { output, archive, view, skipped: problems, base_url, rendered_pages, duration })
 }
 
 impl Built {
-    fn report(&self, rendered_pages: usize) {
-        let pages = self.view.catalog.case_count() + self.view.catalog.withdrawals().count();
+    pub fn report(&self) {
+        let (catalog, rendered_pages) = (&self.view.catalog, self.rendered_pages);
+        let (kind, folder) =
+            (OutputKind::Site(catalog.edition).name(), self.output.folder.display());
+        let (cases, seconds) = (count(catalog.case_count(), "case"), self.duration.as_secs_f64());
+        console::say(format!("Built the {kind} in {folder}: {cases}, {seconds:.2} s"));
+        let pages = catalog.case_count() + catalog.withdrawals().count();
         let [verified, rendered, reused] =
             [self.archive.examined(), rendered_pages, pages - rendered_pages].map(thousands);
         console::say(format!(

@@ -4,13 +4,13 @@ use rayon::prelude::*;
 
 use super::tally;
 use super::verifying::{self, OnLoadErrors};
-use crate::archive::{Archive, Scope};
+use crate::archive::{Archive, Scope, leaks};
 use crate::cli;
 use crate::console::{self, Progress};
 use crate::model::words::{count, thousands};
-use crate::model::{DatasetSplit, Problems};
+use crate::model::{DatasetSplit, Edition, Problems};
 use crate::output::{Output, OutputKind};
-use crate::render::dataset::{self, Shard, Splits};
+use crate::render::dataset::{self, Shard, Splits, Version};
 use crate::site::Site;
 
 pub fn run(site: &Site, args: &cli::Export) -> Result<(), Problems> {
@@ -21,6 +21,9 @@ pub fn run(site: &Site, args: &cli::Export) -> Result<(), Problems> {
     let view = archive.view(args.edition);
     console::report(&archive.warnings());
     Problems(view.errors.to_vec()).or(())?;
+    if args.edition == Edition::Public {
+        leaks::scan_config(site, &archive.secrets()).or(())?;
+    }
 
     let shards = dataset::shards(&view.catalog, &mut Splits::new(archive.entries()));
     let progress = Progress::start("Exporting", view.catalog.case_count() as u64);
@@ -41,6 +44,8 @@ pub fn run(site: &Site, args: &cli::Export) -> Result<(), Problems> {
     });
     let cases = count(view.catalog.case_count(), "case");
     console::say(format!("Exported {cases} to {}: {}", folder.display(), split_sizes.join(", ")));
+    let version = Version::new(&summaries);
+    console::say(format!("  version {version}, from the shards' SHA-256 {}", version.digest));
     tally::report(&archive);
     Ok(())
 }

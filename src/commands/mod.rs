@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod diff;
 mod export;
 mod publish;
 mod scaffold;
@@ -24,6 +25,7 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
             build::run(&args)
         }
         Command::Check(args) => check::run(&open_site(&args.common)?, &args),
+        Command::Diff(args) => diff::run(&open_site(&args.common)?, &args),
         Command::Score(args) => score::run(&open_site(&args.common)?, &args),
         Command::Init { dir } => scaffold::init(&dir),
         Command::New(args) => scaffold::new(&open_site(&args.common)?, &args),

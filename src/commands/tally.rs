@@ -1,5 +1,7 @@
 //! What a run's evidence adds up to.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::archive::Archive;
@@ -40,14 +42,23 @@ impl Tally {
     }
 }
 
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [self.executed, self.reproduced, self.recorded];
+        let (total, [executed, reproduced, recorded]) =
+            (count(counts.iter().sum(), "stage"), counts.map(thousands));
+        write!(
+            f,
+            "{total}: {executed} executed, {reproduced} reproduced by a solver, {recorded} only recorded"
+        )
+    }
+}
+
 /// What ran, for a summary; and why nothing did, where that cost the site some evidence.
 pub fn report(archive: &Archive) {
-    let Tally { executed, reproduced, recorded, programs } = Tally::new(archive);
-    let total = count(executed + reproduced + recorded, "stage");
-    let [executed, reproduced, recorded] = [executed, reproduced, recorded].map(thousands);
-    console::say(format!(
-        "  {total}: {executed} executed, {reproduced} reproduced by a solver, {recorded} only recorded"
-    ));
+    let tally = Tally::new(archive);
+    console::say(format!("  {tally}"));
+    let programs = tally.programs;
     match &archive.verifier().programs {
         _ if programs == 0 => {}
         Programs::Run(python) => {

@@ -1,8 +1,9 @@
 //! Running programs can take an hour, so what is wrong without them is told first.
 
-use crate::archive::Archive;
+use crate::archive::{Archive, leaks};
 use crate::console;
-use crate::model::Edition;
+use crate::model::{Edition, Problem, Problems};
+use crate::site::Site;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum OnLoadErrors {
@@ -22,4 +23,12 @@ pub fn verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoadErr
         }
     }
     archive.verify();
+}
+
+/// Returns the errors, and tells of the files that could not be opened.
+pub fn scan_site_files(site: &Site, archive: &Archive) -> Problems {
+    let found = leaks::scan_site_files(site, &archive.secrets());
+    let (errors, warnings): (Vec<_>, Vec<_>) = found.into_iter().partition(Problem::is_error);
+    console::report(&warnings);
+    errors.into()
 }

@@ -1,7 +1,7 @@
 //! The one place where problems become text. The terminal and the preview show the same lines.
 
 use crate::model::words::thousands;
-use crate::model::{Problem, Severity};
+use crate::model::{Kind, Problem, Severity};
 
 const SHOWN_ERRORS: usize = 20;
 const SHOWN_WARNINGS: usize = 5;
@@ -17,18 +17,21 @@ pub enum Line {
     More(String),
 }
 
-/// Warnings first, so that errors end up nearest the prompt.
+/// Errors last, so that they end up nearest the prompt. A gating warning may be the only sign of a
+/// leak, and is never left out.
 pub fn draw(problems: &[Problem]) -> Vec<Line> {
+    let (errors, warnings): (Vec<_>, Vec<_>) = problems.iter().partition(|found| found.is_error());
+    let (about_gating, other_warnings): (Vec<_>, Vec<_>) =
+        warnings.into_iter().partition(|warning| warning.kind == Kind::Gating);
     let mut lines = Vec::new();
-    for (severity, limit) in [(Severity::Warning, SHOWN_WARNINGS), (Severity::Error, SHOWN_ERRORS)]
+    for (alike, limit) in
+        [(other_warnings, SHOWN_WARNINGS), (about_gating, usize::MAX), (errors, SHOWN_ERRORS)]
     {
-        let mut alike = problems.iter().filter(|problem| problem.severity == severity);
-        for problem in alike.by_ref().take(limit) {
+        for problem in alike.iter().take(limit) {
             draw_one(problem, &mut lines);
         }
-        let left_out = alike.count();
-        if left_out > 0 {
-            lines.push(Line::More(format!("… and {} more", thousands(left_out))));
+        if alike.len() > limit {
+            lines.push(Line::More(format!("… and {} more", thousands(alike.len() - limit))));
         }
     }
     lines
@@ -53,7 +56,6 @@ fn draw_one(problem: &Problem, lines: &mut Vec<Line>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Kind;
 
     #[test]
     fn a_problem_is_drawn_with_its_place_excerpt_and_remedy() {

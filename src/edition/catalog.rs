@@ -55,12 +55,17 @@ struct Shelf {
 }
 
 impl Catalog {
-    pub fn new(entries: &[Arc<Entry>], gates: &Gates, edition: Edition) -> Self {
+    /// From the entries that are [settled](super::settle) and may be shown, with the clashes of the rest.
+    pub fn new(
+        settled: &[&Arc<Entry>],
+        clashes: Vec<Problem>,
+        gates: &Gates,
+        edition: Edition,
+    ) -> Self {
         let blocked = gates.incomplete && edition == Edition::Public;
-        let mut catalog = Self { edition, blocked, ..Self::default() };
-        let settled = clashes::settle(entries, &mut catalog.clashes);
+        let mut catalog = Self { edition, blocked, clashes, ..Self::default() };
         if !blocked {
-            catalog.admit(&settled, gates);
+            catalog.admit(settled, gates);
             catalog.group();
             catalog.categories = catalog.categorise();
         }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::words::clip;
-use crate::model::{Digest, Entry, Kind, Problem, is_device_name};
+use crate::model::{CaseId, Digest, Entry, Kind, Problem, is_device_name};
 
 const SLUG_LIMIT: usize = 60;
 
@@ -20,8 +20,12 @@ pub fn slug(name: &str) -> String {
 }
 
 /// The entries that can stand together, in ID order.
-pub fn settle<'e>(entries: &'e [Arc<Entry>], problems: &mut Vec<Problem>) -> Vec<&'e Arc<Entry>> {
-    let mut settled = unique_ids(entries, problems);
+pub fn settle<'e>(
+    entries: &'e [Arc<Entry>],
+    free_id: &dyn Fn() -> Option<CaseId>,
+    problems: &mut Vec<Problem>,
+) -> Vec<&'e Arc<Entry>> {
+    let mut settled = unique_ids(entries, free_id, problems);
     let refused = colliding_categories(&settled, problems);
     settled.retain(|entry| !category(entry).is_some_and(|name| refused.contains(name)));
     report_shared_folder_names(&settled, problems);
@@ -33,7 +37,11 @@ fn clash(entry: &Entry, message: String, remedy: &str) -> Problem {
 }
 
 /// Leaves out all that share an ID: there is no telling which of them is meant.
-fn unique_ids<'e>(entries: &'e [Arc<Entry>], problems: &mut Vec<Problem>) -> Vec<&'e Arc<Entry>> {
+fn unique_ids<'e>(
+    entries: &'e [Arc<Entry>],
+    free_id: &dyn Fn() -> Option<CaseId>,
+    problems: &mut Vec<Problem>,
+) -> Vec<&'e Arc<Entry>> {
     let mut named: Vec<_> =
         entries.iter().filter_map(|entry| Some((entry.finding.id()?, entry))).collect();
     named.sort_by_key(|(id, _)| *id);
@@ -44,7 +52,11 @@ fn unique_ids<'e>(entries: &'e [Arc<Entry>], problems: &mut Vec<Problem>) -> Vec
             [(_, only)] => unique.push(*only),
             [(id, first), others @ ..] => {
                 let message = format!("duplicate ID: {id} is in {} too", first.place());
-                let remedy = "give each case its own ID; letter case does not tell IDs apart";
+                let next =
+                    free_id().map(|id| format!(": the next free one is {id}")).unwrap_or_default();
+                let remedy = &format!(
+                    "give each case its own ID{next}. Letter case does not tell IDs apart"
+                );
                 problems
                     .extend(others.iter().map(|(_, other)| clash(other, message.clone(), remedy)));
             }

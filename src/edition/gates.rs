@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::model::{Entry, Finding, Gating, Marker, Marking};
+use crate::model::{Entry, Finding, Gating, Marker, Marking, Visibility};
 
 #[derive(Default)]
 pub struct Gates {
@@ -78,6 +78,14 @@ impl Gates {
 
     pub fn withholds_repair(&self, finding: &Finding) -> bool {
         finding.family().and_then(|family| self.marker(family)).is_some_and(|marker| marker.repair)
+    }
+
+    /// Whether nothing of a record is withheld, as far as can be known.
+    pub fn leaves_open(&self, finding: &Finding) -> bool {
+        let is_open = finding.kinship().is_some_and(|kinship| {
+            kinship.visibility == Visibility::Public && self.marker(&kinship.family).is_none()
+        });
+        is_open && !self.incomplete
     }
 
     pub fn bars(&self, family: &str) -> bool {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::catalog::{Catalog, Mechanism};
 use crate::model::words::clip;
 use crate::model::{
-    CaseId, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance, Summary,
+    CaseId, Correction, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance, Summary,
 };
 
 /// Siblings and related mechanisms that one page links to.
@@ -81,7 +81,7 @@ impl<'c> Listing<'c> {
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    /// In lower case.
+    /// As families are matched.
     pub fn family(&self) -> &'c str {
         self.entry.finding.family().unwrap_or_default()
     }
@@ -102,8 +102,15 @@ impl<'c> Listing<'c> {
         self.summary.date.filter(|_| self.shows(Provenance::DATE_PATH))
     }
 
+    /// None if a marker withholds any part of them.
+    pub fn corrections(&self) -> &'c [Correction] {
+        let mut withheld = self.withheld().into_iter().flat_map(Marker::paths);
+        let is_withheld = withheld.any(|path| path.split('.').next() == Some(Correction::KEY));
+        if is_withheld { &[] } else { &self.summary.corrections }
+    }
+
     pub fn repair(&self) -> Repair {
-        match (self.marker(), self.summary.repair) {
+        match (self.marker(), self.summary.repair_language) {
             (Some(Marker { repair: true, .. }), _) => Repair::Gated,
             (_, Some(_)) => Repair::Open,
             (_, None) => Repair::Missing,
@@ -151,8 +158,7 @@ impl<'c> Listing<'c> {
 
     /// A problem with this case, in words that this edition's reader may see.
     pub fn screen(&self, problem: Problem) -> Problem {
-        let withholds_repair = self.withheld().is_some_and(|marker| marker.repair);
-        if withholds_repair { super::screened(problem) } else { problem }
+        if self.withheld().is_some() { super::screened(problem) } else { problem }
     }
 }
 

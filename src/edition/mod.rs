@@ -10,6 +10,8 @@
 
 mod catalog;
 mod clashes;
+pub mod copies;
+mod free_ids;
 mod gates;
 mod giveaways;
 mod listing;
@@ -18,9 +20,10 @@ mod screen;
 mod split;
 
 pub use catalog::{Catalog, Category};
-pub use clashes::slug;
+pub use clashes::{settle, slug};
+pub use free_ids::{KEPT_IDS, next_free_id};
 pub use gates::Gates;
-pub use giveaways::giveaways;
+pub use giveaways::{open_beside_gated, open_copies};
 pub use listing::{Listing, Repair};
 pub use published::{Published, VerifiedStage};
 pub use screen::screened;

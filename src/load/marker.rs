@@ -1,7 +1,7 @@
 //! Reading a `member_only` marker. Anything doubtful here is an error, and never "not gated".
 
 use crate::model::words::clip;
-use crate::model::{Kind, Marker, Problem, Result, Stage, Value};
+use crate::model::{Kind, Marker, Problem, Prose, Result, Stage, Value, names};
 
 /// A slip in one of these would publish what was meant to be kept back.
 const GUARDED_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
@@ -24,13 +24,14 @@ const ALWAYS_PUBLIC: [&str; 13] = [
 
 pub fn read(record: &Value) -> Result<Option<Marker>> {
     refuse_slips(record)?;
+    refuse_misplaced(record)?;
     let Some(written) = record.get(Marker::KEY) else { return Ok(None) };
     let mut keys = written.fields().map(|(key, _)| key);
     if let Some(key) = keys.find(|key| !["stages", "fields", "note"].contains(key)) {
         return Err(unclear(format!("it has the unknown key `{}`", clip(key, 40))));
     }
     let mut marker = Marker { note: written.text("note").map(str::to_owned), ..Marker::default() };
-    for stage in names(written, "stages")? {
+    for stage in listed(written, "stages")? {
         if !stage.eq_ignore_ascii_case(Stage::Fixed.name()) {
             let stage = clip(stage, 40);
             let cause = format!("it names the stage \"{stage}\", and only `fixed` can be withheld");
@@ -38,7 +39,7 @@ pub fn read(record: &Value) -> Result<Option<Marker>> {
         }
         marker.repair = true;
     }
-    for path in names(written, "fields")? {
+    for path in listed(written, "fields")? {
         withhold(&mut marker, path.to_ascii_lowercase())?;
     }
     if !marker.repair
@@ -64,6 +65,36 @@ fn refuse_slips(record: &Value) -> Result<()> {
     Ok(())
 }
 
+/// Only a marker at the top of a record counts.
+fn refuse_misplaced(record: &Value) -> Result<()> {
+    for section in ["implementations", "verification", "provenance"] {
+        let Some(fields) = record.get(section) else { continue };
+        let mut parts = fields.fields().map(|(_, part)| part).chain([fields]);
+        if parts
+            .any(|part| part.get(Marker::KEY).is_some_and(|found| found.as_bool() != Some(false)))
+        {
+            return Err(unclear(format!(
+                "it stands inside `{section}`, and not at the top of the record"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a marker could name this dotted path.
+pub fn can_be_withheld(path: &str) -> bool {
+    let mut marker = Marker::default();
+    withhold(&mut marker, path.to_ascii_lowercase()).is_ok() && !marker.repair
+}
+
+/// Not so in a gated record as it was published.
+pub fn holds_repair(record: &Value) -> bool {
+    let lacks_stage = record
+        .get("implementations")
+        .is_some_and(|stages| stages.get(Stage::Fixed.name()).is_none());
+    !lacks_stage || record.get(Prose::Repair.key()).is_some()
+}
+
 fn withhold(marker: &mut Marker, path: String) -> Result<()> {
     match path.split('.').collect::<Vec<_>>()[..] {
         ["implementations" | "verification", "fixed", ..] => {
@@ -84,7 +115,7 @@ fn withhold(marker: &mut Marker, path: String) -> Result<()> {
     Ok(())
 }
 
-fn names<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
+fn listed<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
     let Some(list) = marker.get(key) else { return Ok(Vec::new()) };
     let names = list
         .items()
@@ -95,11 +126,14 @@ fn names<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
 /// Whether a name is another but for letter case and a typing mistake or two.
 fn is_slip_for(name: &str, meant: &str) -> bool {
     let slips = if meant.len() > 9 { 2 } else { 1 };
-    let initial = name.trim_start().get(..1).unwrap_or_default();
-    name != meant
-        && name.len().abs_diff(meant.len()) <= slips
-        && meant[..1].eq_ignore_ascii_case(initial)
-        && strsim::osa_distance(&name.to_ascii_lowercase(), meant) <= slips
+    // Every key of every record comes here, and nearly all are plainly something else.
+    if name == meant || (name.is_ascii() && name.trim().len().abs_diff(meant.len()) > slips) {
+        return false;
+    }
+    let looks = names::by_looks(name);
+    looks.len().abs_diff(meant.len()) <= slips
+        && looks.starts_with(&meant[..1])
+        && strsim::osa_distance(&looks, meant) <= slips
 }
 
 /// Whether a path that does not withhold the repair was probably meant to.
@@ -157,6 +191,8 @@ mod tests {
             r#"{"member_only": {"fields": ["implementation.fixed"]}}"#,
             r#"{"members_only": {"stages": ["fixed"]}}"#,
             r#"{"Visibility": "private"}"#,
+            r#"{"\ufeffm\u0435mber_\u043enly": {"stages": ["fixed"]}}"#,
+            r#"{"implementations": {"fixed": {"member_only": true}}}"#,
         ] {
             assert_eq!(
                 marker_in(record).map_err(|error| error.kind),

@@ -13,6 +13,7 @@ mod case;
 mod fixtures;
 mod front_matter;
 mod marker;
+mod near_miss;
 pub mod pages;
 pub mod python;
 mod records;
@@ -22,11 +23,12 @@ mod shape;
 mod source;
 mod triage;
 
+pub use marker::can_be_withheld;
 pub use records::{Unread, read, reread};
 pub use source::{discover, source_at};
 pub use triage::{Loaded, Outcome, triage};
 
-use crate::model::{Case, Entry, Fields, Problems, Result};
+use crate::model::{Case, Entry, Fields, Marker, Problem, Problems, Result};
 
 /// The case that an entry stands for, from its file.
 pub fn case_at(entry: &Entry) -> Result<Case, Problems> {
@@ -41,4 +43,9 @@ pub fn fields_at(entry: &Entry) -> Result<Fields> {
 /// Nothing if the record lacks what a case needs, as a withdrawn one may.
 pub fn case_if_whole(entry: &Entry) -> Result<Option<Case>> {
     reread(entry).map(|record| case::case(record).ok())
+}
+
+/// A path of a sibling's marker that nearly matches one of this record's fields.
+pub fn near_miss_at(entry: &Entry, marker: &Marker) -> Result<Option<Problem>> {
+    reread(entry).map(|record| near_miss::near_miss(&record, marker))
 }

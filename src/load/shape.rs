@@ -111,8 +111,10 @@ pub const RECORD: &[Field] = &[
     optional("verification", Object(&per_stage(RUN)), "Each stage's recorded run"),
     optional("provenance", Object(&[]), "When and with what the runs were recorded"),
     optional("sha256", Text, "The case digest"),
+    optional("corrections", Any, "A list of {date, note}, shown on the page and in the feed"),
     optional("withdrawn", Text, "Why the case is withdrawn; it then needs no other field but `id`"),
     optional("member_only", Object(MARKER), "What the public edition withholds"),
+    optional("open_copy_of", Any, "The ID of a gated case whose repair this one is meant to show"),
     optional("visibility", Any, "Anything but `public` keeps the case out of the public edition"),
 ];
 

@@ -1,11 +1,12 @@
 //! What a record turns out to be: a case, a withdrawal or a mistake. Whichever it is, it has its
 //! part in gating.
 
+use super::near_miss::near_miss;
 use super::{Unread, case, marker};
 use crate::model::words::clip;
 use crate::model::{
-    Case, CaseId, Fields, Gating, Kind, Kinship, Marking, Problem, Problems, Prose, Result,
-    Reveals, Value, Visibility, Withdrawal,
+    Case, CaseId, Correction, Fields, Gating, Kind, Kinship, Marker, Marking, Problem, Problems,
+    Prose, Result, Reveals, Value, Visibility, Withdrawal, names,
 };
 
 /// Characters of a withdrawal's reason that its notice shows.
@@ -19,7 +20,8 @@ pub struct Loaded {
 
 pub enum Outcome {
     Case(Box<Case>),
-    Withdrawn(Withdrawal),
+    /// With the case that it was, if it is still whole.
+    Withdrawn(Withdrawal, Option<Box<Case>>),
     Invalid(Option<CaseId>),
 }
 
@@ -34,7 +36,9 @@ pub fn triage(record: Result<Value, Unread>) -> Loaded {
     };
     let gating = gating(&record);
     let outcome = match record.get("withdrawn") {
-        Some(reason) => withdrawal(&record, reason).map(Outcome::Withdrawn),
+        Some(reason) => withdrawal(&record, reason).map(|withdrawal| {
+            Outcome::Withdrawn(withdrawal, case::case(record.clone()).ok().map(Box::new))
+        }),
         None => case::case(record.clone()).map(|case| Outcome::Case(Box::new(case))),
     };
     let outcome = match outcome {
@@ -48,6 +52,8 @@ pub fn triage(record: Result<Value, Unread>) -> Loaded {
     if let Outcome::Case(case) = &outcome {
         problems.extend(near_public(&record, &case.fields));
         problems.extend(unread_date(&record, &case.fields));
+        problems.extend(unread_correction(&record, case.marker.as_ref()));
+        problems.extend(case.marker.as_ref().and_then(|marker| near_miss(&record, marker)));
     }
     if gating == Gating::Unknown {
         let message = "the record has a `member_only` marker, but no `family` for it to gate";
@@ -64,24 +70,35 @@ fn own_up_to_excerpt(mut problem: Problem) -> Problem {
 }
 
 fn gating(record: &Value) -> Gating {
-    let family = record.text(Prose::Family.key()).unwrap_or_default().trim().to_lowercase();
+    let written = record.text(Prose::Family.key()).unwrap_or_default();
+    let family = names::by_looks(written);
     let is_marked = |value: &Value| !matches!(marker::read(value), Ok(None));
     if family.is_empty() && record.holds(is_marked) {
         return Gating::Unknown;
     }
     let marking = match marker::read(record) {
         Ok(None) => Marking::Open,
+        Ok(Some(marker)) if near_miss(record, &marker).is_some_and(|miss| miss.is_error()) => {
+            Marking::Unclear
+        }
         Ok(Some(marker)) => Marking::Marked(marker),
         Err(_) => Marking::Unclear,
     };
-    let solver = case::solver_for(record).map(|solver| solver.name.into());
-    Gating::Known(Kinship { family, solver, marking })
+    Gating::Known(Kinship {
+        spelling: Some(written.trim().to_lowercase()).filter(|spelling| *spelling != family),
+        solver: case::solver_for(record).map(|solver| solver.name.into()),
+        visibility: Visibility::read(record),
+        open_copy_of: record.text("open_copy_of").and_then(|id| id.parse().ok()),
+        family,
+        marking,
+    })
 }
 
 /// Such a record needs no other field but its ID.
 fn withdrawal(record: &Value, reason: &Value) -> Result<Withdrawal, Problems> {
     let mut problems = Problems::default();
-    problems.keep(marker::read(record));
+    let marker = problems.keep(marker::read(record)).flatten();
+    problems.extend(marker.and_then(|marker| near_miss(record, &marker)).filter(Problem::is_error));
     let id = problems.keep(CaseId::parse(record.text("id").unwrap_or_default()));
     let reason = reason.as_str().unwrap_or_default().trim();
     if reason.is_empty() {
@@ -95,6 +112,7 @@ fn withdrawal(record: &Value, reason: &Value) -> Result<Withdrawal, Problems> {
         reason: clip(reason, REASON_LENGTH),
         group: fields.group(),
         visibility: fields.visibility,
+        repair: None,
     })
 }
 
@@ -115,4 +133,18 @@ fn unread_date(record: &Value, fields: &Fields) -> Option<Problem> {
         Problem::warning(Kind::Shape, message)
             .remedy("write it year first, as 2026-09-29 or 2026-09-29T14:49:31Z")
     })
+}
+
+/// A published record may lack the part of one that its marker withholds.
+fn unread_correction(record: &Value, marker: Option<&Marker>) -> Option<Problem> {
+    let is_withheld =
+        |part| marker.is_some_and(|marker| marker.covers(&format!("{}.{part}", Correction::KEY)));
+    let unread = Correction::listed(record).position(|correction| correction.is_none());
+    let number = unread.filter(|_| !["date", "note"].into_iter().any(is_withheld))? + 1;
+    let message =
+        format!("correction {number} lacks a `note` or a readable `date`, so it is not shown");
+    Some(
+        Problem::warning(Kind::Shape, message)
+            .remedy(r#"write it as {"date": "2026-09-29", "note": "…"}, year first"#),
+    )
 }

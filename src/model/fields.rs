@@ -25,7 +25,7 @@ pub enum Prose {
 }
 
 impl Prose {
-    const ALL: [Self; 12] = [
+    pub const ALL: [Self; 12] = [
         Self::Title,
         Self::Category,
         Self::Family,
@@ -77,6 +77,15 @@ pub enum Visibility {
     Private,
 }
 
+impl Visibility {
+    pub fn read(record: &Value) -> Self {
+        match record.get("visibility").map(Value::as_str) {
+            None | Some(Some("public")) => Self::Public,
+            Some(_) => Self::Private,
+        }
+    }
+}
+
 /// Any of these may be absent: a marker can withhold most, and a withdrawn record needs none.
 #[derive(Clone)]
 pub struct Fields {
@@ -87,6 +96,34 @@ pub struct Fields {
     pub case_digest: Option<Arc<str>>,
     pub visibility: Visibility,
     pub provenance: Provenance,
+    /// Those that can be read, earliest first.
+    pub corrections: Vec<Correction>,
+}
+
+/// A note that a published case was changed.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Correction {
+    pub date: Timestamp,
+    pub note: String,
+}
+
+impl Correction {
+    pub const KEY: &str = "corrections";
+
+    /// Each entry, or nothing in its place if it lacks a date or a note.
+    pub fn listed(record: &Value) -> impl Iterator<Item = Option<Self>> {
+        let read = |entry: &Value| {
+            let note = Some(entry.text("note")?.trim()).filter(|note| !note.is_empty())?;
+            Some(Self { date: read_date(entry.text("date")?)?, note: note.into() })
+        };
+        let entries =
+            record.get(Self::KEY).map(|list| list.items().unwrap_or(std::slice::from_ref(list)));
+        entries.unwrap_or_default().iter().map(read)
+    }
+
+    pub fn day(&self) -> jiff::civil::Date {
+        jiff::tz::Offset::UTC.to_datetime(self.date).date()
+    }
 }
 
 #[derive(Clone)]
@@ -100,15 +137,15 @@ impl Fields {
     pub fn read(record: &Value) -> Self {
         let prose = |field: Prose| Some((field, record.shared_text(field.key())?));
         let provenance = |key| record.get("provenance")?.shared_text(key);
+        let mut corrections: Vec<_> = Correction::listed(record).flatten().collect();
+        corrections.sort_by_key(|correction| correction.date);
         Self {
+            corrections,
             prose: Prose::ALL.into_iter().filter_map(prose).collect(),
             variant: record.get("variant").and_then(Value::as_int),
             checks: record.get("checks").and_then(Value::as_int),
             case_digest: record.shared_text("sha256").filter(|text| !text.trim().is_empty()),
-            visibility: match record.get("visibility").map(Value::as_str) {
-                None | Some(Some("public")) => Visibility::Public,
-                Some(_) => Visibility::Private,
-            },
+            visibility: Visibility::read(record),
             provenance: Provenance {
                 python: provenance("python"),
                 generated_at: provenance("generated_at"),
@@ -141,9 +178,18 @@ impl Provenance {
     /// The path by which a marker withholds [`Self::date`].
     pub const DATE_PATH: &str = "provenance.generated_at";
 
-    /// When the record was made. A time without an offset counts as UTC.
+    /// When the record was made.
     pub fn date(&self) -> Option<Timestamp> {
-        let text = self.generated_at.as_deref()?.trim();
-        text.parse().ok().or_else(|| jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok())
+        read_date(self.generated_at.as_deref()?)
     }
+}
+
+/// Year first. A time without an offset counts as UTC.
+fn read_date(text: &str) -> Option<Timestamp> {
+    let text = text.trim();
+    let civil = || text.parse().ok();
+    let day = || {
+        Some(jiff::civil::Date::strptime("%Y-%m-%d", text.replace(['/', '.'], "-")).ok()?.into())
+    };
+    text.parse().ok().or_else(|| jiff::tz::Offset::UTC.to_timestamp(civil().or_else(day)?).ok())
 }

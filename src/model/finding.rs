@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::words::clip;
 use super::{
-    Case, CaseId, Digest, Language, Marking, Problem, Prose, Stages, Strength, Visibility,
+    Case, CaseId, Correction, Digest, Language, Marking, Problem, Prose, RepairTraces, Stages,
+    Strength, Traces, Visibility,
 };
 
 /// Characters of a title or an abstract that a listing shows.
 const LISTED_LENGTH: usize = 300;
+const LISTED_NOTE_LENGTH: usize = 1000;
+const LISTED_CORRECTIONS: usize = 30;
 
 #[derive(Serialize, Deserialize)]
 pub struct Finding {
@@ -42,10 +45,15 @@ pub enum Gating {
 /// The mechanism that a record belongs to, and what it asks to be withheld of it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Kinship {
-    /// Trimmed and in lower case, so that a stray capital cannot free a sibling's repair.
+    /// [By its looks](super::names::by_looks), so that no stray character can free a sibling's repair.
     pub family: String,
+    /// Only trimmed and in lower case, if that is something else. It picks the dataset's split.
+    pub spelling: Option<String>,
     pub solver: Option<String>,
     pub marking: Marking,
+    pub visibility: Visibility,
+    /// The gated case whose repair this mechanism means to show.
+    pub open_copy_of: Option<CaseId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,6 +72,8 @@ pub struct Withdrawal {
     pub reason: String,
     pub group: Option<String>,
     pub visibility: Visibility,
+    /// If the record still has one, which may be withheld.
+    pub repair: Option<RepairTraces>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,26 +85,28 @@ pub struct Summary {
     pub lead: Option<String>,
     pub variant: Option<i64>,
     pub date: Option<Timestamp>,
+    /// The latest, for the feed.
+    pub corrections: Box<[Correction]>,
     pub visibility: Visibility,
     /// Changes with the fields in [`Prose::SEARCHED`].
     pub prose_key: Digest,
-    pub repair: Option<RepairSource>,
+    /// Absent if the record has no repair.
+    pub repair_language: Option<Language>,
+    pub traces: Traces,
     /// How many stages are Python.
     pub programs: usize,
     /// Absent until the case has been verified.
     pub strengths: Option<Stages<Strength>>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct RepairSource {
-    pub digest: Digest,
-    pub language: Language,
-}
-
 impl Summary {
-    pub fn new(case: &Case) -> Self {
+    pub fn new(case: &Case, traces: Traces) -> Self {
         let (fields, stages) = (&case.fields, &case.stages);
         let listed = |field| fields.trimmed(field).map(|text| clip(text, LISTED_LENGTH));
+        let listed_correction = |Correction { date, note }: &Correction| Correction {
+            date: *date,
+            note: clip(note, LISTED_NOTE_LENGTH),
+        };
         Self {
             id: case.id.clone(),
             title: listed(Prose::Title).unwrap_or_default(),
@@ -103,12 +115,19 @@ impl Summary {
             lead: listed(Prose::Abstract),
             variant: fields.variant,
             date: fields.provenance.date(),
+            corrections: fields
+                .corrections
+                .iter()
+                .rev()
+                .take(LISTED_CORRECTIONS)
+                .map(listed_correction)
+                .collect(),
             visibility: fields.visibility,
             prose_key: Digest::key(&Prose::SEARCHED.map(|field| fields.verbatim(field))),
-            repair: (stages.fixed.as_ref())
-                .map(|fixed| RepairSource { digest: fixed.digest, language: fixed.language }),
+            repair_language: stages.fixed.as_ref().map(|fixed| fixed.language),
             programs: stages.iter().filter(|stage| stage.language == Language::Python).count(),
             strengths: None,
+            traces,
         }
     }
 }
@@ -161,13 +180,22 @@ impl Finding {
         }
     }
 
-    pub fn repair(&self) -> Option<RepairSource> {
-        self.summary()?.repair
+    /// Whether it is a public case with a repair, which gating may yet withhold.
+    pub fn offers_repair(&self) -> bool {
+        self.is_public() && self.summary().is_some_and(|summary| summary.repair_language.is_some())
+    }
+
+    pub fn repair_traces(&self) -> Option<&RepairTraces> {
+        match &self.content {
+            Content::Nameless | Content::Invalid(_) => None,
+            Content::Withdrawn(withdrawal) => withdrawal.repair.as_ref(),
+            Content::Case(summary) => summary.traces.repair.as_ref(),
+        }
     }
 
     /// Whether the repair on the case's page is Rust, and so may be its solver's.
     pub fn has_rust_repair(&self) -> bool {
-        self.repair().is_some_and(|repair| repair.language == Language::Rust)
+        self.summary().is_some_and(|summary| summary.repair_language == Some(Language::Rust))
     }
 
     pub fn has_errors(&self) -> bool {

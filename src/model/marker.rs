@@ -45,9 +45,13 @@ impl Marker {
     /// Every withheld path.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let implied = if self.repair { &REPAIR_PATHS[..] } else { &[] };
-        let further =
-            self.fields.iter().map(String::as_str).filter(move |path| !implied.contains(path));
-        implied.iter().copied().chain(further)
+        implied.iter().copied().chain(self.further_paths())
+    }
+
+    /// Those that withholding the repair does not imply.
+    pub fn further_paths(&self) -> impl Iterator<Item = &str> {
+        let is_implied = |path: &&str| self.repair && REPAIR_PATHS.contains(path);
+        self.fields.iter().map(String::as_str).filter(move |path| !is_implied(path))
     }
 
     /// Whether the field at a dotted path is withheld, itself or as part of its parent.

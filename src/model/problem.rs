@@ -1,13 +1,14 @@
 //! What went wrong, where, and what to do about it. Code decides by a problem's typed fields;
 //! its words are for the printer alone.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Stage;
 use super::words::clip;
+use super::{CaseId, Stage};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -138,6 +139,15 @@ impl Problem {
     pub fn case(mut self, id: &str) -> Self {
         self.case = Some(clip(id, 80).into());
         self
+    }
+
+    pub fn case_id(&self) -> Option<CaseId> {
+        self.case.as_deref()?.parse().ok()
+    }
+
+    /// One that names no case may be about any.
+    pub fn is_about_any(&self, ids: &BTreeSet<CaseId>) -> bool {
+        self.case_id().is_none_or(|id| ids.contains(&id))
     }
 
     /// Whatever is said of the `fixed` stage is taken to quote it.

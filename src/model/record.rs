@@ -1,7 +1,10 @@
 //! A record as it came, unknown fields and key order included. Later steps can add what it lacks,
-//! take out what is withheld and write it, but cannot look inside.
+//! take out what is withheld, search its text and write it, but cannot look a field up.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::value::json;
+use super::words::clip;
 use super::{Digest, Fields, Implementation, Marker, Run, Stage, Value};
 
 /// What a computed case digest covers, before the digests of the two failing stages.
@@ -18,8 +21,35 @@ const DIGESTED: [&str; 10] = [
     "fixtures",
 ];
 
+/// The fields that have a part for each stage.
+const STAGED: [&str; 2] = ["implementations", "verification"];
+/// How many keys a [`FieldText`]'s path has at most, and how much of each.
+const PATH_DEPTH: usize = 3;
+const KEY_LENGTH: usize = 100;
+
 #[derive(Clone)]
 pub struct Record(Value);
+
+/// All the text at one path, a line for each piece: a program can come as a list of its lines.
+pub struct FieldText {
+    /// Dotted, as a marker names it. Empty for the record's own keys.
+    pub path: String,
+    pub text: Vec<u8>,
+}
+
+impl FieldText {
+    pub fn top_level_name(&self) -> &str {
+        self.path.split('.').next().unwrap_or_default()
+    }
+
+    /// Whether it is a stage's source or digest, or a part of its run.
+    pub fn is_of_a_stage(&self) -> bool {
+        matches!(
+            self.path.split('.').collect::<Vec<_>>()[..],
+            ["implementations", _, "source" | "sha256"] | ["verification", ..]
+        )
+    }
+}
 
 impl Record {
     pub fn new(value: Value) -> Self {
@@ -78,9 +108,68 @@ impl Record {
         self.0 = self.0.clone().or_with("sha256", case_digest);
     }
 
-    /// Less all that the marker withholds.
+    /// Less all that the marker withholds. With the repair goes every stage but the two that fail:
+    /// a `fixed_v2` or a `reference` is a repair too.
     pub fn redacted(&self, marker: &Marker) -> Self {
-        Self(without(&self.0, &marker.paths().collect::<Vec<_>>()))
+        let mut record = without(&self.0, &marker.paths().collect::<Vec<_>>());
+        for section in STAGED.into_iter().filter(|_| marker.repair) {
+            if let Some(stages) = record.get(section) {
+                let fails =
+                    |name: &str| [Stage::Broken, Stage::Attempt].map(Stage::name).contains(&name);
+                let failing = stages.fields().filter(|(name, _)| fails(name));
+                record = record
+                    .with(section, Value::dict(failing.map(|(name, part)| (name, part.clone()))));
+            }
+        }
+        Self(record)
+    }
+
+    /// The top-level fields that the two do not have alike, in alphabetical order.
+    pub fn differing_fields(&self, other: &Self) -> Vec<String> {
+        let [own, others] =
+            [self, other].map(|record| record.0.fields().collect::<BTreeMap<_, _>>());
+        let is_alike =
+            |name: &&str| own.get(name).zip(others.get(name)).is_some_and(|(a, b)| a.same(b));
+        let names: BTreeSet<_> = own.keys().chain(others.keys()).copied().collect();
+        names
+            .into_iter()
+            .filter(|name| !is_alike(name))
+            .map(|name| clip(name, KEY_LENGTH))
+            .collect()
+    }
+
+    /// Keys and values alike, in the order of their paths.
+    pub fn texts(&self) -> Vec<FieldText> {
+        let mut texts = BTreeMap::new();
+        collect_texts(&self.0, "", PATH_DEPTH, &mut texts);
+        texts.into_iter().map(|(path, text)| FieldText { path, text }).collect()
+    }
+}
+
+fn collect_texts(value: &Value, path: &str, depth: usize, texts: &mut BTreeMap<String, Vec<u8>>) {
+    let mut add = |piece: &[u8]| match texts.get_mut(path) {
+        Some(text) => text.extend(b"\n".iter().chain(piece)),
+        None => drop(texts.insert(path.into(), piece.into())),
+    };
+    match value {
+        Value::Str(text) => add(text.as_bytes()),
+        Value::Surrogates(_) => add(&json::to_vec(value)),
+        Value::List(items) => items.iter().for_each(|item| collect_texts(item, path, depth, texts)),
+        Value::Dict(pairs) => {
+            for (key, inner) in pairs.iter() {
+                collect_texts(key, path, depth, texts);
+                // Numbered keys are a list by other means.
+                match key.as_str().filter(|key| depth > 0 && key.parse::<u64>().is_err()) {
+                    Some(key) => {
+                        let dot = if path.is_empty() { "" } else { "." };
+                        let path = format!("{path}{dot}{}", clip(key, KEY_LENGTH));
+                        collect_texts(inner, &path, depth - 1, texts);
+                    }
+                    None => collect_texts(inner, path, depth, texts),
+                }
+            }
+        }
+        _ => {}
     }
 }
 

@@ -44,6 +44,16 @@ pub enum Route {
     DatasetSums,
 }
 
+/// Where a host serves a page without redirecting.
+#[derive(Clone, Copy, Default, Hash)]
+pub enum Addresses {
+    /// At `about.html` and `guide/index.html`.
+    #[default]
+    Files,
+    /// At `about` and `guide/`.
+    Bare,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CaseFile {
     Page,
@@ -192,9 +202,23 @@ impl Route {
         }
     }
 
+    pub fn is_text(&self) -> bool {
+        let content_type = self.content_type();
+        content_type.starts_with("text/")
+            || ["json", "xml", "javascript"].iter().any(|ending| content_type.ends_with(ending))
+    }
+
     /// Its path in an absolute URL. The home page is known by the base URL alone.
-    pub fn canonical(&self) -> String {
-        if *self == Self::Home { String::new() } else { self.path() }
+    pub fn canonical(&self, addresses: Addresses) -> String {
+        let path = self.path();
+        match (self, addresses, path.strip_suffix(".html")) {
+            (Self::Home, ..) => String::new(),
+            (_, Addresses::Bare, Some(page)) if page.ends_with("/index") => {
+                page.trim_end_matches("index").into()
+            }
+            (_, Addresses::Bare, Some(page)) => page.into(),
+            _ => path,
+        }
     }
 }
 

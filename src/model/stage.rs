@@ -31,6 +31,11 @@ impl Stage {
         }
     }
 
+    /// As a marker names it.
+    pub fn source_path(self) -> String {
+        format!("implementations.{self}.source")
+    }
+
     /// As a page counts them.
     pub fn number(self) -> usize {
         match self {

@@ -16,3 +16,15 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn thousands(number: usize) -> String {
     indicatif::HumanCount(number as u64).to_string()
 }
+
+/// Text that Markdown shows as it is, on one line.
+pub fn markdown_literal(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if "\\`*_[]<>|#&!~$".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(if c.is_control() { ' ' } else { c });
+    }
+    escaped
+}

@@ -4,10 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::manifest::{self, JOURNAL, MANIFEST};
-use super::{OutputKind, receipt};
-use crate::model::{Digest, Edition, Kind, Problem, Result};
+use super::{OutputKind, placement};
+use crate::model::{Digest, Kind, Problem, Result};
 use crate::site::Site;
-use crate::system::files;
 
 const LOCK: &str = ".casebook-lock";
 
@@ -35,8 +34,7 @@ pub enum State {
 
 impl Lease {
     pub fn take(site: &Site, folder: &Path, kind: OutputKind) -> Result<Self> {
-        site.refuse_overlap(folder)?;
-        refuse_other_kinds(site, folder, kind)?;
+        placement::check_output(site, folder, kind)?;
         refuse_foreign_folder(folder)?;
         let existed = folder.exists();
         let lock = lock(folder)?;
@@ -51,7 +49,7 @@ impl Lease {
         let mut known = Vec::new();
         for list in manifest.into_iter().chain(journal) {
             if list.kind != kind {
-                return Err(taken(folder, list.kind));
+                return Err(placement::taken(folder, list.kind));
             }
             known.extend(list.paths);
         }
@@ -91,30 +89,6 @@ fn refuse_foreign_folder(folder: &Path) -> Result<()> {
         return Err(problem.remedy("name an empty or new folder with --out"));
     }
     Ok(())
-}
-
-fn refuse_other_kinds(site: &Site, folder: &Path, kind: OutputKind) -> Result<()> {
-    let resolved = files::resolve(folder);
-    if kind.edition() == Edition::Member && resolved.ancestors().any(receipt::serves_the_public) {
-        return Err(taken(folder, OutputKind::Site(Edition::Public)));
-    }
-    let lies_in_default_folder = |other: &OutputKind| {
-        *other != kind && resolved.starts_with(files::resolve(&site.path(other.default_folder())))
-    };
-    let enclosing = || resolved.ancestors().skip(1).find_map(manifest::kind_in);
-    match OutputKind::ALL.into_iter().find(lies_in_default_folder).or_else(enclosing) {
-        Some(other) => Err(taken(folder, other)),
-        None => Ok(()),
-    }
-}
-
-fn taken(folder: &Path, by: OutputKind) -> Problem {
-    Problem::error(
-        Kind::Output,
-        format!("this is the folder of the {}, or lies inside it", by.name()),
-    )
-    .file(folder)
-    .remedy("give each edition a folder of its own")
 }
 
 /// The system releases the lock however the process ends.

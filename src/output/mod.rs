@@ -11,6 +11,7 @@ mod kind;
 mod lease;
 mod ledger;
 pub mod manifest;
+pub mod placement;
 pub mod receipt;
 mod staging;
 
@@ -22,8 +23,8 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::model::{Digest, File, Kind, Problem, Result};
-use crate::site::{CACHE, Site};
+use crate::model::{Digest, File, Kind, Problem, Result, Route};
+use crate::site::Site;
 use crate::system::{Lock, files};
 use lease::{Lease, State};
 use ledger::{Ledger, Placed, Unit};
@@ -36,6 +37,7 @@ pub struct Output {
     lease: Lease,
     ledger: Ledger,
     units: Mutex<Vec<Unit>>,
+    site: Site,
 }
 
 /// A complete output folder, locked until this is dropped.
@@ -66,12 +68,12 @@ impl Output {
     pub fn open(site: &Site, folder: Option<&Path>, kind: OutputKind) -> Result<Self> {
         let folder = &folder.map_or_else(|| site.path(kind.default_folder()), PathBuf::from);
         let name = Digest::key(&files::resolve(folder)).short();
-        let in_cache = |what| site.path(CACHE).join(format!("{what}-{name}"));
+        let in_cache = |what| site.cache().join(format!("{what}-{name}"));
         let (lease, ledger) =
             rayon::join(|| Lease::take(site, folder, kind), || Ledger::load(in_cache("ledger")));
         let lease = lease?;
         let staging = Staging::open(in_cache("staging"), folder);
-        Ok(Self { staging, lease, ledger, units: Mutex::default() })
+        Ok(Self { staging, lease, ledger, units: Mutex::default(), site: site.clone() })
     }
 
     /// Keeps the files that `key` gave last time, and says so, if they are all as they were left.
@@ -121,7 +123,7 @@ impl Output {
             |found: fs::Metadata| found.is_file() && found.len() == bytes.len() as u64;
         self.lease.knows(path)
             && file.symlink_metadata().is_ok_and(has_the_size)
-            && fs::read(file).is_ok_and(|found| found == bytes)
+            && files::has_content(&file, bytes)
     }
 
     pub fn commit(mut self) -> Result<Committed> {
@@ -136,7 +138,7 @@ impl Output {
 
     /// Takes every file, in path order.
     fn install(&mut self, placed: &[&Placed]) -> Result<Changes> {
-        let Self { staging, lease, .. } = self;
+        let Self { staging, lease, site, .. } = self;
         let folder = &lease.folder;
         let stale = stale_paths(&lease.known, placed);
         let staged = || placed.iter().filter(|file| file.staged).map(|file| &*file.line.path);
@@ -147,6 +149,9 @@ impl Output {
             return Ok(changes);
         }
 
+        for link in files::linked_folders(folder, staged().chain(stale.iter().copied())) {
+            placement::check_link(site, &link, lease.kind.edition())?;
+        }
         // Both lists are on disk before anything moves, so a full disk stops the build here.
         let carried_over = if lease.state == State::Incomplete { &lease.known[..] } else { &[] };
         let may_be_there = carried_over.iter().map(|path| &**path).chain(staged());
@@ -157,7 +162,7 @@ impl Output {
 
         // Old pages need their assets until they are replaced; anything else may be in a new file's way.
         let (stale_assets, other_stale): (Vec<_>, Vec<_>) =
-            stale.into_iter().partition(|path| path.starts_with("assets/"));
+            stale.into_iter().partition(|path| Route::in_site(path).is_hashed());
         other_stale.into_iter().try_for_each(|path| files::remove(folder, path))?;
         staging.install(folder)?;
         stale_assets.into_iter().try_for_each(|path| files::remove(folder, path))?;

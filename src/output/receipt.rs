@@ -1,12 +1,12 @@
 //! `.casebook-published`: the list that a publish target holds of the files that Casebook put there.
 //! It is read here too, so that member output can stay out of a public target.
 //!
-//! A header line, `casebook-publish 1 EDITION`, then `DIGEST HEADERS WITHHELD PATH` per file, with
-//! `-` for the first two while an upload is pending.
+//! A header line, `casebook-publish 2 EDITION`, then `gate FAMILY HOLDER…` per gated mechanism, then
+//! `DIGEST HEADERS WITHHELD PATH` per file, with `-` for the first two while an upload is pending.
+//! Version 1 has no gates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::path::Path;
 
 use clap::ValueEnum;
 
@@ -14,7 +14,10 @@ use crate::model::{Digest, Edition, Kind, Problem, Result};
 use crate::system::files;
 
 pub const NAME: &str = ".casebook-published";
-const HEADER: &str = "casebook-publish 1";
+pub const LONGEST_HEADER: u64 = 64;
+const HEADER: &str = "casebook-publish 2 ";
+const VERSION_1_HEADER: &str = "casebook-publish 1 ";
+const GATE: &str = "gate ";
 const EXPOSED: &str = " exposed";
 
 #[derive(Default)]
@@ -22,7 +25,21 @@ pub struct Receipt<'r> {
     pub edition: Edition,
     /// Whether the target's history holds something that is now withheld.
     pub exposed: bool,
+    pub gates: Gates,
     pub files: BTreeMap<&'r str, Delivery>,
+}
+
+/// For each family whose repair is withheld, the cases whose markers say so.
+pub type Gates = BTreeMap<Tag, BTreeSet<Tag>>;
+
+/// Stands for a name. A receipt is public, and the case that holds a marker may not be.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Tag(u64);
+
+impl Tag {
+    pub fn of(name: &str) -> Self {
+        Self(Digest::sha256(name).0.first_chunk().copied().map_or(0, u64::from_be_bytes))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,18 +105,28 @@ impl<'r> Receipt<'r> {
     }
 
     fn from_text(text: &'r str) -> Option<Self> {
-        let mut lines = text.strip_suffix('\n')?.lines();
-        let header = lines.next()?.strip_prefix(HEADER)?.strip_prefix(' ')?;
+        let mut lines = text.strip_suffix('\n')?.lines().peekable();
+        let header = lines.next()?;
+        let gates = std::iter::from_fn(|| lines.next_if(|line| line.starts_with(GATE)));
         Some(Self {
-            edition: Edition::from_str(header.trim_end_matches(EXPOSED), false).ok()?,
+            edition: edition_in(header.as_bytes())?,
             exposed: header.ends_with(EXPOSED),
+            gates: gates.map(parse_gate).collect::<Option<_>>()?,
             files: lines.map(parse_line).collect::<Option<_>>()?,
         })
     }
 
+    pub fn has_files_under(&self, folder: &str) -> bool {
+        self.files.keys().any(|path| files::folders_of(path).any(|own| own == folder))
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let exposed = if self.exposed { EXPOSED } else { "" };
-        let mut text = format!("{HEADER} {}{exposed}\n", self.edition.name()).into_bytes();
+        let mut text = format!("{HEADER}{}{exposed}\n", self.edition.name()).into_bytes();
+        for (family, holders) in &self.gates {
+            let tags = [family].into_iter().chain(holders).map(|Tag(tag)| format!("{tag:016x}"));
+            let _ = writeln!(text, "{GATE}{}", tags.collect::<Vec<_>>().join(" "));
+        }
         for (path, delivery) in &self.files {
             let withheld = delivery.withheld.to_number();
             let _ = match delivery.state {
@@ -111,6 +138,12 @@ impl<'r> Receipt<'r> {
         }
         text
     }
+}
+
+fn parse_gate(line: &str) -> Option<(Tag, BTreeSet<Tag>)> {
+    let words = line.strip_prefix(GATE)?.split(' ');
+    let mut tags = words.map(|word| u64::from_str_radix(word, 16).ok().map(Tag));
+    Some((tags.next()??, tags.collect::<Option<_>>()?))
 }
 
 fn parse_line(line: &str) -> Option<(&str, Delivery)> {
@@ -127,10 +160,11 @@ fn parse_line(line: &str) -> Option<(&str, Delivery)> {
     Some((path, Delivery { state, withheld }))
 }
 
-/// Whether the public edition has been published to this folder.
-pub fn serves_the_public(folder: &Path) -> bool {
-    let bytes = std::fs::read(folder.join(NAME)).unwrap_or_default();
-    Receipt::parse(&bytes).is_ok_and(|receipt| receipt.edition == Edition::Public)
+/// The edition that a receipt names, from its first bytes.
+pub fn edition_in(bytes: &[u8]) -> Option<Edition> {
+    let header = str::from_utf8(bytes.split(|&byte| byte == b'\n').next()?).ok()?.trim_end();
+    let rest = header.strip_prefix(HEADER).or_else(|| header.strip_prefix(VERSION_1_HEADER))?;
+    Edition::from_str(rest.trim_end_matches(EXPOSED), false).ok()
 }
 
 #[cfg(test)]

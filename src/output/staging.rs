@@ -62,8 +62,16 @@ fn merge(from: &Path, to: &Path) -> Result<()> {
     let names: Vec<_> = listed.map_err(|error| Problem::io("read", from, &error))?;
     let place = |name: OsString| {
         let (from, to) = (from.join(&name), to.join(&name));
-        let both_folders = to.symlink_metadata().is_ok_and(|found| found.is_dir()) && from.is_dir();
-        if both_folders { merge(&from, &to) } else { rename(&from, &to) }
+        if !from.is_dir() {
+            return rename(&from, &to);
+        }
+        // A link may lead to another file system, which takes each file by itself.
+        if to.is_dir() || fs::rename(&from, &to).is_err() {
+            fs::create_dir_all(&to)
+                .map_err(|error| Problem::io("make this folder", &to, &error))?;
+            merge(&from, &to)?;
+        }
+        Ok(())
     };
     // No new page goes in before the assets that it uses.
     let (assets, rest): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| name == "assets");
@@ -72,5 +80,5 @@ fn merge(from: &Path, to: &Path) -> Result<()> {
 }
 
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    fs::rename(from, to).map_err(|error| Problem::io("put a file in place", to, &error))
+    files::move_file(from, to).map_err(|error| Problem::io("put a file in place", to, &error))
 }

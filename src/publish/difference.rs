@@ -1,12 +1,15 @@
 //! The difference between a build and a target.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use super::host::NO_JEKYLL;
 use super::wave::{Change, wave};
-use super::{Remote, Upload};
-use crate::model::{Edition, Kind, Problem, Result, Route};
+use super::{Nested, Openings, Remote, Upload};
+use crate::edition::Catalog;
+use crate::model::{Edition, Entry, Kind, Problem, Result, Route};
 use crate::output::receipt::{Delivery, Receipt, State};
+use crate::system::files;
 
 /// A custom domain's file outlives the site that brought it.
 const CUSTOM_DOMAIN: &str = "CNAME";
@@ -17,26 +20,30 @@ pub struct Difference<'d> {
     pub removed: Vec<&'d str>,
     /// Among `changed`: files that are there, and that Casebook did not put there.
     pub foreign: Vec<&'d str>,
+    /// Among `removed`: files where a folder is to be, or in a folder where a file is to be.
+    pub(super) in_the_way: Vec<&'d str>,
+    /// The same, of other people's files.
+    pub foreign_in_the_way: Vec<&'d str>,
     pub unchanged: usize,
+    pub openings: Openings<'d>,
     old: Receipt<'d>,
     all: &'d [Upload<'d>],
 }
 
 impl<'d> Difference<'d> {
-    /// `all` is in path order.
-    pub fn between(all: &'d [Upload<'d>], remote: &'d Remote, edition: Edition) -> Result<Self> {
+    /// `all` is in path order, and is the build of `catalog`.
+    pub fn between(
+        all: &'d [Upload<'d>],
+        remote: &'d Remote,
+        catalog: &'d Catalog,
+        entries: &[Arc<Entry>],
+    ) -> Result<Self> {
+        let edition = catalog.edition;
         let old = match &remote.receipt {
             Some(bytes) => Receipt::parse(bytes)?,
             None => Receipt { edition, ..Receipt::default() },
         };
-        if old.edition != edition {
-            let held = old.edition.name();
-            let problem =
-                Problem::error(Kind::Target, format!("the target holds the {held} edition"));
-            return Err(problem.remedy(format!(
-                "pass --edition {held}, or give each edition a target of its own"
-            )));
-        }
+        refuse_other_edition(&old, remote, all, edition)?;
         let is_kept = |path: &str| {
             path == CUSTOM_DOMAIN || all.binary_search_by_key(&path, |upload| upload.path).is_ok()
         };
@@ -47,7 +54,7 @@ impl<'d> Difference<'d> {
             match (remote.sizes.get(upload.path), old.files.get(upload.path)) {
                 (None, _) => added.push(upload),
                 (Some(&size), Some(sent))
-                    if sent.state == upload.delivery.state && size == upload.size => {}
+                    if sent.state == upload.delivery.state && upload.could_be_stored_in(size) => {}
                 (Some(_), Some(_)) => changed.push(upload),
                 // It is there to be there, whoever made it.
                 (Some(0), None) if upload.path == NO_JEKYLL => changed.push(upload),
@@ -58,11 +65,28 @@ impl<'d> Difference<'d> {
             }
         }
         let unchanged = all.len() - added.len() - changed.len();
-        Ok(Self { added, changed, removed, foreign, unchanged, old, all })
+        let (in_the_way, foreign_in_the_way) =
+            obstacles(remote, &added).into_iter().partition(|path| old.files.contains_key(path));
+        Ok(Self {
+            openings: Openings::new(&old, catalog, entries),
+            added,
+            changed,
+            removed,
+            foreign,
+            in_the_way,
+            foreign_in_the_way,
+            unchanged,
+            old,
+            all,
+        })
     }
 
+    /// Whether even the receipt stays as it is.
     pub fn is_empty(&self) -> bool {
-        self.added.is_empty() && self.changed.is_empty() && self.removed.is_empty()
+        self.added.is_empty()
+            && self.changed.is_empty()
+            && self.removed.is_empty()
+            && self.openings.gates == self.old.gates
     }
 
     pub(super) fn to_send(&self) -> impl Iterator<Item = &'d Upload<'d>> {
@@ -104,11 +128,61 @@ impl<'d> Difference<'d> {
         for upload in self.to_send() {
             files.insert(upload.path, Delivery { state: State::Pending, ..upload.delivery });
         }
-        Receipt { files, edition: self.old.edition, exposed: false }
+        self.receipt(files)
     }
 
     pub(super) fn final_receipt(&self) -> Receipt<'d> {
         let files = self.all.iter().map(|upload| (upload.path, upload.delivery)).collect();
-        Receipt { files, edition: self.old.edition, exposed: false }
+        self.receipt(files)
     }
+
+    fn receipt(&self, files: BTreeMap<&'d str, Delivery>) -> Receipt<'d> {
+        Receipt {
+            files,
+            gates: self.openings.gates.clone(),
+            edition: self.old.edition,
+            exposed: false,
+        }
+    }
+}
+
+fn refuse_other_edition(
+    old: &Receipt,
+    remote: &Remote,
+    all: &[Upload],
+    edition: Edition,
+) -> Result<()> {
+    if old.edition != edition {
+        let held = old.edition.name();
+        let problem = Problem::error(Kind::Target, format!("the target holds the {held} edition"));
+        return Err(problem
+            .remedy(format!("pass --edition {held}, or give each edition a target of its own")));
+    }
+    let would_mix = |nested: &&Nested| match (edition, nested.edition) {
+        (Edition::Public, Edition::Member) => true,
+        (Edition::Member, Edition::Public) => {
+            all.iter().any(|upload| upload.path.starts_with(&nested.folder))
+        }
+        _ => false,
+    };
+    let Some(Nested { folder, edition }) = remote.nested.iter().find(would_mix) else {
+        return Ok(());
+    };
+    let message = format!("{folder} in the target holds the {} edition", edition.name());
+    Err(Problem::error(Kind::Target, message)
+        .remedy("move it out: neither edition may lie inside the other"))
+}
+
+fn obstacles<'r>(remote: &'r Remote, added: &[&Upload]) -> Vec<&'r str> {
+    let new_folders: HashSet<_> =
+        added.iter().flat_map(|upload| files::folders_of(upload.path)).collect();
+    let new_files: HashSet<_> = added.iter().map(|upload| upload.path).collect();
+    let is_obstacle = |path: &&str| {
+        new_folders.contains(path)
+            || files::folders_of(path).any(|folder| new_files.contains(folder))
+    };
+    let mut obstacles: Vec<_> =
+        remote.sizes.keys().map(String::as_str).filter(is_obstacle).collect();
+    obstacles.sort_unstable();
+    obstacles
 }

@@ -4,12 +4,14 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use walkdir::WalkDir;
 
 use super::transfer::Store;
-use super::{Remote, Upload};
+use super::{Nested, Remote, Upload};
 use crate::console::Progress;
-use crate::model::{Digest, Kind, Problem, Result};
-use crate::output::{OutputKind, manifest, receipt};
+use crate::model::{Digest, Edition, Kind, Problem, Result};
+use crate::output::receipt::{self, Receipt};
+use crate::output::{OutputKind, manifest, placement};
 use crate::site::Site;
 use crate::system::files;
 
@@ -17,12 +19,21 @@ use crate::system::files;
 const DRAFTS: &str = ".casebook-drafts";
 
 pub struct Folder {
+    site: Site,
     path: PathBuf,
-    lock: Option<File>,
+    edition: Edition,
+    hold: Hold,
+}
+
+enum Hold {
+    /// The folder was not there to be locked, when it was last looked at.
+    Missing,
+    /// Windows cannot lock a folder, and goes without.
+    Taken { _lock: Option<File> },
 }
 
 impl Folder {
-    pub fn open(site: &Site, path: &Path) -> Result<Self> {
+    pub fn open(site: &Site, path: &Path, edition: Edition) -> Result<Self> {
         site.refuse_overlap(path)?;
         let resolved = files::resolve(path);
         let is_built = |kind: OutputKind| {
@@ -32,30 +43,67 @@ impl Folder {
         if OutputKind::ALL.into_iter().any(is_built)
             || resolved.ancestors().any(|folder| manifest::kind_in(folder).is_some())
         {
-            return Err(Problem::error(
-                Kind::Target,
-                "this folder overlaps one that Casebook builds in",
-            )
-            .file(path)
-            .remedy("publish to another folder"));
+            let message = "this folder overlaps one that Casebook builds in";
+            return Err(Problem::error(Kind::Target, message)
+                .file(path)
+                .remedy("publish to another folder"));
         }
-        Ok(Self { path: path.into(), lock: None })
+        if edition == Edition::Member {
+            placement::refuse_public_place(site, path)?;
+        }
+        Ok(Self { site: site.clone(), path: path.into(), edition, hold: Hold::Missing })
+    }
+
+    /// Locking the folder itself leaves nothing in it.
+    fn lock(&mut self) -> Result<()> {
+        let lock = File::open(&self.path).ok();
+        if let Some(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+            return Err(self.busy());
+        }
+        self.hold = Hold::Taken { _lock: lock };
+        Ok(())
+    }
+
+    fn busy(&self) -> Problem {
+        Problem::error(Kind::Target, "another publish is writing to this folder")
+            .file(&self.path)
+            .remedy("wait for it to finish")
+    }
+
+    /// A link to a folder is followed if our files are behind it. Any other counts as a file.
+    fn list(&self, folder: &Path, ours: &Receipt, remote: &mut Remote) -> Result<()> {
+        // A folder that cannot be read is not ours; writing there would fail, and say so.
+        let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
+        for entry in entries.filter(|entry| !entry.file_type().is_dir()) {
+            let name = entry.path().strip_prefix(&self.path).ok().and_then(files::slashed);
+            let (Some(name), Ok(metadata)) = (name, entry.metadata()) else { continue };
+            if entry.path_is_symlink() && entry.path().is_dir() && ours.has_files_under(&name) {
+                placement::check_link(&self.site, entry.path(), self.edition)?;
+                self.list(entry.path(), ours, remote)?;
+            } else {
+                remote.sizes.insert(name, metadata.len());
+            }
+        }
+        Ok(())
     }
 
     fn write(&self, relative: &str, bytes: &[u8]) -> Result<()> {
         let draft = self.path.join(DRAFTS).join(Digest::sha256(relative).to_string());
         let path = self.path.join(relative);
-        if path.ancestors().skip(1).take_while(|folder| *folder != self.path).any(Path::is_symlink)
-        {
-            return Err(Problem::error(
-                Kind::Target,
-                "a link stands where the site needs a folder",
-            )
-            .file(path));
+        if path.is_dir() {
+            remove_empty_folders(&path);
         }
         let placed = files::write(&draft, bytes)
-            .and_then(|()| files::in_folder(&path, || fs::rename(&draft, &path)));
+            .and_then(|()| files::in_folder(&path, || files::move_file(&draft, &path)));
         placed.map_err(|error| Problem::io("write", &path, &error))
+    }
+}
+
+fn remove_empty_folders(top: &Path) {
+    for entry in
+        WalkDir::new(top).follow_root_links(false).contents_first(true).into_iter().flatten()
+    {
+        let _ = fs::remove_dir(entry.path());
     }
 }
 
@@ -64,31 +112,27 @@ impl Store for Folder {
         if !self.path.exists() {
             return Ok(Remote::default());
         }
-        // Locking the folder itself leaves nothing in it. Windows cannot, and goes without.
-        self.lock = File::open(&self.path).ok();
-        if let Some(Err(fs::TryLockError::WouldBlock)) = self.lock.as_ref().map(File::try_lock) {
-            return Err(Problem::error(Kind::Target, "another publish is writing to this folder")
-                .file(&self.path)
-                .remedy("wait for it to finish"));
-        }
-        let mut remote = Remote::default();
-        // A folder that cannot be read is not ours; writing there would fail, and say so.
-        let entries = walkdir::WalkDir::new(&self.path).into_iter().flatten();
-        for entry in entries.filter(|entry| !entry.file_type().is_dir()) {
-            let name = entry.path().strip_prefix(&self.path).ok().and_then(files::slashed);
-            if let (Some(name), Ok(metadata)) = (name, entry.metadata()) {
-                remote.sizes.insert(name, metadata.len());
-            }
-        }
+        self.lock()?;
         let path = self.path.join(receipt::NAME);
-        if path.exists() {
-            remote.receipt =
-                Some(fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?);
-        }
-        Ok(remote)
+        let read = || fs::read(&path).map_err(|error| Problem::io("read", &path, &error));
+        let receipt = path.exists().then(read).transpose()?;
+        let ours = receipt.as_deref().map(Receipt::parse).transpose()?.unwrap_or_default();
+        let mut remote = Remote::default();
+        self.list(&self.path, &ours, &mut remote)?;
+        let nested = Nested::find(&remote, |folder| placement::edition_in(&self.path.join(folder)));
+        Ok(Remote { receipt, nested, ..remote })
     }
 
     fn prepare(&mut self) -> Result<()> {
+        if matches!(self.hold, Hold::Missing) {
+            fs::create_dir_all(&self.path)
+                .map_err(|error| Problem::io("make this folder", &self.path, &error))?;
+            self.lock()?;
+            // Another first publish has come and gone since the folder was found missing.
+            if self.path.join(receipt::NAME).exists() {
+                return Err(self.busy());
+            }
+        }
         let _ = fs::remove_dir_all(self.path.join(DRAFTS));
         Ok(())
     }

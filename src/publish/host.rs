@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Target, Upload};
 use crate::model::words::thousands;
-use crate::model::{CaseFile, Edition, Kind, Problem, Problems, Result, Route};
+use crate::model::{Addresses, CaseFile, Edition, Kind, Problem, Problems, Result, Route};
 use crate::site::{Host, TargetSettings};
 use crate::system::files::MB;
 
@@ -26,6 +26,13 @@ pub fn files(target: &Target) -> Vec<HostFile> {
         files.push(HostFile { path: "_headers", bytes: headers(target).into() });
     }
     files
+}
+
+pub fn addresses(target: &Target) -> Addresses {
+    match target.settings.host {
+        Some(Host::CloudflarePages) => Addresses::Bare,
+        _ => Addresses::Files,
+    }
 }
 
 /// Both hosts revalidate by default, and join the values of all the rules that match a path, so

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::transfer::Transfer;
 use super::{Destination, History, folder, git, s3};
 use crate::model::{Edition, Kind, Problem, Result, Route};
+use crate::output::placement;
 use crate::site::{Site, TargetSettings, config};
+use crate::system::files;
 
 enum Place {
     Folder(PathBuf),
@@ -37,7 +39,58 @@ impl Target {
             );
             return Err(problem.remedy("if readers must sign in there, give it a [publish.NAME] table with `private = true`"));
         }
+        if edition == Edition::Member {
+            target.refuse_public_targets(site)?;
+        }
+        if target.settings.gzip && !target.stores_headers() {
+            let message = format!("`gzip` is set on `{}`, which is no S3 target", target.name);
+            return Err(Problem::error(Kind::Target, message)
+                .remedy("take it out: only a bucket can say that a file is compressed"));
+        }
         Ok(target)
+    }
+
+    /// They count from when they are configured, before anything has been published to them.
+    fn refuse_public_targets(&self, site: &Site) -> Result<()> {
+        for (name, settings) in site.config.publish.iter().filter(|(_, settings)| !settings.private)
+        {
+            let Ok(public) = Self::configured(site, name, settings.clone(), Edition::Public) else {
+                continue;
+            };
+            if self.lies_in(&public, site) {
+                let message = format!(
+                    "`{}` lies in the same place as `{name}`, which holds the public edition",
+                    self.name
+                );
+                return Err(Problem::error(Kind::Target, message)
+                    .file(site.path(config::FILE))
+                    .remedy(
+                        "give the member edition a folder, a bucket or a repository of its own",
+                    ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whoever can read one branch of a repository can read them all.
+    fn lies_in(&self, other: &Self, site: &Site) -> bool {
+        let endpoint = |target: &Self| {
+            target.settings.endpoint.as_deref().map(|url| url.trim_end_matches('/').to_lowercase())
+        };
+        match (&self.place, &other.place) {
+            (Place::Folder(own), Place::Folder(other)) => {
+                files::resolve(own).starts_with(files::resolve(other))
+            }
+            (Place::S3(own), Place::S3(url)) => {
+                let addresses = s3::Address::parse(own).ok().zip(s3::Address::parse(url).ok());
+                endpoint(self) == endpoint(other)
+                    && addresses.is_some_and(|(own, other)| own.lies_in(&other))
+            }
+            (Place::Git(own), Place::Git(other)) => {
+                git::Repository::find(site, own) == git::Repository::find(site, other)
+            }
+            _ => false,
+        }
     }
 
     fn configured(
@@ -103,6 +156,15 @@ impl Target {
         matches!(self.place, Place::S3(_))
     }
 
+    /// In a bucket, `a` and `a/b` can both be files.
+    pub fn has_folders(&self) -> bool {
+        !matches!(self.place, Place::S3(_))
+    }
+
+    pub fn gzips(&self, route: &Route) -> bool {
+        self.settings.gzip && route.is_text()
+    }
+
     pub fn cache_control(&self, route: &Route) -> String {
         match &self.settings.cache_control {
             _ if route.is_hashed() => self.cache_for_ever(),
@@ -129,9 +191,18 @@ impl Target {
             return Err(Problem::error(Kind::Target, "--no-history is for a git target"));
         }
         Ok(match &self.place {
-            Place::Folder(path) => Box::new(Transfer(folder::Folder::open(site, path)?)),
-            Place::S3(url) => Box::new(Transfer(s3::Bucket::open(url, &self.settings)?)),
+            Place::Folder(path) => {
+                Box::new(Transfer(folder::Folder::open(site, path, self.edition)?))
+            }
+            Place::S3(url) => {
+                Box::new(Transfer(s3::Bucket::open(url, &self.settings, self.edition)?))
+            }
             Place::Git(remote) => {
+                if let (Edition::Member, git::Repository::Local(path)) =
+                    (self.edition, git::Repository::find(site, remote))
+                {
+                    placement::refuse_public_place(site, &path)?;
+                }
                 Box::new(git::Branch::open(site, remote, &self.settings, history)?)
             }
         })

@@ -40,11 +40,14 @@ impl<S: Store> Destination for Transfer<S> {
         }
         let mut pending = difference.pending_receipt();
         store.put_receipt(pending.to_bytes())?;
+        store.delete(&difference.in_the_way)?;
         let progress = Progress::start("Uploading", difference.to_send().count() as u64);
         let mut saved = Instant::now();
         for batch in difference.waves().iter().flat_map(|wave| wave.chunks(BATCH)) {
             if let Err(problem) = store.put(batch, &progress) {
-                return Err(problem.remedy("nothing was deleted; publish again to finish"));
+                return Err(
+                    problem.remedy("the old files are still served; publish again to finish")
+                );
             }
             pending.files.extend(batch.iter().map(|upload| (upload.path, upload.delivery)));
             if saved.elapsed() > CHECKPOINT {

@@ -1,7 +1,11 @@
 //! A file on its way to a host, with the headers that it is to be served with.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::Path;
+
+use flate2::Compression;
+use flate2::bufread::GzEncoder;
 
 use super::Target;
 use super::host::HostFile;
@@ -35,7 +39,8 @@ pub fn uploads<'b>(
     let upload = |path: &'b str, size, digest, body| {
         let route = Route::in_site(path);
         let headers = if target.stores_headers() {
-            headers_checksum(&route.content_type(), &target.cache_control(&route))?
+            let encoding = if target.gzips(&route) { "; gzip" } else { "" };
+            headers_checksum(&(route.content_type() + encoding), &target.cache_control(&route))?
         } else {
             0
         };
@@ -78,8 +83,29 @@ impl Upload<'_> {
         Route::in_site(self.path)
     }
 
-    /// Checked against the build's digest: only what was verified may leave.
+    pub fn is_gzipped(&self) -> bool {
+        self.target.gzips(&self.route())
+    }
+
+    /// A gzipped file's size is not known without compressing it.
+    pub(super) fn could_be_stored_in(&self, size: u64) -> bool {
+        size == self.size || self.is_gzipped()
+    }
+
+    /// As the target is to store them.
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+        let bytes = self.built_bytes()?;
+        if !self.is_gzipped() {
+            return Ok(bytes);
+        }
+        let mut packed = Vec::new();
+        let read = GzEncoder::new(&bytes[..], Compression::default()).read_to_end(&mut packed);
+        read.map(|_| packed.into())
+            .map_err(|error| Problem::io("compress", Path::new(self.path), &error))
+    }
+
+    /// Checked against the build's digest: only what was verified may leave.
+    fn built_bytes(&self) -> Result<Cow<'_, [u8]>> {
         let path = match self.body {
             Body::Made(bytes) => return Ok(bytes.into()),
             Body::Built(folder) => folder.join(self.path),

@@ -1,11 +1,15 @@
 //! Files for programs rather than readers: `robots.txt`, sitemaps and the Atom feed.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt::Write;
+
+use jiff::Timestamp;
 
 use super::Renderer;
 use super::listing::{self, Dated};
-use crate::edition::Catalog;
-use crate::model::{Edition, Route};
+use crate::edition::{Catalog, Listing};
+use crate::model::{Correction, Digest, Edition, Route};
 
 const URLS_PER_SITEMAP: usize = 50_000;
 const FEED_ENTRIES: usize = 30;
@@ -51,33 +55,83 @@ impl Renderer {
         let routes = self.content_routes(catalog).into_iter().chain(cases);
         let mut out = format!("{DECLARATION}<urlset xmlns=\"{SITEMAPS}\">\n");
         for route in routes.skip(part * URLS_PER_SITEMAP).take(URLS_PER_SITEMAP) {
-            let _ = writeln!(out, "<url><loc>{base}{}</loc></url>", route.canonical());
+            let _ =
+                writeln!(out, "<url><loc>{base}{}</loc></url>", route.canonical(self.addresses));
         }
         out + "</urlset>\n"
     }
 
     pub(super) fn feed(&self, catalog: &Catalog) -> String {
         let (base, title) = (xml(self.public_address().unwrap_or_default()), xml(&self.title));
-        let newest = listing::newest(catalog, FEED_ENTRIES);
+        let mut entries = latest_corrections(catalog);
+        entries.extend(
+            listing::newest(catalog, FEED_ENTRIES).into_iter().map(FeedEntry::for_mechanism),
+        );
+        entries.sort_by_key(|entry| Reverse(entry.date));
         // Atom requires a date, and the clock must not reach the output.
-        let updated = newest.first().map_or(jiff::Timestamp::UNIX_EPOCH, |latest| latest.date);
+        let updated = entries.first().map_or(Timestamp::UNIX_EPOCH, |latest| latest.date);
         let mut out = format!(
             "{DECLARATION}<feed xmlns=\"http://www.w3.org/2005/Atom\">\n<id>{base}</id>\n<title>{title}</title>\n\
              <updated>{updated}</updated>\n<author><name>{title}</name></author>\n\
              <link rel=\"self\" href=\"{base}feed.xml\"/>\n<link href=\"{base}\"/>\n"
         );
-        for Dated { date, case } in newest {
-            let url = format!("{base}{}", Route::case_page(case.id).path());
-            let [title, category, lead] =
-                [case.mechanism_title(), case.category(), case.lead().unwrap_or_default()].map(xml);
+        for FeedEntry { date, case, title, summary, fragment } in entries {
+            let page = Route::case_page(case.id);
+            // An ID is permanent, wherever the host serves the page.
+            let (id, link) = (page.path(), page.canonical(self.addresses));
+            let [title, category, summary] = [&title, case.category(), summary].map(xml);
             let _ = writeln!(
                 out,
-                "<entry><id>{url}</id><title>{title}</title><updated>{date}</updated><link href=\"{url}\"/>\
-                 <category term=\"{category}\"/><summary>{lead}</summary></entry>"
+                "<entry><id>{base}{id}{fragment}</id><title>{title}</title><updated>{date}</updated>\
+                 <link href=\"{base}{link}\"/><category term=\"{category}\"/><summary>{summary}</summary></entry>"
             );
         }
         out + "</feed>\n"
     }
+}
+
+struct FeedEntry<'c> {
+    date: Timestamp,
+    case: Listing<'c>,
+    title: String,
+    summary: &'c str,
+    /// Tells its ID from those of the case's other entries.
+    fragment: String,
+}
+
+impl<'c> FeedEntry<'c> {
+    fn for_mechanism(Dated { date, case }: Dated<'c>) -> Self {
+        let (title, summary) = (case.mechanism_title().into(), case.lead().unwrap_or_default());
+        Self { date, case, title, summary, fragment: String::new() }
+    }
+
+    fn for_correction(case: Listing<'c>, correction: &'c Correction) -> Self {
+        let (day, note) = (correction.day(), &correction.note);
+        Self {
+            date: correction.date,
+            title: format!("Correction to {}: {}", case.id, case.mechanism_title()),
+            summary: note,
+            fragment: format!("#correction-{day}-{}", Digest::sha256(note).short()),
+            case,
+        }
+    }
+}
+
+/// One that a mechanism's variants share is told once.
+fn latest_corrections(catalog: &Catalog) -> Vec<FeedEntry<'_>> {
+    let (mut told, mut all) = (BTreeSet::new(), Vec::new());
+    for case in catalog.cases() {
+        let untold = case
+            .corrections()
+            .iter()
+            .filter(|&correction| told.insert((case.family(), correction)));
+        all.extend(untold.map(|correction| (case, correction)));
+    }
+    all.sort_by_key(|(_, correction)| Reverse(correction.date));
+    all.into_iter()
+        .take(FEED_ENTRIES)
+        .map(|(case, correction)| FeedEntry::for_correction(case, correction))
+        .collect()
 }
 
 /// None if the sitemap itself can hold every page.

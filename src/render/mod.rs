@@ -28,7 +28,7 @@ use serde::Serialize;
 use tera::Context;
 
 use crate::load;
-use crate::model::{Digest, Edition, File, Problems, Result, Route};
+use crate::model::{Addresses, Digest, Edition, File, Problems, Result, Route};
 use crate::site::{BaseUrl, Downloads, PAGES, ProgramLimits, STATIC, SignInUrl, Site};
 use own_files::OwnFiles;
 use pages::ProsePage;
@@ -42,6 +42,7 @@ pub struct Options {
     pub edition: Edition,
     /// In place of the config's.
     pub base_url: Option<BaseUrl>,
+    pub addresses: Addresses,
     pub search: bool,
 }
 
@@ -52,6 +53,7 @@ pub struct Renderer {
     edition: Edition,
     search: bool,
     pub base_url: Option<BaseUrl>,
+    addresses: Addresses,
     sign_in_url: Option<SignInUrl>,
     downloads: Downloads,
     program_limits: ProgramLimits,
@@ -112,6 +114,7 @@ impl Renderer {
         let key = Digest::key(&(
             &view,
             &theme.templates,
+            options.addresses,
             &config.sign_in_url,
             config.downloads,
             config.programs,
@@ -124,6 +127,7 @@ impl Renderer {
             edition: options.edition,
             search: options.search,
             base_url,
+            addresses: options.addresses,
             sign_in_url: config.sign_in_url.clone(),
             downloads: config.downloads,
             program_limits: config.programs,
@@ -143,7 +147,8 @@ impl Renderer {
             Route::NotFound => self.base_url.as_ref().map_or("/", BaseUrl::path).into(),
             _ => html::way_up(&route.path()),
         };
-        let canonical = self.public_address().map(|base| format!("{base}{}", route.canonical()));
+        let canonical =
+            self.public_address().map(|base| format!("{base}{}", route.canonical(self.addresses)));
         let mut context = Context::new();
         context.insert("path", &route.path());
         context.insert("root", &root);

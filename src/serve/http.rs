@@ -127,7 +127,7 @@ fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
                     Edition::Public => preview.whole_view(edition),
                     Edition::Member => preview.member_view_so_far(),
                 };
-                broken(&overlay, &view.screened_errors())
+                broken(&overlay, &view.screened_errors)
             }
             page => Redirect::temporary(page).into_response(),
         };

@@ -19,10 +19,12 @@ impl Overlay {
         let body = memchr::memmem::find(page, b"<body")
             .and_then(|start| Some(start + memchr::memchr(b'>', &page[start..])? + 1));
         let (before, after) = page.split_at(body.unwrap_or(page.len()));
-        let banner = if faults.is_empty() {
-            String::new()
-        } else {
-            problems("strong", "A build would stop here", faults)
+        let banner = match faults {
+            [] => String::new(),
+            _ if faults.iter().any(Problem::is_error) => {
+                problems("strong", "A build would stop here", faults)
+            }
+            _ => problems("strong", "A build would warn of this", faults),
         };
         let link = |edition: Edition, label| {
             let current = if edition == self.edition { " aria-current=\"true\"" } else { "" };

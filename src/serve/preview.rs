@@ -10,7 +10,7 @@ use super::Focus;
 use super::setup::Setup;
 use crate::archive::{Archive, Scope, View};
 use crate::load::authored::{CASE_FILE, Folder, runs};
-use crate::model::{Digest, Edition, File, Result, Route};
+use crate::model::{Addresses, Digest, Edition, File, Problem, Result, Route};
 use crate::site::{CASES, Site};
 use crate::system::{Lock, threads};
 use crate::verify::python::Programs;
@@ -91,7 +91,7 @@ impl Preview {
                 None => return ENTRANCE.into(),
             },
         };
-        format!("{}{}", self.setup().base_path(), route.canonical())
+        format!("{}{}", self.setup().base_path(), route.canonical(Addresses::Files))
     }
 
     /// Waits until every source has been read.
@@ -104,6 +104,15 @@ impl Preview {
     /// As far as the archive has been read. There is no such public view: it needs every marker.
     pub fn member_view_so_far(&self) -> View {
         self.cases.locked().archive.view(Edition::Member)
+    }
+
+    /// Those that are not among a view's own errors. None quotes anything withheld.
+    pub fn gating_problems(&self, edition: Edition) -> Vec<Problem> {
+        let archive = &self.cases.locked().archive;
+        match edition {
+            Edition::Public => archive.gating_warnings().to_vec(),
+            Edition::Member => [archive.gating_warnings(), &archive.leaks().errors].concat(),
+        }
     }
 
     /// Reads the named case now, and the rest in the background.

@@ -3,6 +3,7 @@
 use super::preview::{Preview, SearchIndex};
 use crate::archive::{Shown, View};
 use crate::console::Reporting;
+use crate::edition::Catalog;
 use crate::model::{CaseId, Edition, File, Kind, Problem, Problems, Route};
 use crate::render::{Job, Renderer};
 use crate::system::Lock;
@@ -50,7 +51,9 @@ impl Request<'_> {
             .filter(|view| view.catalog.case(id).is_some())
             .unwrap_or_else(|| self.preview.whole_view(self.edition));
         if let Some(job) = self.renderer.job_for(self.route, &view.catalog) {
-            let Shown { content: files, faults } = self.render(&job, &view)?;
+            let Shown { content: files, mut faults } = self.render(&job, &view)?;
+            let gating_problems = self.preview.gating_problems(self.edition).into_iter();
+            faults.extend(gating_problems.filter(|problem| concerns(problem, id, &view.catalog)));
             return Ok(self.pick(&files, faults));
         }
         reasons_for_absence(id, &view).or(self.missing())
@@ -59,13 +62,15 @@ impl Request<'_> {
     fn site_file(&self) -> Result<Reply, Problems> {
         let view = self.preview.whole_view(self.edition);
         if view.catalog.blocked {
-            return Err(view.screened_errors().into());
+            return Err(view.screened_errors.to_vec().into());
         }
         match self.renderer.job_for(self.route, &view.catalog) {
             None => Ok(self.missing()),
             Some(job @ Job::SearchIndex) => self.search_file(&job, &view),
             Some(job) => {
-                let faults = [view.screened_errors(), self.renderer.faults(&view.catalog)].concat();
+                let mut faults = view.screened_errors.to_vec();
+                faults.extend(self.renderer.faults(&view.catalog));
+                faults.extend(self.preview.gating_problems(self.edition));
                 Ok(self.pick(&self.render(&job, &view)?.content, faults))
             }
         }
@@ -100,15 +105,25 @@ impl Request<'_> {
     }
 }
 
+/// Whether a problem is with the case's mechanism, or another of its evaluation group.
+fn concerns(problem: &Problem, id: &CaseId, catalog: &Catalog) -> bool {
+    let blamed = problem.case_id().and_then(|blamed| catalog.case(&blamed));
+    blamed.zip(catalog.case(id)).is_some_and(|(blamed, shown)| {
+        blamed.family() == shown.family()
+            || (shown.group().is_some() && blamed.group() == shown.group())
+    })
+}
+
 /// The case's own errors, and then those that may be why it is not in the catalog.
 fn reasons_for_absence(id: &CaseId, view: &View) -> Problems {
-    let is_own = |problem: &Problem| {
-        problem.case.as_deref().is_some_and(|case| case.eq_ignore_ascii_case(id.as_str()))
-    };
+    let is_own = |problem: &Problem| problem.case_id().as_ref() == Some(id);
     let (mut reasons, others): (Vec<_>, Vec<_>) =
-        view.screened_errors().into_iter().partition(is_own);
+        view.screened_errors.iter().cloned().partition(is_own);
     // A file that does not parse has no ID, and may well be this case.
-    let may_be_why = |problem: &Problem| problem.case.is_none() || view.catalog.blocked;
+    // A gating error keeps a whole mechanism out.
+    let may_be_why = |problem: &Problem| {
+        problem.case.is_none() || problem.kind == Kind::Gating || view.catalog.blocked
+    };
     reasons.extend(others.into_iter().filter(may_be_why));
     reasons.into()
 }

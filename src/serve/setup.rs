@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cli;
-use crate::model::{Edition, Problems, Result};
+use crate::model::{Addresses, Edition, Problems, Result};
 use crate::render::{self, Renderer};
 use crate::site::{BaseUrl, Site};
 use crate::verify::Verifier;
@@ -25,7 +25,12 @@ impl Setup {
     pub fn load(args: &cli::Serve, site: Site, verifier: Arc<Verifier>) -> Self {
         let base_url = args.base_url.clone().or(site.config.base_url.clone());
         let renderer = |edition| {
-            let options = render::Options { edition, base_url: base_url.clone(), search: true };
+            let options = render::Options {
+                edition,
+                base_url: base_url.clone(),
+                addresses: Addresses::Files,
+                search: true,
+            };
             Renderer::new(&site, &options)
         };
         let renderers = renderer(Edition::Public)

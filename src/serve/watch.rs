@@ -106,6 +106,9 @@ impl Watch {
         }
         let relative = path.strip_prefix(&self.home).ok()?;
         let is_input = FOLDERS.iter().chain([&config::FILE]).any(|name| relative.starts_with(name));
-        (is_input && !relative.iter().any(files::is_dropping)).then(|| self.site.path(relative))
+        // What is gone may have been a folder.
+        let is_dropping = path.file_name().is_some_and(files::is_dropping) && path.is_file();
+        (is_input && !is_dropping && !relative.iter().any(files::is_hidden))
+            .then(|| self.site.path(relative))
     }
 }

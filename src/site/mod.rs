@@ -17,12 +17,13 @@ pub const CASES: &str = "content/cases";
 pub const PAGES: &str = "content/pages";
 pub const TEMPLATES: &str = "templates";
 pub const STATIC: &str = "static";
-pub const CACHE: &str = ".casebook";
+const CACHE: &str = ".casebook";
 
 #[derive(Clone, Debug)]
 pub struct Site {
     /// As the user gave it, and empty for the current folder, so that messages show short paths.
     root: PathBuf,
+    cache: PathBuf,
     pub config: Config,
 }
 
@@ -37,12 +38,21 @@ impl Site {
             let remedy = "make a site with `casebook init`, or name one with --root";
             return Err(problem.file(root.join(CASES)).remedy(remedy).into());
         }
-        Ok(Self { config: Config::load(&root.join(config::FILE))?, root: root.to_owned() })
+        Ok(Self { config: Config::load(&root.join(config::FILE))?, ..Self::unconfigured(root) })
     }
 
     /// With default settings, for finding what else is wrong when the config is.
     pub fn unconfigured(root: &Path) -> Self {
-        Self { root: root.strip_prefix(".").unwrap_or(root).to_owned(), config: Config::default() }
+        let root = root.strip_prefix(".").unwrap_or(root);
+        Self { root: root.to_owned(), cache: root.join(CACHE), config: Config::default() }
+    }
+
+    pub fn with_cache(&self, cache: PathBuf) -> Self {
+        Self { cache, ..self.clone() }
+    }
+
+    pub fn cache(&self) -> &Path {
+        &self.cache
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {

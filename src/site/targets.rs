@@ -21,7 +21,10 @@ pub struct TargetSettings {
     pub private: bool,
     pub base_url: Option<BaseUrl>,
     pub cache_control: Option<String>,
+    pub gzip: bool,
     max_removed_cases: Option<usize>,
+    /// In cases. None is no limit.
+    pub max_opened_repairs: Option<usize>,
     pub host: Option<Host>,
     pub max_files: Option<u64>,
     pub max_files_per_folder: Option<u64>,

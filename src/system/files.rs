@@ -1,5 +1,6 @@
 //! Reading, finding and replacing files, with errors that name them.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -47,12 +48,16 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// As [`replace`], with the file that `make` leaves at the path that it is given.
 pub fn replace_with(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let draft = path.with_file_name(format!(".{}.draft", name.trim_start_matches('.')));
+    let draft = draft_for(path);
     make(&draft).and_then(|()| fs::rename(&draft, path)).map_err(|error| {
         let _ = fs::remove_file(&draft);
         Problem::io("write", path, &error)
     })
+}
+
+fn draft_for(path: &Path) -> PathBuf {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path.with_file_name(format!(".{}.draft", name.trim_start_matches('.')))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -69,28 +74,68 @@ pub fn in_folder(path: &Path, act: impl Fn() -> io::Result<()>) -> io::Result<()
     }
 }
 
+/// Renames a file, or copies it where a link leads to another file system. Either way a reader sees
+/// the old bytes or the new.
+pub fn move_file(from: &Path, to: &Path) -> io::Result<()> {
+    match fs::rename(from, to) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+            let draft = draft_for(to);
+            fs::copy(from, &draft).and_then(|_| fs::rename(&draft, to))?;
+            fs::remove_file(from)
+        }
+        renamed => renamed,
+    }
+}
+
 /// Removes `root/relative` if it is there, and the folders that this leaves empty.
 pub fn remove(root: &Path, relative: &str) -> Result<()> {
     let path = root.join(relative);
-    // A link in place of a folder leads to files that are not ours.
-    let folders = || path.ancestors().skip(1).take_while(|folder| *folder != root);
-    if folders().any(Path::is_symlink) {
-        return Ok(());
+    if let Err(error) = fs::remove_file(&path)
+        && path.is_file()
+    {
+        return Err(Problem::io("remove", &path, &error));
     }
-    match fs::remove_file(&path) {
-        Err(error) if path.is_file() => return Err(Problem::io("remove", &path, &error)),
-        _ => folders().for_each(|folder| drop(fs::remove_dir(folder))),
-    }
+    let folders = path.ancestors().skip(1).take_while(|folder| *folder != root);
+    folders.for_each(|folder| drop(fs::remove_dir(folder)));
     Ok(())
 }
 
-/// Dot-files and what editors and file managers leave behind.
-pub fn is_dropping(name: &OsStr) -> bool {
+/// The folders that a `/`-separated path passes through, outermost first.
+pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..slash])
+}
+
+/// The links that stand in place of these paths' folders.
+pub fn linked_folders<'p>(root: &Path, paths: impl Iterator<Item = &'p str>) -> Vec<PathBuf> {
+    let folders: BTreeSet<_> = paths.flat_map(folders_of).collect();
+    folders.into_iter().map(|folder| root.join(folder)).filter(|path| path.is_symlink()).collect()
+}
+
+/// For a file of that size. It compares piece by piece, so that a large file is not in memory twice.
+pub fn has_content(path: &Path, bytes: &[u8]) -> bool {
+    let Ok(mut file) = File::open(path) else { return false };
+    let mut found = vec![0; bytes.len().min(MB as usize)];
+    bytes.chunks(MB as usize).all(|piece| {
+        let found = &mut found[..piece.len()];
+        file.read_exact(found).is_ok() && found == piece
+    })
+}
+
+/// Dot-files, and what other programs keep for themselves. It may be a file or a folder.
+pub fn is_hidden(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_lowercase();
+    (name.starts_with('.') && name != ".well-known") || name == "__pycache__" || name == "__macosx"
+}
+
+/// What editors and file managers leave behind. A folder may well have such a name.
+pub fn is_dropping(file_name: &OsStr) -> bool {
+    let name = file_name.to_string_lossy().to_ascii_lowercase();
     let endings = ["~", ".swp", ".swo", ".bak", ".orig", ".rej", ".tmp", "___"];
-    (name.starts_with(['.', '#', '~']) && name != ".well-known")
+    is_hidden(file_name)
+        || name.starts_with('~')
+        || (name.starts_with('#') && name.ends_with('#'))
         || endings.iter().any(|ending| name.ends_with(ending))
-        || ["thumbs.db", "desktop.ini", "__pycache__", "__macosx", "4913"].contains(&name.as_str())
+        || ["thumbs.db", "desktop.ini", "4913"].contains(&name.as_str())
 }
 
 /// Every file under `folder`, through links, in path order. A missing folder holds none.
@@ -100,13 +145,12 @@ pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
     }
     let entries = WalkDir::new(folder).follow_links(true).into_iter();
     let mut found = Vec::new();
-    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_dropping(entry.file_name()))
-    {
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
         match entry {
-            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if entry.file_type().is_dir() || is_dropping(entry.file_name()) => {}
             Ok(entry) => found.push(entry.into_path()),
             // An editor's lock file is a link to nowhere.
-            Err(error) if error.path().and_then(Path::file_name).is_some_and(is_dropping) => {}
+            Err(error) if error.path().and_then(Path::file_name).is_some_and(is_hidden) => {}
             Err(error) => {
                 let cause = error
                     .io_error()

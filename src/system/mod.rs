@@ -1,7 +1,8 @@
-//! Plumbing that every step uses: files, caches, locks and threads.
+//! Plumbing that every step uses: files, caches, locks, threads and git.
 
 pub mod cache;
 pub mod files;
+pub mod git;
 mod sync;
 pub mod threads;
 

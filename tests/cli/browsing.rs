@@ -172,3 +172,43 @@ fn search_holds_one_redacted_entry_per_mechanism() {
     assert!(!site.has("public/pagefind") && site.files_holding("public", "search.html").is_empty());
     Site::empty().build("").ok().says("0 cases");
 }
+
+#[test]
+fn corrections_show_on_the_page_and_once_in_the_feed() {
+    let corrections = json!([
+        { "date": "2026/11/2", "note": "A <b> was wrong." },
+        { "date": "2026-10-01T09:00:00Z", "note": "Earlier." },
+        { "date": "1 October", "note": "Undated." },
+    ]);
+    let corrected = |case| with(case, "/corrections", corrections.clone());
+    let withheld = with(
+        with_own_repair(record("FA-10003", "other"), "other"),
+        "/member_only",
+        json!({ "fields": ["corrections.note"] }),
+    );
+    let site = Site::with(&[
+        corrected(record("FA-10001", "abs")),
+        corrected(record("FA-10002", "abs")),
+        corrected(withheld),
+    ]);
+    site.run("new authored --id FA-20001").ok();
+    site.edit(
+        "content/cases/authored/case.md",
+        "edition\n+++",
+        "edition\n[[corrections]]\ndate = 2020-01-02\nnote = 'Typed.'\n+++",
+    );
+    site.build(&format!("--base-url {BASE}")).ok().says("correction 3 lacks");
+    assert_eq!(
+        site.page("FA-10002").texts("#corrections li"),
+        ["2026-10-01 Earlier.", "2026-11-02 A <b> was wrong."]
+    );
+    assert_eq!(site.page("FA-20005").texts("#corrections li"), ["2020-01-02 Typed."]);
+    let feed = site.read("public/feed.xml");
+    let feed = roxmltree::Document::parse(&feed).unwrap();
+    let titles =
+        feed.descendants().filter(|node| node.has_tag_name("title")).filter_map(|node| node.text());
+    let corrected: Vec<_> = titles
+        .filter_map(|title| title.strip_prefix("Correction to ")?.split(':').next())
+        .collect();
+    assert_eq!(corrected, ["FA-10001", "FA-10001", "FA-20001"]);
+}

@@ -112,3 +112,20 @@ fn the_dataset_loads_in_datasets_and_pandas_and_meets_the_schema() {
         .ok()
         .says("['test', 'train', 'validation'] 107 107 107");
 }
+
+#[test]
+#[ignore = "needs Python with datasets"]
+fn a_new_export_is_not_served_from_the_cache_of_the_last() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    let load = "import datasets; [rows] = datasets.load_dataset('dataset').values(); print(rows.info.version, rows[0])";
+    for (case, is_open) in [(record("FA-10001", "abs"), true), (gated("FA-10001", "abs"), false)] {
+        site.add(&case);
+        let exported = site.run("export --python off").ok();
+        let mut python = Command::new("python3");
+        python.args(["-c", load]).current_dir(site.root());
+        let loaded =
+            Ran::of(python.env("HF_HOME", site.path("hf")).env("HF_HUB_OFFLINE", "1")).ok().stdout;
+        assert_eq!(loaded.contains(SECRET), is_open);
+        exported.says(&format!("version {},", loaded.split(' ').next().unwrap()));
+    }
+}

@@ -170,20 +170,38 @@ fn a_solvers_repair_is_withheld_wherever_one_family_gates_it() {
 }
 
 #[test]
-fn an_open_repair_beside_a_gated_one_is_warned_of() {
-    let grouped = |case| with(case, "/evaluation_group", "distance");
-    let site = Site::with(&[grouped(gated("FA-10001", "one")), grouped(record("FA-10006", "two"))]);
-    site.build("")
-        .ok()
-        .says("FA-10006: its repair is open, but FA-10001 in the same evaluation group");
+fn every_open_repair_beside_a_gated_one_is_warned_of() {
+    let site = Site::empty();
+    for group in 0..8 {
+        let (gated_id, open_id) = (format!("FA-1000{group}"), format!("FA-2000{group}"));
+        for case in
+            [gated(&gated_id, &gated_id), with_own_repair(record(&open_id, &open_id), "open")]
+        {
+            site.add(&with(
+                with(case, "/evaluation_group", group.to_string()),
+                "/provenance/generated_at",
+                "soon",
+            ));
+        }
+    }
+    let ran = site.build("").ok().says("… and 11 more");
+    assert_eq!(ran.text.matches("in the same evaluation group is gated").count(), 8);
 }
 
 #[test]
-fn an_open_copy_of_a_gated_repair_is_warned_of() {
-    let site = Site::with(&[gated("FA-10001", "abs"), record("FA-10002", "asb")]);
-    site.build("")
-        .ok()
-        .says("FA-10002: its open repair is byte for byte the gated repair of FA-10001");
+fn a_marker_is_not_lost_to_a_name() {
+    let site = Site::empty();
+    for (at, folder) in ["4913", "old.bak", "#drafts#", "~new"].iter().enumerate() {
+        site.write(
+            &format!("content/cases/{folder}/#{at}.json"),
+            gated(&format!("FA-1000{at}"), &format!("café-{at}")).to_string(),
+        );
+        let sibling =
+            record(&format!("FA-2000{at}"), &format!("\u{200b}c\u{430}fe\u{301}\u{2011}{at}"));
+        site.add(&with_own_repair(sibling, "quokka"));
+    }
+    site.build("").ok().says("8 cases");
+    assert_eq!(site.files_holding("public", "quokka"), NOWHERE);
 }
 
 #[test]

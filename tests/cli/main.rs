@@ -5,6 +5,7 @@
 mod authored;
 mod bad_input;
 mod browsing;
+mod canary;
 mod case_page;
 mod check;
 mod compatibility;
@@ -12,6 +13,7 @@ mod export;
 mod faults;
 mod gating;
 mod layers;
+mod leaks;
 mod output;
 mod publish;
 mod rebuild;

@@ -62,7 +62,8 @@ struct World {
 }
 
 fn case(n: usize) -> serde_json::Value {
-    let case = record(&format!("FA-{:05}", 997 + n % 8), &format!("family-{}", n % 3));
+    let id = format!("FA-{:05}", 997 + n % 8);
+    let case = with_own_repair(record(&id, &format!("family-{}", n % 3)), &id);
     with(with(case, "/evaluation_group", "all"), "/category", format!("Category {}", n % 5))
 }
 

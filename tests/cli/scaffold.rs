@@ -65,3 +65,18 @@ fn every_command_has_an_example_and_completes() {
         assert!(completions.contains(command));
     }
 }
+
+#[test]
+fn two_contributors_can_be_kept_off_one_id() {
+    let site = Site::with(&[record("FA-10003", "abs")]);
+    site.run("new clash --id fa-10001")
+        .fails()
+        .says("fa-10003 is in")
+        .says("the next free one is FA-10004");
+    site.run("new nameless --id FA").fails().says("does not end in a number");
+    site.run("new first --id FA-20001").ok().says("starting at FA-20001");
+    site.add(&record("FA-20002", "abs"));
+    for command in ["build", "check FA-20002"] {
+        site.run(&format!("{command} --python off")).fails().says("the next free one is FA-20006");
+    }
+}

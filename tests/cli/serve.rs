@@ -98,20 +98,47 @@ fn a_broken_file_shows_its_error_and_an_unsound_case_its_tables() {
 #[test]
 fn the_public_view_quotes_no_withheld_text_in_an_error() {
     let case = gated("FA-10001", "abs");
-    let failing = json!({ "exit_code": 1, "stderr": format!("KeyError: {SECRET}") });
+    let crash = json!({ "exit_code": 1, "stderr": format!("ModuleNotFoundError: {SECRET}") });
     let torn = case.to_string().replace(&format!("{SECRET}.\""), &format!("{SECRET}.\" ?"));
-    for text in [with(case, "/verification/fixed", failing).to_string(), torn] {
+    let quiet_stderr =
+        with(case.clone(), "/member_only", json!({ "fields": ["verification.broken.stderr"] }));
+    let digest = case["implementations"]["fixed"]["sha256"].as_str().unwrap();
+    let authored = |line: &str| {
+        ("content/cases/own/case.md", format!("+++\nmember_only = true\n{line}\n+++"), SECRET)
+    };
+    for (file, text, withheld) in [
+        (FILE, with(case.clone(), "/verification/fixed", crash.clone()).to_string(), SECRET),
+        (FILE, torn, SECRET),
+        (FILE, with(quiet_stderr, "/verification/broken", crash).to_string(), SECRET),
+        (FILE, with(case.clone(), "/implementations/attempt/sha256", digest).to_string(), digest),
+        authored(&format!("keeps_input = '{SECRET}'")),
+        authored(&format!("{SECRET} = 1")),
+    ] {
         let site = Site::empty();
-        site.write(FILE, text);
+        site.write(file, text);
         let preview = Preview::of(&site, "");
         let alert =
             |view| Page::of(&preview.get(&format!("{PAGE}?view={view}")).body).text("[role=alert]");
-        assert!(alert("member").contains(SECRET));
+        assert!(alert("member").contains(withheld));
         assert!(alert("public").contains("switch to the member view"));
-        assert!(
-            !preview.get(PAGE).body.contains(SECRET) && !preview.get("/").body.contains(SECRET)
-        );
+        assert!(!alert("public").contains(withheld) && !preview.get("/").body.contains(withheld));
     }
+}
+
+#[test]
+fn gating_warnings_and_leaks_show_in_both_views() {
+    let grouped = |case| with(case, "/evaluation_group", "distance");
+    let open = grouped(with_own_repair(record("FA-10002", "other"), "other"));
+    let site = Site::with(&[grouped(gated("FA-10001", "abs")), open]);
+    let preview = Preview::of(&site, "");
+    let shown = [PAGE, "/?view=public", "/?view=member", "/cases/fa-10/fa-10002.html?view=member"];
+    let all_say = |shown: &[&str], words: &str| {
+        shown.iter().all(|path| preview.get(path).body.contains(words))
+    };
+    assert!(all_say(&shown, "in the same evaluation group is gated"));
+    site.add(&grouped(record("FA-10002", "other")));
+    eventually(|| all_say(&shown[1..], "its open repair is a copy"));
+    assert!(!preview.get("/cases/fa-10/fa-10002.html").body.contains(SECRET));
 }
 
 #[test]

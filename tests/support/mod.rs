@@ -182,7 +182,7 @@ fn unzip(bytes: &[u8]) -> Tree {
     (0..zip::ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(entry).collect()
 }
 
-fn read_all(mut reader: impl Read) -> Vec<u8> {
+pub fn read_all(mut reader: impl Read) -> Vec<u8> {
     let mut bytes = Vec::new();
     reader.read_to_end(&mut bytes).unwrap();
     bytes

@@ -89,3 +89,9 @@ pub fn unrecorded(id: &str, stage: &str, body: &str) -> Value {
     set_source(&mut case, stage, &program(body));
     case
 }
+
+/// The record with a repair that is no other's, and holds no [`SECRET`].
+pub fn with_own_repair(mut record: Value, word: &str) -> Value {
+    set_source(&mut record, "fixed", &program(&format!("return abs(x) + 0 * len('{word}')")));
+    without(record, &["/repair", "/harness"])
+}

@@ -1,5 +1,3 @@
-use std::process::Command;
-
 use crate::support::*;
 
 needs! {
@@ -8,14 +6,8 @@ needs! {
     history_that_holds_a_gated_repair_is_warned_of_until_it_is_dropped,
     a_token_in_the_remotes_url_is_never_printed_or_written,
     history_is_warned_of_when_a_case_with_other_fields_withheld_turns_private,
-}
-
-fn git(site: &Site, line: &str) -> String {
-    let mut command = Command::new("git");
-    command
-        .args(["-c", "user.name=Test", "-c", "user.email=test@example.org"])
-        .args(line.split(' '));
-    Ran::of(command.current_dir(site.root())).ok().stdout
+    the_remotes_object_format_is_used_whatever_git_prefers,
+    members_get_no_branch_of_a_public_repository,
 }
 
 /// A site that is a repository, with a bare remote and uncommitted work.
@@ -107,4 +99,37 @@ fn history_is_warned_of_when_a_case_with_other_fields_withheld_turns_private() {
     publish(&site, "pages").ok().never_says("history");
     site.add(&with(case, "/visibility", "members"));
     publish(&site, "pages").ok().says("history still holds a repair");
+}
+
+fn the_remotes_object_format_is_used_whatever_git_prefers() {
+    for (remote, preferred) in [("sha1", "sha256"), ("sha256", "sha1")] {
+        let site = Site::with(&[record("FA-10001", "abs")]);
+        git(&site, &format!("init --bare --object-format={remote} remote.git"));
+        site.write("casebook.toml", "[publish.pages]\ngit = 'remote.git'");
+        site.write("gitconfig", format!("[init]\ndefaultObjectFormat = {preferred}"));
+        for id in ["FA-10002", "FA-10003"] {
+            site.add(&record(id, "abs"));
+            Ran::of(
+                site.command("publish pages --python off")
+                    .env("GIT_CONFIG_GLOBAL", site.path("gitconfig")),
+            )
+            .ok();
+        }
+        assert_eq!(commits(&site), 2);
+    }
+}
+
+fn members_get_no_branch_of_a_public_repository() {
+    let site = repository();
+    git(&site, "init --bare www/members.git");
+    let config = site.read("casebook.toml") + "\n[publish.www]\nfolder = 'www'";
+    for remote in ["origin", "./remote.git/", "www/members.git"] {
+        site.write(
+            "casebook.toml",
+            format!(
+                "{config}\n[publish.members]\ngit = '{remote}'\nbranch = 'members'\nprivate = true"
+            ),
+        );
+        publish(&site, "members --edition member").fails().says("the public edition");
+    }
 }

@@ -15,6 +15,7 @@ macro_rules! needs {
 mod authoring;
 mod bundles;
 mod claims;
+mod diff;
 mod execution;
 mod git;
 mod limits;
@@ -34,6 +35,7 @@ const SUITES: &[Suite] = &[
     authoring::SUITE,
     bundles::SUITE,
     claims::SUITE,
+    diff::SUITE,
     execution::SUITE,
     git::SUITE,
     limits::SUITE,

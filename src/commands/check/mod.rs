@@ -39,6 +39,10 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     let is_superseded =
         |case: &Option<Box<str>>| case.as_ref().is_some_and(|id| refused.contains(id));
     problems.extend(errors.iter().filter(|problem| !is_superseded(&problem.case)).cloned());
+    problems.extend(archive.leaks().errors.iter().cloned());
+    if names.is_empty() {
+        problems.extend(verifying::scan_site_files(site, &archive));
+    }
     if let Some(times) = args.repeat {
         problems.extend(repeat::flaky(&archive, times)?);
     }

@@ -5,15 +5,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::archive::Archive;
-use crate::edition::slug;
+use crate::edition::{KEPT_IDS, slug};
 use crate::load::authored::{CASE_FILE, FIXTURES_FILE, example};
-use crate::model::{CaseId, Entry, Kind, Problem, Problems, Result, Severity};
+use crate::model::{CaseId, Kind, Problem, Problems, Result, Severity};
 use crate::site::{CASES, Site, config};
 use crate::system::files;
 use crate::{cli, console, solvers};
 
-/// IDs kept for a mechanism, so that its author can still add variants.
-const VARIANTS: i64 = 5;
 const FIRST_ID: &str = "FA-00001";
 
 pub fn init(root: &Path) -> Result<(), Problems> {
@@ -27,7 +25,7 @@ pub fn init(root: &Path) -> Result<(), Problems> {
     let cases = root.join(CASES);
     std::fs::create_dir_all(&cases)
         .map_err(|error| Problem::io("make this folder", &cases, &error))?;
-    let folder = mechanism(&Site::open(root)?, "leap-year", None)?;
+    let folder = mechanism(&Site::open(root)?, "leap-year", None, None)?;
     create(&config, include_str!("site/casebook.toml"))?;
     match ignore.symlink_metadata() {
         Ok(_) => console::notice(
@@ -41,14 +39,19 @@ pub fn init(root: &Path) -> Result<(), Problems> {
 }
 
 pub fn new(site: &Site, args: &cli::New) -> Result<(), Problems> {
-    let folder = mechanism(site, &args.name, args.solver.as_deref())?;
+    let folder = mechanism(site, &args.name, args.id.as_ref(), args.solver.as_deref())?;
     console::say("To see it as you edit:");
     console::say(format!("  casebook serve {} --open", folder.display()));
     Ok(())
 }
 
 /// Returns the new folder, from the site's root.
-fn mechanism(site: &Site, name: &str, solver: Option<&str>) -> Result<PathBuf, Problems> {
+fn mechanism(
+    site: &Site,
+    name: &str,
+    id: Option<&CaseId>,
+    solver: Option<&str>,
+) -> Result<PathBuf, Problems> {
     let solver = solver
         .map(|name| solvers::named(name).ok_or_else(|| solvers::unknown(name)))
         .transpose()?;
@@ -71,7 +74,7 @@ fn mechanism(site: &Site, name: &str, solver: Option<&str>) -> Result<PathBuf, P
         .remedy("choose another name")
         .into());
     }
-    let id = next_id(&archive)?;
+    let id = first_id(&archive, id)?;
     let (prose, parts) = match solver {
         Some(solver) => (
             format!("solver = \"{}\"\n{}", solver.name, example::SOLVER_PROSE),
@@ -100,8 +103,8 @@ fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
     )
 }
 
-/// One past the highest number in use, with that ID's prefix.
-fn next_id(archive: &Archive) -> Result<CaseId, Problems> {
+/// The one that was asked for, if it leaves room for the variants, or else the next free one.
+fn first_id(archive: &Archive, asked: Option<&CaseId>) -> Result<CaseId, Problems> {
     let nameless = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
     let mut problems: Problems =
         nameless.flat_map(|entry| entry.problems(Severity::Error)).collect();
@@ -112,18 +115,21 @@ fn next_id(archive: &Archive) -> Result<CaseId, Problems> {
         ));
         return Err(problems);
     }
-    let free_ids = archive.entries().iter().filter_map(|entry| first_id_after(entry));
-    match free_ids.max_by_key(|id| id.parts().1.parse::<usize>().ok()) {
-        Some(highest) => Ok(highest),
-        None => Ok(CaseId::parse(FIRST_ID)?),
+    let free = archive.next_free_id().map_or_else(|| CaseId::parse(FIRST_ID), Ok)?;
+    let Some(first) = asked else { return Ok(free) };
+    for variant in 0..KEPT_IDS {
+        let id = first.after(variant)?;
+        if let Ok(owner) = archive.entry(&id) {
+            let message = format!(
+                "a mechanism from {first} on needs {KEPT_IDS} IDs, and {id} is in {}",
+                owner.place()
+            );
+            return Err(Problem::error(Kind::Clash, message)
+                .remedy(format!("the next free one is {free}"))
+                .into());
+        }
     }
-}
-
-/// Past the variants that an authored mechanism may still be given.
-fn first_id_after(entry: &Entry) -> Option<CaseId> {
-    let variant = entry.finding.summary().and_then(|summary| summary.variant).unwrap_or(1);
-    let unwritten = if entry.source.is_authored() { (VARIANTS - variant).max(0) } else { 0 };
-    entry.finding.id()?.after(1 + unwritten as usize).ok()
+    Ok(first.clone())
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

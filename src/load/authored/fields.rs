@@ -27,9 +27,19 @@ pub struct FrontMatter {
     visibility: Option<String>,
     withdrawn: Option<String>,
     member_only: Option<toml::Value>,
+    open_copy_of: Option<String>,
+    #[serde(default)]
+    corrections: Vec<Correction>,
     call: Option<Call>,
     #[serde(default)]
     keeps_input: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Correction {
+    date: Date,
+    note: String,
 }
 
 /// A TOML date, or the same in quotes.
@@ -75,10 +85,17 @@ impl FrontMatter {
             ("solver", self.solver),
             ("visibility", self.visibility),
             ("withdrawn", self.withdrawn),
+            ("open_copy_of", self.open_copy_of),
         ];
         let provenance =
             [("generated_at", self.date.map(|date| date.0)), ("license", self.license)];
-        let record = present(texts).with("provenance", present(provenance));
+        let mut record = present(texts).with("provenance", present(provenance));
+        if !self.corrections.is_empty() {
+            let entry =
+                |Correction { date, note }| present([("date", Some(date.0)), ("note", Some(note))]);
+            record = record
+                .with("corrections", self.corrections.into_iter().map(entry).collect::<Value>());
+        }
         match self.member_only {
             None | Some(toml::Value::Boolean(false)) => record,
             Some(toml::Value::Boolean(true)) => {

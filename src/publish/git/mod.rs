@@ -1,7 +1,9 @@
 //! A git branch as a target. A publish is one commit, made in a bare repository under `.casebook/`,
 //! so the user's own work tree, index and branches are never touched.
 
-mod command;
+mod repository;
+
+pub use repository::Repository;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,12 +12,20 @@ use super::{Destination, Difference, Remote};
 use crate::console::Progress;
 use crate::model::{Digest, Kind, Problem, Result};
 use crate::output::receipt::{self, Receipt};
-use crate::site::{CACHE, CASES, Site, TargetSettings};
-use command::Git;
+use crate::site::{CASES, Site, TargetSettings};
+use crate::system::files;
+use crate::system::git::{Git, without_password};
 
 /// In the store: the branch as fetched, and the commit to push.
 const FETCHED: &str = "refs/casebook/fetched";
 const NEXT: &str = "refs/casebook/next";
+const LOCKS: [&str; 5] = [
+    "shallow.lock",
+    "config.lock",
+    "HEAD.lock",
+    "refs/casebook/next.lock",
+    "refs/casebook/fetched.lock",
+];
 
 /// What becomes of the branch's earlier commits.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,9 +34,33 @@ pub enum History {
     Replace,
 }
 
+#[derive(Clone, Copy)]
+enum ObjectFormat {
+    Sha1,
+    Sha256,
+}
+
+impl ObjectFormat {
+    fn of_object(id: &str) -> Self {
+        if Digest::parse(id).is_some() { Self::Sha256 } else { Self::Sha1 }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Sha1 => "sha1",
+            Self::Sha256 => "sha256",
+        }
+    }
+}
+
 pub struct Branch {
     home: PathBuf,
-    store: PathBuf,
+    /// The start of a store's path. There is one for each object format.
+    stores: PathBuf,
+    /// The remote's, whatever git is configured to prefer.
+    format: ObjectFormat,
+    /// An empty remote does not tell.
+    is_format_known: bool,
     remote: String,
     reference: String,
     history: History,
@@ -47,12 +81,12 @@ impl Branch {
         Git::around(&home)
             .run(&["check-ref-format", &reference])
             .map_err(|_| Problem::error(Kind::Target, format!("`{branch}` is no branch name")))?;
-        let remote = Git::around(&home)
-            .text(&["remote", "get-url", "--push", "--", remote])
-            .unwrap_or_else(|_| remote.into());
-        let name = Digest::key(&(command::without_password(&remote), branch)).short();
+        let remote = repository::url(site, remote);
+        let name = Digest::key(&(without_password(&remote), branch)).short();
         Ok(Self {
-            store: home.join(CACHE).join(format!("git-{name}")),
+            stores: files::resolve(site.cache()).join(format!("git-{name}")),
+            format: ObjectFormat::Sha1,
+            is_format_known: false,
             home,
             remote,
             reference,
@@ -61,16 +95,36 @@ impl Branch {
         })
     }
 
-    fn git(&self) -> Git {
-        Git::in_store(&self.home, &self.store, &self.remote)
+    fn store(&self) -> PathBuf {
+        self.stores.with_extension(self.format.name())
     }
 
-    fn fetch(&self) -> Result<Option<String>> {
-        std::fs::create_dir_all(&self.store)
-            .map_err(|error| Problem::io("make this folder", &self.store, &error))?;
-        self.git().run(&["init", "--quiet", "--bare", "--template="])?;
-        let listed = self.git().text(&["ls-remote", "target", &self.reference])?;
-        if !listed.lines().any(|line| line.split('\t').nth(1) == Some(&self.reference)) {
+    fn git(&self) -> Git {
+        Git::in_store(&self.home, &self.store(), &self.remote)
+    }
+
+    fn use_store(&mut self, format: ObjectFormat) -> Result<()> {
+        self.format = format;
+        let store = self.store();
+        // The store is only a cache, and a killed git leaves locks in it.
+        if LOCKS.iter().any(|lock| store.join(lock).exists()) {
+            let _ = std::fs::remove_dir_all(&store);
+        }
+        std::fs::create_dir_all(&store)
+            .map_err(|error| Problem::io("make this folder", &store, &error))?;
+        let format = format!("--object-format={}", format.name());
+        self.git().run(&["init", "--quiet", "--bare", "--template=", &format]).map(drop)
+    }
+
+    fn fetch(&mut self) -> Result<Option<String>> {
+        self.use_store(ObjectFormat::Sha1)?;
+        let listed = self.git().text(&["ls-remote", "--heads", "target"])?;
+        let mut branches = listed.lines().filter_map(|line| line.split_once('\t')).peekable();
+        if let Some((commit, _)) = branches.peek() {
+            self.use_store(ObjectFormat::of_object(commit))?;
+            self.is_format_known = true;
+        }
+        if !branches.any(|(_, reference)| reference == self.reference) {
             return Ok(None);
         }
         let refspec = format!("+{}:{FETCHED}", self.reference);
@@ -85,6 +139,20 @@ impl Branch {
             &refspec,
         ])?;
         self.git().text(&["rev-parse", FETCHED]).map(Some)
+    }
+
+    /// The inner error is the push's own.
+    fn push(&self, difference: &Difference) -> Result<Result<()>> {
+        self.git().feed(&["fast-import", "--quiet", "--force", "--done"], |out| {
+            self.commit(difference, out)
+        })?;
+        // The push holds only if the branch is still where it was found.
+        let (reference, head) = (&self.reference, self.head.as_deref().unwrap_or_default());
+        let lease = format!("--force-with-lease={reference}:{head}");
+        Ok(self
+            .git()
+            .run(&["push", "--quiet", &lease, "target", &format!("{NEXT}:{reference}")])
+            .map(drop))
     }
 
     /// The stream that `git fast-import` makes the commit from. The outer error is ours.
@@ -146,17 +214,6 @@ fn quoted(path: &str) -> String {
 
 impl Destination for Branch {
     fn inspect(&mut self) -> Result<Remote> {
-        // The store is only a cache, and a killed git leaves locks in it.
-        let locks = [
-            "shallow.lock",
-            "config.lock",
-            "HEAD.lock",
-            "refs/casebook/next.lock",
-            "refs/casebook/fetched.lock",
-        ];
-        if locks.iter().any(|lock| self.store.join(lock).exists()) {
-            let _ = std::fs::remove_dir_all(&self.store);
-        }
         self.head = self.fetch()?;
         let Some(head) = &self.head else { return Ok(Remote::default()) };
         let listing = self.git().run(&["ls-tree", "-r", "-l", "-z", head])?;
@@ -166,7 +223,7 @@ impl Destination for Branch {
         };
         let mut remote = Remote {
             sizes: String::from_utf8_lossy(&listing).split('\0').filter_map(file).collect(),
-            receipt: None,
+            ..Remote::default()
         };
         if remote.sizes.keys().any(|path| path.contains(&format!("{CASES}/"))) {
             let problem = Problem::error(
@@ -189,22 +246,11 @@ impl Destination for Branch {
         if difference.is_empty() && self.history == History::Keep {
             return Ok(());
         }
-        self.git().feed(&["fast-import", "--quiet", "--force", "--done"], |out| {
-            self.commit(difference, out)
-        })?;
-        // The push holds only if the branch is still where it was found.
-        let lease = format!(
-            "--force-with-lease={}:{}",
-            self.reference,
-            self.head.as_deref().unwrap_or_default()
-        );
-        let pushed = self.git().run(&[
-            "push",
-            "--quiet",
-            &lease,
-            "target",
-            &format!("{NEXT}:{}", self.reference),
-        ]);
-        pushed.map(drop).map_err(|problem| problem.remedy("the branch is as it was; publish again"))
+        let mut pushed = self.push(difference)?;
+        if pushed.is_err() && !self.is_format_known {
+            self.use_store(ObjectFormat::Sha256)?;
+            pushed = self.push(difference)?.or(pushed);
+        }
+        pushed.map_err(|problem| problem.remedy("the branch is as it was; publish again"))
     }
 }

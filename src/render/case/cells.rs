@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::load::python::literal;
+use crate::model::diff::{SharedEnds, shared_ends};
 use crate::model::value::repr;
 use crate::model::{Cell, Value};
 use crate::render::html;
@@ -73,19 +74,6 @@ fn counterparts<'v>(items: &'v [Value], others: &'v [Value]) -> Vec<Option<&'v V
     let SharedEnds { head, tail } = shared_ends(items, others, Value::equals);
     let differing = head..items.len() - tail;
     items.iter().enumerate().map(|(at, item)| (!differing.contains(&at)).then_some(item)).collect()
-}
-
-/// How many items two lists share at the start, and how many more at the end.
-pub struct SharedEnds {
-    pub head: usize,
-    pub tail: usize,
-}
-
-pub fn shared_ends<T>(a: &[T], b: &[T], alike: impl Fn(&T, &T) -> bool) -> SharedEnds {
-    let is_alike = |(a, b): &(&T, &T)| alike(a, b);
-    let head = a.iter().zip(b).take_while(is_alike).count();
-    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(is_alike).count();
-    SharedEnds { head, tail }
 }
 
 #[cfg(test)]

@@ -3,15 +3,12 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{DiffOp, DiffTag};
 
-use super::cells::{SharedEnds, shared_ends};
 use super::highlight::Highlighted;
+use crate::model::diff::compare;
 
 const CONTEXT_LINES: usize = 2;
-/// Diffing is quadratic in what differs. Past this many lines or words, all of it counts as
-/// changed; a deadline would do the same job, but not the same way twice.
-const EFFORT: usize = 600;
 const LINE_WIDTH: usize = 400;
 const SHOWN_LINES: usize = 200;
 
@@ -149,19 +146,6 @@ fn changed_words(old: &Side, new: &Side, lines: &DiffOp) -> Marks {
         }
     }
     marks
-}
-
-fn compare(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
-    let SharedEnds { head, tail } = shared_ends(old, new, |a, b| a == b);
-    let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
-    if old_len + new_len <= EFFORT {
-        return similar::capture_diff_slices(Algorithm::Myers, old, new);
-    }
-    vec![
-        DiffOp::Equal { old_index: 0, new_index: 0, len: head },
-        DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
-        DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
-    ]
 }
 
 #[cfg(test)]

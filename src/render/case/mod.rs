@@ -60,6 +60,7 @@ struct CaseView<'c> {
     json: Option<String>,
     zip: Option<String>,
     notes_html: Option<String>,
+    corrections: Vec<CorrectionView<'c>>,
     grid: grid::Grid,
     stages: Vec<stages::StageView>,
     repair_withheld: bool,
@@ -70,6 +71,12 @@ struct CaseView<'c> {
     license: Option<&'c str>,
     neighbours: Neighbours<'c>,
     json_ld: String,
+}
+
+#[derive(Serialize)]
+struct CorrectionView<'c> {
+    date: String,
+    note: &'c str,
 }
 
 #[derive(Serialize)]
@@ -145,6 +152,12 @@ impl Renderer {
             json: download(CaseFile::Json),
             zip: download(CaseFile::Bundle),
             notes_html: notes.map(|notes| markdown::render(notes, &path, Setting::CaseNotes).html),
+            corrections: (fields.corrections.iter())
+                .map(|correction| CorrectionView {
+                    date: correction.day().to_string(),
+                    note: &correction.note,
+                })
+                .collect(),
             grid: grid::grid(case),
             stages: stages::stages(case),
             repair_withheld: case.repair_withheld,

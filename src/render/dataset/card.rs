@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{ShardSummary, row};
-use crate::model::words::thousands;
+use super::{ShardSummary, Version, licence, row};
+use crate::model::words::{markdown_literal, thousands};
 use crate::model::{DatasetSplit, Edition};
 use crate::site::Config;
 
@@ -25,36 +25,22 @@ pub fn card(config: &Config, edition: Edition, shards: &[ShardSummary]) -> Strin
     for (licence, cases) in shards.iter().flat_map(|shard| &shard.licences) {
         *licences.entry(licence.as_deref()).or_default() += cases;
     }
-    let overall_licence = match licences.keys().collect::<Vec<_>>()[..] {
-        [Some(only)] => only.to_lowercase(),
-        [] | [None] => "unknown".into(),
-        _ => "other".into(),
-    };
+    let version = Version::new(shards);
     let licence_row = |(name, cases): (Option<&str>, usize)| {
-        format!("| {} | {} |\n", literal(name.unwrap_or("Not stated")), thousands(cases))
+        format!("| {} | {} |\n", markdown_literal(name.unwrap_or("Not stated")), thousands(cases))
     };
     format!(
         include_str!("card.md"),
         quoted_title = serde_json::Value::from(config.title.as_str()),
-        quoted_licence = serde_json::Value::from(overall_licence),
-        title = literal(&config.title),
-        description = literal(&config.description),
+        quoted_licence = serde_json::Value::from(licence::overall(licences.keys().copied())),
+        version = version,
+        digest = version.digest,
+        title = markdown_literal(&config.title),
+        description = markdown_literal(&config.description),
         edition = edition.name(),
         features = row::features(),
         licences = licences.into_iter().map(licence_row).collect::<String>(),
         files = files,
         counts = counts,
     )
-}
-
-/// Text that Markdown shows as it is, on one line.
-fn literal(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if "\\`*_[]<>|#&!~".contains(c) {
-            escaped.push('\\');
-        }
-        escaped.push(if c.is_control() { ' ' } else { c });
-    }
-    escaped
 }

@@ -1,12 +1,14 @@
 //! An edition as a dataset: shards of JSON lines, a card and their checksums.
 
 mod card;
+mod licence;
 mod row;
 mod splits;
 
 pub use splits::Splits;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use crate::archive::View;
@@ -69,10 +71,32 @@ impl Shard<'_> {
     }
 }
 
+/// `datasets` caches a folder by its card and not by its shards, so the card has to change with them.
+pub struct Version {
+    /// Of the shards' lines in `SHA256SUMS`.
+    pub digest: Digest,
+}
+
+impl Version {
+    pub fn new(shards: &[ShardSummary]) -> Self {
+        Self { digest: Digest::sha256(sums(shards)) }
+    }
+}
+
+/// `datasets` takes nothing but three numbers.
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "1.0.{}", self.digest.number())
+    }
+}
+
+fn sums(shards: &[ShardSummary]) -> String {
+    shards.iter().map(|shard| format!("{}  {}\n", shard.digest, shard.path)).collect()
+}
+
 pub fn card_and_sums(config: &Config, edition: Edition, shards: &[ShardSummary]) -> [File; 2] {
     let card = card::card(config, edition, shards);
-    let mut sums: String =
-        shards.iter().map(|shard| format!("{}  {}\n", shard.digest, shard.path)).collect();
+    let mut sums = sums(shards);
     sums += &format!("{}  {}\n", Digest::sha256(&card), Route::DatasetCard.path());
     [
         File { route: Route::DatasetCard, bytes: card.into() },

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::model::{DatasetSplit, Digest, Entry};
+use crate::model::{DatasetSplit, Digest, Entry, Kinship};
 
 /// Groups sort first, so a set with any group is named after one, and gaining a family moves nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Name<'e> {
     Group(&'e str),
+    /// A family's name as one of its records has it.
+    Spelling(&'e str),
     Family(&'e str),
 }
 
@@ -25,8 +27,11 @@ impl<'e> Splits<'e> {
     pub fn new(entries: &'e [Arc<Entry>]) -> Self {
         let mut splits = Self::default();
         for finding in entries.iter().map(|entry| &entry.finding) {
-            if let (Some(family), Some(group)) = (finding.family(), finding.group()) {
-                splits.join(Name::Family(family), Name::Group(group));
+            let Some(Kinship { family, spelling, .. }) = finding.kinship() else { continue };
+            let spelt = Name::Spelling(spelling.as_ref().unwrap_or(family));
+            splits.join(Name::Family(family), spelt);
+            if let Some(group) = finding.group() {
+                splits.join(spelt, Name::Group(group));
             }
         }
         splits
@@ -50,7 +55,8 @@ impl<'e> Splits<'e> {
     }
 
     pub fn split_for(&mut self, family: &'e str) -> DatasetSplit {
-        let (Name::Group(name) | Name::Family(name)) = self.least(Name::Family(family));
+        let (Name::Group(name) | Name::Spelling(name) | Name::Family(name)) =
+            self.least(Name::Family(family));
         match Digest::sha256(name).number() % 10 {
             0..=7 => DatasetSplit::Train,
             8 => DatasetSplit::Validation,

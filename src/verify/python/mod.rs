@@ -25,7 +25,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{is_foretold, real_values};
 use crate::model::{Digest, Implementation, Kind, Limit, Problem, Result, Run};
-use crate::site::{CACHE, ProgramLimits, Site};
+use crate::site::{ProgramLimits, Site};
 use crate::system::Lock;
 use interpreter::Interpreter;
 use sandbox::Sandbox;
@@ -104,7 +104,7 @@ impl Python {
             key: Digest::key(&(interpreter.identity(), limits, filters, worker::SCRIPTS)),
             setup: Setup { interpreter, sandbox, limits },
             idle: Mutex::default(),
-            store: Mutex::new(Store::at(site.path(CACHE).join("runs.db"))),
+            store: Mutex::new(Store::at(site.cache().join("runs.db"))),
             timed_out: Mutex::default(),
             runs: AtomicUsize::new(0),
         }

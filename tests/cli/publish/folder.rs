@@ -72,3 +72,66 @@ fn a_killed_publish_leaves_no_orphans() {
     assert_same(&served(site.tree("www")), &served(site.tree("public")));
     assert!(!site.has("www/.casebook-drafts"));
 }
+
+#[test]
+fn a_file_can_become_a_folder_and_back() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    for path in ["guide", "guide/a/b.txt", "guide", "assets/x", "assets/x/y"] {
+        site.write(&format!("static/{path}"), path);
+        publish(&site, "www").ok();
+        assert_same(&served(site.tree("www")), &served(site.tree("public")));
+        site.remove("static");
+    }
+    site.write("www/theirs/a.txt", "mine");
+    site.write("static/theirs", "ours");
+    publish(&site, "www --allow-overwrites").fails().says("need the place of theirs/a.txt");
+    site.remove("www/theirs/a.txt");
+    publish(&site, "www").ok();
+}
+
+#[test]
+fn of_two_first_publishes_only_one_writes() {
+    let sites = [0, 1000].map(|first| archive((first..first + 100).map(|n| small(n, n / 5, 0))));
+    let target = Site::empty();
+    let command = format!("{} --no-search --allow-removals", target.path("www").display());
+    let outcomes = std::thread::scope(|scope| {
+        sites
+            .each_ref()
+            .map(|site| scope.spawn(|| publish(site, &command)))
+            .map(|run| run.join().unwrap())
+    });
+    assert!(outcomes.iter().all(|ran| ran.code == Some(0) || ran.text.contains("another publish")));
+    let published = served(target.tree("www"));
+    assert!(sites.iter().any(|site| served(site.tree("public")) == published));
+}
+
+#[cfg(unix)]
+#[test]
+fn stale_files_go_from_behind_a_link() {
+    let site = Site::with(&[record("FA-10001", "abs"), record("FA-10002", "abs")]);
+    publish(&site, "www").ok();
+    let link =
+        |to: &str, from: &str| std::os::unix::fs::symlink(site.path(to), site.path(from)).unwrap();
+    for folder in ["public", "www"] {
+        std::fs::rename(
+            site.path(&format!("{folder}/cases")),
+            site.path(&format!("{folder}-disk")),
+        )
+        .unwrap();
+        link(&format!("{folder}-disk"), &format!("{folder}/cases"));
+    }
+    site.remove("content/cases/FA-10002.json");
+    site.add(&gated("FA-10001", "abs"));
+    publish(&site, "www").ok();
+    for disk in ["public-disk", "www-disk"] {
+        assert!(
+            site.files_holding(disk, SECRET).is_empty() && site.tree(disk).len() == 3,
+            "{disk}"
+        );
+    }
+
+    site.build("--edition member").ok();
+    site.remove("members/cases");
+    link("www/categories", "members/cases");
+    site.build("--edition member").fails().says("folder of the public edition");
+}

@@ -64,3 +64,20 @@ fn missing_credentials_fail_before_anything_is_built() {
     .says("malformed");
     assert!(listener.accept().is_err() && !site.has("public"));
 }
+
+#[test]
+fn cloudflare_gets_addresses_that_do_not_redirect() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    site.write("casebook.toml", "base_url = 'https://example.org/a/'\n[publish.www]\nfolder = 'www'\nhost = 'cloudflare-pages'");
+    publish(&site, "www").ok().says("add \"Sitemap: https://example.org/a/sitemap.xml\"");
+    let page = "https://example.org/a/cases/fa-10/fa-10001";
+    assert_eq!(site.page("FA-10001").attributes("[rel=canonical]", "href"), [page]);
+    let (sitemap, feed) = (site.read("www/sitemap.xml"), site.read("www/feed.xml"));
+    assert!(!sitemap.contains(".html") && sitemap.contains("/a/categories/numbers/</loc>"));
+    assert!(
+        feed.contains(&format!("<id>{page}.html</id>"))
+            && feed.contains(&format!("href=\"{page}\""))
+    );
+    site.add(&gated("FA-10001", "abs"));
+    publish(&site, "www").ok().says("for a week");
+}

@@ -180,3 +180,40 @@ fn an_interrupted_publish_leaves_a_working_site_and_the_next_finishes() {
     Ran::of(&mut server.publish(&site, arguments)).ok();
     assert_same(&server.tree(), &served(site.tree("public")));
 }
+
+#[test]
+#[ignore = "needs SeaweedFS"]
+fn text_can_be_gzipped_and_members_stay_out() {
+    let (server, site) = (Server::new(), Site::with(&[gated("FA-10001", "abs")]));
+    let publish = |arguments: &str| Ran::of(&mut server.publish(&site, arguments));
+    publish("s3://cases/site").ok();
+    site.write("casebook.toml", "[publish.live]\ns3 = 's3://cases/site'\ngzip = true");
+    publish("live").ok();
+    publish("live").ok().says("0 added, 0 changed");
+    let fetch = |path: &str| {
+        get(
+            server.ports[0],
+            &format!("/cases/site/{path}"),
+            "Host: 127.0.0.1\r\nAccept-Encoding: gzip",
+        )
+    };
+    let page = fetch("index.html");
+    assert!(page.head.contains("content-encoding: gzip") && page.head.contains("text/html"));
+    assert_eq!(
+        read_all(flate2::read::GzDecoder::new(&page.bytes[..])),
+        site.read("public/index.html").as_bytes()
+    );
+    assert!(fetch(&case_path("FA-10001", "zip")).bytes.starts_with(b"PK"));
+
+    let members = |prefix| {
+        site.write(
+            "casebook.toml",
+            format!("[publish.members]\ns3 = 's3://cases/{prefix}'\nprivate = true"),
+        )
+    };
+    members("site/deep/members");
+    publish("members --edition member").fails().says("lies inside /site/");
+    members("other/members");
+    publish("members --edition member").ok();
+    publish("s3://cases/other").fails().says("members/ in the target holds the member edition");
+}

@@ -40,6 +40,12 @@ impl Git {
         Self(command)
     }
 
+    /// With an index of its own, so that the user's stays as it is.
+    pub fn with_index(mut self, index: &Path) -> Self {
+        self.0.env("GIT_INDEX_FILE", index).args(["-c", "core.splitIndex=false"]);
+        self
+    }
+
     pub fn run(mut self, arguments: &[&str]) -> Result<Vec<u8>> {
         finished(arguments, self.0.args(arguments).output())
     }
@@ -70,7 +76,7 @@ impl Git {
 }
 
 fn not_started(error: io::Error) -> Problem {
-    Problem::error(Kind::Target, format!("cannot run git: {error}"))
+    Problem::error(Kind::System, format!("cannot run git: {error}"))
         .remedy("install git 2.31 or later")
 }
 
@@ -82,7 +88,7 @@ fn finished(arguments: &[&str], output: io::Result<std::process::Output>) -> Res
     let said = String::from_utf8_lossy(&output.stderr);
     let words: Vec<_> = said.split_whitespace().map(without_password).collect();
     Err(Problem::error(
-        Kind::Target,
+        Kind::System,
         format!("git {} failed: {}", arguments.first().unwrap_or(&""), words.join(" ")),
     ))
 }

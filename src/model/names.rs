@@ -1,0 +1,57 @@
+//! Names that a reader could not tell apart.
+
+use unicode_general_category::{GeneralCategory, get_general_category};
+use unicode_normalization::UnicodeNormalization;
+
+/// The same for names that differ only in letter case, spacing, invisible characters, the kind of
+/// dash or accent, or letters of another script that look like Latin ones. Two names in plain ASCII
+/// are never confused: `modern` is not `modem`.
+pub fn by_looks(name: &str) -> String {
+    let latin = if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkd().flat_map(char::to_lowercase).map(as_latin).collect::<String>().nfc().collect()
+    };
+    if !latin.contains(char::is_whitespace) {
+        return latin;
+    }
+    latin.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn as_latin(character: char) -> String {
+    let latin_twin = |character: char| {
+        let twin: String = unicode_security::skeleton(&character.to_string()).collect();
+        twin.is_ascii().then(|| twin.to_ascii_lowercase())
+    };
+    match get_general_category(character) {
+        _ if character.is_ascii() => character.into(),
+        GeneralCategory::DashPunctuation => "-".into(),
+        GeneralCategory::Format => String::new(),
+        // Variation selectors.
+        _ if ('\u{fe00}'..='\u{fe0f}').contains(&character) => String::new(),
+        _ => (latin_twin(character).or_else(|| latin_twin(character.to_uppercase().next()?)))
+            .unwrap_or_else(|| character.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_one_only_if_they_look_the_same() {
+        for (name, other, are_one) in [
+            ("café au-lait", " CAFE\u{301}\u{a0} au\u{2011}lait\u{200b}", true),
+            ("square", "squ\u{430}r\u{435}", true),
+            ("test", "\u{422}est", true),
+            ("fix-1", "\u{feff}\u{fb01}x\u{2212}\u{ff11}", true),
+            ("тест", "ТЕСТ", true),
+            ("modern", "modem", false),
+            ("step-1", "step-l", false),
+            ("cafe", "café", false),
+            ("東京", "東亰", false),
+        ] {
+            assert_eq!(by_looks(name) == by_looks(other), are_one, "{name} and {other}");
+        }
+    }
+}

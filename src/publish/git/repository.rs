@@ -1,0 +1,47 @@
+//! Which repository a target's `git` names.
+
+use std::path::PathBuf;
+
+use crate::site::Site;
+use crate::system::files;
+use crate::system::git::Git;
+
+/// The same however it is spelt, and whichever protocol reaches it.
+#[derive(PartialEq)]
+pub enum Repository {
+    Local(PathBuf),
+    /// Its host and path.
+    Hosted(String),
+}
+
+/// `remote` is a remote's name, a URL or a path.
+pub fn url(site: &Site, remote: &str) -> String {
+    let configured = Git::around(&site.home()).text(&["remote", "get-url", "--push", "--", remote]);
+    configured.unwrap_or_else(|_| remote.into())
+}
+
+impl Repository {
+    pub fn find(site: &Site, remote: &str) -> Self {
+        let url = url(site, remote);
+        let local = |path: &str| {
+            Self::Local(files::resolve(&site.home().join(path.trim_end_matches("/.git"))))
+        };
+        let hosted = |authority: &str, path: &str| {
+            let host = authority.rsplit('@').next().and_then(|host| host.split(':').next());
+            let path = path.trim_matches('/').trim_end_matches(".git");
+            Self::Hosted(format!("{}/{path}", host.unwrap_or_default()).to_lowercase())
+        };
+        match (url.split_once("://"), url.split_once(':')) {
+            (Some(("file", path)), _) => local(path),
+            (Some((_, rest)), _) => {
+                let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+                hosted(authority, path)
+            }
+            // As scp has it. One letter is a drive.
+            (None, Some((authority, path))) if authority.len() > 1 && !authority.contains('/') => {
+                hosted(authority, path)
+            }
+            (None, _) => local(&url),
+        }
+    }
+}

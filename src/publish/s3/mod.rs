@@ -1,0 +1,192 @@
+//! An S3-compatible bucket as a target.
+
+mod link;
+mod settings;
+
+pub use settings::Address;
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use object_store::aws::{AmazonS3, AmazonS3ConfigKey as Key};
+use object_store::path::Path;
+use object_store::{
+    Attribute, Attributes, BackoffConfig, ObjectStore, ObjectStoreExt, RetryConfig,
+};
+use tokio::runtime::Runtime;
+
+use super::transfer::Store;
+use super::{Nested, Remote, Upload};
+use crate::console::Progress;
+use crate::model::words::clip;
+use crate::model::{Edition, Kind, Problem, Result};
+use crate::output::receipt;
+use crate::site::TargetSettings;
+
+const PARALLEL_UPLOADS: usize = 32;
+const RETRY: RetryConfig = RetryConfig {
+    backoff: BackoffConfig {
+        init_backoff: Duration::from_millis(200),
+        max_backoff: Duration::from_secs(4),
+        base: 2.0,
+    },
+    max_retries: 8,
+    retry_timeout: Duration::from_secs(90),
+};
+
+pub struct Bucket {
+    store: AmazonS3,
+    /// Empty, or ending in a slash.
+    prefix: String,
+    edition: Edition,
+    deletes_one_by_one: bool,
+    runtime: Runtime,
+    /// A server's error can quote the credentials that it was sent.
+    secrets: Vec<String>,
+}
+
+impl Bucket {
+    pub fn open(url: &str, target: &TargetSettings, edition: Edition) -> Result<Self> {
+        let Address { bucket, prefix } = Address::parse(url)?;
+        use_ring_for_tls();
+        let builder = settings::builder(bucket, target)?;
+        let secrets = settings::secrets(&builder);
+        let bulk_setting = builder.get_config_value(&Key::DisableBulkDelete);
+        let deletes_one_by_one =
+            bulk_setting.is_some_and(|value| value.eq_ignore_ascii_case("true"));
+
+        let failed = |error: &dyn std::fmt::Display| failure("set up S3", error, &secrets);
+        let builder = builder.with_retry(RETRY).with_http_connector(link::Connector);
+        let store = builder.build().map_err(|error| failed(&error))?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| failed(&error))?;
+        Ok(Self { store, prefix, edition, deletes_one_by_one, runtime, secrets })
+    }
+
+    fn key(&self, path: &str) -> Result<Path> {
+        Path::parse(format!("{}{path}", self.prefix))
+            .map_err(|error| Problem::error(Kind::Target, error))
+    }
+
+    async fn send(&self, path: &str, bytes: Vec<u8>, attributes: Attributes) -> Result<()> {
+        let sent = self.store.put_opts(&self.key(path)?, bytes.into(), attributes.into()).await;
+        sent.map(drop).map_err(|error| failure(&format!("upload {path}"), &error, &self.secrets))
+    }
+
+    /// `folder` is from the bucket's root. Credentials for one prefix may not read another.
+    fn edition_in(&self, folder: &str) -> Option<Edition> {
+        let key = Path::parse(format!("{folder}{}", receipt::NAME)).ok()?;
+        let read = self.store.get_range(&key, 0..receipt::LONGEST_HEADER);
+        receipt::edition_in(&self.runtime.block_on(read).ok()?)
+    }
+
+    fn refuse_public_surroundings(&self) -> Result<()> {
+        let ends = self.prefix.match_indices('/').map(|(slash, _)| slash + 1);
+        let mut enclosing = [0].into_iter().chain(ends).filter(|&end| end < self.prefix.len());
+        match enclosing.find(|&end| self.edition_in(&self.prefix[..end]) == Some(Edition::Public)) {
+            None => Ok(()),
+            Some(end) => {
+                let folder = &self.prefix[..end];
+                let message =
+                    format!("the target lies inside /{folder}, which holds the public edition");
+                Err(Problem::error(Kind::Target, message)
+                    .remedy("give the member edition a bucket of its own"))
+            }
+        }
+    }
+}
+
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, and aws-lc takes minutes to compile"
+)]
+fn use_ring_for_tls() {
+    // It fails only if this has been done already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+fn headers(content_type: String, cache_control: String) -> Attributes {
+    Attributes::from_iter([
+        (Attribute::ContentType, content_type),
+        (Attribute::CacheControl, cache_control),
+    ])
+}
+
+fn failure(action: &str, error: &dyn std::fmt::Display, secrets: &[String]) -> Problem {
+    let text = error.to_string();
+    // What follows a server's message repeats the signed request, sometimes in hex.
+    let text = text.split("</Message>").next().unwrap_or_default().replace('\n', " ");
+    let text = secrets.iter().fold(text, |text, secret| text.replace(secret, "***"));
+    Problem::error(Kind::Target, format!("cannot {action}: {}", clip(&text, 600)))
+}
+
+impl Store for Bucket {
+    fn inspect(&mut self) -> Result<Remote> {
+        let (folder, receipt) = (self.key("")?, self.key(receipt::NAME)?);
+        let inspected = self.runtime.block_on(async {
+            let (mut remote, mut listing) = (Remote::default(), self.store.list(Some(&folder)));
+            while let Some(object) = listing.try_next().await? {
+                if let Some(path) = object.location.as_ref().strip_prefix(&self.prefix) {
+                    remote.sizes.insert(path.into(), object.size);
+                }
+            }
+            if remote.sizes.contains_key(receipt::NAME) {
+                remote.receipt = Some(self.store.get(&receipt).await?.bytes().await?.into());
+            }
+            object_store::Result::<_>::Ok(remote)
+        });
+        let mut remote = inspected.map_err(|error| {
+            failure("list the bucket", &error, &self.secrets)
+                .remedy("check the bucket's name, the endpoint and the credentials")
+        })?;
+        if self.edition == Edition::Member {
+            self.refuse_public_surroundings()?;
+        }
+        remote.nested =
+            Nested::find(&remote, |folder| self.edition_in(&format!("{}{folder}", self.prefix)));
+        Ok(remote)
+    }
+
+    fn put_receipt(&self, bytes: Vec<u8>) -> Result<()> {
+        let headers = headers("text/plain; charset=utf-8".into(), "no-store".into());
+        self.runtime.block_on(self.send(receipt::NAME, bytes, headers))
+    }
+
+    fn put(&self, uploads: &[&Upload], progress: &Progress) -> Result<()> {
+        let put = async |upload: &&Upload| {
+            let mut headers = headers(upload.content_type(), upload.cache_control());
+            if upload.is_gzipped() {
+                headers.insert(Attribute::ContentEncoding, "gzip".into());
+            }
+            self.send(upload.path, upload.bytes()?.into(), headers)
+                .await
+                .inspect(|()| progress.advance(1))
+        };
+        self.runtime
+            .block_on(stream::iter(uploads).map(Ok).try_for_each_concurrent(PARALLEL_UPLOADS, put))
+    }
+
+    fn delete(&self, paths: &[&str]) -> Result<()> {
+        let keys: Vec<_> = paths.iter().map(|path| self.key(path)).collect::<Result<_>>()?;
+        // A bulk delete fails key by key, so every result is looked at.
+        let deleted = self.store.delete_stream(stream::iter(keys).map(Ok).boxed());
+        for error in
+            self.runtime.block_on(deleted.collect::<Vec<_>>()).into_iter().filter_map(Result::err)
+        {
+            match error {
+                object_store::Error::NotFound { .. } if self.deletes_one_by_one => {}
+                // It is the request that was not found, and no key was deleted.
+                object_store::Error::NotFound { source, .. } => {
+                    return Err(failure("delete old files", &source, &self.secrets).remedy(
+                        "they are still served. If the service has no bulk delete, publish again with AWS_DISABLE_BULK_DELETE=true",
+                    ));
+                }
+                error => {
+                    return Err(failure("delete an old file", &error, &self.secrets)
+                        .remedy("publish again to finish"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
