@@ -1,18 +1,29 @@
-# Save as .github/workflows/publish.yml in the site's repository. It expects this in casebook.toml:
+# Save as .github/workflows/publish.yml in the site's repository, fill in the two values under `env`,
+# and set the repository's Pages source to "GitHub Actions". It expects this in casebook.toml:
 #
 #   [publish.pages]
 #   git = "origin"
 #   host = "github-pages"
-#
-# and a repository variable, CASEBOOK_GIT, that holds the URL of Casebook's own repository.
+#   max_opened_repairs = 0
 name: Publish
 
 on:
   push:
     branches: [main]
+  workflow_dispatch:
+    inputs:
+      allow_opening:
+        description: Let withheld repairs become public
+        type: boolean
+
+env:
+  CASEBOOK_GIT: https://github.com/OWNER/casebook
+  CASEBOOK_COMMIT: COMMIT
 
 permissions:
   contents: write
+  pages: write
+  id-token: write
 
 concurrency:
   group: publish
@@ -20,19 +31,39 @@ concurrency:
 jobs:
   publish:
     runs-on: ubuntu-24.04
+    environment: github-pages
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: Install Casebook
-        env:
-          CASEBOOK_GIT: ${{ vars.CASEBOOK_GIT }}
+      - id: binary
+        uses: actions/cache@v4
+        with:
+          path: ~/.cargo/bin/casebook
+          key: casebook-ubuntu-24.04-${{ env.CASEBOOK_COMMIT }}
+      - name: Compile Casebook
+        if: steps.binary.outputs.cache-hit != 'true'
         run: |
           rustup update stable
-          cargo install --locked --git "$CASEBOOK_GIT"
-      - name: Verify and publish
+          cargo install --locked --git "$CASEBOOK_GIT" --rev "$CASEBOOK_COMMIT"
+      - id: pages
+        uses: actions/configure-pages@v5
+      # The branch keeps the receipt, from which the next run knows what is gated.
+      - name: Verify and publish to the gh-pages branch
         env:
           GH_TOKEN: ${{ github.token }}
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+          ALLOW_OPENING: ${{ inputs.allow_opening && 'yes' || '' }}
         run: |
           gh auth setup-git
-          casebook publish pages
+          casebook publish pages --base-url "$BASE_URL" ${ALLOW_OPENING:+--allow-opening}
+      # A push with this job's token starts no Pages build, so the job deploys the branch itself.
+      - uses: actions/checkout@v4
+        with:
+          ref: gh-pages
+          path: published
+          persist-credentials: false
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: published
+      - uses: actions/deploy-pages@v4
