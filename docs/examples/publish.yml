@@ -1,4 +1,4 @@
-# Save as .github/workflows/publish.yml in the site's repository, fill in the two values under `env`,
+# Save as .github/workflows/publish.yml in the site's repository, fill in OWNER and COMMIT under `env`,
 # and set the repository's Pages source to "GitHub Actions". It expects this in casebook.toml:
 #
 #   [publish.pages]
@@ -15,10 +15,15 @@ on:
       allow_opening:
         description: Let withheld repairs become public
         type: boolean
+      allow_removals:
+        description: Let more cases go than the target's limit
+        type: boolean
 
 env:
   CASEBOOK_GIT: https://github.com/OWNER/casebook
   CASEBOOK_COMMIT: COMMIT
+  OPENING: ${{ inputs.allow_opening && 'yes' || '' }}
+  REMOVALS: ${{ inputs.allow_removals && 'yes' || '' }}
 
 permissions:
   contents: write
@@ -37,7 +42,7 @@ jobs:
         with:
           persist-credentials: false
       - id: binary
-        uses: actions/cache@v4
+        uses: actions/cache/restore@v4
         with:
           path: ~/.cargo/bin/casebook
           key: casebook-ubuntu-24.04-${{ env.CASEBOOK_COMMIT }}
@@ -46,6 +51,12 @@ jobs:
         run: |
           rustup update stable
           cargo install --locked --git "$CASEBOOK_GIT" --rev "$CASEBOOK_COMMIT"
+      # Now, so that a publish that stops does not cost the next run its binary.
+      - if: steps.binary.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v4
+        with:
+          path: ~/.cargo/bin/casebook
+          key: ${{ steps.binary.outputs.cache-primary-key }}
       - id: pages
         uses: actions/configure-pages@v5
       # The branch keeps the receipt, from which the next run knows what is gated.
@@ -53,10 +64,9 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           BASE_URL: ${{ steps.pages.outputs.base_url }}
-          ALLOW_OPENING: ${{ inputs.allow_opening && 'yes' || '' }}
         run: |
           gh auth setup-git
-          casebook publish pages --base-url "$BASE_URL" ${ALLOW_OPENING:+--allow-opening}
+          casebook publish pages --base-url "$BASE_URL" ${OPENING:+--allow-opening} ${REMOVALS:+--allow-removals}
       # A push with this job's token starts no Pages build, so the job deploys the branch itself.
       - uses: actions/checkout@v4
         with:

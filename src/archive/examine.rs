@@ -40,7 +40,7 @@ impl Examiner<'_> {
         let content = match outcome {
             Outcome::Withdrawn(withdrawal, case) => {
                 let repair = case.and_then(|case| copies::traces(&case).repair);
-                Content::Withdrawn(Withdrawal { repair, ..withdrawal })
+                Content::Withdrawn(Withdrawal { repair, ..*withdrawal })
             }
             Outcome::Invalid(Some(id)) => Content::Invalid(id),
             Outcome::Invalid(None) => Content::Nameless,

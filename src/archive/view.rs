@@ -50,8 +50,16 @@ impl View {
         } else {
             Vec::new()
         };
-        let faults = problems.into_iter().filter(Problem::is_error).map(tell).collect();
+        let faults: Vec<_> = problems.into_iter().filter(Problem::is_error).map(tell).collect();
 
+        // A failing stage that passes may be the repair, saved under the wrong name.
+        let withholds_repair = listing.withheld().is_some_and(|marker| marker.repair);
+        if withholds_repair
+            && evidence.failing().iter().any(|stage| stage.run().passed())
+            && !faults.is_empty()
+        {
+            return Err(faults.into());
+        }
         match Split::new(&case, evidence, listing.marker()).into_edition(self.catalog.edition) {
             Some(content) => Ok(Shown { content, faults }),
             None => Err(tell(Problem::error(Kind::Gating, "the case is private")).into()),

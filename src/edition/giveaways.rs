@@ -54,12 +54,12 @@ pub fn open_copies<'e>(entries: &'e [Arc<Entry>], gates: &Gates) -> Vec<(&'e Ent
     let mut errors = Vec::new();
     for entry in open.into_iter().filter(|entry| entry.finding.offers_repair()) {
         let (finding, family) = (&entry.finding, entry.finding.family());
-        let Some(original) = repair_keys(finding).find_map(|key| originals.get(&key)) else {
+        let Some(original) = shown_keys(finding).find_map(|key| originals.get(&key)) else {
             continue;
         };
-        if !repair_keys(finding).any(|key| excused.contains(&(family, key))) {
+        if !shown_keys(finding).any(|key| excused.contains(&(family, key))) {
             // Once is enough for a mechanism.
-            excused.extend(repair_keys(finding).map(|key| (family, key)));
+            excused.extend(shown_keys(finding).map(|key| (family, key)));
             errors.extend(copy_error(original).map(|problem| (entry, problem)));
         }
     }
@@ -84,9 +84,15 @@ fn meant_copies<'e>(open: &[&'e Entry], gated: &[&Entry]) -> HashSet<(Option<&'e
 }
 
 /// Two repairs that share any of these are one.
-fn repair_keys(finding: &Finding) -> impl Iterator<Item = Digest> {
+pub fn repair_keys(finding: &Finding) -> impl Iterator<Item = Digest> {
     let keys = finding.repair_traces().map(|repair| [Some(repair.program), repair.functions]);
     keys.into_iter().flatten().flatten()
+}
+
+/// An open copy may have comments added. One that lacks the gated repair's comments is taken for
+/// another program: a generated archive can hold both.
+fn shown_keys(finding: &Finding) -> impl Iterator<Item = Digest> {
+    repair_keys(finding).chain(finding.repair_traces().and_then(|repair| repair.bare_functions))
 }
 
 fn copy_error(original: &Finding) -> Option<Problem> {

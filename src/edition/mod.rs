@@ -23,7 +23,7 @@ pub use catalog::{Catalog, Category};
 pub use clashes::{settle, slug};
 pub use free_ids::{KEPT_IDS, next_free_id};
 pub use gates::Gates;
-pub use giveaways::{open_beside_gated, open_copies};
+pub use giveaways::{open_beside_gated, open_copies, repair_keys};
 pub use listing::{Listing, Repair};
 pub use published::{Published, VerifiedStage};
 pub use screen::screened;

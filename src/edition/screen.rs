@@ -21,7 +21,7 @@ pub fn screened(problem: Problem) -> Problem {
         (.., Some(stage)) => format!("something is wrong with stage {stage}").into(),
         (.., None) => "a field or a file is missing or wrong".into(),
     };
-    let remedy = "switch to the member view, or run `casebook check`: the details may be withheld";
+    let remedy = "switch to the member view, or pass --edition member: the details may be withheld";
     Problem {
         message,
         remedy: Some(remedy.into()),

@@ -124,7 +124,7 @@ fn listed<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
 }
 
 /// Whether a name is another but for letter case and a typing mistake or two.
-fn is_slip_for(name: &str, meant: &str) -> bool {
+pub fn is_slip_for(name: &str, meant: &str) -> bool {
     let slips = if meant.len() > 9 { 2 } else { 1 };
     // Every key of every record comes here, and nearly all are plainly something else.
     if name == meant || (name.is_ascii() && name.trim().len().abs_diff(meant.len()) > slips) {

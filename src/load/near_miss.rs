@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::marker::{can_be_withheld, holds_repair};
+use super::marker::{can_be_withheld, holds_repair, is_slip_for};
 use crate::model::words::clip;
-use crate::model::{Kind, Marker, Problem, Value, names};
+use crate::model::{Kind, Marker, Problem, Prose, Value, names};
 
 /// Deeper or longer paths are not typed by hand, and each costs a comparison per marker path.
 const DEEPEST_PATH: usize = 6;
@@ -14,13 +14,10 @@ const MOST_PATHS: usize = 100;
 /// A warning in a record that has been published before, where the field that a path named is gone,
 /// and one like it may be meant to stay.
 pub fn near_miss(record: &Value, marker: &Marker) -> Option<Problem> {
-    let mut paths = marker.further_paths().take(MOST_PATHS).peekable();
-    paths.peek()?;
-    let mut fields = BTreeSet::new();
-    collect_paths(record, "", DEEPEST_PATH, &mut fields);
-    let (path, field) = paths.find_map(|path| Some((path, meant_by(path, &fields, marker)?)))?;
+    let (path, field) =
+        misspelt_repair(record, marker).or_else(|| misspelt_path(record, marker))?;
 
-    let (path, field) = (clip(path, 100), clip(field, 100));
+    let (path, field) = (clip(path, 100), clip(&field, 100));
     let message = format!(
         "the marker withholds `{path}`, but the field is named `{field}`, and would be public"
     );
@@ -29,10 +26,29 @@ pub fn near_miss(record: &Value, marker: &Marker) -> Option<Problem> {
     } else {
         Problem::error(Kind::Gating, message)
     };
-    Some(
-        problem
-            .remedy(format!("write \"{field}\" in `member_only.fields`, or take \"{path}\" out")),
-    )
+    Some(problem.remedy(format!(
+        "write \"{field}\" in `member_only.fields`, or correct the name that is wrong"
+    )))
+}
+
+/// A field such as `repairs`, in a record that lacks the one that gating always withholds.
+fn misspelt_repair(record: &Value, marker: &Marker) -> Option<(&'static str, String)> {
+    let mut lacking = [Prose::Repair.key(), "harness"]
+        .into_iter()
+        .filter(|path| marker.repair && record.entry(path).is_none());
+    lacking.find_map(|path| {
+        let mut keys = record.fields().map(|(key, _)| key).filter(|key| is_slip_for(key, path));
+        let public = keys.find(|key| !marker.covers(&key.trim().to_ascii_lowercase()))?;
+        Some((path, public.into()))
+    })
+}
+
+fn misspelt_path<'m>(record: &Value, marker: &'m Marker) -> Option<(&'m str, String)> {
+    let mut paths = marker.further_paths().take(MOST_PATHS).peekable();
+    paths.peek()?;
+    let mut fields = BTreeSet::new();
+    collect_paths(record, "", DEEPEST_PATH, &mut fields);
+    paths.find_map(|path| Some((path, meant_by(path, &fields, marker)?.into())))
 }
 
 fn meant_by<'f>(path: &str, fields: &'f BTreeSet<String>, marker: &Marker) -> Option<&'f str> {
@@ -54,9 +70,14 @@ fn is_near(path: &str, field: &str) -> bool {
         3..=7 => 1,
         _ => 2,
     };
-    let is_misplaced =
-        !(path.contains('.') && field.contains('.')) && last_part(path) == last_part(field);
-    is_misplaced || strsim::osa_distance(&bare(path), &bare(field)) <= slips
+    let ends_in =
+        |whole: &str, end: &str| whole.strip_suffix(end).is_some_and(|rest| rest.ends_with('.'));
+    // In `case.md` that field has no name, and is known as the notes.
+    let means_notes = path == "notes" && field == Prose::Notes.key();
+    means_notes
+        || ends_in(field, path)
+        || ends_in(path, field)
+        || strsim::osa_distance(&bare(path), &bare(field)) <= slips
 }
 
 /// As a marker spells them: in lower case, and passing through lists.
@@ -80,7 +101,7 @@ mod tests {
 
     #[test]
     fn a_path_that_misses_is_told_what_it_missed() {
-        let record = r#"{"title": 1, "Hints": [{"text": 2}], "worked_solution": 3, "a": 4, "b": {"seed": 5}}"#;
+        let record = r#"{"title": 1, "Hints": [{"text": 2}], "worked_solution": 3, "a": 4, "b": {"seed": 5, "c": {"d": 6}}, "notes_markdown": 7}"#;
         let record = json::parse(record.as_bytes()).unwrap();
         for (path, meant) in [
             ("hint", Some("hints")),
@@ -88,10 +109,12 @@ mod tests {
             ("hint.0.text", Some("hints.text")),
             ("worked-soluton", Some("worked_solution")),
             ("h\u{456}nts", Some("hints")),
+            ("notes", Some("notes_markdown")),
+            ("c.d", Some("b.c.d")),
             ("seed", Some("b.seed")),
             ("hints.0.text", None),
             ("titles", None),
-            ("c", None),
+            ("z", None),
             ("tests", None),
         ] {
             let marker = Marker { fields: [path.into()].into(), ..Marker::default() };

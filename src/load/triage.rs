@@ -21,7 +21,7 @@ pub struct Loaded {
 pub enum Outcome {
     Case(Box<Case>),
     /// With the case that it was, if it is still whole.
-    Withdrawn(Withdrawal, Option<Box<Case>>),
+    Withdrawn(Box<Withdrawal>, Option<Box<Case>>),
     Invalid(Option<CaseId>),
 }
 
@@ -37,7 +37,7 @@ pub fn triage(record: Result<Value, Unread>) -> Loaded {
     let gating = gating(&record);
     let outcome = match record.get("withdrawn") {
         Some(reason) => withdrawal(&record, reason).map(|withdrawal| {
-            Outcome::Withdrawn(withdrawal, case::case(record.clone()).ok().map(Box::new))
+            Outcome::Withdrawn(Box::new(withdrawal), case::case(record.clone()).ok().map(Box::new))
         }),
         None => case::case(record.clone()).map(|case| Outcome::Case(Box::new(case))),
     };

@@ -22,6 +22,8 @@ pub struct RepairTraces {
     pub program: Digest,
     /// Of the functions that no failing stage has.
     pub functions: Option<Digest>,
+    /// The same, less their comments.
+    pub bare_functions: Option<Digest>,
     /// Text that has none of these holds no copy of it.
     pub clues: Arc<[Clue]>,
     /// Whether its record holds it outside what the record's own marker, or gating it, withholds.

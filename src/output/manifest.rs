@@ -1,5 +1,6 @@
 //! The two lists kept in an output folder. Both have a header line, then one file a line.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -70,10 +71,27 @@ pub fn read(path: &Path) -> Result<Option<List>> {
     })
 }
 
+/// What the last complete build wrote, by path.
+pub fn digests(folder: &Path) -> HashMap<String, Digest> {
+    let file = |line: &str| {
+        let (digest, rest) = line.split_once(' ')?;
+        Some((rest.split_once(' ')?.1.into(), Digest::parse(digest)?))
+    };
+    std::fs::read_to_string(folder.join(MANIFEST))
+        .unwrap_or_default()
+        .lines()
+        .filter_map(file)
+        .collect()
+}
+
+pub(super) fn parse_kind(header: &str) -> Option<OutputKind> {
+    let name = header.strip_prefix(HEADER)?.trim();
+    OutputKind::ALL.into_iter().find(|kind| kind.name() == name)
+}
+
 fn parse(bytes: &[u8]) -> Option<List> {
     let mut lines = std::str::from_utf8(bytes).ok()?.strip_suffix('\n')?.lines();
-    let name = lines.next()?.strip_prefix(HEADER)?.trim();
-    let kind = OutputKind::ALL.into_iter().find(|kind| kind.name() == name)?;
+    let kind = parse_kind(lines.next()?)?;
     let path = |line: &str| {
         line.splitn(3, ' ').nth(2).filter(|path| files::is_plain_path(path)).map(Box::from)
     };

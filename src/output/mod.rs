@@ -17,6 +17,7 @@ mod staging;
 
 pub use kind::OutputKind;
 
+use std::cell::LazyCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -152,6 +153,12 @@ impl Output {
         for link in files::linked_folders(folder, staged().chain(stale.iter().copied())) {
             placement::check_link(site, &link, lease.kind.edition())?;
         }
+        // After an interrupted build, a file may be newer than the manifest says.
+        let is_complete = lease.state != State::Incomplete;
+        let digests = LazyCell::new(|| manifest::digests(folder));
+        placement::check_removals(folder, &stale, |path| {
+            digests.get(path).copied().filter(|_| is_complete)
+        })?;
         // Both lists are on disk before anything moves, so a full disk stops the build here.
         let carried_over = if lease.state == State::Incomplete { &lease.known[..] } else { &[] };
         let may_be_there = carried_over.iter().map(|path| &**path).chain(staged());

@@ -1,9 +1,14 @@
 //! Where an edition's files may go. Members' files never land where the public is served.
 
-use std::path::Path;
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use super::{OutputKind, manifest, receipt};
-use crate::model::{Edition, Kind, Problem, Result};
+use crate::model::{Digest, Edition, Kind, Problem, Result};
 use crate::site::Site;
 use crate::system::files;
 
@@ -30,7 +35,7 @@ pub fn check_link(site: &Site, link: &Path, edition: Edition) -> Result<()> {
         Edition::Public
             if files::resolve(link)
                 .ancestors()
-                .any(|folder| edition_in(folder) == Some(Edition::Member)) =>
+                .any(|folder| edition_of_folder(folder) == Some(Edition::Member)) =>
         {
             Err(taken(link, OutputKind::Site(Edition::Member)))
         }
@@ -40,21 +45,84 @@ pub fn check_link(site: &Site, link: &Path, edition: Edition) -> Result<()> {
 
 /// A public target counts from when it is configured, before anything has been published to it.
 pub fn refuse_public_place(site: &Site, folder: &Path) -> Result<()> {
-    let resolved = files::resolve(folder);
     let public_targets = site.config.publish.values().filter(|target| !target.private);
     let public_kinds = OutputKind::ALL.into_iter().filter(|kind| kind.edition() == Edition::Public);
-    let mut public_folders = (public_targets.filter_map(|target| target.folder.as_deref()))
-        .chain(public_kinds.map(|kind| Path::new(kind.default_folder())));
-    let is_public = public_folders
-        .any(|public| resolved.starts_with(files::resolve(&site.path(public))))
-        || resolved.ancestors().any(|folder| edition_in(folder) == Some(Edition::Public));
-    if is_public { Err(taken(folder, OutputKind::Site(Edition::Public))) } else { Ok(()) }
+    let public_folders: HashSet<_> = (public_targets.filter_map(|target| target.folder.as_deref()))
+        .chain(public_kinds.map(|kind| Path::new(kind.default_folder())))
+        .flat_map(|public| with_linked_folders(&site.path(public)))
+        .collect();
+    let is_public = |folder: &PathBuf| {
+        public_folders.contains(folder) || edition_of_folder(folder) == Some(Edition::Public)
+    };
+    if surroundings(folder).iter().any(is_public) {
+        return Err(taken(folder, OutputKind::Site(Edition::Public)));
+    }
+    Ok(())
 }
 
-/// The edition that has been built in a folder, or published to it.
-pub fn edition_in(folder: &Path) -> Option<Edition> {
-    let published = || receipt::edition_in(&std::fs::read(folder.join(receipt::NAME)).ok()?);
-    manifest::kind_in(folder).map(OutputKind::edition).or_else(published)
+/// A folder, and each through which it can be reached: by the path as written, or where its links lead.
+fn surroundings(folder: &Path) -> BTreeSet<PathBuf> {
+    // What comes before a `..` is left again.
+    let as_written = folder.ancestors().take_while(|folder| folder.file_name().is_some());
+    let resolved: Vec<_> = as_written.chain([folder]).map(files::resolve).collect();
+    resolved.iter().flat_map(|folder| folder.ancestors()).map(PathBuf::from).collect()
+}
+
+/// As deep as a site's own folders go. Each is resolved.
+fn with_linked_folders(folder: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).follow_links(true).max_depth(2).into_iter().flatten();
+    let links = entries.filter(|entry| entry.path_is_symlink() && entry.file_type().is_dir());
+    links.map(|link| files::resolve(link.path())).chain([files::resolve(folder)]).collect()
+}
+
+/// Behind a link there may be someone else's file of the same name, or a disk that is not mounted.
+/// `digest_of` tells what Casebook wrote at a path, if it knows.
+pub fn check_removals(
+    root: &Path,
+    paths: &[&str],
+    digest_of: impl Fn(&str) -> Option<Digest>,
+) -> Result<()> {
+    let links = files::linked_folders(root, paths.iter().copied());
+    if let Some(link) = links.iter().find(|link| !link.exists()) {
+        let problem =
+            Problem::error(Kind::Output, "old files lie behind this link, and it leads nowhere");
+        return Err(problem.file(link).remedy("restore what it led to, or remove it"));
+    }
+    for path in
+        paths.iter().filter(|path| links.iter().any(|link| root.join(path).starts_with(link)))
+    {
+        let found = std::fs::read(root.join(path)).ok().map(Digest::sha256);
+        if found.zip(digest_of(path)).is_some_and(|(found, written)| found != written) {
+            let message = "this file is due to be removed, but it lies behind a link and is not as Casebook wrote it";
+            return Err(Problem::error(Kind::Output, message)
+                .file(root.join(path))
+                .remedy("remove it, or move it away for one run"));
+        }
+    }
+    Ok(())
+}
+
+/// The lists by which Casebook knows a folder for its own.
+pub const LISTS: [&str; 3] = [receipt::NAME, manifest::MANIFEST, manifest::JOURNAL];
+/// Enough of one to hold its header.
+pub const HEADER_BYTES: u64 = 64;
+
+/// The edition that one of those lists names.
+pub fn listed_edition(list: &[u8]) -> Option<Edition> {
+    let header = str::from_utf8(list.split(|&byte| byte == b'\n').next()?).ok()?.trim_end();
+    receipt::parse_edition(header).or_else(|| manifest::parse_kind(header).map(OutputKind::edition))
+}
+
+pub fn read_header(list: &Path) -> Option<Vec<u8>> {
+    let mut header = Vec::new();
+    File::open(list)
+        .and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header))
+        .ok()
+        .map(|_| header)
+}
+
+fn edition_of_folder(folder: &Path) -> Option<Edition> {
+    LISTS.iter().find_map(|list| listed_edition(&read_header(&folder.join(list))?))
 }
 
 pub(super) fn taken(folder: &Path, by: OutputKind) -> Problem {

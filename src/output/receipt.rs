@@ -14,7 +14,6 @@ use crate::model::{Digest, Edition, Kind, Problem, Result};
 use crate::system::files;
 
 pub const NAME: &str = ".casebook-published";
-pub const LONGEST_HEADER: u64 = 64;
 const HEADER: &str = "casebook-publish 2 ";
 const VERSION_1_HEADER: &str = "casebook-publish 1 ";
 const GATE: &str = "gate ";
@@ -109,7 +108,7 @@ impl<'r> Receipt<'r> {
         let header = lines.next()?;
         let gates = std::iter::from_fn(|| lines.next_if(|line| line.starts_with(GATE)));
         Some(Self {
-            edition: edition_in(header.as_bytes())?,
+            edition: parse_edition(header)?,
             exposed: header.ends_with(EXPOSED),
             gates: gates.map(parse_gate).collect::<Option<_>>()?,
             files: lines.map(parse_line).collect::<Option<_>>()?,
@@ -160,9 +159,7 @@ fn parse_line(line: &str) -> Option<(&str, Delivery)> {
     Some((path, Delivery { state, withheld }))
 }
 
-/// The edition that a receipt names, from its first bytes.
-pub fn edition_in(bytes: &[u8]) -> Option<Edition> {
-    let header = str::from_utf8(bytes.split(|&byte| byte == b'\n').next()?).ok()?.trim_end();
+pub(super) fn parse_edition(header: &str) -> Option<Edition> {
     let rest = header.strip_prefix(HEADER).or_else(|| header.strip_prefix(VERSION_1_HEADER))?;
     Edition::from_str(rest.trim_end_matches(EXPOSED), false).ok()
 }

@@ -7,8 +7,8 @@ use super::host::NO_JEKYLL;
 use super::wave::{Change, wave};
 use super::{Nested, Openings, Remote, Upload};
 use crate::edition::Catalog;
-use crate::model::{Edition, Entry, Kind, Problem, Result, Route};
-use crate::output::receipt::{Delivery, Receipt, State};
+use crate::model::{Digest, Edition, Entry, Kind, Problem, Result, Route};
+use crate::output::receipt::{Receipt, State};
 use crate::system::files;
 
 /// A custom domain's file outlives the site that brought it.
@@ -122,21 +122,27 @@ impl<'d> Difference<'d> {
         waves.into_values().collect()
     }
 
-    /// Claims every path that is about to be written, and keeps those not yet removed.
+    /// Of what an earlier publish is known to have put at a path.
+    pub(super) fn sent_digest(&self, path: &str) -> Option<Digest> {
+        match self.old.files.get(path)?.state {
+            State::Sent { digest, .. } => Some(digest),
+            State::Pending => None,
+        }
+    }
+
+    /// Claims every path that is about to be written, and keeps those not yet removed. What was
+    /// withheld counts as withheld still, so that a retry has to open it anew.
     pub(super) fn pending_receipt(&self) -> Receipt<'d> {
         let mut files = self.old.files.clone();
         for upload in self.to_send() {
-            files.insert(upload.path, Delivery { state: State::Pending, ..upload.delivery });
+            files.entry(upload.path).or_insert(upload.delivery).state = State::Pending;
         }
-        self.receipt(files)
+        let gates = self.old.gates.clone().into_iter().chain(self.openings.gates.clone()).collect();
+        Receipt { files, gates, edition: self.old.edition, exposed: false }
     }
 
     pub(super) fn final_receipt(&self) -> Receipt<'d> {
         let files = self.all.iter().map(|upload| (upload.path, upload.delivery)).collect();
-        self.receipt(files)
-    }
-
-    fn receipt(&self, files: BTreeMap<&'d str, Delivery>) -> Receipt<'d> {
         Receipt {
             files,
             gates: self.openings.gates.clone(),

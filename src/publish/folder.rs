@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::transfer::Store;
-use super::{Nested, Remote, Upload};
+use super::{Difference, Nested, Remote, Upload};
 use crate::console::Progress;
-use crate::model::{Digest, Edition, Kind, Problem, Result};
+use crate::model::{Digest, Edition, Kind, Problem, Result, Route};
 use crate::output::receipt::{self, Receipt};
 use crate::output::{OutputKind, manifest, placement};
 use crate::site::Site;
@@ -70,14 +70,18 @@ impl Folder {
             .remedy("wait for it to finish")
     }
 
-    /// A link to a folder is followed if our files are behind it. Any other counts as a file.
+    /// A link to a folder is followed if it is a folder of ours. Any other counts as a file.
     fn list(&self, folder: &Path, ours: &Receipt, remote: &mut Remote) -> Result<()> {
         // A folder that cannot be read is not ours; writing there would fail, and say so.
         let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
         for entry in entries.filter(|entry| !entry.file_type().is_dir()) {
             let name = entry.path().strip_prefix(&self.path).ok().and_then(files::slashed);
             let (Some(name), Ok(metadata)) = (name, entry.metadata()) else { continue };
-            if entry.path_is_symlink() && entry.path().is_dir() && ours.has_files_under(&name) {
+            let is_ours = || {
+                (Route::is_reserved(&name) && name.matches('/').count() < 2)
+                    || ours.has_files_under(&name)
+            };
+            if entry.path_is_symlink() && entry.path().is_dir() && is_ours() {
                 placement::check_link(&self.site, entry.path(), self.edition)?;
                 self.list(entry.path(), ours, remote)?;
             } else {
@@ -119,11 +123,15 @@ impl Store for Folder {
         let ours = receipt.as_deref().map(Receipt::parse).transpose()?.unwrap_or_default();
         let mut remote = Remote::default();
         self.list(&self.path, &ours, &mut remote)?;
-        let nested = Nested::find(&remote, |folder| placement::edition_in(&self.path.join(folder)));
+        let nested =
+            Nested::find(&remote, |list| Ok(placement::read_header(&self.path.join(list))))?;
         Ok(Remote { receipt, nested, ..remote })
     }
 
-    fn prepare(&mut self) -> Result<()> {
+    fn prepare(&mut self, difference: &Difference) -> Result<()> {
+        placement::check_removals(&self.path, &difference.removed, |path| {
+            difference.sent_digest(path)
+        })?;
         if matches!(self.hold, Hold::Missing) {
             fs::create_dir_all(&self.path)
                 .map_err(|error| Problem::io("make this folder", &self.path, &error))?;

@@ -25,7 +25,7 @@ pub use upload::{Upload, uploads};
 use std::collections::HashMap;
 
 use crate::model::{Edition, Result};
-use crate::output::{manifest, receipt};
+use crate::output::placement;
 
 /// What a target holds before a publish.
 #[derive(Default)]
@@ -44,16 +44,18 @@ struct Nested {
 }
 
 impl Nested {
-    fn find(remote: &Remote, edition_in: impl Fn(&str) -> Option<Edition>) -> Vec<Self> {
-        let nested = |path: &String| {
-            let lists = [receipt::NAME, manifest::MANIFEST, manifest::JOURNAL];
-            let folder = lists
-                .iter()
-                .find_map(|list| path.strip_suffix(list))
-                .filter(|folder| folder.ends_with('/'))?;
-            Some(Self { edition: edition_in(folder)?, folder: folder.into() })
-        };
-        remote.sizes.keys().filter_map(nested).collect()
+    /// `read` gives a file of the target, or at least its header.
+    fn find(remote: &Remote, read: impl Fn(&str) -> Result<Option<Vec<u8>>>) -> Result<Vec<Self>> {
+        let mut nested = Vec::new();
+        for path in remote.sizes.keys() {
+            if let Some((folder, name)) = path.rsplit_once('/')
+                && placement::LISTS.contains(&name)
+                && let Some(edition) = read(path)?.as_deref().and_then(placement::listed_edition)
+            {
+                nested.push(Self { folder: format!("{folder}/"), edition });
+            }
+        }
+        Ok(nested)
     }
 }
 

@@ -203,7 +203,7 @@ impl Target {
                 {
                     placement::refuse_public_place(site, &path)?;
                 }
-                Box::new(git::Branch::open(site, remote, &self.settings, history)?)
+                Box::new(git::Branch::open(site, remote, &self.settings, self.edition, history)?)
             }
         })
     }

@@ -14,7 +14,7 @@ const CHECKPOINT: Duration = Duration::from_secs(60);
 pub trait Store {
     fn inspect(&mut self) -> Result<Remote>;
     /// Before the first write.
-    fn prepare(&mut self) -> Result<()> {
+    fn prepare(&mut self, _: &Difference) -> Result<()> {
         Ok(())
     }
     fn put_receipt(&self, bytes: Vec<u8>) -> Result<()>;
@@ -34,7 +34,7 @@ impl<S: Store> Destination for Transfer<S> {
     /// whenever this stops, the next publish knows every file that is ours.
     fn apply(&mut self, difference: &Difference) -> Result<()> {
         let store = &mut self.0;
-        store.prepare()?;
+        store.prepare(difference)?;
         if difference.is_empty() {
             return Ok(());
         }

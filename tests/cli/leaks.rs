@@ -46,6 +46,16 @@ fn a_copy_in_any_public_field_is_an_error_that_names_it() {
             "`implementations.attempt.source`",
         ),
         (
+            "/implementations/attempt",
+            json!({ "source": format!("def better(x):\n  {line}\n{}", program("return -x")) }),
+            "`implementations.attempt.source`",
+        ),
+        (
+            "/implementations/broken",
+            json!({ "source": format!("# Pasted.\n{source}") }),
+            "`implementations.broken.source`",
+        ),
+        (
             "/provenance/of",
             json!(sha256(source).to_uppercase()),
             "`provenance.of` holds the digest",
@@ -94,6 +104,11 @@ fn another_record_cannot_quote_a_withheld_repair() {
             (repair_of(&hidden), with_own_repair(record("FA-20001", "other"), "other"));
         for quoting in [
             with(other.clone(), "/notes_markdown", source),
+            with(
+                other.clone(),
+                "/link",
+                url::form_urlencoded::byte_serialize(source.as_bytes()).collect::<String>(),
+            ),
             with(other.clone(), "/see_also", sha256(source)),
             with(other.clone(), "/withdrawn", source),
         ] {
@@ -127,6 +142,8 @@ fn a_marker_path_that_nearly_matches_is_an_error_even_from_a_sibling() {
         site.build("--keep-going").fails().says("write \"hints\" in `member_only.fields`");
         assert!(site.files_holding("public", SECRET).is_empty());
     }
+    let misspelt = with(without(gated("FA-10001", "abs"), &["/repair"]), "/repairs", SECRET);
+    Site::with(&[misspelt]).build("").fails().says("write \"repairs\"");
     let site = Site::with(&[with(with(marked, "/hint", SECRET), "/hints", "Public.")]);
     site.build("").ok().never_says("warning");
     Site::with(&[site.json("FA-10001")]).build("").ok().says("warning");
@@ -155,7 +172,14 @@ fn a_repair_in_a_page_a_template_or_a_static_file_stops_the_build() {
         ),
         ("templates/extra.html", solve.replace('\'', "&#39;").into(), "source"),
         ("static/a.ipynb", format!("{notebook:#}").into(), "source"),
-        ("static/a.txt", solve.encode_utf16().flat_map(u16::to_le_bytes).collect(), "source"),
+        (
+            "static/a.txt",
+            format!("\u{feff}{}", solve.replace(':', ":東"))
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect(),
+            "source",
+        ),
         ("static/long.txt", long.into(), "source"),
         ("static/saved.html", saved_page.replace(&sha256(repair_of(&case)), "").into(), "source"),
         ("static/sums", sha256(repair_of(&case)).to_uppercase().into(), "digest"),
@@ -228,8 +252,10 @@ fn every_archive_that_cannot_be_opened_is_named() {
 #[test]
 fn an_open_copy_of_a_gated_repair_is_an_error_unless_it_is_meant() {
     let mut second_variant = record("FA-10002", "asb");
-    let source =
-        repair_of(&second_variant).replace("N = 1", "N = 2\n").replace("'far'", "'distant'");
+    let source = repair_of(&second_variant)
+        .replace("N = 1", "N = 2\n")
+        .replace("'far'", "'distant'")
+        .replace("\n    ", "  # Any number.\n  ");
     second_variant = without(second_variant, &["/implementations/fixed/sha256"]);
     second_variant["implementations"]["fixed"]["source"] = source.into();
     let site = Site::with(&[gated("FA-10001", "abs"), second_variant]);

@@ -100,9 +100,19 @@ fn the_public_view_quotes_no_withheld_text_in_an_error() {
     let case = gated("FA-10001", "abs");
     let crash = json!({ "exit_code": 1, "stderr": format!("ModuleNotFoundError: {SECRET}") });
     let torn = case.to_string().replace(&format!("{SECRET}.\""), &format!("{SECRET}.\" ?"));
-    let quiet_stderr =
-        with(case.clone(), "/member_only", json!({ "fields": ["verification.broken.stderr"] }));
+    let quiet_stderr = with(
+        with_own_repair(case.clone(), "open"),
+        "/member_only",
+        json!({ "fields": ["verification.broken.stderr"] }),
+    );
     let digest = case["implementations"]["fixed"]["sha256"].as_str().unwrap();
+    let mut swapped = case.clone();
+    for (section, stage, other) in ["implementations", "verification"]
+        .into_iter()
+        .flat_map(|section| [(section, "attempt", "fixed"), (section, "fixed", "attempt")])
+    {
+        swapped[section][stage] = case[section][other].clone();
+    }
     let authored = |line: &str| {
         ("content/cases/own/case.md", format!("+++\nmember_only = true\n{line}\n+++"), SECRET)
     };
@@ -111,6 +121,7 @@ fn the_public_view_quotes_no_withheld_text_in_an_error() {
         (FILE, torn, SECRET),
         (FILE, with(quiet_stderr, "/verification/broken", crash).to_string(), SECRET),
         (FILE, with(case.clone(), "/implementations/attempt/sha256", digest).to_string(), digest),
+        (FILE, swapped.to_string(), "the unsuccessful fix passes every check"),
         authored(&format!("keeps_input = '{SECRET}'")),
         authored(&format!("{SECRET} = 1")),
     ] {
@@ -120,6 +131,7 @@ fn the_public_view_quotes_no_withheld_text_in_an_error() {
         let alert =
             |view| Page::of(&preview.get(&format!("{PAGE}?view={view}")).body).text("[role=alert]");
         assert!(alert("member").contains(withheld));
+        assert!(!preview.get(PAGE).body.contains(SECRET));
         assert!(alert("public").contains("switch to the member view"));
         assert!(!alert("public").contains(withheld) && !preview.get("/").body.contains(withheld));
     }

@@ -10,6 +10,7 @@ needs! {
     the_verdict_is_on_the_changed_cases_alone,
     an_authored_mechanism_is_compared_from_a_subfolder,
     markdown_keeps_a_contributors_text_as_text,
+    a_case_is_not_lost_to_a_typo_or_a_new_name,
 }
 
 fn committed(site: Site) -> Site {
@@ -172,4 +173,14 @@ fn markdown_keeps_a_contributors_text_as_text() {
     pulldown_cmark::html::push_html(&mut html, pulldown_cmark::Parser::new(&markdown));
     let page = Page::of(&html);
     assert!(page.texts("h1, a, b").is_empty() && page.text("pre").contains("+# Yes"), "{html}");
+}
+
+fn a_case_is_not_lost_to_a_typo_or_a_new_name() {
+    let site = committed(Site::with(&[gated("FA-10001", "abs")]));
+    site.edit("content/cases/FA-10001.json", "\"id\":", "id:");
+    let found = report(&site, "");
+    assert_eq!((ids(&found["changed"]), ids(&found["removed"])), (vec!["FA-10001"], vec![]));
+    site.remove("content/cases/FA-10001.json");
+    site.add(&record("FA-20001", "renamed"));
+    assert_eq!(ids(&report(&site, "")["opened"]), ["FA-20001"]);
 }

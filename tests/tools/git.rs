@@ -123,7 +123,7 @@ fn members_get_no_branch_of_a_public_repository() {
     let site = repository();
     git(&site, "init --bare www/members.git");
     let config = site.read("casebook.toml") + "\n[publish.www]\nfolder = 'www'";
-    for remote in ["origin", "./remote.git/", "www/members.git"] {
+    for remote in ["origin", "./remote.git/", "remote", "www/members.git"] {
         site.write(
             "casebook.toml",
             format!(
@@ -132,4 +132,12 @@ fn members_get_no_branch_of_a_public_repository() {
         );
         publish(&site, "members --edition member").fails().says("the public edition");
     }
+    publish(&site, "pages").ok();
+    site.write(
+        "casebook.toml",
+        "[publish.members]\ngit = 'origin'\nbranch = 'members'\nprivate = true",
+    );
+    publish(&site, "members --edition member")
+        .fails()
+        .says("gh-pages of this repository holds the public edition");
 }

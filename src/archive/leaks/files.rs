@@ -1,6 +1,7 @@
 //! Withheld repairs in the files that a site publishes as they are. Each file is streamed, and so
 //! is each file inside it, if it is an archive.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
@@ -111,7 +112,23 @@ enum Format {
     Tar,
     Zip,
     Closed(&'static str),
-    Other,
+    Other(Encoding),
+}
+
+#[derive(Clone, Copy)]
+enum Encoding {
+    /// Any in which ASCII is itself.
+    Bytes,
+    /// With the order of its bytes.
+    Utf16(fn([u8; 2]) -> u16),
+}
+
+impl Encoding {
+    fn decode(self, bytes: &[u8]) -> Cow<'_, [u8]> {
+        let Self::Utf16(unit) = self else { return bytes.into() };
+        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units).into_bytes().into()
+    }
 }
 
 impl Format {
@@ -124,7 +141,9 @@ impl Format {
                 Self::Tar
             }
             (_, Some((name, _))) => Self::Closed(name),
-            (_, None) => Self::Other,
+            ([0xff, 0xfe, ..], _) => Self::Other(Encoding::Utf16(u16::from_le_bytes)),
+            ([0xfe, 0xff, ..], _) => Self::Other(Encoding::Utf16(u16::from_be_bytes)),
+            (_, None) => Self::Other(Encoding::Bytes),
         }
     }
 }
@@ -146,10 +165,10 @@ impl Scan<'_, '_> {
         reader.take(HEAD_BYTES).read_to_end(&mut head)?;
         let reader = &mut head.chain(reader);
         let unpacked = match Format::starting_with(&head) {
-            Format::Other => return self.text(reader, place),
+            Format::Other(encoding) => return self.text(reader, encoding, place),
             Format::Closed(format) => {
                 self.give_up(place, &format!("its format is {format}"));
-                return self.text(reader, place);
+                return self.text(reader, Encoding::Bytes, place);
             }
             _ if place.depth >= DEPTH_LIMIT => {
                 Err(io::Error::other("archives nest too deeply").into())
@@ -192,14 +211,19 @@ impl Scan<'_, '_> {
         Ok(())
     }
 
-    fn text(&mut self, reader: &mut dyn Read, place: &Place) -> Result<(), Stop> {
+    fn text(
+        &mut self,
+        reader: &mut dyn Read,
+        encoding: Encoding,
+        place: &Place,
+    ) -> Result<(), Stop> {
         let (mut part, mut text, mut has_start) = (Vec::new(), Vec::new(), true);
         loop {
             part.clear();
             // What unpacks before an error is still worth scanning.
             let read = reader.take(PART_BYTES).read_to_end(&mut part);
             self.count(part.len() as u64)?;
-            plain::unescape_onto(&mut text, &part);
+            text.extend(encoding.decode(&part).iter());
             let has_end = (part.len() as u64) < PART_BYTES;
             let leak = self.secrets.find(Excerpt { text: &text, has_start, has_end });
             refuse(leak.map_err(Stop::Refused)?, place)?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::secrets::{Leak, Secrets};
-use crate::edition::copies::{self, Excerpt, plain};
+use crate::edition::copies::{self, Excerpt};
 use crate::edition::{self, Gates};
 use crate::load;
 use crate::model::words::clip;
@@ -114,7 +114,7 @@ impl Search<'_> {
             .collect();
         for field in case.record.redacted(marker).texts() {
             if !field.is_of_a_stage() && found.iter().all(|(path, _)| *path != field.path) {
-                let leak = self.secrets.find(Excerpt::whole(&plain::unescaped(&field.text)))?;
+                let leak = self.secrets.find(Excerpt::whole(&field.text))?;
                 found.extend(leak.map(|leak| (field.path, leak)));
             }
         }

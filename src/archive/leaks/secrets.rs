@@ -100,12 +100,11 @@ impl<'a> Secrets<'a> {
     }
 
     pub fn find_in_text(&self, text: &str) -> Result<Option<Leak<'a>>, Problems> {
-        self.find(Excerpt::whole(&plain::unescaped(text.as_bytes())))
+        self.find(Excerpt::whole(text.as_bytes()))
     }
 
     pub fn find(&self, excerpt: Excerpt) -> Result<Option<Leak<'a>>, Problems> {
-        let without_markup = plain::without_markup(excerpt.text);
-        for text in [excerpt.text].into_iter().chain(without_markup.as_deref()) {
+        for text in &plain::readings(excerpt.text) {
             if let Some(id) = self.copied_in(Excerpt { text, ..excerpt })? {
                 return Ok(Some(Leak { giveaway: Giveaway::Source, id }));
             }

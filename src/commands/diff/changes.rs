@@ -1,6 +1,7 @@
 //! What has become of each case.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -8,13 +9,14 @@ use serde::Serialize;
 
 use super::parts::{Comparison, Discretion};
 use crate::archive::leaks::Leaks;
-use crate::edition::Gates;
-use crate::model::{CaseId, Content, Edition, Entry, Finding, Marker, Problems, Result};
+use crate::edition::{Gates, repair_keys};
+use crate::model::{CaseId, Content, Digest, Edition, Entry, Finding, Marker, Problems, Result};
 
 /// The archive on one side of the change.
 pub struct Side {
     entries: Vec<Arc<Entry>>,
     gates: Gates,
+    gated_repairs: HashSet<Digest>,
     pub leaks: Leaks,
 }
 
@@ -67,7 +69,9 @@ enum Standing {
 impl Side {
     pub fn new(entries: Vec<Arc<Entry>>) -> Self {
         let gates = Gates::new(&entries);
-        Self { leaks: Leaks::find(&entries, &gates), gates, entries }
+        let gated = entries.iter().filter(|entry| gates.withholds_repair(&entry.finding));
+        let gated_repairs = gated.flat_map(|entry| repair_keys(&entry.finding)).collect();
+        Self { leaks: Leaks::find(&entries, &gates), gated_repairs, gates, entries }
     }
 
     fn standing(&self, entry: Option<&Entry>) -> Standing {
@@ -82,6 +86,12 @@ impl Side {
         }
     }
 
+    /// Whether this side gates a record's family, or its repair under any name.
+    fn gates_repair_of(&self, finding: &Finding) -> bool {
+        self.gates.withholds_repair(finding)
+            || repair_keys(finding).any(|key| self.gated_repairs.contains(&key))
+    }
+
     pub fn marker(&self, finding: &Finding) -> Option<&Marker> {
         self.gates.marker(finding.family()?)
     }
@@ -94,13 +104,27 @@ impl Side {
 }
 
 impl Changes {
-    pub fn between(then: &Side, now: &Side, edition: Edition) -> Result<Self, Problems> {
+    pub fn between(
+        then: &Side,
+        now: &Side,
+        in_work_tree: impl Fn(&Path) -> PathBuf,
+        edition: Edition,
+    ) -> Result<Self, Problems> {
         let mut histories: BTreeMap<&CaseId, History> = BTreeMap::new();
         fn named(side: &Side) -> impl Iterator<Item = (&CaseId, &Entry)> {
             side.entries.iter().filter_map(|entry| Some((entry.finding.id()?, &**entry)))
         }
         named(then).for_each(|(id, entry)| histories.entry(id).or_default().then.push(entry));
         named(now).for_each(|(id, entry)| histories.entry(id).or_default().now.push(entry));
+
+        // A file that cannot be read names no case, and may still hold those that it held.
+        let nameless = now.entries.iter().filter(|entry| entry.finding.id().is_none());
+        let unreadable: HashMap<_, _> =
+            nameless.map(|entry| (entry.source.path(), &**entry)).collect();
+        for history in histories.values_mut().filter(|history| history.now.is_empty()) {
+            let held_it = |old: &&Entry| unreadable.get(&*in_work_tree(old.source.path())).copied();
+            history.now.extend(history.then.first().and_then(held_it));
+        }
 
         let mut changes = Self::default();
         for (id, history) in &histories {
@@ -129,10 +153,12 @@ impl Changes {
             (Withdrawn, _) => self.restored.push(case.clone()),
             _ => {}
         }
-        let joins_gated_family = new.is_some_and(|new| then.gates.withholds_repair(&new.finding));
+        let was_gated = new.is_some_and(|new| then.gates_repair_of(&new.finding));
         match (before, after) {
+            // The marker may be in a file that cannot be read.
+            (_, Open) if now.gates.incomplete => {}
             (Private | Gated, Open) => self.opened.push(case),
-            (_, Open) if joins_gated_family => self.opened.push(case),
+            (_, Open) if was_gated => self.opened.push(case),
             (Open | WithoutRepair, Gated | Private) => self.gated.push(case),
             _ => {}
         }
@@ -173,6 +199,9 @@ impl History<'_> {
                 return Ok((!is_same).then(Comparison::default));
             }
         };
+        if new.finding.id().is_none() {
+            return Ok(Some(Comparison::default()));
+        }
         let markers = [then.marker(&old.finding), now.marker(&new.finding)];
         let [old_paths, new_paths] = markers
             .map(|marker| marker.into_iter().flat_map(Marker::further_paths).collect::<Vec<_>>());

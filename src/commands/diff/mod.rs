@@ -37,13 +37,15 @@ pub fn run(site: &Site, args: &cli::Diff) -> Result<(), Problems> {
     let scratch = tempfile::tempdir().map_err(|error| {
         Problem::error(Kind::System, format!("cannot make a temporary folder: {error}"))
     })?;
-    let revision = Revision::find(site, &args.revision)?;
+    let revision = Revision::find(site, &args.revision, scratch.path())?;
     // Not even a cache is written in the work tree.
     let verifier = args.common.verifier(&site.with_cache(scratch.path().join("cache")))?;
     let mut archive = Archive::open(site, verifier, Scope::Named);
 
-    let before = Side::new(revision.entries(site, &archive, scratch.path())?);
-    let changes = Changes::between(&before, &Side::new(archive.entries().into()), args.edition)?;
+    let before = Side::new(revision.entries(site, &archive)?);
+    let after = Side::new(archive.entries().into());
+    let changes =
+        Changes::between(&before, &after, |path| revision.in_work_tree(site, path), args.edition)?;
     let verdict = Verdict::reach(site, &mut archive, &before, &changes, args.edition);
     let report = Report {
         format: 1,

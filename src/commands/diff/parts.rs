@@ -6,7 +6,7 @@ use similar::DiffTag;
 use crate::edition::copies::{self, Script};
 use crate::load;
 use crate::model::words::{clip, count};
-use crate::model::{Case, Digest, Entry, Implementation, Marker, Prose, Result, Stage, diff};
+use crate::model::{Case, Entry, Implementation, Marker, Prose, Result, Stage, diff};
 
 const CONTEXT_LINES: usize = 2;
 const SHOWN_LINES: usize = 200;
@@ -172,11 +172,12 @@ impl Discretion {
 
 /// The change may be one that takes a copy of the repair out, or saves it under another stage's name.
 fn gives_repair_away(part: Part, cases: [&Case; 2], marker: &Marker) -> bool {
-    let keys = |stage: Stage| -> Vec<Digest> {
-        cases.iter().filter_map(|case| Some(Script::new(case.stages.get(stage)?).key())).collect()
-    };
+    let scripts =
+        |stage: Stage| cases.iter().filter_map(move |case| case.stages.get(stage)).map(Script::new);
     let is_the_repair = match part {
-        Part::Source(stage) => keys(stage).iter().any(|key| keys(Stage::Fixed).contains(key)),
+        Part::Source(stage) => {
+            scripts(stage).any(|own| scripts(Stage::Fixed).any(|repair| own.has_code_of(&repair)))
+        }
         Part::Prose(_) | Part::ExpectedValues => false,
     };
     is_the_repair || cases.iter().any(|case| !copies::copies_in(case, marker).is_empty())

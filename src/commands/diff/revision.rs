@@ -17,6 +17,10 @@ pub struct Revision {
     pub commit: String,
     /// The folder of the cases, where git is asked. It may be a link, or a repository of its own.
     folder: PathBuf,
+    index: PathBuf,
+    /// Where the repository's files are checked out, and where that folder is among them.
+    checkout: PathBuf,
+    checked_out_folder: PathBuf,
 }
 
 /// Paths from that folder.
@@ -28,7 +32,8 @@ struct Tree {
 }
 
 impl Revision {
-    pub fn find(site: &Site, name: &str) -> Result<Self> {
+    /// Its entries can be read for as long as `scratch` lasts.
+    pub fn find(site: &Site, name: &str, scratch: &Path) -> Result<Self> {
         let folder = files::resolve(&site.path(CASES));
         Git::around(&folder).run(&["rev-parse", "--git-dir"]).map_err(|problem| {
             problem
@@ -43,11 +48,19 @@ impl Revision {
                 "name a branch, a tag or a commit; a shallow clone may have to fetch it first",
             )
         })?;
-        Ok(Self { commit, folder })
+        let checkout = scratch.join("then");
+        let checked_out_folder =
+            checkout.join(Git::around(&folder).text(&["rev-parse", "--show-prefix"])?);
+        Ok(Self { commit, folder, index: scratch.join("index"), checkout, checked_out_folder })
     }
 
-    /// Some of them lie in `scratch`, and can be read for as long as that lasts.
-    pub fn entries(&self, site: &Site, now: &Archive, scratch: &Path) -> Result<Vec<Arc<Entry>>> {
+    /// Where one of its sources would be in the work tree.
+    pub fn in_work_tree(&self, site: &Site, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.checked_out_folder)
+            .map_or_else(|_| path.into(), |inside| site.path(CASES).join(inside))
+    }
+
+    pub fn entries(&self, site: &Site, now: &Archive) -> Result<Vec<Arc<Entry>>> {
         let tree = self.tree()?;
         for stand_in in &tree.stand_ins {
             let path = site.path(CASES).join(stand_in);
@@ -64,7 +77,8 @@ impl Revision {
         };
         let mut then =
             Archive::empty(site, Arc::new(Verifier::without_python(site)), Scope::Nothing);
-        then.update(&self.check_out(&stale, scratch)?);
+        self.check_out(&stale)?;
+        then.update(&self.checked_out_folder);
         Ok(now.entries().iter().filter(is_as_it_was).chain(then.entries()).cloned().collect())
     }
 
@@ -101,18 +115,20 @@ impl Revision {
             .collect())
     }
 
-    /// As a checkout would write them, filters and all. Returns the folder that they are in.
-    fn check_out(&self, paths: &HashSet<&Path>, scratch: &Path) -> Result<PathBuf> {
-        let (index, top) = (scratch.join("index"), scratch.join("then"));
-        self.git().with_index(&index).run(&["read-tree", "--no-sparse-checkout", &self.commit])?;
-        let prefix = format!("--prefix={}/", top.display());
-        self.git().with_index(&index).feed(
+    /// As a checkout would write them, filters and all.
+    fn check_out(&self, paths: &HashSet<&Path>) -> Result<()> {
+        self.git().with_index(&self.index).run(&[
+            "read-tree",
+            "--no-sparse-checkout",
+            &self.commit,
+        ])?;
+        let prefix = format!("--prefix={}/", self.checkout.display());
+        self.git().with_index(&self.index).feed(
             &["checkout-index", &prefix, "-z", "--stdin"],
             |out| {
                 let written = paths.iter().try_for_each(|path| write!(out, "{}\0", path.display()));
                 Ok(written.and_then(|()| out.flush()))
             },
-        )?;
-        Ok(top.join(self.git().text(&["rev-parse", "--show-prefix"])?))
+        )
     }
 }

@@ -22,6 +22,7 @@ pub fn openings(Openings { opened, new, .. }: &Openings) {
         let cause = match cause {
             Cause::Unmarked => "its marker was taken out",
             Cause::MarkerLost => "the case that held its marker was deleted or withdrawn",
+            Cause::Unknown => "no marker gates it any more",
             Cause::Restored => "it is no longer withdrawn",
         };
         console::say(format!("  {}  {} ({cause})", case.id, case.title()));

@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 
 use super::{Excerpt, Passage, Scripts, plain, script};
 use crate::model::{
-    Case, Clue, Digest, FieldText, Implementation, Language, Marker, Prose, RepairTraces,
+    Case, Clue, Digest, FieldText, Implementation, Language, Marker, Prose, RepairTraces, Stage,
     TokenKind, Traces,
 };
 
@@ -45,6 +45,9 @@ struct OwnRepair {
     signs: Vec<Finder<'static>>,
     program: Digest,
     functions: Option<Digest>,
+    bare_functions: Option<Digest>,
+    /// The paths of the failing stages that have it as code.
+    copying_sources: Vec<String>,
     clues: Arc<[Clue]>,
 }
 
@@ -58,6 +61,7 @@ pub fn traces(case: &Case) -> Traces {
             digest: fixed.digest,
             program: own.program,
             functions: own.functions,
+            bare_functions: own.bare_functions,
             clues: own.clues.clone(),
             is_in_other_fields: fields
                 .iter()
@@ -84,7 +88,7 @@ pub fn copies_in(case: &Case, marker: &Marker) -> Vec<(String, Giveaway)> {
     public_fields(case, marker).into_iter().filter_map(copy).collect()
 }
 
-/// With their escapes undone. A failing stage's own code is nearly the repair, and is left out.
+/// A failing stage's own code is nearly the repair, and is compared as code instead.
 fn public_fields(case: &Case, marker: &Marker) -> Vec<FieldText> {
     let mut fields = case.record.redacted(marker).texts();
     for field in &mut fields {
@@ -92,7 +96,6 @@ fn public_fields(case: &Case, marker: &Marker) -> Vec<FieldText> {
         if let Some(stage) = case.stages.failing().into_iter().find(is_its_source) {
             field.text = remarks(stage);
         }
-        field.text = plain::unescaped(&field.text);
     }
     fields
 }
@@ -136,10 +139,14 @@ impl OwnRepair {
         let clues: BTreeSet<_> = telltales.iter().map(|passage| passage.clue).collect();
         let changed_letters = changed.first().map(|code| plain::letters(code));
         let signs = clues.iter().map(AsRef::as_ref).chain(changed_letters.as_deref());
+        let failing = [Stage::Broken, Stage::Attempt].into_iter().zip(&scripts.failing);
+        let copying = failing.filter(|(_, script)| scripts.is_code_in(script));
         Self {
             signs: signs.map(|letters| Finder::new(letters).into_owned()).collect(),
             program: scripts.repair.key(),
-            functions: scripts.functions_key(),
+            functions: scripts.functions_key(|script| &script.written),
+            bare_functions: scripts.functions_key(|script| &script.bare),
+            copying_sources: copying.map(|(stage, _)| stage.source_path()).collect(),
             clues: clues.into_iter().collect(),
             sources,
             scripts,
@@ -149,7 +156,8 @@ impl OwnRepair {
     }
 
     fn found_in(&self, field: &FieldText, digest: Digest) -> Option<Giveaway> {
-        if plain::digests(&field.text).any(|found| found == digest) {
+        let readings = plain::readings(&field.text);
+        if readings.iter().flat_map(|text| plain::digests(text)).any(|found| found == digest) {
             return Some(Giveaway::Digest);
         }
         // These may state the repair's formula, or its answer.
@@ -164,8 +172,8 @@ impl OwnRepair {
                 && (self.telltales.iter().any(is_copied)
                     || (!may_state_it && self.stands_alone_in(text)))
         };
-        let is_copy = holds_copy(&field.text)
-            || plain::without_markup(&field.text).is_some_and(|text| holds_copy(&text));
+        let is_copy = self.copying_sources.contains(&field.path)
+            || readings.iter().any(|text| holds_copy(text));
         is_copy.then_some(Giveaway::Source)
     }
 

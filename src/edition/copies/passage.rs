@@ -23,6 +23,8 @@ const MOST_RIVALS: usize = 8;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Passage {
     lines: Vec<Line>,
+    /// The first line of its function. Past that, a text has begun another quotation.
+    opening: Option<Line>,
     /// Whether it ends where a top-level statement does.
     ends_block: bool,
     /// Letters that every copy has.
@@ -37,7 +39,7 @@ pub struct Rival {
     last_shared: usize,
 }
 
-/// Text to search, with its escapes undone. It may be a part of something longer.
+/// Text to search. It may be a part of something longer.
 #[derive(Clone, Copy)]
 pub struct Excerpt<'t> {
     pub text: &'t [u8],
@@ -62,13 +64,18 @@ impl<'t> Excerpt<'t> {
 
 impl Passage {
     /// `changed` are those of the lines that are new in the repair, and so make the best clue.
-    pub(super) fn new(lines: &[Line], changed: &[Line], ends_block: bool) -> Option<Self> {
+    pub(super) fn new(
+        lines: &[Line],
+        changed: &[Line],
+        opening: Option<&Line>,
+        ends_block: bool,
+    ) -> Option<Self> {
         let most_letters = |lines: &[Line]| {
             lines.iter().map(|line| plain::letters(&line.essence)).max_by_key(Vec::len)
         };
         let telling = most_letters(changed).filter(|letters| letters.len() >= Clue::TELLING);
         let clue = Clue::ending(&telling.or_else(|| most_letters(lines))?)?;
-        Some(Self { lines: lines.into(), ends_block, clue })
+        Some(Self { lines: lines.into(), opening: opening.cloned(), ends_block, clue })
     }
 
     pub fn rivals_in(&self, public: &Script) -> Vec<Rival> {
@@ -95,6 +102,12 @@ impl Passage {
         copies(&self.lines, &text, 0..text.len()).filter_map(rival).take(MOST_RIVALS).collect()
     }
 
+    fn spans_quotations(&self, copy: &Places, text: &[u8]) -> bool {
+        let Some(opening) = &self.opening else { return false };
+        copy.windows(2)
+            .any(|pair| places(opening, text, pair[0].end..pair[1].start).next().is_some())
+    }
+
     /// `rivals` is asked only if the lines are there.
     pub fn is_copied_in<R: AsRef<[Rival]>>(
         &self,
@@ -103,7 +116,9 @@ impl Passage {
     ) -> bool {
         let text = excerpt.text;
         let mut found = copies(&self.lines, text, 0..text.len())
-            .filter(|places| excerpt.can_judge(extent(places)))
+            .filter(|places| {
+                excerpt.can_judge(extent(places)) && !self.spans_quotations(places, text)
+            })
             .peekable();
         if found.peek().is_none() {
             return false;
@@ -136,18 +151,20 @@ impl Rival {
 /// For two texts that differ only in indentation, blanks or quotes: which of them a copy is of.
 fn is_nearer(lines: &[Line], others: &[Line], copy: &Places, text: &[u8]) -> bool {
     let copied_indent = |place: &Range<usize>| indent_after(&text[..place.start]);
-    let distance = |lines: &[Line]| {
-        let (margin, copied_margin) = (lines.first()?.indent, copied_indent(copy.first()?));
-        let of_line = |(line, place): (&Line, &Range<usize>)| {
-            let after = text[place.end..].iter().take(LONGEST_SEAM);
-            let closing = after.take_while(|&&byte| is_incidental(byte) && byte != b'\n');
-            let copied: Vec<_> = text[place.clone()].iter().chain(closing).copied().collect();
-            let shift = (line.indent + copied_margin).abs_diff(copied_indent(place) + margin);
-            shift + strsim::generic_levenshtein(&copied, &line.text.to_vec())
-        };
-        Some(lines.iter().zip(copy).map(of_line).sum::<usize>())
+    let depth = |lines: &[Line], at: usize| lines[at].indent as isize - lines[0].indent as isize;
+    let distance = |lines: &[Line], at: usize| {
+        let place = &copy[at];
+        let copied_depth = copied_indent(place) as isize - copied_indent(&copy[0]) as isize;
+        let after = text[place.end..].iter().take(LONGEST_SEAM);
+        let closing = after.take_while(|&&byte| is_incidental(byte) && byte != b'\n');
+        let copied: Vec<_> = text[place.clone()].iter().chain(closing).copied().collect();
+        depth(lines, at).abs_diff(copied_depth)
+            + strsim::generic_levenshtein(&copied, &lines[at].text.to_vec())
     };
-    distance(lines) < distance(others)
+    let differing = (0..copy.len())
+        .filter(|&at| lines[at].text != others[at].text || depth(lines, at) != depth(others, at));
+    let total = |lines| differing.clone().map(|at| distance(lines, at)).sum::<usize>();
+    total(lines) < total(others)
 }
 
 fn extent(places: &Places) -> Range<usize> {

@@ -1,5 +1,7 @@
 //! Text as it was before something escaped it, or marked it up.
 
+use memchr::memmem;
+
 use crate::model::Digest;
 
 const OPENERS: [u8; 3] = *b"\\%&";
@@ -8,6 +10,8 @@ const LONGEST_ESCAPE: usize = 12;
 const TERMINAL_ESCAPE: u8 = 0x1b;
 const LONGEST_TAG: usize = 2000;
 const DIGEST_DIGITS: usize = 64;
+/// A longer run of hexadecimal digits is data, or else digests end to end.
+const LONGEST_RUN_AROUND_DIGEST: usize = 256;
 
 /// An escape that some text ends in.
 struct Escape {
@@ -21,28 +25,39 @@ enum Meaning {
     CodePoint(u32),
 }
 
-pub fn unescaped(text: &[u8]) -> Vec<u8> {
-    let mut plain = Vec::with_capacity(text.len());
-    unescape_onto(&mut plain, text);
-    plain
+/// Each way in which some bytes could be holding code.
+pub fn readings(raw: &[u8]) -> Vec<Vec<u8>> {
+    let mut readings = vec![unescaped(raw)];
+    readings.extend(without_markup(&readings[0]));
+    readings.extend(readings.last().and_then(|text| patched(text)));
+    // In a URL's query a plus is a space, which only the escaped text can tell from a real one.
+    if raw.contains(&b'+')
+        && [b"%0A", b"%0a"].iter().any(|escape| memmem::find(raw, *escape).is_some())
+    {
+        let spaced: Vec<_> =
+            raw.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
+        readings.push(unescaped(&spaced));
+    }
+    readings
 }
 
-/// Undoes the escapes of string literals, URLs and HTML, nested in any order, and drops the zero
-/// bytes of UTF-16. The text can come in pieces, cut anywhere.
-pub fn unescape_onto(plain: &mut Vec<u8>, text: &[u8]) {
+/// Undoes the escapes of string literals, URLs and HTML, nested in any order, and drops zero bytes.
+pub fn unescaped(text: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(text.len());
     let [first, second, third] = OPENERS;
     for mut rest in text.split(|&byte| byte == 0) {
         while !rest.is_empty() {
-            let is_in_escape = tail(plain).iter().any(|byte| OPENERS.contains(byte));
+            let is_in_escape = tail(&plain).iter().any(|byte| OPENERS.contains(byte));
             let next_opener = || memchr::memchr3(first, second, third, rest).unwrap_or(rest.len());
             let length = if is_in_escape { 1 } else { next_opener().max(1) };
             plain.extend(&rest[..length]);
             rest = &rest[length..];
-            while is_in_escape && let Some(escape) = closing_escape(tail(plain)) {
-                escape.undo(plain);
+            while is_in_escape && let Some(escape) = closing_escape(tail(&plain)) {
+                escape.undo(&mut plain);
             }
         }
     }
+    plain
 }
 
 fn tail(plain: &[u8]) -> &[u8] {
@@ -91,7 +106,7 @@ impl Escape {
 
 /// The text less its tags and a terminal's colours, which highlighting puts inside a line of code.
 /// Nothing if it has none.
-pub fn without_markup(plain: &[u8]) -> Option<Vec<u8>> {
+fn without_markup(plain: &[u8]) -> Option<Vec<u8>> {
     let (mut kept, mut done) = (Vec::new(), 0);
     for at in memchr::memchr2_iter(b'<', TERMINAL_ESCAPE, plain) {
         if let Some(length) = markup_length(&plain[at..]).filter(|_| at >= done) {
@@ -100,6 +115,23 @@ pub fn without_markup(plain: &[u8]) -> Option<Vec<u8>> {
         }
     }
     (done > 0).then(|| [&kept, &plain[done..]].concat())
+}
+
+/// What a diff leaves, if the text may be one. Its removed lines would pass for the failure's own.
+fn patched(plain: &[u8]) -> Option<Vec<u8>> {
+    let has = |sign: &str| memmem::find(plain, sign.as_bytes()).is_some();
+    if !has("\n-") || !["\n+", "@@", "diff"].into_iter().any(has) {
+        return None;
+    }
+    let mut kept = Vec::with_capacity(plain.len());
+    for line in plain.split_inclusive(|&byte| byte == b'\n') {
+        match line {
+            [b'-', ..] => {}
+            [b'+', added @ ..] => kept.extend(b" ".iter().chain(added)),
+            _ => kept.extend(line),
+        }
+    }
+    Some(kept)
 }
 
 fn markup_length(text: &[u8]) -> Option<usize> {
@@ -143,31 +175,40 @@ pub fn letters(plain: &[u8]) -> Vec<u8> {
 
 /// Every SHA-256 that the text could be spelling out, in either letter case.
 pub fn digests(plain: &[u8]) -> impl Iterator<Item = Digest> {
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let digits = plain.get(start..start + DIGEST_DIGITS)?;
-            // From the end, so that most text is passed over unread.
-            let last_other = digits.iter().rposition(|byte| !byte.is_ascii_hexdigit());
-            start += last_other.unwrap_or(0) + 1;
-            if last_other.is_none() {
-                return Digest::parse(digits);
-            }
-        }
+    long_hex_runs(plain).flat_map(|run| {
+        let step = if run.len() > LONGEST_RUN_AROUND_DIGEST { DIGEST_DIGITS } else { 1 };
+        run.windows(DIGEST_DIGITS).step_by(step).filter_map(Digest::parse)
     })
 }
 
-/// Whether some prose may be quoting a program: it has an indented line, or defines a function.
-pub fn may_hold_code(plain: &[u8]) -> bool {
-    let opens_definition = |at: usize| {
-        let mut rest = plain[at + 1..].iter();
-        rest.find(|&&byte| !byte.is_ascii_alphanumeric() && byte != b'_') == Some(&b'(')
+fn long_hex_runs(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        // From the end of each window, so that most text is passed over unread.
+        while let Some(other) =
+            rest.get(..DIGEST_DIGITS)?.iter().rposition(|byte| !byte.is_ascii_hexdigit())
+        {
+            rest = &rest[other + 1..];
+        }
+        let run;
+        (run, rest) =
+            rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_hexdigit()).count());
+        Some(run)
+    })
+}
+
+/// Whether some prose may be quoting a program: it defines a function, or has lines with code's signs.
+pub fn may_hold_code(raw: &[u8]) -> bool {
+    let opens_definition = |text: &[u8], space: usize| {
+        let after_name =
+            text[space + 1..].iter().find(|&&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+        text[..space].ends_with(b"lambda")
+            || ((text[..space].ends_with(b"def") || text[..space].ends_with(b"fn"))
+                && after_name == Some(&b'('))
     };
-    let follows_keyword =
-        |&at: &usize| plain[..at].ends_with(b"def") || plain[..at].ends_with(b"fn");
-    let is_indented = || plain.contains(&b'\t') || memchr::memmem::find(plain, b"   ").is_some();
-    memchr::memchr_iter(b' ', plain).filter(follows_keyword).any(opens_definition)
-        || (plain.contains(&b'\n') && is_indented())
+    readings(raw).iter().any(|text| {
+        memchr::memchr_iter(b' ', text).any(|space| opens_definition(text, space))
+            || (text.contains(&b'\n') && memchr::memchr3(b'=', b'(', b'[', text).is_some())
+    })
 }
 
 #[cfg(test)]
@@ -175,7 +216,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escapes_are_undone_however_they_nest_and_wherever_the_text_is_cut() {
+    fn escapes_are_undone_however_they_nest() {
         for (escaped, plain) in [
             (r"a\nb\tc", "a\nb\tc"),
             (r"a \u003c b \x3e \U0000003d", "a < b > ="),
@@ -185,11 +226,11 @@ mod tests {
             ("d\0e\0f\0", "def"),
             ("%def f", "%def f"),
         ] {
-            for cut in 0..escaped.len() {
-                let mut found = unescaped(&escaped.as_bytes()[..cut]);
-                unescape_onto(&mut found, &escaped.as_bytes()[cut..]);
-                assert_eq!(String::from_utf8(found).unwrap(), plain, "{escaped} cut at {cut}");
-            }
+            assert_eq!(
+                String::from_utf8(unescaped(escaped.as_bytes())).unwrap(),
+                plain,
+                "{escaped}"
+            );
         }
     }
 

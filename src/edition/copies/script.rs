@@ -40,6 +40,9 @@ pub(super) fn essence(text: &[u8]) -> Box<[u8]> {
 pub(super) fn indent_after(text: &[u8]) -> usize {
     let width = |byte: &u8| match byte {
         b' ' => Some(1),
+        // The two bytes of a no-break space.
+        0xa0 => Some(1),
+        0xc2 => Some(0),
         b'\t' => Some(TAB_WIDTH),
         _ => None,
     };
@@ -73,6 +76,10 @@ impl Script {
     /// The same for two programs that differ only in their fixtures and blank lines.
     pub fn key(&self) -> Digest {
         Digest::key(&self.written)
+    }
+
+    pub fn has_code_of(&self, other: &Self) -> bool {
+        shape(&self.bare) == shape(&other.bare)
     }
 
     pub fn letters(&self) -> Vec<u8> {
@@ -125,9 +132,33 @@ impl Line {
         DEFINING.iter().any(|opening| self.text.starts_with(opening.as_bytes()))
     }
 
+    /// If it opens a function: its name, and all that follows that.
+    pub fn signature(&self) -> Option<(&[u8], &[u8])> {
+        let bracket =
+            self.essence.iter().position(|&byte| byte == b'(').filter(|_| self.defines())?;
+        Some(self.essence.split_at(bracket))
+    }
+
     pub fn imports(&self) -> bool {
         self.text.starts_with(b"import ") || self.text.starts_with(b"from ")
     }
+}
+
+/// Each line with its depth, which is the same however wide an indent is.
+pub(super) fn shape(lines: &[Line]) -> Vec<(usize, &[u8])> {
+    let mut indents: Vec<_> = lines.iter().map(|line| line.indent).collect();
+    indents.sort_unstable();
+    indents.dedup();
+    lines
+        .iter()
+        .map(|line| (indents.partition_point(|&indent| indent < line.indent), &*line.text))
+        .collect()
+}
+
+/// The functions and classes at the top level.
+pub(super) fn functions(lines: &[Line]) -> impl Iterator<Item = &[Line]> {
+    let all = blocks(lines).into_iter().map(|block| &lines[block]);
+    all.filter(|block| block.first().is_some_and(Line::defines))
 }
 
 /// Each statement at the top level, with all that is indented under it.

@@ -1,12 +1,12 @@
 //! Which passages of a repair give it away: each function that it changes, and each change with
 //! enough of its surroundings not to be ordinary code.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use similar::DiffTag;
 
-use super::script::{Line, blocks};
+use super::script::{Line, blocks, functions, shape};
 use super::{Passage, Rival, Script};
 use crate::model::{Case, Digest, diff};
 
@@ -58,15 +58,31 @@ impl Scripts {
         self.repair.bare.iter().filter(is_new).collect()
     }
 
-    /// The same for two repairs whose own functions are, whatever programs they stand in.
-    pub(super) fn functions_key(&self) -> Option<Digest> {
-        fn functions(script: &Script) -> impl Iterator<Item = &[Line]> {
-            let all = blocks(&script.written).into_iter().map(|block| &script.written[block]);
-            all.filter(|lines| lines.first().is_some_and(Line::defines))
-        }
-        let public: HashSet<_> = self.failing.iter().flat_map(functions).collect();
-        let own: Vec<_> = functions(&self.repair).filter(|lines| !public.contains(lines)).collect();
+    /// The same for two repairs whose own functions are, whatever programs they stand in. `lines`
+    /// picks them with their comments, or without.
+    pub(super) fn functions_key(&self, lines: fn(&Script) -> &[Line]) -> Option<Digest> {
+        let public: HashSet<_> =
+            self.failing.iter().flat_map(|script| functions(lines(script))).collect();
+        let own = functions(lines(&self.repair)).filter(|function| !public.contains(function));
+        let own: Vec<_> = own.map(shape).collect();
         (!own.is_empty()).then(|| Digest::key(&own))
+    }
+
+    /// Whether a failing stage is the repair, or has one of its functions beside the one that it
+    /// runs: under another name, or before a second definition.
+    pub(super) fn is_code_in(&self, failing: &Script) -> bool {
+        let parts = |function: &'_ [Line]| {
+            let (name, parameters) = function.first()?.signature()?;
+            Some((name.to_vec(), Digest::key(&(parameters, shape(&function[1..])))))
+        };
+        let defined: Vec<_> = functions(&failing.bare).filter_map(parts).collect();
+        let bodies: HashSet<_> = defined.iter().map(|(_, body)| body).collect();
+        let in_force: HashMap<_, _> = defined.iter().map(|(name, body)| (name, body)).collect();
+        let repaired: HashMap<_, _> = functions(&self.repair.bare).filter_map(parts).collect();
+        let is_spare = |(name, body)| {
+            bodies.contains(body) && in_force.get(name).is_some_and(|&run| run != body)
+        };
+        failing.has_code_of(&self.repair) || repaired.iter().any(is_spare)
     }
 }
 
@@ -74,7 +90,8 @@ fn telltales(repair: &[Line], failing: [&[Line]; 2]) -> Vec<Passage> {
     let changes = changes(repair, failing);
     let passage = |lines: Range<usize>, change: &Change, ends_block| {
         let lines = Some(&repair[lines]).filter(|lines| lines.len() <= LONGEST_PASSAGE)?;
-        Passage::new(lines, &repair[change.lines.clone()], ends_block)
+        let opening = Some(&repair[change.block.start]).filter(|line| line.defines());
+        Passage::new(lines, &repair[change.lines.clone()], opening, ends_block)
     };
     let mut passages = Vec::new();
     for change in &changes {
@@ -163,9 +180,7 @@ mod tests {
     fn is_copy(repair: &str, failure: &str, text: &str) -> bool {
         let failing = [failure, failure].map(Script::from_text);
         let scripts = Scripts { repair: Script::from_text(repair), failing };
-        let text = plain::unescaped(text.as_bytes());
-        let readings = plain::without_markup(&text).into_iter().chain([text]);
-        readings.into_iter().any(|text| {
+        plain::readings(text.as_bytes()).into_iter().any(|text| {
             let is_copied = |passage: &Passage| {
                 passage.is_copied_in(Excerpt::whole(&text), || scripts.rivals(passage))
             };
@@ -190,6 +205,8 @@ mod tests {
             each(&|_, line| format!("> >>> {line}\n")),
             each(&|number, line| format!("In [{number}]: {line}\n")),
             each(&|number, line| format!("{number:3} | {line}\n")),
+            url::form_urlencoded::byte_serialize(code.as_bytes()).collect(),
+            html(code).replace(' ', "&nbsp;").replace('\n', "<br>"),
             each(&|_, line| format!("REM {line}\n")),
             each(&|_, line| format!("{{\"cell_type\": \"code\", \"source\": [{}]}},", json(line))),
             each(&|_, line| format!("{}<br>\n", html(line).replace("word", "<b class=n>word</b>"))),
@@ -211,6 +228,12 @@ mod tests {
             for quoted in quotations(REPAIR) {
                 assert!(is_copy(REPAIR, &failure, &quoted), "{quoted}\nbeside\n{failure}");
             }
+            let patch = similar::TextDiff::from_lines(&*failure, REPAIR)
+                .unified_diff()
+                .context_radius(5)
+                .missing_newline_hint(false)
+                .to_string();
+            assert!(is_copy(REPAIR, &failure, &patch), "{patch}");
             for quoted in quotations(&failure) {
                 assert!(!is_copy(REPAIR, &failure, &quoted), "{quoted}");
             }
@@ -236,6 +259,11 @@ mod tests {
         ] {
             assert_eq!(is_copy(REPAIR, &failure, text), is_one, "{text}");
         }
+        let [first, second] =
+            ["    first = sorted(set(x))[0]\n", "    x.remove(max(x, key=abs))\n"];
+        let [repair, failure] = [[first, second], [second, first]]
+            .map(|lines| format!("def solve(x):\n{}", lines.concat()));
+        assert!(!is_copy(&repair, &failure, &failure.repeat(2)));
         let (repair, failure) = ("def solve(x):\n    return abs(x)", "def solve(x):\n    return x");
         assert!(!is_copy(repair, failure, "Write def solve(x): it has to return abs(x)."));
     }

@@ -8,14 +8,16 @@ pub use repository::Repository;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::{Destination, Difference, Remote};
+use super::{Destination, Difference, Nested, Remote};
 use crate::console::Progress;
-use crate::model::{Digest, Kind, Problem, Result};
+use crate::model::{Digest, Edition, Kind, Problem, Result};
+use crate::output::placement;
 use crate::output::receipt::{self, Receipt};
 use crate::site::{CASES, Site, TargetSettings};
 use crate::system::files;
 use crate::system::git::{Git, without_password};
 
+const USUAL_BRANCH: &str = "gh-pages";
 /// In the store: the branch as fetched, and the commit to push.
 const FETCHED: &str = "refs/casebook/fetched";
 const NEXT: &str = "refs/casebook/next";
@@ -63,6 +65,7 @@ pub struct Branch {
     is_format_known: bool,
     remote: String,
     reference: String,
+    edition: Edition,
     history: History,
     /// The branch's commit, if the branch exists.
     head: Option<String>,
@@ -73,9 +76,10 @@ impl Branch {
         site: &Site,
         remote: &str,
         settings: &TargetSettings,
+        edition: Edition,
         history: History,
     ) -> Result<Self> {
-        let (home, branch) = (site.home(), settings.branch.as_deref().unwrap_or("gh-pages"));
+        let (home, branch) = (site.home(), settings.branch.as_deref().unwrap_or(USUAL_BRANCH));
         Git::around(&home).run(&["--version"])?;
         let reference = format!("refs/heads/{branch}");
         Git::around(&home)
@@ -90,6 +94,7 @@ impl Branch {
             home,
             remote,
             reference,
+            edition,
             history,
             head: None,
         })
@@ -124,35 +129,53 @@ impl Branch {
             self.use_store(ObjectFormat::of_object(commit))?;
             self.is_format_known = true;
         }
-        if !branches.any(|(_, reference)| reference == self.reference) {
-            return Ok(None);
+        let branches: Vec<_> = branches.map(|(_, reference)| reference).collect();
+        let usual = format!("refs/heads/{USUAL_BRANCH}");
+        if self.edition == Edition::Member && usual != self.reference && branches.contains(&&*usual)
+        {
+            self.refuse_public_branch(&usual)?;
         }
-        let refspec = format!("+{}:{FETCHED}", self.reference);
-        self.git().run(&[
-            "fetch",
-            "--quiet",
-            "--depth=1",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-auto-gc",
-            "target",
-            &refspec,
-        ])?;
-        self.git().text(&["rev-parse", FETCHED]).map(Some)
+        branches.contains(&&*self.reference).then(|| self.fetch_branch(&self.reference)).transpose()
     }
 
-    /// The inner error is the push's own.
-    fn push(&self, difference: &Difference) -> Result<Result<()>> {
+    /// Returns its commit.
+    fn fetch_branch(&self, reference: &str) -> Result<String> {
+        let refspec = format!("+{reference}:{FETCHED}");
+        let quietly =
+            ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"];
+        self.git().run(&[&["fetch"], &quietly[..], &["target", &refspec]].concat())?;
+        self.git().text(&["rev-parse", FETCHED])
+    }
+
+    fn read(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
+        self.git().run(&["cat-file", "blob", &format!("{commit}:{path}")])
+    }
+
+    fn refuse_public_branch(&self, reference: &str) -> Result<()> {
+        let receipt = self.read(&self.fetch_branch(reference)?, receipt::NAME).unwrap_or_default();
+        if placement::listed_edition(&receipt) == Some(Edition::Public) {
+            let problem = Problem::error(
+                Kind::Target,
+                format!("{reference} of this repository holds the public edition"),
+            );
+            return Err(problem.remedy("give the member edition a repository of its own"));
+        }
+        Ok(())
+    }
+
+    fn import(&self, difference: &Difference) -> Result<()> {
         self.git().feed(&["fast-import", "--quiet", "--force", "--done"], |out| {
             self.commit(difference, out)
-        })?;
-        // The push holds only if the branch is still where it was found.
+        })
+    }
+
+    /// It holds only if the branch is still where it was found.
+    fn push(&self) -> Result<()> {
         let (reference, head) = (&self.reference, self.head.as_deref().unwrap_or_default());
         let lease = format!("--force-with-lease={reference}:{head}");
-        Ok(self
-            .git()
-            .run(&["push", "--quiet", &lease, "target", &format!("{NEXT}:{reference}")])
-            .map(drop))
+        let pushed =
+            self.git().run(&["push", "--quiet", &lease, "target", &format!("{NEXT}:{reference}")]);
+        pushed.map(drop).map_err(|problem| problem.remedy("the branch is as it was; publish again"))
     }
 
     /// The stream that `git fast-import` makes the commit from. The outer error is ours.
@@ -233,12 +256,9 @@ impl Destination for Branch {
             return Err(problem.remedy("publish to a branch of its own, such as gh-pages"));
         }
         if remote.sizes.contains_key(receipt::NAME) {
-            remote.receipt = Some(self.git().run(&[
-                "cat-file",
-                "blob",
-                &format!("{head}:{}", receipt::NAME),
-            ])?);
+            remote.receipt = Some(self.read(head, receipt::NAME)?);
         }
+        remote.nested = Nested::find(&remote, |list| self.read(head, list).map(Some))?;
         Ok(remote)
     }
 
@@ -246,11 +266,14 @@ impl Destination for Branch {
         if difference.is_empty() && self.history == History::Keep {
             return Ok(());
         }
-        let mut pushed = self.push(difference)?;
-        if pushed.is_err() && !self.is_format_known {
-            self.use_store(ObjectFormat::Sha256)?;
-            pushed = self.push(difference)?.or(pushed);
+        self.import(difference)?;
+        match self.push() {
+            Err(first_failure) if !self.is_format_known => {
+                self.use_store(ObjectFormat::Sha256)?;
+                self.import(difference)?;
+                self.push().map_err(|_| first_failure)
+            }
+            pushed => pushed,
         }
-        pushed.map_err(|problem| problem.remedy("the branch is as it was; publish again"))
     }
 }

@@ -24,7 +24,10 @@ impl Repository {
     pub fn find(site: &Site, remote: &str) -> Self {
         let url = url(site, remote);
         let local = |path: &str| {
-            Self::Local(files::resolve(&site.home().join(path.trim_end_matches("/.git"))))
+            let path = site.home().join(path.trim_end_matches("/.git").trim_end_matches('/'));
+            // Git tries this name too.
+            let path = if path.exists() { path } else { path.with_added_extension("git") };
+            Self::Local(files::resolve(&path))
         };
         let hosted = |authority: &str, path: &str| {
             let host = authority.rsplit('@').next().and_then(|host| host.split(':').next());

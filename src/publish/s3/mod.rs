@@ -11,7 +11,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::aws::{AmazonS3, AmazonS3ConfigKey as Key};
 use object_store::path::Path;
 use object_store::{
-    Attribute, Attributes, BackoffConfig, ObjectStore, ObjectStoreExt, RetryConfig,
+    Attribute, Attributes, BackoffConfig, Error, ObjectStore, ObjectStoreExt, RetryConfig,
 };
 use tokio::runtime::Runtime;
 
@@ -20,7 +20,7 @@ use super::{Nested, Remote, Upload};
 use crate::console::Progress;
 use crate::model::words::clip;
 use crate::model::{Edition, Kind, Problem, Result};
-use crate::output::receipt;
+use crate::output::{placement, receipt};
 use crate::site::TargetSettings;
 
 const PARALLEL_UPLOADS: usize = 32;
@@ -52,8 +52,8 @@ impl Bucket {
         let builder = settings::builder(bucket, target)?;
         let secrets = settings::secrets(&builder);
         let bulk_setting = builder.get_config_value(&Key::DisableBulkDelete);
-        let deletes_one_by_one =
-            bulk_setting.is_some_and(|value| value.eq_ignore_ascii_case("true"));
+        let deletes_one_by_one = bulk_setting
+            .is_some_and(|value| ["1", "true", "on", "yes", "y"].contains(&&*value.to_lowercase()));
 
         let failed = |error: &dyn std::fmt::Display| failure("set up S3", error, &secrets);
         let builder = builder.with_retry(RETRY).with_http_connector(link::Connector);
@@ -73,26 +73,29 @@ impl Bucket {
         sent.map(drop).map_err(|error| failure(&format!("upload {path}"), &error, &self.secrets))
     }
 
-    /// `folder` is from the bucket's root. Credentials for one prefix may not read another.
-    fn edition_in(&self, folder: &str) -> Option<Edition> {
-        let key = Path::parse(format!("{folder}{}", receipt::NAME)).ok()?;
-        let read = self.store.get_range(&key, 0..receipt::LONGEST_HEADER);
-        receipt::edition_in(&self.runtime.block_on(read).ok()?)
+    /// `key` is from the bucket's root. Credentials for one prefix may not read another.
+    fn read_header(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        let Ok(path) = Path::parse(key) else { return Ok(None) };
+        match self.runtime.block_on(self.store.get_range(&path, 0..placement::HEADER_BYTES)) {
+            Ok(bytes) => Ok(Some(bytes.into())),
+            Err(Error::NotFound { .. } | Error::PermissionDenied { .. }) => Ok(None),
+            Err(error) => Err(failure(&format!("read {key}"), &error, &self.secrets)),
+        }
     }
 
     fn refuse_public_surroundings(&self) -> Result<()> {
         let ends = self.prefix.match_indices('/').map(|(slash, _)| slash + 1);
-        let mut enclosing = [0].into_iter().chain(ends).filter(|&end| end < self.prefix.len());
-        match enclosing.find(|&end| self.edition_in(&self.prefix[..end]) == Some(Edition::Public)) {
-            None => Ok(()),
-            Some(end) => {
-                let folder = &self.prefix[..end];
+        for end in [0].into_iter().chain(ends).filter(|&end| end < self.prefix.len()) {
+            let folder = &self.prefix[..end];
+            let header = self.read_header(&format!("{folder}{}", receipt::NAME))?;
+            if header.as_deref().and_then(placement::listed_edition) == Some(Edition::Public) {
                 let message =
                     format!("the target lies inside /{folder}, which holds the public edition");
-                Err(Problem::error(Kind::Target, message)
-                    .remedy("give the member edition a bucket of its own"))
+                return Err(Problem::error(Kind::Target, message)
+                    .remedy("give the member edition a bucket of its own"));
             }
         }
+        Ok(())
     }
 }
 
@@ -143,7 +146,7 @@ impl Store for Bucket {
             self.refuse_public_surroundings()?;
         }
         remote.nested =
-            Nested::find(&remote, |folder| self.edition_in(&format!("{}{folder}", self.prefix)));
+            Nested::find(&remote, |list| self.read_header(&format!("{}{list}", self.prefix)))?;
         Ok(remote)
     }
 
@@ -174,9 +177,9 @@ impl Store for Bucket {
             self.runtime.block_on(deleted.collect::<Vec<_>>()).into_iter().filter_map(Result::err)
         {
             match error {
-                object_store::Error::NotFound { .. } if self.deletes_one_by_one => {}
+                Error::NotFound { .. } if self.deletes_one_by_one => {}
                 // It is the request that was not found, and no key was deleted.
-                object_store::Error::NotFound { source, .. } => {
+                Error::NotFound { source, .. } => {
                     return Err(failure("delete old files", &source, &self.secrets).remedy(
                         "they are still served. If the service has no bulk delete, publish again with AWS_DISABLE_BULK_DELETE=true",
                     ));

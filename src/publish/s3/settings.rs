@@ -71,7 +71,7 @@ pub fn builder(bucket: &str, target: &TargetSettings) -> Result<AmazonS3Builder>
     {
         return refused(
             "an S3 credential, region or endpoint is malformed",
-            "look for a stray space or line break, or a missing https://",
+            "look for a stray space, line break or <placeholder>, or a missing https://",
         );
     }
     if endpoint.is_none() && region.is_some_and(|region| region == "auto") {
@@ -116,6 +116,7 @@ fn is_plain(text: &str) -> bool {
 }
 
 fn is_url(text: &str) -> bool {
-    is_plain(text)
+    (text.starts_with("http://") || text.starts_with("https://"))
+        && text.parse::<axum::http::Uri>().is_ok()
         && url::Url::parse(text).is_ok_and(|url| url.has_host() && url.username().is_empty())
 }

@@ -130,6 +130,18 @@ fn stale_files_go_from_behind_a_link() {
         );
     }
 
+    for out in ["www/cases/all", "public-disk/all"] {
+        site.build(&format!("--edition member --out {out}"))
+            .fails()
+            .says("folder of the public edition");
+    }
+    site.write("www-disk/fa-10/fa-10001.json", "someone else's");
+    site.remove("content/cases/FA-10001.json");
+    publish(&site, "www").fails().says("is not as Casebook wrote it");
+    std::fs::rename(site.path("www-disk"), site.path("unmounted")).unwrap();
+    publish(&site, "www").fails().says("it leads nowhere");
+
+    site.add(&gated("FA-10001", "abs"));
     site.build("--edition member").ok();
     site.remove("members/cases");
     link("www/categories", "members/cases");

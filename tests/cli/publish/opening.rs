@@ -27,7 +27,12 @@ fn a_deliberate_opening_is_told_first_and_by_case() {
 #[test]
 fn losing_the_case_that_held_a_marker_stops_the_publish() {
     let holder = gated("FA-10001", "abs");
-    let losses: [&dyn Fn(&Site); 3] = [
+    let losses: [&dyn Fn(&Site); 5] = [
+        &|site| site.add(&small(10001, 2, 1)),
+        &|site| {
+            site.remove(HOLDER);
+            site.add(&record("FA-10002", "renamed"));
+        },
         &|site| site.remove(HOLDER),
         &|site| site.add(&json!({ "id": "FA-10001", "withdrawn": "Wrong." })),
         &|site| {
@@ -96,4 +101,13 @@ fn a_target_can_limit_any_opening() {
     publish(&site, "www --allow-opening --dry-run").ok();
     limit(2);
     publish(&site, "www").ok();
+}
+
+#[test]
+fn a_gated_case_that_comes_back_under_another_family_is_an_opening() {
+    let site = published(&gated("FA-10001", "abs"));
+    [HOLDER, "content/cases/FA-10002.json"].iter().for_each(|file| site.remove(file));
+    publish(&site, "www").ok();
+    site.add(&record("FA-10002", "renamed"));
+    publish(&site, "www").fails().says("--allow-opening");
 }

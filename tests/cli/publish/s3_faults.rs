@@ -16,6 +16,7 @@ struct Bucket {
     objects: Tree,
     slow_upload: Option<Duration>,
     session_tokens: usize,
+    refuses_cases: bool,
 }
 
 /// It has no bulk delete.
@@ -79,6 +80,9 @@ async fn answer(State(bucket): State<Arc<Mutex<Bucket>>>, request: Request) -> R
             .into_response()
         }
         (Method::GET, Some(bytes)) => ([("etag", "0")], bytes.clone()).into_response(),
+        (Method::PUT, _) if bucket.refuses_cases && key.contains("cases/") => {
+            StatusCode::FORBIDDEN.into_response()
+        }
         (Method::PUT, _) => {
             bucket.objects.insert(key, body.into());
             [("etag", "0")].into_response()
@@ -147,4 +151,34 @@ fn a_large_file_may_take_its_time() {
     site.write("static/large.bin", vec![b'.'; 100_000]);
     server.publish(&site, &[]).ok();
     assert!(server.has("site/large.bin"));
+}
+
+#[test]
+fn an_opening_that_failed_is_told_again() {
+    let (server, site) = (
+        StandIn::start(Bucket::default()),
+        Site::with(&[gated("FA-10001", "abs"), record("FA-10002", "abs")]),
+    );
+    server.publish(&site, &[]).ok();
+    site.add(&record("FA-10001", "abs"));
+    server.bucket.lock().unwrap().refuses_cases = true;
+    server.publish(&site, &[]).fails().says("cannot upload");
+    server.bucket.lock().unwrap().refuses_cases = false;
+    site.remove("content/cases/FA-10001.json");
+    server.publish(&site, &[]).fails().says("--allow-opening");
+}
+
+#[test]
+fn an_endpoint_with_a_placeholder_is_refused() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    site.write(
+        "casebook.toml",
+        "[publish.live]\ns3 = 's3://cases'\nendpoint = 'http://127.0.0.1:1/<bucket>'",
+    );
+    let mut command = site.command("publish live --python off");
+    Ran::of(
+        command.env_clear().envs([("AWS_ACCESS_KEY_ID", "id"), ("AWS_SECRET_ACCESS_KEY", "key")]),
+    )
+    .fails()
+    .says("malformed");
 }
