@@ -82,6 +82,11 @@ pub enum Command {
   casebook publish pages                      a [publish.pages] table in casebook.toml
   casebook publish members --edition member")]
     Publish(Publish),
+    /// Invite members, who then read gated repairs on the public site, and remove them
+    #[command(after_help = "Examples:
+  casebook members add \"Reviewer 1\"
+  casebook members remove \"Reviewer 1\"")]
+    Members(Members),
     /// Print the JSON Schema of a record, for editors
     #[command(after_help = "Example:
   casebook schema > record.schema.json")]
@@ -277,4 +282,32 @@ pub struct Publish {
     pub no_history: bool,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Members {
+    #[command(subcommand)]
+    pub action: MemberAction,
+    /// The site's folder
+    #[arg(long, global = true, value_name = "DIR", default_value = ".")]
+    pub root: PathBuf,
+    /// Where the site is served, for a link, in place of the config's
+    #[arg(long, global = true, value_name = "URL")]
+    pub base_url: Option<BaseUrl>,
+}
+
+#[derive(Subcommand)]
+pub enum MemberAction {
+    /// Add a member, and print their invitation link
+    Add { name: String },
+    /// Print every member's name
+    List,
+    /// Print a member's link again
+    Link { name: String },
+    /// Remove a member; the next publish seals everything under a new key
+    Remove { name: String },
+    /// End a member's leaked link, and print their new one
+    Relink { name: String },
+    /// Replace a lost or leaked site key, which ends every link
+    Rekey,
 }

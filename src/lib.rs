@@ -18,6 +18,8 @@ mod console;
 
 mod site;
 
+mod members;
+
 mod solvers;
 
 mod load;

@@ -25,6 +25,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::console::Reporting;
 use crate::edition::{self, Catalog, Gates};
+use crate::members::Confidences;
 use crate::model::{
     CaseId, Edition, Entry, Finding, Kind, Problem, Problems, Severity, Verification,
 };
@@ -57,6 +58,7 @@ pub struct Archive {
     gates: OnceLock<Gates>,
     views: HashMap<Edition, View>,
     overall: Overall,
+    confidences: OnceLock<Confidences>,
 }
 
 /// What is known only from all records together. It outlasts verifying them, and keeping only some.
@@ -123,6 +125,7 @@ impl Archive {
             gates: OnceLock::new(),
             views: HashMap::new(),
             overall: Overall::default(),
+            confidences: OnceLock::new(),
         }
     }
 
@@ -269,13 +272,19 @@ impl Archive {
         self.overall.next_free_id.get_or_init(|| edition::next_free_id(self.entries())).clone()
     }
 
+    pub fn confidences(&self) -> &Confidences {
+        self.confidences.get_or_init(|| Confidences::load(&self.site))
+    }
+
     pub fn secrets(&self) -> Secrets<'_> {
-        Secrets::new(self.entries(), self.gates())
+        Secrets::new(self.entries(), self.gates(), self.confidences())
     }
 
     /// The errors that only the public edition has.
     pub fn leaks(&self) -> &Leaks {
-        self.overall.leaks.get_or_init(|| Leaks::find(self.entries(), self.gates()))
+        self.overall
+            .leaks
+            .get_or_init(|| Leaks::find(self.entries(), self.gates(), self.confidences()))
     }
 
     fn own_warnings(&self) -> impl Iterator<Item = Problem> {

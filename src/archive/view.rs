@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Scope;
-use crate::edition::{Catalog, Listing, Published, Split};
+use crate::edition::{Catalog, Listing, Published, Sealable, Split};
 use crate::load;
 use crate::model::{Digest, Entry, Evidence, Kind, Problem, Problems, Result, Verification};
 use crate::verify::{self, Verifier};
@@ -36,8 +36,21 @@ impl<T> Shown<T> {
 }
 
 impl View {
-    /// Reads the case again, gathers its evidence, and keeps this edition's part.
+    /// This edition's part of a case.
     pub fn case(&self, listing: &Listing) -> Result<Shown<Published>, Problems> {
+        self.part_of(listing, |split| split.into_edition(self.catalog.edition))
+    }
+
+    pub fn sealable_case(&self, listing: &Listing) -> Result<Shown<Sealable>, Problems> {
+        self.part_of(listing, Split::into_sealable)
+    }
+
+    /// Reads the case again, and gathers its evidence.
+    fn part_of<T>(
+        &self,
+        listing: &Listing,
+        take: impl Fn(Split) -> Option<T>,
+    ) -> Result<Shown<T>, Problems> {
         let entry = listing.entry();
         let tell = |problem| entry.blame(listing.screen(problem));
         let case = load::case_at(entry).map_err(|problems| problems.map(tell))?;
@@ -60,7 +73,7 @@ impl View {
         {
             return Err(faults.into());
         }
-        match Split::new(&case, evidence, listing.marker()).into_edition(self.catalog.edition) {
+        match take(Split::new(&case, evidence, listing.marker())) {
             Some(content) => Ok(Shown { content, faults }),
             None => Err(tell(Problem::error(Kind::Gating, "the case is private")).into()),
         }

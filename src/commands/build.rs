@@ -1,6 +1,6 @@
 //! `casebook build`: the whole pipeline.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -10,11 +10,14 @@ use super::verifying::{self, OnLoadErrors};
 use crate::archive::{Archive, Scope, View};
 use crate::cli::{self, Common};
 use crate::console::{self, Progress, Reporting};
+use crate::members::Membership;
 use crate::model::words::{count, thousands};
-use crate::model::{Addresses, Digest, Edition, Kind, Problem, Problems};
-use crate::output::{Changes, Committed, Output, OutputKind};
+use crate::model::{Addresses, Digest, Edition, Kind, Problem, Problems, Route};
+use crate::output::{Changes, Committed, Output, OutputKind, manifest};
 use crate::render::{self, Job, Renderer};
 use crate::site::{BaseUrl, Site};
+
+const UNSEALED_FOLDER: &str = "public-unsealed";
 
 pub struct Request<'r> {
     pub common: &'r Common,
@@ -45,20 +48,54 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
         problems.extend(Archive::unverified(&Site::unconfigured(&args.common.root)).errors());
         problems
     })?;
+    let membership = Membership::load(&site, args.edition)?;
+    membership.notice().into_iter().for_each(console::notice);
+    let out = match membership {
+        Membership::Keyless(_) => folder_without_seals(&site, args.out.as_deref())?,
+        _ => args.out.clone(),
+    };
     let request = Request {
         common: &args.common,
-        out: args.out.as_deref(),
+        out: out.as_deref(),
         render: render::Options {
             edition: args.edition,
             base_url: args.base_url.clone(),
             addresses: Addresses::Files,
             search: !args.no_search,
+            seals: membership.seals(),
         },
         keep_going: args.keep_going,
     };
     let built = build(&site, &request)?;
     built.report();
     built.skipped.or(())
+}
+
+/// A sealed site may be served from where it was built, and its members must not be locked out.
+fn folder_without_seals(site: &Site, asked: Option<&Path>) -> Result<Option<PathBuf>, Problem> {
+    let usual = site.path(OutputKind::Site(Edition::Public).default_folder());
+    let folder = asked.unwrap_or(&usual);
+    let built = manifest::read(&folder.join(manifest::MANIFEST))?;
+    let is_slot = |path: &str| {
+        path.starts_with(Route::SEALED_FOLDER) && matches!(Route::in_site(path), Route::Slot(_))
+    };
+    if !built.is_some_and(|built| built.paths.iter().any(|path| is_slot(path))) {
+        return Ok(asked.map(PathBuf::from));
+    }
+    if asked.is_some() {
+        let problem = Problem::error(
+            Kind::Output,
+            "this folder holds a sealed site, and a build without seals would replace it",
+        );
+        return Err(problem.file(folder).remedy("provide the site key, or name another folder"));
+    }
+    let other = site.path(UNSEALED_FOLDER);
+    console::notice(format!(
+        "{} holds a sealed site, and stays as it was; building in {}",
+        usual.display(),
+        other.display()
+    ));
+    Ok(Some(other))
 }
 
 pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
@@ -154,7 +191,7 @@ fn write(renderer: &Renderer, view: &View, output: &Output) -> Result<usize, Pro
     drop(progress);
     failure.unwrap_or_default().or(())?;
     index.into_iter().try_for_each(perform)?;
-    Ok(dirty.iter().filter(|dirty| matches!(dirty.job, Job::Case(_) | Job::Notice(_))).count())
+    Ok(dirty.iter().map(|dirty| dirty.job.case_pages()).sum())
 }
 
 /// Tries the templates without writing, so that a run that fails anyway reports their errors too.
@@ -164,7 +201,8 @@ fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
         problems.into_iter().find(|problem| problem.kind == Kind::Template)
     };
     let jobs = renderer.jobs(&view.catalog);
-    let is_verified = |job: &&Job| matches!(job, Job::Case(case) if view.is_verified(case));
+    let is_verified =
+        |job: &&Job| matches!(job, Job::Case(case) | Job::Sealed(case) if view.is_verified(case));
     let in_case = jobs.iter().find(is_verified).and_then(first_error);
     let singles = jobs.par_iter().filter(|job| matches!(job, Job::Single(_)));
     let mut errors: Vec<_> =

@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod diff;
 mod export;
+mod members;
 mod publish;
 mod scaffold;
 mod score;
@@ -32,6 +33,7 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
         Command::Serve(args) => serve::run(&open_site(&args.common)?, args),
         Command::Export(args) => export::run(&open_site(&args.common)?, &args),
         Command::Publish(args) => publish::run(&open_site(&args.common)?, &args),
+        Command::Members(args) => members::run(&args),
         Command::Schema => {
             console::emit_json(&load::schema::record());
             Ok(())

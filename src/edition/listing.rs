@@ -77,7 +77,7 @@ impl<'c> Listing<'c> {
 
     /// Of all the mechanism's cases, which need not agree.
     pub fn categories(&self) -> Vec<&'c str> {
-        let names = self.catalog.listings(&self.mechanism.cases).map(|case| case.category());
+        let names = self.variants().map(|case| case.category());
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -127,8 +127,19 @@ impl<'c> Listing<'c> {
         self.marker().filter(|_| self.catalog.edition == Edition::Public)
     }
 
+    /// Whether something is withheld that the record has: it may have come without its repair.
+    pub fn can_be_sealed(&self) -> bool {
+        self.withheld()
+            .is_some_and(|marker| !marker.repair || self.summary.repair_language.is_some())
+    }
+
     fn shows(&self, path: &str) -> bool {
         !self.withheld().is_some_and(|marker| marker.covers(path))
+    }
+
+    /// All of the mechanism's cases, this one included.
+    pub fn variants(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
+        self.catalog.listings(&self.mechanism.cases)
     }
 
     /// The mechanism's nearest variants, this one included.

@@ -27,4 +27,4 @@ pub use giveaways::{open_beside_gated, open_copies, repair_keys};
 pub use listing::{Listing, Repair};
 pub use published::{Published, VerifiedStage};
 pub use screen::screened;
-pub use split::Split;
+pub use split::{Sealable, Split};

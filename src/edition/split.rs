@@ -9,10 +9,25 @@ pub enum Split {
     Private(Secret),
 }
 
-/// The case with nothing taken out. Only [`Split::into_edition`] can open it, for members.
+/// The case with nothing taken out. Only the member edition and the seal can open it.
 pub struct Secret(Box<Published>);
 
+/// A public case, with the whole of it if that is something else.
+pub struct Sealable {
+    pub public: Published,
+    pub secret: Option<Published>,
+}
+
 impl Split {
+    /// A private case is never sealed into the public site.
+    pub fn into_sealable(self) -> Option<Sealable> {
+        match self {
+            Self::Open(public) => Some(Sealable { public, secret: None }),
+            Self::Gated { public, secret } => Some(Sealable { public, secret: Some(*secret.0) }),
+            Self::Private(_) => None,
+        }
+    }
+
     /// `marker` is that of the whole family.
     pub fn new(case: &Case, evidence: Stages<Evidence>, marker: Option<&Marker>) -> Self {
         let stages = case.stages.clone().zip(evidence, VerifiedStage::new);

@@ -1,8 +1,10 @@
 //! The name of every file that Casebook writes for readers. These paths are permanent.
 
-use super::CaseId;
+use super::{CaseId, Digest};
 
 const SEARCH_FOLDER: &str = "pagefind/";
+/// Of a sealed file's or a slot's name.
+const NAME_DIGITS: usize = 32;
 
 pub struct File {
     pub route: Route,
@@ -34,6 +36,10 @@ pub enum Route {
     Sitemap,
     SitemapPart(usize),
     Feed,
+    /// What one mechanism withholds, for members.
+    Sealed(String),
+    /// The key to those, for one member.
+    Slot(String),
     /// Named by the site or its host: a Markdown page, a static file, `_headers`.
     Named(String),
     Shard {
@@ -101,6 +107,17 @@ impl Route {
         Self::Case(id.clone(), CaseFile::Page)
     }
 
+    /// A site with members keeps this folder for itself.
+    pub const SEALED_FOLDER: &str = "sealed/";
+
+    pub fn sealed(family: &str) -> Self {
+        Self::Sealed(Digest::sha256(family).to_string()[..NAME_DIGITS].into())
+    }
+
+    pub fn sign_in() -> Self {
+        Self::Named(format!("{}sign-in.html", Self::SEALED_FOLDER))
+    }
+
     /// The first page of a category's listing.
     pub fn category(slug: &str) -> Self {
         Self::Category { slug: slug.into(), page: 0 }
@@ -129,6 +146,10 @@ impl Route {
             Self::Sitemap => "sitemap.xml".into(),
             Self::SitemapPart(part) => format!("sitemap-{}.xml", part + 1),
             Self::Feed => "feed.xml".into(),
+            Self::Sealed(name) => {
+                format!("{}{}/{name}.bin", Self::SEALED_FOLDER, name.get(..1).unwrap_or_default())
+            }
+            Self::Slot(name) => format!("{}slots/{name}.bin", Self::SEALED_FOLDER),
             Self::Named(path) => path.clone(),
             Self::Shard { split, part } => format!("{}/part-{part:05}.jsonl", split.name()),
             Self::DatasetCard => "README.md".into(),
@@ -161,6 +182,8 @@ impl Route {
             ["categories", slug, name] => {
                 Self::Category { slug: slug.into(), page: page_named(name)? }
             }
+            ["sealed", "slots", name] => Self::Slot(hex_name(name)?),
+            ["sealed", _, name] => Self::Sealed(hex_name(name)?),
             ["pagefind", "pagefind-entry.json"] => Self::SearchEntry,
             ["pagefind", "ids", name] => Self::IdTable(number_in(name, "", ".json")?),
             _ => Self::SearchPart(path.strip_prefix(SEARCH_FOLDER)?.into()),
@@ -230,6 +253,12 @@ fn page_named(name: &str) -> Option<usize> {
     if name == "index.html" { Some(0) } else { number_in(name, "page-", ".html")?.checked_sub(1) }
 }
 
+fn hex_name(file: &str) -> Option<String> {
+    let name = file.strip_suffix(".bin")?;
+    (name.len() == NAME_DIGITS && name.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .then(|| name.into())
+}
+
 fn number_in(name: &str, prefix: &str, suffix: &str) -> Option<usize> {
     name.strip_prefix(prefix)?.strip_suffix(suffix)?.parse().ok()
 }
@@ -251,6 +280,7 @@ mod tests {
             (Route::SearchPart("index/en_1.pf_index".into()), "pagefind/index/en_1.pf_index"),
             (Route::IdTable(0), "pagefind/ids/0.json"),
             (Route::SitemapPart(0), "sitemap-1.xml"),
+            (Route::sealed("abc"), "sealed/b/ba7816bf8f01cfea414140de5dae2223.bin"),
             (Route::Named("guide/start.html".into()), "guide/start.html"),
         ] {
             assert_eq!(route.path(), path);

@@ -1,5 +1,6 @@
 //! The work that makes a site, cut into pieces that can be done, or skipped, one by one.
 
+use super::case::Packing;
 use super::{Page, Renderer, listing, search};
 use crate::archive::{Shown, View};
 use crate::console::Reporting;
@@ -8,15 +9,35 @@ use crate::model::{CaseFile, Digest, Edition, File, Problem, Problems, Result, R
 
 pub enum Job<'c> {
     Case(Listing<'c>),
+    /// The mechanism that this is the first case of.
+    Sealed(Listing<'c>),
     Notice(&'c Withdrawal),
     SearchIndex,
     Single(Route),
 }
 
+impl Job<'_> {
+    /// How many pages of cases it makes.
+    pub fn case_pages(&self) -> usize {
+        match self {
+            Self::Case(_) | Self::Notice(_) => 1,
+            Self::Sealed(first) => first.variants().count(),
+            Self::SearchIndex | Self::Single(_) => 0,
+        }
+    }
+}
+
 impl Renderer {
     /// Every job of a build.
     pub fn jobs<'c>(&self, catalog: &'c Catalog) -> Vec<Job<'c>> {
-        let mut jobs: Vec<_> = catalog.cases().map(Job::Case).collect();
+        let mut jobs = Vec::with_capacity(catalog.case_count());
+        for first in catalog.mechanisms() {
+            if self.seals_mechanism(&first) {
+                jobs.push(Job::Sealed(first));
+            } else {
+                jobs.extend(first.variants().map(Job::Case));
+            }
+        }
         jobs.extend(catalog.withdrawals().map(Job::Notice));
         jobs.extend(self.single_routes(catalog).into_iter().map(Job::Single));
         jobs.extend(self.search.then_some(Job::SearchIndex));
@@ -33,6 +54,10 @@ impl Renderer {
             Route::SearchEntry | Route::SearchPart(_) | Route::IdTable(_) => {
                 self.search.then_some(Job::SearchIndex)
             }
+            Route::Sealed(_) if self.seals.is_some() => {
+                let mut sealed = catalog.mechanisms().filter(|first| self.seals_mechanism(first));
+                sealed.find(|first| Route::sealed(first.family()) == *route).map(Job::Sealed)
+            }
             _ => self.single_routes(catalog).into_iter().find(|own| own == route).map(Job::Single),
         }
     }
@@ -43,6 +68,7 @@ impl Renderer {
         let crawler_routes = self.crawler_routes(routes.len() + catalog.case_count());
         routes.extend(crawler_routes);
         routes.push(Route::NotFound);
+        routes.extend(self.member_routes());
         routes.extend(self.search.then_some(Route::Search));
         // A site's own `robots.txt` is rendered under the crawlers' route.
         routes.extend(self.own_files.static_routes().filter(|route| *route != Route::Robots));
@@ -71,6 +97,7 @@ impl Renderer {
     pub fn key(&self, job: &Job, view: &View) -> Option<Digest> {
         match job {
             Job::Case(listing) => self.case_key(listing, view),
+            Job::Sealed(first) => self.mechanism_key(first, view),
             Job::Notice(notice) => {
                 Some(Digest::key(&(self.key, notice.id.as_str(), &notice.reason)))
             }
@@ -87,11 +114,12 @@ impl Renderer {
     ) -> Result<Shown<Vec<File>>, Problems> {
         let files = match job {
             Job::Case(listing) => {
-                let case = view.case(listing)?;
-                let files = self.case_files(listing, &case);
-                let content = files.map_err(|problem| problem.case(listing.id.as_str()))?;
-                return Ok(Shown { content, faults: case.faults });
+                let Shown { content: case, faults } = view.case(listing)?;
+                let content =
+                    self.case_files(listing, &case, faults.is_empty(), Packing::Deflated)?;
+                return Ok(Shown { content, faults });
             }
+            Job::Sealed(first) => return self.sealed_mechanism(first, view),
             Job::Notice(withdrawal) => vec![self.notice(withdrawal)?],
             Job::SearchIndex => search::index(view, reporting)?,
             Job::Single(route) => self.single(route, &view.catalog)?.into_iter().collect(),
@@ -133,12 +161,17 @@ impl Renderer {
             Route::Category { slug, page } => {
                 catalog.category(slug).map(|category| self.category(catalog, category, *page))
             }
+            Route::Slot(name) => self.seals.as_ref().and_then(|seals| seals.slot(name)),
+            Route::Named(_) if self.seals.is_some() && *route == Route::sign_in() => {
+                Some(self.sign_in_page())
+            }
             Route::Named(path) => self.own_files.page(path).map(|page| self.prose_page(page)),
             Route::Robots => text(self.robots()),
             Route::Sitemap => text(self.sitemap(catalog)),
             Route::SitemapPart(part) => text(self.sitemap_part(catalog, *part)),
             Route::Feed => text(self.feed(catalog)),
             Route::Case(..)
+            | Route::Sealed(_)
             | Route::SearchEntry
             | Route::SearchPart(_)
             | Route::IdTable(_)

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //!          ┌─ Job::Case         page, JSON, zip
+//!          ├─ Job::Sealed       those of a gated mechanism, and its sealed file
 //! View ──> ├─ Job::Notice       a withdrawn case's page                          ──> Files
 //!          ├─ Job::SearchIndex  all of its files
 //!          └─ Job::Single       home, a category, a Markdown page, a static file, a feed
@@ -19,15 +20,19 @@ mod map;
 mod markdown;
 mod own_files;
 mod pages;
+mod sealed;
 mod search;
 mod theme;
 
 pub use jobs::Job;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use tera::Context;
 
 use crate::load;
+use crate::members::Seals;
 use crate::model::{Addresses, Digest, Edition, File, Problems, Result, Route};
 use crate::site::{BaseUrl, Downloads, PAGES, ProgramLimits, STATIC, SignInUrl, Site};
 use own_files::OwnFiles;
@@ -44,6 +49,8 @@ pub struct Options {
     pub base_url: Option<BaseUrl>,
     pub addresses: Addresses,
     pub search: bool,
+    /// For the public edition of a site with members.
+    pub seals: Option<Arc<Seals>>,
 }
 
 pub struct Renderer {
@@ -55,6 +62,7 @@ pub struct Renderer {
     pub base_url: Option<BaseUrl>,
     addresses: Addresses,
     sign_in_url: Option<SignInUrl>,
+    seals: Option<Arc<Seals>>,
     downloads: Downloads,
     program_limits: ProgramLimits,
     /// Covers everything that a case's files take from the site rather than from cases.
@@ -92,7 +100,8 @@ impl Renderer {
         let pages = load::pages::load(&site.path(PAGES), &mut problems);
         let mut pages: Vec<_> = pages.into_iter().map(ProsePage::new).collect();
         pages.sort_by_key(|page| page.source.settings.weight);
-        let theme = problems.keep(Theme::load(site));
+        let seals = options.seals.clone().filter(|_| options.edition == Edition::Public);
+        let theme = problems.keep(Theme::load(site, seals.is_some()));
         let Some(mut theme) = theme.filter(|_| problems.is_empty()) else { return Err(problems) };
 
         let config = &site.config;
@@ -115,13 +124,17 @@ impl Renderer {
             &view,
             &theme.templates,
             options.addresses,
+            seals.is_some(),
             &config.sign_in_url,
             config.downloads,
             config.programs,
         ));
         theme.tera.global_context().insert("site", &view);
+        let statics = std::mem::take(&mut theme.statics);
+        let reserved = seals.as_ref().map(|_| Route::SEALED_FOLDER);
         Ok(Self {
-            own_files: OwnFiles::new(pages, std::mem::take(&mut theme.statics), &site.path(STATIC)),
+            own_files: OwnFiles::new(pages, statics, &site.path(STATIC), reserved),
+            seals,
             theme,
             title: config.title.clone(),
             edition: options.edition,
@@ -141,6 +154,11 @@ impl Renderer {
     }
 
     fn page(&self, page: Page<impl Serialize>) -> Result<File> {
+        self.page_with_seal(page, None)
+    }
+
+    /// `sealed` holds the page as members get it.
+    fn page_with_seal(&self, page: Page<impl Serialize>, sealed: Option<Route>) -> Result<File> {
         let Page { route, template, heading, summary, variable, view } = page;
         let root = match route {
             // A host serves this one page at any depth, so its links cannot be relative.
@@ -159,6 +177,7 @@ impl Renderer {
         let mut bytes = Vec::with_capacity(64 << 10);
         let rendered = self.theme.tera.render_to(template, &context, &mut bytes);
         rendered.map_err(|error| self.theme.problem(&error))?;
+        self.add_member_script(&mut bytes, &root, sealed.map(|sealed| (&route, sealed)));
         Ok(File { route, bytes })
     }
 }

@@ -14,13 +14,20 @@ pub struct OwnFiles {
     statics: BTreeMap<String, Static>,
     /// Some hosts and file systems ignore letter case.
     lower_case_paths: HashSet<String>,
+    /// Beyond those that every site keeps for itself.
+    reserved_folder: Option<&'static str>,
     /// One for each file that is left out, since it would overwrite another.
     pub collisions: Vec<Problem>,
 }
 
 impl OwnFiles {
-    pub fn new(pages: Vec<ProsePage>, statics: Vec<Static>, static_folder: &Path) -> Self {
-        let mut own = Self::default();
+    pub fn new(
+        pages: Vec<ProsePage>,
+        statics: Vec<Static>,
+        static_folder: &Path,
+        reserved_folder: Option<&'static str>,
+    ) -> Self {
+        let mut own = Self { reserved_folder, ..Self::default() };
         for page in pages {
             if own.reserve(&page.path, &page.source.file) {
                 own.pages.insert(page.path.clone(), page);
@@ -36,8 +43,10 @@ impl OwnFiles {
 
     /// Returns whether the path was free.
     fn reserve(&mut self, path: &str, origin: &Path) -> bool {
-        let is_free =
-            !Route::is_reserved(path) && self.lower_case_paths.insert(path.to_lowercase());
+        let lower_case = path.to_lowercase();
+        let is_reserved = Route::is_reserved(path)
+            || self.reserved_folder.is_some_and(|folder| lower_case.starts_with(folder));
+        let is_free = !is_reserved && self.lower_case_paths.insert(lower_case);
         if !is_free {
             let message = format!("its path `{path}` collides with another file of the site");
             self.collisions

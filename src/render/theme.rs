@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 use tera::{ErrorKind, Kwargs, State, Tera};
 
+use super::sealed;
 use crate::model::words::thousands;
 use crate::model::{Digest, Kind, Problem, Problems, Result};
 use crate::site::{STATIC, Site, TEMPLATES};
@@ -48,7 +49,7 @@ impl Static {
 }
 
 impl Theme {
-    pub fn load(site: &Site) -> Result<Self, Problems> {
+    pub fn load(site: &Site, has_members: bool) -> Result<Self, Problems> {
         let mut problems = Problems::default();
         let folder = site.path(TEMPLATES);
         let mut templates: BTreeMap<_, _> = built_in(&BUILT_IN_TEMPLATES)
@@ -66,13 +67,14 @@ impl Theme {
         let mut theme =
             Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };
         problems.keep(added.map_err(|error| theme.problem(&error)));
-        theme.load_statics(site, &mut problems);
+        theme.load_statics(site, has_members, &mut problems);
         problems.or(theme)
     }
 
-    fn load_statics(&mut self, site: &Site, problems: &mut Problems) {
+    fn load_statics(&mut self, site: &Site, has_members: bool, problems: &mut Problems) {
         let embedded = built_in(&BUILT_IN_STATIC)
             .into_iter()
+            .filter(|(name, _)| has_members || !name.starts_with(sealed::ASSETS))
             .map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
         let own = files::walk_within(&site.path(STATIC), problems)
             .into_iter()

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::cli;
+use crate::members::Membership;
 use crate::model::{Addresses, Edition, Problems, Result};
 use crate::render::{self, Renderer};
 use crate::site::{BaseUrl, Site};
 use crate::verify::Verifier;
+use crate::{cli, console};
 
 pub struct Setup {
     pub site: Site,
@@ -25,11 +26,15 @@ impl Setup {
     pub fn load(args: &cli::Serve, site: Site, verifier: Arc<Verifier>) -> Self {
         let base_url = args.base_url.clone().or(site.config.base_url.clone());
         let renderer = |edition| {
+            let membership = Membership::load(&site, edition)?;
+            membership.notice().into_iter().for_each(console::notice);
+            let (base_url, seals) = (base_url.clone(), membership.seals());
             let options = render::Options {
                 edition,
-                base_url: base_url.clone(),
+                base_url,
                 addresses: Addresses::Files,
                 search: true,
+                seals,
             };
             Renderer::new(&site, &options)
         };

@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::preview::Preview;
+use crate::members::{self, key_file};
 use crate::model::{Kind, Problem, Result, Source};
 use crate::site::{STATIC, Site, TEMPLATES, config};
 use crate::system::{Lock, files};
 
 const FOLDERS: [&str; 3] = ["content", TEMPLATES, STATIC];
+const FILES: [&str; 3] = [config::FILE, members::LIST_FILE, key_file::FILE];
 /// A save is several events; it is over after this long without one.
 const QUIET: Duration = Duration::from_millis(20);
 /// How long a file may be gone before it counts as deleted: some editors move it aside to save.
@@ -105,7 +107,7 @@ impl Watch {
             return Some(path.into());
         }
         let relative = path.strip_prefix(&self.home).ok()?;
-        let is_input = FOLDERS.iter().chain([&config::FILE]).any(|name| relative.starts_with(name));
+        let is_input = FOLDERS.iter().chain(&FILES).any(|name| relative.starts_with(name));
         // What is gone may have been a folder.
         let is_dropping = path.file_name().is_some_and(files::is_dropping) && path.is_file();
         (is_input && !is_dropping && !relative.iter().any(files::is_hidden))

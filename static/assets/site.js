@@ -27,12 +27,18 @@ function copyButton(source, what) {
   return button;
 }
 
-for (const code of document.querySelectorAll(".source pre code")) {
-  code.closest(".source")?.append(copyButton(code, "the source"));
+function addCopyButtons() {
+  for (const code of document.querySelectorAll(".source pre code")) {
+    code.closest(".source")?.append(copyButton(code, "the source"));
+  }
+  for (const code of document.querySelectorAll(".digest code")) {
+    code.after(" ", copyButton(code, "the digest"));
+  }
 }
-for (const code of document.querySelectorAll(".digest code")) {
-  code.after(" ", copyButton(code, "the digest"));
-}
+
+addCopyButtons();
+// A member's browser has put the whole case in place of the public one.
+addEventListener("casebook:replaced", addCopyButtons);
 
 addEventListener("keydown", (event) => {
   const box = document.querySelector("input[type=search]");

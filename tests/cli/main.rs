@@ -14,6 +14,7 @@ mod faults;
 mod gating;
 mod layers;
 mod leaks;
+mod members;
 mod output;
 mod publish;
 mod rebuild;

@@ -7,6 +7,7 @@ use super::secrets::{Leak, Secrets};
 use crate::edition::copies::{self, Excerpt};
 use crate::edition::{self, Gates};
 use crate::load;
+use crate::members::Confidences;
 use crate::model::words::clip;
 use crate::model::{Case, Entry, Finding, Marker, Marking, Problem, Problems, Result, Traces};
 
@@ -18,12 +19,12 @@ pub struct Leaks {
 }
 
 impl Leaks {
-    pub fn find(entries: &[Arc<Entry>], gates: &Gates) -> Self {
+    pub fn find(entries: &[Arc<Entry>], gates: &Gates, confidences: &Confidences) -> Self {
         let mut leaks = Self::default();
         for (entry, problem) in edition::open_copies(entries, gates) {
             leaks.add(entry, problem);
         }
-        let search = Search { secrets: Secrets::new(entries, gates), gates };
+        let search = Search { secrets: Secrets::new(entries, gates, confidences), gates };
         for entry in entries {
             for problem in search.in_record(entry).unwrap_or_else(|problems| problems.0) {
                 leaks.add(entry, problem);
@@ -92,7 +93,7 @@ impl Search<'_> {
         let may_hold_its_own =
             marker.repair && traces.repair.as_ref().is_some_and(|repair| repair.is_in_other_fields);
         let may_hold_others = traces.may_quote_repairs
-            || traces.digests.iter().any(|digest| self.secrets.with_digest(digest).is_some());
+            || traces.digests.iter().any(|digest| self.secrets.spelt_as(digest).is_some());
         let inherits_paths = marker
             .further_paths()
             .any(|path| own_marker(entry).is_none_or(|own| !own.fields.contains(path)));
@@ -110,7 +111,7 @@ impl Search<'_> {
     fn copies_in(&self, case: &Case, marker: &Marker) -> Result<Vec<Problem>, Problems> {
         let own = if marker.repair { copies::copies_in(case, marker) } else { Vec::new() };
         let mut found: Vec<_> = (own.into_iter())
-            .map(|(path, giveaway)| (path, Leak { giveaway, id: &case.id }))
+            .map(|(path, giveaway)| (path, Leak::Repair { giveaway, id: &case.id }))
             .collect();
         for field in case.record.redacted(marker).texts() {
             if !field.is_of_a_stage() && found.iter().all(|(path, _)| *path != field.path) {
@@ -121,7 +122,7 @@ impl Search<'_> {
         let problem = |(path, leak): (String, Leak)| {
             let shown = clip(&path, 100);
             let problem = leak.problem(&format!("the field `{shown}`"));
-            if !load::can_be_withheld(&path) {
+            if matches!(leak, Leak::Confidence) || !load::can_be_withheld(&path) {
                 return problem;
             }
             problem.remedy(format!(

@@ -1,4 +1,4 @@
-//! Every repair that the public edition must not hold: gated ones, and those of private cases.
+//! All that the public edition must not hold: gated repairs, those of private cases, and members' keys.
 //!
 //! 100,000 records are too many to read for each build. The index has a few letters of each repair,
 //! its clues, and a record is read only once one of them turns up.
@@ -12,20 +12,23 @@ use rayon::prelude::*;
 use crate::edition::Gates;
 use crate::edition::copies::{Excerpt, Giveaway, Passage, Rival, Script, Scripts, plain};
 use crate::load;
+use crate::members::{Confidences, SiteKey};
 use crate::model::{CaseId, Clue, Digest, Entry, Kind, Problem, Problems, Result, Stage};
 use crate::solvers::{self, Solver};
 
 pub struct Secrets<'a> {
     entries: &'a [Arc<Entry>],
     gates: &'a Gates,
+    confidences: &'a Confidences,
     digests: OnceLock<HashMap<Digest, &'a CaseId>>,
     leads: OnceLock<Result<Leads<'a>>>,
 }
 
-/// What some text gives away, and of which case's repair.
-pub struct Leak<'a> {
-    pub giveaway: Giveaway,
-    pub id: &'a CaseId,
+pub enum Leak<'a> {
+    /// What some text gives away, and of which case's repair.
+    Repair { giveaway: Giveaway, id: &'a CaseId },
+    /// The site key, an invitation or the member list.
+    Confidence,
 }
 
 struct Leads<'a> {
@@ -61,27 +64,43 @@ struct Telltale<'a> {
 impl Leak<'_> {
     /// `place` is the subject of the sentence.
     pub fn problem(&self, place: &str) -> Problem {
-        let (what, id) = (self.giveaway.name(), self.id);
-        let message = format!("{place} holds the {what} of the withheld repair of {id}");
-        Problem::error(Kind::Gating, message).remedy("take it out")
+        let (message, remedy) = match self {
+            Self::Repair { giveaway, id } => (
+                format!("{place} holds the {} of the withheld repair of {id}", giveaway.name()),
+                "take it out",
+            ),
+            Self::Confidence => (
+                format!("{place} holds a site key, a member's invitation or the member list"),
+                "take it out; if others have seen it, run `casebook members rekey` or `relink`",
+            ),
+        };
+        Problem::error(Kind::Gating, message).remedy(remedy)
     }
 }
 
 impl<'a> Secrets<'a> {
-    pub fn new(entries: &'a [Arc<Entry>], gates: &'a Gates) -> Self {
-        Self { entries, gates, digests: OnceLock::new(), leads: OnceLock::new() }
+    pub fn new(entries: &'a [Arc<Entry>], gates: &'a Gates, confidences: &'a Confidences) -> Self {
+        Self { entries, gates, confidences, digests: OnceLock::new(), leads: OnceLock::new() }
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.entries.iter().any(|entry| self.is_withheld(entry))
+        self.confidences.is_empty() && !self.entries.iter().any(|entry| self.is_withheld(entry))
     }
 
     fn is_withheld(&self, entry: &Entry) -> bool {
         !entry.finding.is_public() || self.gates.withholds_repair(&entry.finding)
     }
 
+    /// For 64 hexadecimal digits, which may be a key as well as a digest.
+    pub fn spelt_as(&self, digest: &Digest) -> Option<Leak<'a>> {
+        if self.confidences.contains(digest) {
+            return Some(Leak::Confidence);
+        }
+        self.with_digest(digest).map(|id| Leak::Repair { giveaway: Giveaway::Digest, id })
+    }
+
     /// The case whose withheld repair has this digest, unless an open one has it too.
-    pub fn with_digest(&self, digest: &Digest) -> Option<&'a CaseId> {
+    fn with_digest(&self, digest: &Digest) -> Option<&'a CaseId> {
         let digests = self.digests.get_or_init(|| {
             let named = |entry: &'a Arc<Entry>| {
                 Some((entry.finding.repair_traces()?.digest, entry.finding.id()?))
@@ -106,10 +125,14 @@ impl<'a> Secrets<'a> {
     pub fn find(&self, excerpt: Excerpt) -> Result<Option<Leak<'a>>, Problems> {
         for text in &plain::readings(excerpt.text) {
             if let Some(id) = self.copied_in(Excerpt { text, ..excerpt })? {
-                return Ok(Some(Leak { giveaway: Giveaway::Source, id }));
+                return Ok(Some(Leak::Repair { giveaway: Giveaway::Source, id }));
             }
-            if let Some(id) = plain::digests(text).find_map(|digest| self.with_digest(&digest)) {
-                return Ok(Some(Leak { giveaway: Giveaway::Digest, id }));
+            // A build that lacks the key can still tell one by its form.
+            let key = || SiteKey::is_in(text).then_some(Leak::Confidence);
+            if let Some(leak) =
+                plain::digests(text).find_map(|digest| self.spelt_as(&digest)).or_else(key)
+            {
+                return Ok(Some(leak));
             }
         }
         Ok(None)

@@ -13,6 +13,7 @@ use super::tally::{self, Tally};
 use super::verifying::{self, OnLoadErrors};
 use crate::archive::{Archive, Named, Scope};
 use crate::cli::{self, Format};
+use crate::members::Membership;
 use crate::model::words::count;
 use crate::model::{Edition, Evidence, Kind, Problems, Result, Stages};
 use crate::site::Site;
@@ -23,6 +24,8 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     let verifier = args.common.verifier(site)?;
     let names: Vec<_> =
         args.cases.iter().map(|given| Named::find(given, site)).collect::<Result<_>>()?;
+    let membership = Membership::load(site, Edition::Public)?;
+    membership.notice().into_iter().for_each(console::notice);
     let mut problems = Problems::default();
     if args.record {
         let (mut archive, _) = open(site, &verifier, &names);

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::parts::{Comparison, Discretion};
 use crate::archive::leaks::Leaks;
 use crate::edition::{Gates, repair_keys};
+use crate::members::Confidences;
 use crate::model::{CaseId, Content, Digest, Edition, Entry, Finding, Marker, Problems, Result};
 
 /// The archive on one side of the change.
@@ -67,11 +68,11 @@ enum Standing {
 }
 
 impl Side {
-    pub fn new(entries: Vec<Arc<Entry>>) -> Self {
+    pub fn new(entries: Vec<Arc<Entry>>, confidences: &Confidences) -> Self {
         let gates = Gates::new(&entries);
         let gated = entries.iter().filter(|entry| gates.withholds_repair(&entry.finding));
         let gated_repairs = gated.flat_map(|entry| repair_keys(&entry.finding)).collect();
-        Self { leaks: Leaks::find(&entries, &gates), gated_repairs, gates, entries }
+        Self { leaks: Leaks::find(&entries, &gates, confidences), gated_repairs, gates, entries }
     }
 
     fn standing(&self, entry: Option<&Entry>) -> Standing {

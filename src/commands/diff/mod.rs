@@ -42,8 +42,8 @@ pub fn run(site: &Site, args: &cli::Diff) -> Result<(), Problems> {
     let verifier = args.common.verifier(&site.with_cache(scratch.path().join("cache")))?;
     let mut archive = Archive::open(site, verifier, Scope::Named);
 
-    let before = Side::new(revision.entries(site, &archive)?);
-    let after = Side::new(archive.entries().into());
+    let before = Side::new(revision.entries(site, &archive)?, archive.confidences());
+    let after = Side::new(archive.entries().into(), archive.confidences());
     let changes =
         Changes::between(&before, &after, |path| revision.in_work_tree(site, path), args.edition)?;
     let verdict = Verdict::reach(site, &mut archive, &before, &changes, args.edition);

@@ -1,11 +1,17 @@
 //! What a publish does only if it is told to.
 
 use crate::cli;
+use crate::members::{LIST_FILE, Membership};
 use crate::model::words::count;
-use crate::model::{Kind, Problem, Problems};
+use crate::model::{Kind, Problem, Problems, Route};
 use crate::publish::{Difference, Openings, Target};
 
-pub fn objections(difference: &Difference, target: &Target, args: &cli::Publish) -> Problems {
+pub fn objections(
+    difference: &Difference,
+    target: &Target,
+    membership: &Membership,
+    args: &cli::Publish,
+) -> Problems {
     let mut problems = Problems::default();
     if !args.allow_opening {
         problems.extend(to_openings(&difference.openings, target));
@@ -22,6 +28,15 @@ pub fn objections(difference: &Difference, target: &Target, args: &cli::Publish)
                 "confirm with --allow-removals, or raise `max_removed_cases` on the target",
             ),
         );
+    }
+    let removes_slots =
+        difference.removed.iter().any(|path| matches!(Route::in_site(path), Route::Slot(_)));
+    if removes_slots && matches!(membership, Membership::NoList) && !args.allow_removals {
+        let problem = objection(
+            Kind::Target,
+            format!("lock every member out, since there is no {LIST_FILE}"),
+        );
+        problems.push(problem.remedy("restore it, or confirm with --allow-removals"));
     }
     for path in difference.foreign.iter().filter(|_| !args.allow_overwrites) {
         let problem =

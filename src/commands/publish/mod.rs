@@ -4,6 +4,7 @@ mod consent;
 mod report;
 
 use super::build;
+use crate::members::Membership;
 use crate::model::Problems;
 use crate::publish::{self, Difference, History, Target, host};
 use crate::site::Site;
@@ -12,6 +13,10 @@ use crate::{cli, console, render};
 pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
     let target = Target::find(site, &args.target, args.edition)?;
     let history = if args.no_history { History::Replace } else { History::Keep };
+    let membership = Membership::load(site, args.edition)?;
+    if let Membership::Keyless(problem) = membership {
+        return Err(problem.into());
+    }
     let mut destination = target.open(site, history)?;
 
     let render = render::Options {
@@ -19,6 +24,7 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
         base_url: args.base_url.clone().or(target.settings.base_url.clone()),
         addresses: host::addresses(&target),
         search: !args.no_search,
+        seals: membership.seals(),
     };
     let request = build::Request { common: &args.common, out: None, render, keep_going: false };
     // The output stays locked until the end, so no other build can change it under the upload.
@@ -36,7 +42,7 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
         report::paths(&difference);
         console::say(format!("Would publish to {}: {}", target.name, report::totals(&difference)));
     }
-    consent::objections(&difference, &target, args).or(())?;
+    consent::objections(&difference, &target, &membership, args).or(())?;
     if !args.dry_run {
         destination.apply(&difference)?;
         console::say(format!("Published to {}: {}", target.name, report::totals(&difference)));

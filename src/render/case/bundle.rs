@@ -19,11 +19,18 @@ static RERUN_DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::sha256(RERUN));
 /// It is the same in every bundle, so it is compressed once.
 static RERUN_ZIPPED: LazyLock<Option<Vec<u8>>> = LazyLock::new(|| {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    add_file(&mut archive, RERUN_NAME.into(), RERUN.as_bytes()).ok()?;
+    add_file(&mut archive, RERUN_NAME.into(), RERUN.as_bytes(), Packing::Deflated).ok()?;
     Some(archive.finish().ok()?.into_inner())
 });
 /// A smaller file takes longer to set a compressor up for than it is worth.
 const COMPRESS_FROM: usize = 2048;
+
+#[derive(Clone, Copy)]
+pub enum Packing {
+    Deflated,
+    /// For a bundle that is compressed together with its siblings.
+    Stored,
+}
 
 struct Member<'c> {
     name: String,
@@ -31,7 +38,12 @@ struct Member<'c> {
 }
 
 /// `json` is the published record, which a Rust case needs in order to be checked.
-pub fn zip(case: &Published, json: &[u8], limits: &ProgramLimits) -> Result<Vec<u8>> {
+pub fn zip(
+    case: &Published,
+    json: &[u8],
+    limits: &ProgramLimits,
+    packing: Packing,
+) -> Result<Vec<u8>> {
     let page =
         if case.language() == Language::Python { page_json(case, limits) } else { Vec::new() };
     let mut members = Vec::new();
@@ -62,7 +74,7 @@ pub fn zip(case: &Published, json: &[u8], limits: &ProgramLimits) -> Result<Vec<
     );
     members.push(Member { name: "SHA256SUMS".into(), bytes: sums.as_bytes() });
     members.push(Member { name: "README.txt".into(), bytes: readme.as_bytes() });
-    write(&case.id.lower(), &members)
+    write(&case.id.lower(), &members, packing)
         .map_err(|error| Problem::error(Kind::System, format!("cannot make the bundle: {error}")))
 }
 
@@ -84,7 +96,7 @@ fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
     ]))
 }
 
-fn write(folder: &str, members: &[Member]) -> ZipResult<Vec<u8>> {
+fn write(folder: &str, members: &[Member], packing: Packing) -> ZipResult<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for Member { name, bytes } in members {
         let path = format!("{folder}/{name}");
@@ -95,17 +107,22 @@ fn write(folder: &str, members: &[Member]) -> ZipResult<Vec<u8>> {
                 path,
             )?;
         } else {
-            add_file(&mut archive, path, bytes)?;
+            add_file(&mut archive, path, bytes, packing)?;
         }
     }
     Ok(archive.finish()?.into_inner())
 }
 
-fn add_file(archive: &mut ZipWriter<Cursor<Vec<u8>>>, path: String, bytes: &[u8]) -> ZipResult<()> {
+fn add_file(
+    archive: &mut ZipWriter<Cursor<Vec<u8>>>,
+    path: String,
+    bytes: &[u8],
+    packing: Packing,
+) -> ZipResult<()> {
     let options =
         SimpleFileOptions::default().last_modified_time(DateTime::DEFAULT).unix_permissions(0o644);
-    let options = match bytes.len() {
-        COMPRESS_FROM.. => {
+    let options = match (packing, bytes.len()) {
+        (Packing::Deflated, COMPRESS_FROM..) => {
             options.compression_method(CompressionMethod::Deflated).compression_level(Some(1))
         }
         _ => options.compression_method(CompressionMethod::Stored),

@@ -7,15 +7,17 @@ mod grid;
 mod highlight;
 mod stages;
 
+pub use bundle::Packing;
+
 use serde::Serialize;
 use serde_json::json;
 
 use super::listing::Link;
 use super::markdown::{self, Setting};
 use super::{Page, Renderer};
-use crate::archive::{Shown, View};
+use crate::archive::View;
 use crate::edition::{Listing, Published, slug};
-use crate::model::{CaseFile, Digest, File, Prose, Result, Route, Withdrawal, Witness};
+use crate::model::{CaseFile, Digest, Edition, File, Prose, Result, Route, Withdrawal, Witness};
 
 /// The record's plain-text fields that a page shows.
 const SHOWN_PROSE: [Prose; 9] = [
@@ -64,6 +66,8 @@ struct CaseView<'c> {
     grid: grid::Grid,
     stages: Vec<stages::StageView>,
     repair_withheld: bool,
+    /// Why the repair is withheld.
+    marker_note: Option<&'c str>,
     sign_in_url: Option<String>,
     solver: Option<&'static str>,
     interpreter: Option<&'c str>,
@@ -113,16 +117,23 @@ impl Renderer {
     pub(super) fn case_files(
         &self,
         listing: &Listing,
-        shown: &Shown<Published>,
+        case: &Published,
+        is_sound: bool,
+        packing: Packing,
     ) -> Result<Vec<File>> {
-        let case = &shown.content;
         let mut json = Vec::with_capacity(32 << 10);
         case.write_json(&mut json);
         json.push(b'\n');
         let download = |file, bytes| File { route: Route::Case(case.id.clone(), file), bytes };
-        let mut files = vec![self.case_page(listing, shown)?];
+        let mut files = vec![
+            self.case_page(listing, case, is_sound)
+                .map_err(|problem| problem.case(case.id.as_str()))?,
+        ];
         if self.offers(CaseFile::Bundle) {
-            files.push(download(CaseFile::Bundle, bundle::zip(case, &json, &self.program_limits)?));
+            files.push(download(
+                CaseFile::Bundle,
+                bundle::zip(case, &json, &self.program_limits, packing)?,
+            ));
         }
         if self.offers(CaseFile::Json) {
             files.push(download(CaseFile::Json, json));
@@ -130,8 +141,7 @@ impl Renderer {
         Ok(files)
     }
 
-    fn case_page(&self, listing: &Listing, shown: &Shown<Published>) -> Result<File> {
-        let case = &shown.content;
+    fn case_page(&self, listing: &Listing, case: &Published, is_sound: bool) -> Result<File> {
         let (route, fields) = (Route::case_page(&case.id), &case.fields);
         let path = route.path();
         let seen_by =
@@ -146,7 +156,7 @@ impl Renderer {
             text: prose.chain([("sha256", fields.case_digest.as_deref())]).collect(),
             category_path: Route::category(&slug(listing.category())).path(),
             for_members: case.for_members,
-            strength: if shown.faults.is_empty() { case.strength().name() } else { "unsound" },
+            strength: if is_sound { case.strength().name() } else { "unsound" },
             variant: fields.variant,
             checks: case.checks(),
             json: download(CaseFile::Json),
@@ -161,7 +171,10 @@ impl Renderer {
             grid: grid::grid(case),
             stages: stages::stages(case),
             repair_withheld: case.repair_withheld,
-            sign_in_url: self.sign_in_url.as_ref().map(|url| url.for_case(case.id.as_str(), &path)),
+            marker_note: listing.marker().and_then(|marker| marker.note.as_deref()),
+            // In the member edition it would lead back to this very page.
+            sign_in_url: (self.sign_in_url.as_ref().filter(|_| self.edition == Edition::Public))
+                .map(|url| url.for_case(case.id.as_str(), &path)),
             solver: case.solver.filter(|_| seen_by(Witness::Solver).is_some()),
             interpreter: seen_by(Witness::Program).and_then(|run| run.by.as_deref()),
             recording: seen_by(Witness::Recorded).map(|run| match &run.by {
@@ -179,14 +192,15 @@ impl Renderer {
             neighbours: Neighbours::new(listing),
             json_ld: json_ld(case),
         };
-        self.page(Page {
+        let page = Page {
             route,
             template: "case.html",
             heading: Some(&format!("{}: {}", case.id, listing.title())),
             summary: listing.lead(),
             variable: "case",
             view: &view,
-        })
+        };
+        self.page_with_seal(page, self.sealed_route(listing))
     }
 }
 

@@ -1,0 +1,128 @@
+//! `members.toml`: who is a member. It holds no secret, and its names are still no one else's business.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::scheme::{Random, SiteKey};
+use crate::model::{Kind, Problem, Result, names};
+use crate::site::{Site, config};
+use crate::system::files;
+
+pub const FILE: &str = "members.toml";
+const FORMAT: u32 = 1;
+const HEADING: &str =
+    "# `casebook members` writes this file. Commit it, and keep it off the published site.\n";
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct List {
+    format: u32,
+    pub key_fingerprint: String,
+    pub salt: Random,
+    /// All who have been given the key that this salt makes.
+    issued_to: BTreeSet<Random>,
+    #[serde(default, rename = "member", skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Member>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Member {
+    pub name: String,
+    pub id: Random,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u32,
+}
+
+impl List {
+    pub fn new(key: &SiteKey) -> Result<Self> {
+        Ok(Self {
+            format: FORMAT,
+            key_fingerprint: key.fingerprint(),
+            salt: Random::new()?,
+            issued_to: BTreeSet::new(),
+            members: Vec::new(),
+        })
+    }
+
+    pub fn load(site: &Site) -> Result<Option<Self>> {
+        let path = site.path(FILE);
+        if !path.exists() && !path.is_symlink() {
+            return Ok(None);
+        }
+        let refused = |message: &str| Problem::error(Kind::Shape, message).file(&path);
+        // The parser's own words, and the line that it quotes, can hold a name.
+        let damaged = |problem: Problem| {
+            Problem { line: problem.line, ..refused("the member list cannot be read") }
+                .remedy("restore it from git, and change it only with `casebook members`")
+        };
+        let text = files::read_text(&path).map_err(damaged)?;
+        let Version { format } = config::from_toml(&text, 0..text.len()).map_err(damaged)?;
+        if format != FORMAT {
+            return Err(
+                refused("the member list comes from a later Casebook").remedy("upgrade Casebook")
+            );
+        }
+        let list: Self = config::from_toml(&text, 0..text.len()).map_err(damaged)?;
+        let (mut ids, mut names) = (BTreeSet::new(), HashSet::new());
+        let is_repeated = |member: &Member| {
+            !ids.insert(member.id) || !names.insert(names::by_looks(&member.name))
+        };
+        match list.members.iter().position(is_repeated) {
+            None => Ok(Some(list)),
+            Some(at) => {
+                Err(refused(&format!("member {} has the name or the ID of an earlier one", at + 1))
+                    .remedy("take one of the two out"))
+            }
+        }
+    }
+
+    pub fn save(&self, site: &Site) -> Result<()> {
+        let text =
+            toml::to_string_pretty(self).map_err(|error| Problem::error(Kind::System, error))?;
+        files::replace(&site.path(FILE), format!("{HEADING}{text}").as_bytes())
+    }
+
+    /// A member who is taken out by hand, or by a merge, changes the key as a removal would.
+    pub(super) fn epoch_salt(&self) -> Vec<u8> {
+        let present: BTreeSet<_> = self.members.iter().map(|member| member.id).collect();
+        [&self.salt]
+            .into_iter()
+            .chain(self.issued_to.difference(&present))
+            .flat_map(|random| random.0)
+            .collect()
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Member> {
+        let name = names::by_looks(name);
+        self.members.iter().find(|member| names::by_looks(&member.name) == name)
+    }
+
+    /// Returns the new member's ID.
+    pub fn add(&mut self, name: &str) -> Result<Random> {
+        let id = Random::new()?;
+        self.issued_to.insert(id);
+        self.members.push(Member { name: name.trim().into(), id });
+        Ok(id)
+    }
+
+    pub fn remove(&mut self, id: Random) -> Result<()> {
+        self.members.retain(|member| member.id != id);
+        self.begin_epoch()
+    }
+
+    pub fn rekey(&mut self, key: &SiteKey) -> Result<()> {
+        self.key_fingerprint = key.fingerprint();
+        self.begin_epoch()
+    }
+
+    fn begin_epoch(&mut self) -> Result<()> {
+        self.salt = Random::new()?;
+        self.issued_to = self.members.iter().map(|member| member.id).collect();
+        Ok(())
+    }
+}
