@@ -20,8 +20,10 @@ from measure import Run, median, repeated, report, run, set_aside
 
 TARGET = archive.REPOSITORY / "target"
 BINARY = TARGET / "release/casebook"
-PARTS = ("build", "rebuild", "python", "cold-python", "serve")
+PARTS = ("build", "rebuild", "python", "cold-python", "serve", "sealed")
 PYTHON_SAMPLE = 200
+MEMBERS = 1000
+UNSEALED_PAGES = 20
 
 
 def find_hugo() -> str:
@@ -95,6 +97,38 @@ def python(site: Path) -> None:
         report(f"check --jobs {jobs}", checked, f"{baseline / checked.seconds:.1f} times as fast")
 
 
+def sealed(site: Path, runs: int) -> None:
+    """A cold build for many members against one for none, and what a member then waits."""
+    for number in range(MEMBERS):
+        add = [str(BINARY), "members", "add", f"Member {number}"]
+        link = subprocess.run(add, cwd=site, capture_output=True, text=True, check=True).stdout
+    listed, unlisted = site / "members.toml", site / "members.unused"
+    build = partial(cold, site, "build", "--python", "off", "--no-search")
+    without, with_members = [], []
+    for _ in range(runs):
+        listed.rename(unlisted)
+        without.append(build())
+        unlisted.rename(listed)
+        with_members.append(build())
+    plain, ours = median(without), median(with_members)
+    report("cold build, no members", plain, f"{plain.cpu_seconds:.1f} s of CPU")
+    more = f"{ours.seconds / plain.seconds - 1:.0%} more time, {ours.cpu_seconds:.1f} s of CPU"
+    report(f"cold build, {MEMBERS} members", ours, more)
+
+    public = site / "public"
+    sizes = [path.stat().st_size for path in public.glob("sealed/?/*.bin")]
+    report(
+        "sealed files", f"{len(sizes):8}", f"{sum(sizes) / max(len(sizes), 1) / 1000:.0f} KB each"
+    )
+    gated = (page for page in public.glob("cases/*/*.html") if b"data-sealed" in page.read_bytes())
+    pages = [str(page.relative_to(public)) for page in itertools.islice(gated, UNSEALED_PAGES)]
+    waited = run(
+        ["node", archive.REPOSITORY / "bench/unseal.js", public, link.strip(), *pages], site
+    )
+    report("from a file's arrival to its repair", waited.output.strip())
+    listed.unlink()
+
+
 def prepare(scratch: Path, given: str) -> Path:
     """A site of our own to write in and edit."""
     site = Path(tempfile.mkdtemp(dir=scratch)) / "site"
@@ -136,6 +170,8 @@ def main() -> None:
                 report("cold build, with Python and search", cold(site, "build"))
             if "serve" in options.only:
                 preview.measure(BINARY, site)
+            if "sealed" in options.only:
+                sealed(site, options.runs)
             shutil.rmtree(site.parent)
 
 

@@ -63,6 +63,7 @@ jobs:
       - name: Verify and publish to the gh-pages branch
         env:
           GH_TOKEN: ${{ github.token }}
+          CASEBOOK_MEMBERS_KEY: ${{ secrets.CASEBOOK_MEMBERS_KEY }} # only for a site with members
           BASE_URL: ${{ steps.pages.outputs.base_url }}
         run: |
           gh auth setup-git

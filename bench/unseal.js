@@ -1,0 +1,35 @@
+// How long a member waits between a sealed file's arrival and its repair being on the page.
+// Usage: node bench/unseal.js BUILT_SITE INVITATION_LINK PAGE...
+
+import { readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { chromium } from "playwright-core";
+
+/** @type {Record<string, string>} */
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+const [folder, link, ...paths] = process.argv.slice(2);
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+  args: ["--disable-background-networking", "--disable-component-update"],
+});
+const page = await browser.newPage();
+await page.route("**", async (route) => {
+  const path = new URL(route.request().url()).pathname;
+  await route.fulfill({ body: await readFile(join(folder, path)), contentType: TYPES[extname(path)] });
+});
+// Until the frame that draws it.
+await page.addInitScript(`addEventListener("casebook:replaced", () => requestAnimationFrame(() => setTimeout(() => {
+  const files = performance.getEntriesByType("resource").filter(({ name }) => name.endsWith(".bin"));
+  window.waited = performance.now() - Math.max(...files.map((file) => file.responseEnd));
+})))`);
+await page.goto(`http://localhost/sealed/sign-in.html#${link.split("#")[1]}`);
+await page.waitForSelector("#member-session");
+const waits = [];
+for (const path of paths) {
+  await page.goto(`http://localhost/${path}`);
+  waits.push(await (await page.waitForFunction("window.waited")).jsonValue());
+}
+waits.sort((a, b) => a - b);
+console.log(`${waits[waits.length >> 1].toFixed(0)} ms median, ${waits.at(-1).toFixed(0)} ms worst of ${waits.length}`);
+await browser.close();
