@@ -299,15 +299,31 @@ pub struct Members {
 #[derive(Subcommand)]
 pub enum MemberAction {
     /// Add a member, and print their invitation link
-    Add { name: String },
+    Add(MemberName),
     /// Print every member's name
     List,
     /// Print a member's link again
-    Link { name: String },
+    Link(MemberName),
     /// Remove a member; the next publish seals everything under a new key
-    Remove { name: String },
+    Remove(MemberName),
     /// End a member's leaked link, and print their new one
-    Relink { name: String },
+    Relink(MemberName),
+    /// Seal everything under a new key, after a member has left the list some other way
+    Reseal,
     /// Replace a lost or leaked site key, which ends every link
     Rekey,
+}
+
+#[derive(Args)]
+pub struct MemberName {
+    /// The member's name
+    // Without quotes it is several words, and refusing them would print one.
+    #[arg(value_name = "NAME", required = true)]
+    words: Vec<String>,
+}
+
+impl MemberName {
+    pub fn joined(&self) -> String {
+        self.words.join(" ")
+    }
 }

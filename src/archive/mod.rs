@@ -278,6 +278,7 @@ impl Archive {
 
     pub fn secrets(&self) -> Secrets<'_> {
         Secrets::new(self.entries(), self.gates(), self.confidences())
+            .without_pages_of(self.leaks().families.clone())
     }
 
     /// The errors that only the public edition has.

@@ -12,11 +12,14 @@ pub fn run(args: &cli::Members) -> Result<(), Problems> {
     let site = &Site::open(&args.root)?;
     let list = List::load(site)?;
     let invitation = match &args.action {
-        MemberAction::Add { name } => Some(add(site, list, name)?),
-        MemberAction::Link { name } => Some(link(site, &required(list)?, name)?),
-        MemberAction::Relink { name } => Some(relink(site, required(list)?, name)?),
-        MemberAction::Remove { name } => remove(site, required(list)?, name).map(|()| None)?,
+        MemberAction::Add(name) => Some(add(site, list, &name.joined())?),
+        MemberAction::Link(name) => Some(link(site, &required(list)?, &name.joined())?),
+        MemberAction::Relink(name) => Some(relink(site, required(list)?, &name.joined())?),
+        MemberAction::Remove(name) => {
+            remove(site, required(list)?, &name.joined()).map(|()| None)?
+        }
         MemberAction::Rekey => rekey(site, required(list)?).map(|()| None)?,
+        MemberAction::Reseal => reseal(site, required(list)?).map(|()| None)?,
         MemberAction::List => {
             list.iter()
                 .flat_map(|list| &list.members)
@@ -113,6 +116,15 @@ fn remove(site: &Site, mut list: List, name: &str) -> Result<()> {
         "Removed; {} left. Their link works until you publish.",
         count(list.members.len(), "member")
     ));
+    Ok(())
+}
+
+fn reseal(site: &Site, mut list: List) -> Result<()> {
+    list.begin_epoch()?;
+    list.save(site)?;
+    console::say(
+        "The next publish seals everything under a new key. Every listed member's link goes on working.",
+    );
     Ok(())
 }
 

@@ -66,6 +66,13 @@ pub fn save(site: &Site, key: &SiteKey) -> Result<()> {
     keep_out_of_git(site)?;
     let path = site.path(FILE);
     let save = || {
+        // The old one is the only way back from a `rekey` that was a mistake.
+        if let Some(Ok(old)) = from_file(site) {
+            std::fs::rename(
+                &path,
+                path.with_added_extension(format!("{}.old", old.fingerprint())),
+            )?;
+        }
         // Its name is one that git has just been told to ignore, too.
         let mut draft = tempfile::Builder::new().prefix(FILE).tempfile_in(site.home())?;
         writeln!(draft, "{}", key.to_text())?;

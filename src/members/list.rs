@@ -20,8 +20,6 @@ pub struct List {
     format: u32,
     pub key_fingerprint: String,
     pub salt: Random,
-    /// All who have been given the key that this salt makes.
-    issued_to: BTreeSet<Random>,
     #[serde(default, rename = "member", skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Member>,
 }
@@ -44,7 +42,6 @@ impl List {
             format: FORMAT,
             key_fingerprint: key.fingerprint(),
             salt: Random::new()?,
-            issued_to: BTreeSet::new(),
             members: Vec::new(),
         })
     }
@@ -58,7 +55,7 @@ impl List {
         // The parser's own words, and the line that it quotes, can hold a name.
         let damaged = |problem: Problem| {
             Problem { line: problem.line, ..refused("the member list cannot be read") }
-                .remedy("restore it from git, and change it only with `casebook members`")
+                .remedy("restore it from git; after a conflict, take one side whole, and run the other's `casebook members` commands again")
         };
         let text = files::read_text(&path).map_err(damaged)?;
         let Version { format } = config::from_toml(&text, 0..text.len()).map_err(damaged)?;
@@ -87,16 +84,6 @@ impl List {
         files::replace(&site.path(FILE), format!("{HEADING}{text}").as_bytes())
     }
 
-    /// A member who is taken out by hand, or by a merge, changes the key as a removal would.
-    pub(super) fn epoch_salt(&self) -> Vec<u8> {
-        let present: BTreeSet<_> = self.members.iter().map(|member| member.id).collect();
-        [&self.salt]
-            .into_iter()
-            .chain(self.issued_to.difference(&present))
-            .flat_map(|random| random.0)
-            .collect()
-    }
-
     pub fn find(&self, name: &str) -> Option<&Member> {
         let name = names::by_looks(name);
         self.members.iter().find(|member| names::by_looks(&member.name) == name)
@@ -105,7 +92,6 @@ impl List {
     /// Returns the new member's ID.
     pub fn add(&mut self, name: &str) -> Result<Random> {
         let id = Random::new()?;
-        self.issued_to.insert(id);
         self.members.push(Member { name: name.trim().into(), id });
         Ok(id)
     }
@@ -120,9 +106,9 @@ impl List {
         self.begin_epoch()
     }
 
-    fn begin_epoch(&mut self) -> Result<()> {
+    /// Everything is sealed under a new key from here on.
+    pub fn begin_epoch(&mut self) -> Result<()> {
         self.salt = Random::new()?;
-        self.issued_to = self.members.iter().map(|member| member.id).collect();
         Ok(())
     }
 }

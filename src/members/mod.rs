@@ -28,7 +28,7 @@ pub const LIST_FILE: &str = list::FILE;
 /// Whether a site's gated repairs can be sealed.
 pub enum Membership {
     NoList,
-    /// The last member has been removed.
+    /// The list is empty, so no one minds that there is no key.
     Nobody,
     /// There are members, and this says what is wrong with the key.
     Keyless(Problem),
@@ -42,8 +42,8 @@ pub struct Seals {
     invitations: BTreeMap<String, Invitation>,
 }
 
-/// What no public file may spell out: the site key, each invitation, and the list's salt, which
-/// stands for the list and its names.
+/// What no public file may spell out: the site key, each invitation, and the members' IDs,
+/// which stand for the list and its names.
 #[derive(Default)]
 pub struct Confidences(HashSet<Digest>);
 
@@ -55,9 +55,9 @@ impl Membership {
         }
         Ok(match List::load(site)? {
             None => Self::NoList,
-            Some(list) if list.members.is_empty() => Self::Nobody,
             Some(list) => match key_file::load_for(site, &list) {
                 Ok(key) => Self::Sealing(Arc::new(Seals::new(&key, &list))),
+                Err(_) if list.members.is_empty() => Self::Nobody,
                 Err(problem) => Self::Keyless(problem),
             },
         })
@@ -78,7 +78,7 @@ impl Seals {
     fn new(key: &SiteKey, list: &List) -> Self {
         let invitations = list.members.iter().map(|member| key.invitation(&member.id));
         Self {
-            epoch: key.epoch(&list.epoch_salt()),
+            epoch: key.epoch(&list.salt),
             invitations: invitations
                 .map(|invitation| (invitation.slot_name(), invitation))
                 .collect(),
@@ -86,8 +86,8 @@ impl Seals {
     }
 
     /// Changes whenever every sealed file would. It is no secret.
-    pub fn key(&self) -> Digest {
-        Digest::key(&self.epoch.id())
+    pub fn epoch_id(&self) -> String {
+        hex::encode(self.epoch.id())
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Route> {
@@ -109,10 +109,10 @@ impl Confidences {
     /// As far as the list and the key can be read. A command that needs them says why they cannot.
     pub fn load(site: &Site) -> Self {
         let list = List::load(site).ok().flatten();
-        let mut secrets: HashSet<_> = list.iter().map(|list| Digest(list.salt.0)).collect();
+        let members = || list.iter().flat_map(|list| &list.members);
+        let mut secrets: HashSet<_> = members().map(|member| Digest(member.id.0)).collect();
         for key in key_file::at_hand(site) {
-            let members = list.iter().flat_map(|list| &list.members);
-            secrets.extend(members.map(|member| key.invitation(&member.id).as_digest()));
+            secrets.extend(members().map(|member| key.invitation(&member.id).as_digest()));
             secrets.insert(key.as_digest());
         }
         Self(secrets)

@@ -26,8 +26,11 @@ pub struct Parcel<'f> {
 
 impl<'f> Parcel<'f> {
     pub fn new(files: &'f [File]) -> Self {
-        let mut parcel =
-            Self { pool: Vec::new(), lines: HashMap::new(), stretches: BTreeMap::new() };
+        let mut parcel = Self {
+            pool: Vec::with_capacity(files.iter().map(|file| file.bytes.len()).sum()),
+            lines: HashMap::new(),
+            stretches: BTreeMap::new(),
+        };
         for File { route, bytes } in files {
             let stretches = parcel.add(bytes);
             parcel.stretches.insert(route.path(), stretches);

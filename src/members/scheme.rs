@@ -6,10 +6,10 @@ use ring::rand::{SecureRandom, SystemRandom};
 use ring::{aead, hmac};
 use serde::{Deserialize, Serialize};
 
+use crate::model::keys::{INVITATION_PREFIX, SITE_KEY_PREFIX};
 use crate::model::{Digest, Kind, Problem, Result};
 
 const MAGIC: &[u8] = b"CBS1";
-const KEY_PREFIX: &str = "casebook-key-1-";
 const EPOCH_ID_BYTES: usize = 8;
 /// Of a slot's name, and of a key's fingerprint.
 const NAME_BYTES: usize = 16;
@@ -65,20 +65,12 @@ impl SiteKey {
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let digits = text.trim().to_ascii_lowercase();
-        Digest::parse(digits.strip_prefix(KEY_PREFIX)?).map(|digest| Self(digest.0))
-    }
-
-    /// Whether some text has a site key, of this site or any other.
-    pub fn is_in(text: &[u8]) -> bool {
-        let digits = |at: usize| text.get(at + KEY_PREFIX.len()..)?.first_chunk::<64>();
-        memchr::memmem::find_iter(text, KEY_PREFIX)
-            .filter_map(digits)
-            .any(|digits| Digest::parse(digits).is_some())
+        let digits = text.trim_start_matches('\u{feff}').trim().to_ascii_lowercase();
+        Digest::parse(digits.strip_prefix(SITE_KEY_PREFIX)?).map(|digest| Self(digest.0))
     }
 
     pub fn to_text(&self) -> String {
-        format!("{KEY_PREFIX}{}", hex::encode(self.0))
+        format!("{SITE_KEY_PREFIX}{}", hex::encode(self.0))
     }
 
     pub(super) fn as_digest(&self) -> Digest {
@@ -93,7 +85,7 @@ impl SiteKey {
         Invitation(derive(&self.0, &member.0, "invitation"))
     }
 
-    pub(super) fn epoch(&self, salt: &[u8]) -> Epoch {
+    pub(super) fn epoch(&self, Random(salt): &Random) -> Epoch {
         let nonce_key = hmac::Key::new(hmac::HMAC_SHA256, &derive(&self.0, salt, "nonce key"));
         Epoch { key: derive(&self.0, salt, "epoch key"), nonce_key }
     }
@@ -102,7 +94,7 @@ impl SiteKey {
 impl Invitation {
     /// Of its link. A browser sends a fragment to no server.
     pub fn fragment(&self) -> String {
-        format!("#invite=1.{}", hex::encode(self.0))
+        format!("#{INVITATION_PREFIX}{}", hex::encode(self.0))
     }
 
     pub(super) fn as_digest(&self) -> Digest {
@@ -177,7 +169,7 @@ mod tests {
         let random = |name| Random::try_from(text(name).to_owned()).unwrap();
         let key = SiteKey::parse(text("site_key")).unwrap();
         let (invitation, epoch) =
-            (key.invitation(&random("member_id")), key.epoch(&random("salt").0));
+            (key.invitation(&random("member_id")), key.epoch(&random("salt")));
         let slot_path = Route::Slot(invitation.slot_name()).path();
         assert_eq!(key.fingerprint(), text("fingerprint"));
         assert_eq!(invitation.fragment(), text("fragment"));

@@ -20,6 +20,7 @@ mod fields;
 mod finding;
 mod fixture;
 mod id;
+pub mod keys;
 mod marker;
 pub mod names;
 mod observation;

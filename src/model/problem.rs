@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::words::clip;
-use super::{CaseId, Stage};
+use super::{CaseId, Stage, keys};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -97,7 +97,7 @@ impl Problem {
             line: None,
             column: None,
             case: None,
-            message: message.to_string().into(),
+            message: String::from_utf8_lossy(&keys::masked(message.to_string().as_bytes())).into(),
             remedy: None,
             excerpt: None,
             kind,
@@ -169,8 +169,9 @@ impl Problem {
         let (before, after) = text.split_at(offset.min(text.len()));
         let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
         let line_end = memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
-        let head = String::from_utf8_lossy(&before[line_start..]);
-        let tail = String::from_utf8_lossy(&after[..line_end]);
+        let line = keys::masked(&text[line_start..before.len() + line_end]);
+        let (head, tail) = line.split_at(before.len() - line_start);
+        let [head, tail] = [head, tail].map(String::from_utf8_lossy);
         let column = head.chars().count();
         self.line = u32::try_from(memchr::memchr_iter(b'\n', before).count() + 1).ok();
         self.column = u32::try_from(column + 1).ok();

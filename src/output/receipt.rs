@@ -3,7 +3,7 @@
 //!
 //! A header line, `casebook-publish 2 EDITION`, then `gate FAMILY HOLDER…` per gated mechanism, then
 //! `DIGEST HEADERS WITHHELD PATH` per file, with `-` for the first two while an upload is pending.
-//! Version 1 has no gates.
+//! A site that has had members has a line `epochs EPOCH…` before its gates. Version 1 has neither.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -16,7 +16,8 @@ use crate::system::files;
 pub const NAME: &str = ".casebook-published";
 const HEADER: &str = "casebook-publish 2 ";
 const VERSION_1_HEADER: &str = "casebook-publish 1 ";
-const GATE: &str = "gate ";
+const GATE: &str = "gate";
+const EPOCHS: &str = "epochs";
 const EXPOSED: &str = " exposed";
 
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub struct Receipt<'r> {
     pub edition: Edition,
     /// Whether the target's history holds something that is now withheld.
     pub exposed: bool,
+    /// Each key that the site has been sealed under, in turn.
+    pub epochs: Vec<Tag>,
     pub gates: Gates,
     pub files: BTreeMap<&'r str, Delivery>,
 }
@@ -106,10 +109,13 @@ impl<'r> Receipt<'r> {
     fn from_text(text: &'r str) -> Option<Self> {
         let mut lines = text.strip_suffix('\n')?.lines().peekable();
         let header = lines.next()?;
+        let epochs =
+            lines.next_if(|line| line.starts_with(EPOCHS)).map_or(Some(Vec::new()), parse_tags)?;
         let gates = std::iter::from_fn(|| lines.next_if(|line| line.starts_with(GATE)));
         Some(Self {
             edition: parse_edition(header)?,
             exposed: header.ends_with(EXPOSED),
+            epochs,
             gates: gates.map(parse_gate).collect::<Option<_>>()?,
             files: lines.map(parse_line).collect::<Option<_>>()?,
         })
@@ -122,9 +128,18 @@ impl<'r> Receipt<'r> {
     pub fn to_bytes(&self) -> Vec<u8> {
         let exposed = if self.exposed { EXPOSED } else { "" };
         let mut text = format!("{HEADER}{}{exposed}\n", self.edition.name()).into_bytes();
+        let mut write_tags = |name: &str, tags: &mut dyn Iterator<Item = &Tag>| {
+            let _ = writeln!(
+                text,
+                "{name}{}",
+                tags.map(|Tag(tag)| format!(" {tag:016x}")).collect::<String>()
+            );
+        };
+        if !self.epochs.is_empty() {
+            write_tags(EPOCHS, &mut self.epochs.iter());
+        }
         for (family, holders) in &self.gates {
-            let tags = [family].into_iter().chain(holders).map(|Tag(tag)| format!("{tag:016x}"));
-            let _ = writeln!(text, "{GATE}{}", tags.collect::<Vec<_>>().join(" "));
+            write_tags(GATE, &mut [family].into_iter().chain(holders));
         }
         for (path, delivery) in &self.files {
             let withheld = delivery.withheld.to_number();
@@ -140,9 +155,14 @@ impl<'r> Receipt<'r> {
 }
 
 fn parse_gate(line: &str) -> Option<(Tag, BTreeSet<Tag>)> {
-    let words = line.strip_prefix(GATE)?.split(' ');
-    let mut tags = words.map(|word| u64::from_str_radix(word, 16).ok().map(Tag));
-    Some((tags.next()??, tags.collect::<Option<_>>()?))
+    let tags = parse_tags(line)?;
+    let (family, holders) = tags.split_first()?;
+    Some((*family, holders.iter().copied().collect()))
+}
+
+/// All of a line but its first word.
+fn parse_tags(line: &str) -> Option<Vec<Tag>> {
+    line.split(' ').skip(1).map(|word| u64::from_str_radix(word, 16).ok().map(Tag)).collect()
 }
 
 fn parse_line(line: &str) -> Option<(&str, Delivery)> {

@@ -7,8 +7,9 @@ use super::host::NO_JEKYLL;
 use super::wave::{Change, wave};
 use super::{Nested, Openings, Remote, Upload};
 use crate::edition::Catalog;
+use crate::members::Seals;
 use crate::model::{Digest, Edition, Entry, Kind, Problem, Result, Route};
-use crate::output::receipt::{Receipt, State};
+use crate::output::receipt::{Receipt, State, Tag};
 use crate::system::files;
 
 /// A custom domain's file outlives the site that brought it.
@@ -26,6 +27,8 @@ pub struct Difference<'d> {
     pub foreign_in_the_way: Vec<&'d str>,
     pub unchanged: usize,
     pub openings: Openings<'d>,
+    /// That of the build's seals, or one that stands for none.
+    epoch: Tag,
     old: Receipt<'d>,
     all: &'d [Upload<'d>],
 }
@@ -37,6 +40,7 @@ impl<'d> Difference<'d> {
         remote: &'d Remote,
         catalog: &'d Catalog,
         entries: &[Arc<Entry>],
+        seals: Option<&Seals>,
     ) -> Result<Self> {
         let edition = catalog.edition;
         let old = match &remote.receipt {
@@ -68,6 +72,7 @@ impl<'d> Difference<'d> {
         let (in_the_way, foreign_in_the_way) =
             obstacles(remote, &added).into_iter().partition(|path| old.files.contains_key(path));
         Ok(Self {
+            epoch: Tag::of(&seals.map(Seals::epoch_id).unwrap_or_default()),
             openings: Openings::new(&old, catalog, entries),
             added,
             changed,
@@ -87,6 +92,7 @@ impl<'d> Difference<'d> {
             && self.changed.is_empty()
             && self.removed.is_empty()
             && self.openings.gates == self.old.gates
+            && self.epochs() == self.old.epochs
     }
 
     pub(super) fn to_send(&self) -> impl Iterator<Item = &'d Upload<'d>> {
@@ -95,6 +101,30 @@ impl<'d> Difference<'d> {
 
     pub fn removed_case_pages(&self) -> impl Iterator<Item = &'d str> {
         self.removed.iter().copied().filter(|path| Route::in_site(path).is_case_page())
+    }
+
+    pub fn removes_slots(&self) -> bool {
+        self.removed.iter().any(|path| matches!(Route::in_site(path), Route::Slot(_)))
+    }
+
+    /// Whether someone who is no longer a member has the key of the build's seals. A list that was
+    /// edited, merged or reverted cannot know that, and only the target can.
+    pub fn reuses_spent_key(&self) -> bool {
+        let Some((latest, earlier)) = self.old.epochs.split_last() else { return false };
+        self.is_sealed()
+            && (earlier.contains(&self.epoch) || (*latest == self.epoch && self.removes_slots()))
+    }
+
+    fn is_sealed(&self) -> bool {
+        self.epoch != Tag::of("")
+    }
+
+    fn epochs(&self) -> Vec<Tag> {
+        let mut epochs = self.old.epochs.clone();
+        if epochs.last().map_or(self.is_sealed(), |latest| *latest != self.epoch) {
+            epochs.push(self.epoch);
+        }
+        epochs
     }
 
     /// Whether an earlier publish showed something that is now withheld: a case that is gated,
@@ -138,7 +168,13 @@ impl<'d> Difference<'d> {
             files.entry(upload.path).or_insert(upload.delivery).state = State::Pending;
         }
         let gates = self.old.gates.clone().into_iter().chain(self.openings.gates.clone()).collect();
-        Receipt { files, gates, edition: self.old.edition, exposed: false }
+        Receipt {
+            files,
+            gates,
+            epochs: self.old.epochs.clone(),
+            edition: self.old.edition,
+            exposed: false,
+        }
     }
 
     pub(super) fn final_receipt(&self) -> Receipt<'d> {
@@ -146,6 +182,7 @@ impl<'d> Difference<'d> {
         Receipt {
             files,
             gates: self.openings.gates.clone(),
+            epochs: self.epochs(),
             edition: self.old.edition,
             exposed: false,
         }

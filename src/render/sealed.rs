@@ -30,7 +30,7 @@ impl Renderer {
     pub(super) fn mechanism_key(&self, first: &Listing, view: &View) -> Option<Digest> {
         let cases: Option<Vec<_>> =
             first.variants().map(|case| self.case_key(&case, view)).collect();
-        Some(Digest::key(&(self.seals.as_ref()?.key(), cases?)))
+        Some(Digest::key(&(self.seals.as_ref()?.epoch_id(), cases?)))
     }
 
     /// Its cases' public files too, so that each case is read and verified once for both.

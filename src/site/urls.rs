@@ -47,6 +47,10 @@ impl TryFrom<String> for BaseUrl {
 pub struct SignInUrl(String);
 
 impl SignInUrl {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     /// Case paths and IDs hold nothing that a URL would have to escape.
     pub fn for_case(&self, id: &str, path: &str) -> String {
         self.0.replace("{path}", path).replace("{id}", id)

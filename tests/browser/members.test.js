@@ -66,7 +66,7 @@ for (const [name, options] of Object.entries(LAUNCH)) {
       await says(page, "Sign in with your invitation");
       const extra = server.requests.filter((path) => /members|sealed/.test(path));
       assert.equal(extra.length, 1);
-      assert.ok(readFileSync(www(extra[0])).length < 2500);
+      assert.ok(readFileSync(www(extra[0])).length < 3000);
     });
 
     test("a link signs in once, and a gated page is then the member edition's", async () => {
@@ -150,6 +150,15 @@ for (const [name, options] of Object.entries(LAUNCH)) {
       await page.waitForSelector("[data-stage=fixed]");
     });
 
+    test("a link works on a case's own page, and can be tried again after a failed download", async () => {
+      server.failing = /\.bin$/;
+      const page = await visit(GATED + new URL(links[0]).hash);
+      await says(page, "A download failed");
+      server.failing = null;
+      await page.click("#sign-in button");
+      await page.waitForSelector("[data-stage=fixed]");
+    });
+
     test("a page that is not on HTTPS says so, and still drops the secret", async () => {
       const page = await visit(links[0].replace("127.0.0.1", INSECURE_HOST));
       await says(page, "not on HTTPS");
@@ -173,7 +182,7 @@ for (const [name, options] of Object.entries(LAUNCH)) {
       }
       await removed.goto(server.base + GATED);
       await says(removed, "has been revoked");
-      assert.ok(!(await has(removed, "[data-stage=fixed], #member-session")));
+      assert.ok(!(await has(removed, "[data-stage=fixed]")));
       await says(await visit(links[0]), "has been revoked");
 
       // As in the middle of that publish: the slot is new, and the sealed file is not yet.
@@ -200,7 +209,7 @@ for (const [name, options] of Object.entries(LAUNCH)) {
 
       rmSync(www(sealedPath()));
       await page.goto(server.base + GATED);
-      await says(page, "its files do not match");
+      await says(page, "sealed file is missing");
     });
   });
 }

@@ -21,10 +21,11 @@ enum Step {
     LoseMarkerAndPublish,
     WriteMembersIntoPublic,
     EditProse,
+    InviteMember,
 }
 use Step::*;
 
-const STEPS: [Step; 14] = [
+const STEPS: [Step; 15] = [
     AddSibling,
     AddSiblingWithOddName,
     AddSiblingWithMistypedName,
@@ -39,6 +40,7 @@ const STEPS: [Step; 14] = [
     LoseMarkerAndPublish,
     WriteMembersIntoPublic,
     EditProse,
+    InviteMember,
 ];
 const COMMANDS: [&str; 6] = [
     "build",
@@ -144,6 +146,7 @@ fn take(site: &Site, step: Step, n: usize) {
             let (command, folder) = (pick(&["build", "export"], n), pick(&PUBLIC_FOLDERS, n / 2));
             run(site, &format!("{command} --edition member --out {folder}/members"));
         }
+        InviteMember => drop(site.run("members add Quokka").ok()),
         EditProse => rewrite_holder("/limitations", format!("Edit {n}.").into()),
         LoseMarkerAndPublish => {
             // A site with no marker is open, and only the target knows that it once was not.

@@ -267,6 +267,8 @@ fn an_open_copy_of_a_gated_repair_is_an_error_unless_it_is_meant() {
     site.add(&with(record("FA-10003", "asb"), "/open_copy_of", "FA-99999"));
     site.build("--keep-going").fails().says("set its `open_copy_of` to \"FA-10001\"");
     assert!(site.files_holding("public", SECRET).is_empty());
+    site.write("static/a.py", repair_of(&record("FA-10002", "asb")));
+    site.build("--keep-going").fails().says("static/a.py");
     site.add(&with(record("FA-10003", "asb"), "/open_copy_of", "fa-10001"));
     site.build("").ok();
     assert!(site.page("FA-10002").source("fixed").contains(SECRET));

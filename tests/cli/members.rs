@@ -95,12 +95,8 @@ fn each_change_seals_no_more_than_it_must_and_a_rebuild_equals_a_clean_build() {
         matches!(&changed_by(&site, edit)[..], [sealed] if sealed.starts_with("sealed/") && !is_slot(sealed))
     );
 
-    let by_hand = || {
-        let list = site.read("members.toml");
-        site.write("members.toml", &list[..list.rfind("[[member]]").unwrap()]);
-    };
     let removals: [(&dyn Fn(), usize); 3] = [
-        (&by_hand, 3),
+        (&|| run("members remove Numbat"), 3),
         (&|| run("members relink Wombat"), 3),
         (&|| run("members remove Wombat"), 2),
     ];
@@ -142,7 +138,7 @@ fn without_the_key_a_sealed_site_is_never_replaced() {
         sealed == [site.tree("public"), site.tree("www")] && !site.has("public-unsealed/sealed")
     );
     assert_eq!(Preview::of(&site, "").get("/sealed/sign-in.html").status, 404);
-    with_key("publish www", &format!(" {}\r\n", key.to_uppercase()))
+    with_key("publish www", &format!("\u{feff} {}\r\n", key.to_uppercase()))
         .ok()
         .says("0 added, 0 changed, 0 removed");
 
@@ -159,19 +155,56 @@ fn a_new_key_ends_every_link() {
     site.run("members rekey").ok();
     assert_ne!(site.run("members link Quokka").ok().stdout, links[0]);
     publish(&site, "www").ok().says("2 added, 2 changed, 2 removed");
+    let key = site.read("members.key");
+    site.run("members rekey").ok();
+    assert!(matches!(&site.files_holding("", key.trim())[..], [kept] if kept.ends_with(".old")));
 }
 
 #[test]
-fn with_no_member_a_site_is_as_it_was() {
-    let site = Site::with(&[gated("FA-10001", "abs")]);
+fn a_member_who_leaves_the_list_by_way_of_git_needs_a_new_key_too() {
+    let (site, _) = with_members();
+    let before_adding = site.read("members.toml");
+    site.run("members add Numbat").ok();
     publish(&site, "www").ok();
-    let before = site.tree("www");
-    assert!(before.keys().all(|path| !path.contains("members") && !path.starts_with("sealed")));
-    for action in ["add", "remove"] {
-        site.run(&format!("members {action} Quokka")).ok();
+    for _reverted_twice in 0..2 {
+        site.write("members.toml", &before_adding);
+        publish(&site, "www --allow-removals").fails().says("casebook members reseal");
+        site.run("members reseal").ok();
         publish(&site, "www").ok();
     }
-    assert_same(&before, &site.tree("www"));
+}
+
+#[test]
+fn with_no_member_list_a_site_is_as_it_was() {
+    let site = Site::with(&[gated("FA-10001", "abs")]);
+    publish(&site, "www").ok();
+    let before = served(site.tree("www"));
+    assert!(before.keys().all(|path| !path.contains("members") && !path.starts_with("sealed")));
+    for action in ["add", "remove"] {
+        site.run(&format!("members {action} Two words")).ok();
+        publish(&site, "www").ok();
+        assert!(site.has("www/sealed/sign-in.html"));
+    }
+    site.remove("members.toml");
+    publish(&site, "www").ok();
+    assert_same(&before, &served(site.tree("www")));
+}
+
+#[test]
+fn an_error_quotes_no_part_of_a_key() {
+    let (site, links) = with_members();
+    let key = site.read("members.key");
+    for line in [
+        key.clone(),
+        format!("title = 1\n{} = 1", key.trim()),
+        format!("downloads = '{}'", links[0].trim()),
+    ] {
+        site.write("casebook.toml", line);
+        let ran = site.build("").fails().says("casebook.toml");
+        [&key, &links[0]].iter().fold(ran, |ran, secret| {
+            ran.never_says(&secret_in(secret)[..8]).never_says(&secret_in(secret)[40..48])
+        });
+    }
 }
 
 #[test]
@@ -181,6 +214,7 @@ fn a_key_a_link_or_the_list_in_a_public_place_stops_the_build() {
     for (path, text) in [
         ("static/backup.txt", key.clone()),
         ("content/pages/join.md", format!("[Join]({})", links[1].trim())),
+        ("casebook.toml", format!("sign_in_url = '{}'", links[0].trim())),
         ("static/members.toml", site.read("members.toml")),
         (
             "content/cases/FA-00002.json",
@@ -195,9 +229,11 @@ fn a_key_a_link_or_the_list_in_a_public_place_stops_the_build() {
             .never_says(secret_in(&key));
         site.remove(path);
     }
-    site.write("static/backup.txt", &key);
     site.remove("members.key");
-    site.build("").fails().says("holds a site key");
+    for secret in [&key, &links[0]] {
+        site.write("static/backup.txt", secret);
+        site.build("").fails().says("holds a site key");
+    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::secrets::{Leak, Secrets};
 use crate::edition::copies::{Excerpt, plain};
 use crate::model::words::clip;
 use crate::model::{Kind, Problem, Problems, Result};
-use crate::site::{PAGES, STATIC, Site, TEMPLATES, config};
+use crate::site::{PAGES, STATIC, SignInUrl, Site, TEMPLATES, config};
 use crate::system::files::{self, MB};
 
 const PART_BYTES: u64 = 2 * MB;
@@ -55,10 +55,14 @@ pub fn scan_site_files(site: &Site, secrets: &Secrets) -> Problems {
 /// The settings that pages and the dataset's card show.
 pub fn scan_config(site: &Site, secrets: &Secrets) -> Problems {
     let mut problems = Problems::default();
-    let may_hold_one = |text: &&String| {
+    let config = &site.config;
+    let sign_in_url = config.sign_in_url.as_ref().map(SignInUrl::as_str);
+    let may_hold_one = |text: &&str| {
         plain::may_hold_code(text.as_bytes()) || plain::digests(text.as_bytes()).next().is_some()
     };
-    for text in [&site.config.title, &site.config.description].into_iter().filter(may_hold_one) {
+    for text in
+        [&*config.title, &config.description].into_iter().chain(sign_in_url).filter(may_hold_one)
+    {
         let leak = problems.keep(secrets.find_in_text(text)).flatten();
         problems.extend(leak.map(|leak| leak.problem("this file").file(site.path(config::FILE))));
     }

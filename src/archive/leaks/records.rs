@@ -24,7 +24,11 @@ impl Leaks {
         for (entry, problem) in edition::open_copies(entries, gates) {
             leaks.add(entry, problem);
         }
-        let search = Search { secrets: Secrets::new(entries, gates, confidences), gates };
+        let search = Search {
+            secrets: Secrets::new(entries, gates, confidences)
+                .without_pages_of(leaks.families.clone()),
+            gates,
+        };
         for entry in entries {
             for problem in search.in_record(entry).unwrap_or_else(|problems| problems.0) {
                 leaks.add(entry, problem);

@@ -12,14 +12,16 @@ use rayon::prelude::*;
 use crate::edition::Gates;
 use crate::edition::copies::{Excerpt, Giveaway, Passage, Rival, Script, Scripts, plain};
 use crate::load;
-use crate::members::{Confidences, SiteKey};
-use crate::model::{CaseId, Clue, Digest, Entry, Kind, Problem, Problems, Result, Stage};
+use crate::members::Confidences;
+use crate::model::{CaseId, Clue, Digest, Entry, Kind, Problem, Problems, Result, Stage, keys};
 use crate::solvers::{self, Solver};
 
 pub struct Secrets<'a> {
     entries: &'a [Arc<Entry>],
     gates: &'a Gates,
     confidences: &'a Confidences,
+    /// Families that leak, and so have no pages.
+    left_out: HashSet<String>,
     digests: OnceLock<HashMap<Digest, &'a CaseId>>,
     leads: OnceLock<Result<Leads<'a>>>,
 }
@@ -80,11 +82,32 @@ impl Leak<'_> {
 
 impl<'a> Secrets<'a> {
     pub fn new(entries: &'a [Arc<Entry>], gates: &'a Gates, confidences: &'a Confidences) -> Self {
-        Self { entries, gates, confidences, digests: OnceLock::new(), leads: OnceLock::new() }
+        Self {
+            entries,
+            gates,
+            confidences,
+            left_out: HashSet::new(),
+            digests: OnceLock::new(),
+            leads: OnceLock::new(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         self.confidences.is_empty() && !self.entries.iter().any(|entry| self.is_withheld(entry))
+    }
+
+    pub fn without_pages_of(self, left_out: HashSet<String>) -> Self {
+        Self { left_out, ..self }
+    }
+
+    /// Only what is on a page excuses a copy, and `--keep-going` leaves some pages out.
+    fn has_page(&self, entry: &Entry) -> bool {
+        let finding = &entry.finding;
+        let is_left_out = |family| self.left_out.contains(family) || self.gates.bars(family);
+        finding.is_public()
+            && finding.summary().is_some()
+            && !finding.has_errors()
+            && !finding.family().is_some_and(is_left_out)
     }
 
     fn is_withheld(&self, entry: &Entry) -> bool {
@@ -109,7 +132,7 @@ impl<'a> Secrets<'a> {
                 self.entries.iter().partition(|entry| self.is_withheld(entry));
             let mut digests: HashMap<_, _> = withheld.into_iter().rev().filter_map(named).collect();
             for (digest, _) in
-                open.into_iter().filter(|entry| entry.finding.offers_repair()).filter_map(named)
+                open.into_iter().filter(|entry| self.has_page(entry)).filter_map(named)
             {
                 digests.remove(&digest);
             }
@@ -127,8 +150,8 @@ impl<'a> Secrets<'a> {
             if let Some(id) = self.copied_in(Excerpt { text, ..excerpt })? {
                 return Ok(Some(Leak::Repair { giveaway: Giveaway::Source, id }));
             }
-            // A build that lacks the key can still tell one by its form.
-            let key = || SiteKey::is_in(text).then_some(Leak::Confidence);
+            // A build that lacks the key can still tell it, and a link, by their form.
+            let key = || keys::are_in(text).then_some(Leak::Confidence);
             if let Some(leak) =
                 plain::digests(text).find_map(|digest| self.spelt_as(&digest)).or_else(key)
             {
@@ -193,8 +216,7 @@ impl<'a> Secrets<'a> {
         let mut mechanisms = HashSet::new();
         let is_first_of_its_kind = |entry: &&'a Arc<Entry>| {
             let program = entry.finding.repair_traces().map(|repair| repair.program);
-            let has_page = entry.finding.is_public() && entry.finding.summary().is_some();
-            has_page && mechanisms.insert((entry.finding.family(), program))
+            self.has_page(entry) && mechanisms.insert((entry.finding.family(), program))
         };
         let firsts: Vec<_> = self.entries.iter().filter(is_first_of_its_kind).collect();
         let shown_scripts = |entry: &Arc<Entry>| {

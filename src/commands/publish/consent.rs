@@ -3,7 +3,7 @@
 use crate::cli;
 use crate::members::{LIST_FILE, Membership};
 use crate::model::words::count;
-use crate::model::{Kind, Problem, Problems, Route};
+use crate::model::{Kind, Problem, Problems};
 use crate::publish::{Difference, Openings, Target};
 
 pub fn objections(
@@ -29,9 +29,19 @@ pub fn objections(
             ),
         );
     }
-    let removes_slots =
-        difference.removed.iter().any(|path| matches!(Route::in_site(path), Route::Slot(_)));
-    if removes_slots && matches!(membership, Membership::NoList) && !args.allow_removals {
+    if difference.reuses_spent_key() {
+        let problem = objection(
+            Kind::Gating,
+            format!("seal repairs under a key that someone has who left {LIST_FILE}"),
+        );
+        problems.push(
+            problem.remedy("check `casebook members list`, and run `casebook members reseal`"),
+        );
+    }
+    if difference.removes_slots()
+        && matches!(membership, Membership::NoList)
+        && !args.allow_removals
+    {
         let problem = objection(
             Kind::Target,
             format!("lock every member out, since there is no {LIST_FILE}"),

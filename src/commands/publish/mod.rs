@@ -35,7 +35,13 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
     host::check_limits(&target, &uploads)?;
 
     let remote = destination.inspect()?;
-    let difference = Difference::between(&uploads, &remote, catalog, built.archive.entries())?;
+    let difference = Difference::between(
+        &uploads,
+        &remote,
+        catalog,
+        built.archive.entries(),
+        membership.seals().as_deref(),
+    )?;
     report::openings(&difference.openings);
     built.report();
     if args.dry_run {

@@ -47,7 +47,8 @@ impl Scripts {
     }
 
     pub fn rivals(&self, passage: &Passage) -> Vec<Rival> {
-        self.failing.iter().flat_map(|script| passage.rivals_in(script)).collect()
+        let rightful = self.failing.iter().filter(|script| !self.is_code_in(script));
+        rightful.flat_map(|script| passage.rivals_in(script)).collect()
     }
 
     /// The lines of code that neither failing stage has anywhere.

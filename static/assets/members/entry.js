@@ -17,9 +17,9 @@
   const marker = document.querySelector("[data-member-only]");
 
   const offerSignIn = () => {
-    if (!marker || !page) return;
+    if (!marker || !page || marker.querySelector(".member-sign-in")) return;
     const link = marker.appendChild(document.createElement("p")).appendChild(document.createElement("a"));
-    link.className = "button";
+    link.className = "button member-sign-in";
     link.href = new URL(`sealed/sign-in.html?next=${page}`, root).href;
     link.textContent = "Sign in with your invitation";
   };
@@ -38,11 +38,15 @@
   };
 
   // At once, so that a failure below cannot leave a link's secret in the address bar.
-  const fragment = location.hash.includes("invite") ? location.hash : "";
+  const isInvited = () => /^#invite(=|%3d)/i.test(location.hash);
+  const fragment = isInvited() ? location.hash : "";
   if (fragment) history.replaceState(null, "", location.pathname + location.search);
-  addEventListener("hashchange", () => location.hash.includes("invite") && location.reload());
+  addEventListener("hashchange", () => isInvited() && location.reload());
 
-  if (invitation || document.getElementById("sign-in")) {
+  const form = document.getElementById("sign-in");
+  if (fragment && !form) {
+    location.replace(new URL(`sealed/sign-in.html?next=${page ?? ""}${fragment}`, root));
+  } else if (invitation || form) {
     Promise.all([session, seal].map((path) => import(new URL(path ?? "", root).href))).then(
       ([{ start }, scheme]) => start({ root, page, sealed, invitation, fragment, scheme, remember, offerSignIn }),
       () => (marker ?? document.getElementById("member-status"))?.append("A download failed. Check your connection, and reload."),

@@ -18,6 +18,7 @@ const MESSAGES = {
   download: "A download failed. Check your connection, and try again.",
   damaged: "A sealed file is damaged, so nothing of it is shown. Try again, or tell the site's maintainer.",
   changed: "The site is changing, and its files do not match yet. Try again in a minute.",
+  missing: "This page's sealed file is missing from the site. Try again, or tell the site's maintainer.",
   insecure: "This page is not on HTTPS, and a browser opens sealed repairs only there.",
   storage: "This browser lets the site store nothing, so it cannot stay signed in.",
 };
@@ -110,6 +111,8 @@ function takeInvitations(context, form) {
       await signIn(context, link);
     } catch (error) {
       status.textContent = error instanceof Failure ? error.message : MESSAGES.damaged;
+      // The address bar no longer has it, and it may be worth another try.
+      if (box) box.value = link;
       return;
     }
     const next = new URL(new URLSearchParams(location.search).get("next") ?? "", context.root);
@@ -167,14 +170,13 @@ async function showRepair(context, status) {
     if (!file || !page) return reloadOnce();
     sessionStorage.removeItem(RELOADED);
     replacePage(context, await page.text(), file);
+    // A theme with no main element has just had its header replaced too.
+    showSignedIn(context);
   } catch (error) {
     const failure = error instanceof Failure ? error : new Failure("damaged");
     status.replaceChildren(element("strong", { textContent: failure.message }), " ");
-    if (failure.kind === "refused") {
-      context.remember(null);
-      document.getElementById("member-session")?.remove();
-      return context.offerSignIn();
-    }
+    // The invitation is kept: a host can refuse a file by mistake, too.
+    if (failure.kind === "refused") context.offerSignIn();
     const again = element("button", { type: "button", className: "button", textContent: "Try again" });
     again.addEventListener("click", () => showRepair(context, status));
     status.append(again);
@@ -202,7 +204,7 @@ async function openMechanism(context) {
 function reloadOnce() {
   if (sessionStorage.getItem(RELOADED) === location.pathname) {
     sessionStorage.removeItem(RELOADED);
-    throw new Failure("changed");
+    throw new Failure("missing");
   }
   sessionStorage.setItem(RELOADED, location.pathname);
   location.reload();
