@@ -13,6 +13,7 @@ mod examine;
 mod index;
 pub mod leaks;
 mod named;
+mod overall;
 mod stored;
 mod view;
 
@@ -26,14 +27,13 @@ use std::sync::{Arc, OnceLock};
 use crate::console::Reporting;
 use crate::edition::{self, Catalog, Gates};
 use crate::members::Confidences;
-use crate::model::{
-    CaseId, Edition, Entry, Finding, Kind, Problem, Problems, Severity, Verification,
-};
+use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Verification};
 use crate::site::{CASES, Site};
 use crate::verify::Verifier;
 use examine::Examiner;
 use index::{Index, Refreshed};
-use leaks::{Leaks, Secrets};
+use leaks::Leaks;
+use overall::Overall;
 
 /// Which cases are to be verified. All are loaded.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,14 +59,6 @@ pub struct Archive {
     views: HashMap<Edition, View>,
     overall: Overall,
     confidences: OnceLock<Confidences>,
-}
-
-/// What is known only from all records together. It outlasts verifying them, and keeping only some.
-#[derive(Default)]
-struct Overall {
-    leaks: OnceLock<Leaks>,
-    gating_warnings: OnceLock<Vec<Problem>>,
-    next_free_id: OnceLock<Option<CaseId>>,
 }
 
 impl Archive {
@@ -213,15 +205,7 @@ impl Archive {
     /// Forgets all but these cases, and the records with no ID that `is_wanted`. What the others mean
     /// for their gating is worked out first.
     pub fn keep(&mut self, ids: &BTreeSet<CaseId>, is_wanted: impl Fn(&Entry) -> bool) {
-        let about_these = |problems: &[Problem]| -> Vec<_> {
-            problems.iter().filter(|problem| problem.is_about_any(ids)).cloned().collect()
-        };
-        let Leaks { errors, families } = self.leaks();
-        self.overall = Overall {
-            leaks: Leaks { errors: about_these(errors), families: families.clone() }.into(),
-            gating_warnings: about_these(self.gating_warnings()).into(),
-            next_free_id: self.next_free_id().into(),
-        };
+        self.overall = self.overall_for(ids);
         let drafted = self.drafted_ids();
         self.index.retain(|entry| match entry.finding.id() {
             Some(id) => ids.contains(id) && !is_replaced(entry, &drafted, &self.drafts),
@@ -266,47 +250,6 @@ impl Archive {
     /// Each record's own errors. A view adds those between records.
     pub fn errors(&self) -> impl Iterator<Item = Problem> {
         self.entries().iter().flat_map(|entry| entry.problems(Severity::Error))
-    }
-
-    pub fn next_free_id(&self) -> Option<CaseId> {
-        self.overall.next_free_id.get_or_init(|| edition::next_free_id(self.entries())).clone()
-    }
-
-    pub fn confidences(&self) -> &Confidences {
-        self.confidences.get_or_init(|| Confidences::load(&self.site))
-    }
-
-    pub fn secrets(&self) -> Secrets<'_> {
-        Secrets::new(self.entries(), self.gates(), self.confidences())
-            .without_pages_of(self.leaks().families.clone())
-    }
-
-    /// The errors that only the public edition has.
-    pub fn leaks(&self) -> &Leaks {
-        self.overall
-            .leaks
-            .get_or_init(|| Leaks::find(self.entries(), self.gates(), self.confidences()))
-    }
-
-    fn own_warnings(&self) -> impl Iterator<Item = Problem> {
-        self.entries().iter().flat_map(|entry| entry.problems(Severity::Warning))
-    }
-
-    pub fn gating_warnings(&self) -> &[Problem] {
-        self.overall.gating_warnings.get_or_init(|| {
-            let own = self.own_warnings().filter(|warning| warning.kind == Kind::Gating);
-            own.chain(edition::open_beside_gated(self.entries(), self.gates())).collect()
-        })
-    }
-
-    pub fn warnings(&self) -> Vec<Problem> {
-        let others = self.own_warnings().filter(|warning| warning.kind != Kind::Gating);
-        others.chain(self.gating_warnings().iter().cloned()).collect()
-    }
-
-    /// Whether the public may be told all that is wrong with a record.
-    pub fn is_open(&self, entry: &Entry) -> bool {
-        self.gates().leaves_open(&entry.finding) && !self.leaks().taint(&entry.finding)
     }
 
     pub fn view(&mut self, edition: Edition) -> View {

@@ -27,8 +27,8 @@ pub struct Difference<'d> {
     pub foreign_in_the_way: Vec<&'d str>,
     pub unchanged: usize,
     pub openings: Openings<'d>,
-    /// That of the build's seals, or one that stands for none.
-    epoch: Tag,
+    /// That of the build's seals, if it has any.
+    epoch: Option<Tag>,
     old: Receipt<'d>,
     all: &'d [Upload<'d>],
 }
@@ -72,7 +72,7 @@ impl<'d> Difference<'d> {
         let (in_the_way, foreign_in_the_way) =
             obstacles(remote, &added).into_iter().partition(|path| old.files.contains_key(path));
         Ok(Self {
-            epoch: Tag::of(&seals.map(Seals::epoch_id).unwrap_or_default()),
+            epoch: seals.map(|seals| Tag::of(&seals.epoch_id())),
             openings: Openings::new(&old, catalog, entries),
             added,
             changed,
@@ -110,20 +110,17 @@ impl<'d> Difference<'d> {
     /// Whether someone who is no longer a member has the key of the build's seals. A list that was
     /// edited, merged or reverted cannot know that, and only the target can.
     pub fn reuses_spent_key(&self) -> bool {
-        let Some((latest, earlier)) = self.old.epochs.split_last() else { return false };
-        self.is_sealed()
-            && (earlier.contains(&self.epoch) || (*latest == self.epoch && self.removes_slots()))
-    }
-
-    fn is_sealed(&self) -> bool {
-        self.epoch != Tag::of("")
+        let Some((epoch, (&latest, earlier))) = self.epoch.zip(self.old.epochs.split_last()) else {
+            return false;
+        };
+        earlier.contains(&epoch) || (latest == epoch && self.removes_slots())
     }
 
     fn epochs(&self) -> Vec<Tag> {
         let mut epochs = self.old.epochs.clone();
-        if epochs.last().map_or(self.is_sealed(), |latest| *latest != self.epoch) {
-            epochs.push(self.epoch);
-        }
+        // Publishing without seals ends an epoch too.
+        let current = self.epoch.or(epochs.last().map(|_| Tag::of("no seals")));
+        epochs.extend(current.filter(|current| epochs.last() != Some(current)));
         epochs
     }
 
