@@ -18,11 +18,12 @@ await page.route("**", async (route) => {
   const path = new URL(route.request().url()).pathname;
   await route.fulfill({ body: await readFile(join(folder, path)), contentType: TYPES[extname(path)] });
 });
-// Until the frame that draws it.
-await page.addInitScript(`addEventListener("casebook:replaced", () => requestAnimationFrame(() => setTimeout(() => {
+await page.addInitScript(`addEventListener("casebook:replaced", () => {
   const files = performance.getEntriesByType("resource").filter(({ name }) => name.endsWith(".bin"));
-  window.waited = performance.now() - Math.max(...files.map((file) => file.responseEnd));
-})))`);
+  const since = () => performance.now() - Math.max(...files.map((file) => file.responseEnd));
+  const placed = since();
+  requestAnimationFrame(() => setTimeout(() => (window.waited = { placed, drawn: since() })));
+})`);
 await page.goto(`http://localhost/sealed/sign-in.html#${link.split("#")[1]}`);
 await page.waitForSelector("#member-session");
 const waits = [];
@@ -30,6 +31,9 @@ for (const path of paths) {
   await page.goto(`http://localhost/${path}`);
   waits.push(await (await page.waitForFunction("window.waited")).jsonValue());
 }
-waits.sort((a, b) => a - b);
-console.log(`${waits[waits.length >> 1].toFixed(0)} ms median, ${waits.at(-1).toFixed(0)} ms worst of ${waits.length}`);
+const medians = ["placed", "drawn"].map((step) => {
+  const times = waits.map((wait) => wait[step]).sort((a, b) => a - b);
+  return `${step} in ${times[times.length >> 1].toFixed(0)} ms (worst ${times.at(-1).toFixed(0)})`;
+});
+console.log(medians.join(", "));
 await browser.close();
