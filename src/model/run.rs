@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::value::json;
-use super::{Observation, Value};
+use super::{Observation, Value, words};
 
 /// Places in a program's output at which a table is looked for. Each can cost a parse.
 const TABLE_SEARCHES: usize = 8;
@@ -168,9 +168,8 @@ impl Run {
         (name.ends_with("Error") && !name.contains(' ')).then_some(name)
     }
 
-    /// The last line of the error output, which names the exception if there was one.
     pub fn last_words(&self) -> Option<&str> {
-        self.stderr.trim_end().lines().next_back()
+        words::last_words(&self.stderr)
     }
 }
 

@@ -8,6 +8,11 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+/// The last line of a program's error output, which names the exception if there was one.
+pub fn last_words(stderr: &str) -> Option<&str> {
+    stderr.trim_end().lines().next_back()
+}
+
 /// "1 case", "12,000 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })

@@ -67,8 +67,12 @@ impl Comparison {
         let mut comparison =
             Self { parts: changed.iter().map(change).collect(), ..Self::default() };
         comparison.parts.extend(withheld_fields_change(markers));
+        let differing_fields = old.record.differing_fields(&new.record);
+        if comparison.parts.is_empty() && differing_fields.is_empty() {
+            return Ok(None);
+        }
         if matches!(discretion, Discretion::Withhold(_)) {
-            comparison.other_fields = old.record.differing_fields(&new.record);
+            comparison.other_fields = differing_fields;
             comparison.other_fields.retain(|field| !changed.iter().any(|part| part.lies_in(field)));
         }
         // A digest that Casebook computes leaves some prose out on purpose.
@@ -76,10 +80,7 @@ impl Comparison {
         let is_content = |part: &Part| is_given || !matches!(part, Part::Prose(_));
         comparison.same_digest = case_digest(&old, markers[0]) == case_digest(&new, markers[1])
             && changed.iter().any(is_content);
-
-        let differs =
-            !comparison.parts.is_empty() || !old.record.differing_fields(&new.record).is_empty();
-        Ok(differs.then_some(comparison))
+        Ok(Some(comparison))
     }
 }
 

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use crate::model::words::clip;
+use crate::model::words::{clip, last_words};
 use crate::model::{Digest, Kind, Problem, Result};
 
 /// The only ones of the user's that reach Python, since it may not start without them.
@@ -116,7 +116,7 @@ fn printed_by(command: &mut Command) -> Result<String, String> {
         return Ok(String::from_utf8_lossy(&output.stdout).into());
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
-    Err(match stderr.trim_end().lines().next_back() {
+    Err(match last_words(&stderr) {
         Some(last_words) => format!("this is not a working Python 3: {}", clip(last_words, 300)),
         None => "this is not a working Python 3".into(),
     })

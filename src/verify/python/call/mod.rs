@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use super::{HASH_SEED, Python};
 use crate::load::python::{harness, literal};
 use crate::model::value::repr;
+use crate::model::words::last_words;
 use crate::model::{
     Answer, Call, CallResult, Exception, Feed, Fixture, Limit, Observation, Result, Run, Value,
 };
@@ -89,7 +90,7 @@ impl Python {
     ) -> Result<(Vec<T>, String)> {
         let outcome = self.execute(&program(function, arguments), count, HASH_SEED)?;
         let reports = outcome.reports.lines().map_while(|line| serde_json::from_str(line).ok());
-        let cause = match (outcome.limit, outcome.stderr.trim_end().lines().next_back()) {
+        let cause = match (outcome.limit, last_words(&outcome.stderr)) {
             (Some(limit), _) => limit.mishap().into(),
             (None, Some(last_words)) => format!("crashed: {last_words}"),
             (None, None) => "gave no answer".into(),
