@@ -40,15 +40,23 @@ pub enum Command {
   casebook check --record            after editing an authored Python case
   casebook check --record FA-78011   record a JSON record again, in its file")]
     Check(Check),
+    /// Find what a mechanism's fixtures fail to test, and save hidden checks for it
+    #[command(after_help = "Examples:
+  casebook audit FA-78011
+  casebook audit --write             save hidden checks in content/hidden/
+  casebook audit --deny-survivors --edition public      in CI")]
+    Audit(Audit),
     /// Say what the work tree changes against a git revision, and verify those cases
     #[command(after_help = "Examples:
   casebook diff
   casebook diff origin/main --format markdown
   casebook diff --edition member     with the withheld text")]
     Diff(Diff),
-    /// Try your own `solve` on all the fixtures of a mechanism
-    #[command(after_help = "Example:
-  casebook score FA-79866 my_fix.py")]
+    /// Try your own `solve`, or a file of predictions, on all the checks of a mechanism
+    #[command(after_help = "Examples:
+  casebook score FA-79866 my_fix.py
+  casebook score --predictions predictions.jsonl
+  casebook score --predictions predictions.jsonl --dataset dataset-members --format json")]
     Score(Score),
     /// Make a small site with one working mechanism
     #[command(after_help = "Example:
@@ -171,6 +179,30 @@ pub struct Check {
     pub common: Common,
 }
 
+#[derive(Args)]
+pub struct Audit {
+    /// Cases whose mechanisms to audit: IDs, record files or folders [default: all]
+    #[arg(value_name = "ID or PATH")]
+    pub cases: Vec<PathBuf>,
+    /// Save hidden checks, or bring the saved ones up to date
+    #[arg(long)]
+    pub write: bool,
+    /// Exit 1 if a wrong mutant passes both the fixtures and the hidden checks
+    #[arg(long)]
+    pub deny_survivors: bool,
+    /// Another one tries other inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How to report
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    /// Whom the report is for [default: the author, who sees all but the hidden checks]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub edition: Option<Edition>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum DiffFormat {
     #[default]
@@ -197,10 +229,23 @@ pub struct Diff {
 #[derive(Args)]
 pub struct Score {
     /// Any case of the mechanism
-    pub id: CaseId,
+    #[arg(required_unless_present = "predictions")]
+    pub id: Option<CaseId>,
     /// A Python file that defines `solve`
-    #[arg(value_name = "CANDIDATE.py")]
-    pub candidate: PathBuf,
+    #[arg(value_name = "CANDIDATE.py", required_unless_present = "predictions")]
+    pub candidate: Option<PathBuf>,
+    /// Score lines of {"id": …, "solution": …} instead
+    #[arg(long, value_name = "FILE.jsonl", conflicts_with_all = ["id", "candidate"])]
+    pub predictions: Option<PathBuf>,
+    /// Take the cases from what `export` wrote, in place of a site
+    #[arg(long, value_name = "DIR")]
+    pub dataset: Option<PathBuf>,
+    /// The values of k for pass@k
+    #[arg(long, short, value_name = "K,…", value_delimiter = ',', default_value = "1,2,5,10,100", value_parser = clap::value_parser!(u32).range(1..))]
+    pub k: Vec<u32>,
+    /// Whom the report is for; only `member` shows a hidden check
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub edition: Edition,
     /// How to report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,

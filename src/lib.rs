@@ -26,6 +26,8 @@ mod load;
 
 mod verify;
 
+mod audit;
+
 mod edition;
 
 mod archive;

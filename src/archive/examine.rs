@@ -1,23 +1,34 @@
 //! One record becomes a finding: it is loaded, and then verified, at once or later.
 
+use std::sync::Arc;
+
 use super::Scope;
 use crate::edition::copies;
 use crate::load::authored::example;
+use crate::load::hidden::HiddenFolder;
 use crate::load::{self, Loaded, Outcome, Unread};
 use crate::model::{
-    Case, Content, Entry, Evidence, Finding, Kind, Problem, Prose, Source, Stages, Summary, Value,
-    Verification, Withdrawal, Witness,
+    Case, Content, Entry, Evidence, Finding, Kind, Problem, Problems, Prose, Source, Stages,
+    Summary, Value, Verification, Withdrawal, Witness,
 };
 use crate::site::Site;
 use crate::verify::{self, Verifier};
 
-pub struct Examiner<'a> {
-    pub site: &'a Site,
-    pub verifier: &'a Verifier,
+#[derive(Clone)]
+pub struct Examiner {
+    pub site: Site,
+    pub verifier: Arc<Verifier>,
+    pub hidden: Arc<HiddenFolder>,
     pub scope: Scope,
 }
 
-impl Examiner<'_> {
+impl Examiner {
+    pub fn case(&self, entry: &Entry) -> Result<Case, Problems> {
+        let mut case = load::case_at(entry)?;
+        self.hidden.attach(&mut case, entry.finding.family())?;
+        Ok(case)
+    }
+
     /// Runs no program. A case that needs none is verified now, which spares reading it again.
     pub fn examine(&self, record: Result<Value, Unread>, source: &Source) -> Finding {
         let needs_no_program =
@@ -29,6 +40,11 @@ impl Examiner<'_> {
         self.find(load::reread(entry).map_err(Unread::from), &entry.source, |_| true)
     }
 
+    /// Whether the finding was made with its mechanism's hidden checks as they are now.
+    pub fn is_current(&self, finding: &Finding) -> bool {
+        finding.hidden_file == self.hidden.digest(finding.family())
+    }
+
     fn find(
         &self,
         record: Result<Value, Unread>,
@@ -36,6 +52,8 @@ impl Examiner<'_> {
         is_due: impl Fn(&Summary) -> bool,
     ) -> Finding {
         let Loaded { gating, outcome, mut problems } = load::triage(record);
+        let family = gating.kinship().map(|kinship| kinship.family.as_str());
+        let hidden_file = self.hidden.digest(family);
         let mut verification = Verification::Done;
         let content = match outcome {
             Outcome::Withdrawn(withdrawal, case) => {
@@ -44,7 +62,8 @@ impl Examiner<'_> {
             }
             Outcome::Invalid(Some(id)) => Content::Invalid(id),
             Outcome::Invalid(None) => Content::Nameless,
-            Outcome::Case(case) => {
+            Outcome::Case(mut case) => {
+                problems.extend(self.hidden.attach(&mut case, family).err());
                 let mut summary = Summary::new(&case, copies::traces(&case));
                 match is_due(&summary).then(|| self.verifier.gather(&case)) {
                     None => verification = Verification::Pending,
@@ -56,12 +75,15 @@ impl Examiner<'_> {
                         }
                         problems.extend(authoring_warnings(&case, &evidence, source));
                         problems.extend(verify::judge(&case, &evidence));
+                        if !problems.iter().any(Problem::is_error) {
+                            problems.extend(self.verifier.try_hidden(&case).1);
+                        }
                     }
                 }
                 Content::Case(summary)
             }
         };
-        Finding { gating, content, problems, verification }
+        Finding { gating, content, problems, verification, hidden_file }
     }
 }
 

@@ -83,12 +83,14 @@ impl Index {
         let found = load::discover(path, &mut unreadable);
         let gone = self.missing_from(&found, path);
         let now = SystemTime::now();
-        let touched: Vec<_> =
-            found.into_par_iter().filter_map(|source| self.if_touched(source, now)).collect();
+        let touched: Vec<_> = found
+            .into_par_iter()
+            .filter_map(|source| self.if_touched(source, examiner, now))
+            .collect();
 
         let reader = Reader {
             examiner,
-            known: if touched.is_empty() { Known::new() } else { self.known_under(path) },
+            known: if touched.is_empty() { Known::new() } else { self.known_under(path, examiner) },
             progress: reporting.start("Reading", touched.iter().map(|source| source.bytes).sum()),
             examined: AtomicUsize::new(0),
         };
@@ -124,7 +126,7 @@ impl Index {
         names.filter(|name| !is_found(name)).map(OsString::from).collect()
     }
 
-    fn if_touched(&self, source: Source, now: SystemTime) -> Option<Touched> {
+    fn if_touched(&self, source: Source, examiner: &Examiner, now: SystemTime) -> Option<Touched> {
         let metadata = source.path().metadata().ok();
         let stamp = match &metadata {
             // A mechanism is several files, and cheap to read again.
@@ -132,14 +134,16 @@ impl Index {
             _ => None,
         };
         let stamp = stamp.filter(|stamp| stamp.is_settled(now));
-        let last_stamp = self.sources.get(source.path().as_os_str()).and_then(|last| last.stamp);
-        let is_untouched = stamp.is_some() && stamp == last_stamp;
+        let last = self.sources.get(source.path().as_os_str());
+        let is_untouched = stamp.is_some()
+            && last.is_some_and(|last| last.stamp == stamp && last.is_current(examiner));
         let bytes = metadata.map_or(0, |metadata| metadata.len());
         (!is_untouched).then_some(Touched { source, stamp, bytes })
     }
 
-    fn known_under(&self, path: &Path) -> Known {
-        let lasting = self.entries_under(path).filter(|entry| entry.finding.lasts());
+    fn known_under(&self, path: &Path, examiner: &Examiner) -> Known {
+        let holds = |finding: &Finding| finding.lasts() && examiner.is_current(finding);
+        let lasting = self.entries_under(path).filter(|entry| holds(&entry.finding));
         lasting.map(|entry| (entry.digest, entry.finding.clone())).collect()
     }
 }
@@ -152,6 +156,10 @@ impl Extend<Indexed> for Index {
 }
 
 impl Indexed {
+    pub fn is_current(&self, examiner: &Examiner) -> bool {
+        self.entries.iter().all(|entry| examiner.is_current(&entry.finding))
+    }
+
     fn drop_stamp_unless_lasting(&mut self) {
         if !self.entries.iter().all(|entry| entry.finding.lasts()) {
             self.stamp = None;
@@ -172,7 +180,7 @@ impl Indexed {
 }
 
 struct Reader<'a> {
-    examiner: &'a Examiner<'a>,
+    examiner: &'a Examiner,
     known: Known,
     progress: Progress,
     examined: AtomicUsize,

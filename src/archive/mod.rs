@@ -26,8 +26,11 @@ use std::sync::{Arc, OnceLock};
 
 use crate::console::Reporting;
 use crate::edition::{self, Catalog, Gates};
+use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
-use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Verification};
+use crate::model::{
+    Case, CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Verification,
+};
 use crate::site::{CASES, Site};
 use crate::verify::Verifier;
 use examine::Examiner;
@@ -46,9 +49,7 @@ pub enum Scope {
 }
 
 pub struct Archive {
-    site: Site,
-    verifier: Arc<Verifier>,
-    scope: Scope,
+    examiner: Examiner,
     index: Index,
     /// Sources outside the site, which stand in for the cases of their IDs.
     drafts: BTreeSet<PathBuf>,
@@ -65,7 +66,7 @@ impl Archive {
     /// Reads only the files that have been touched since the last time, and runs no program.
     pub fn open(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
         let mut archive = Self::empty(site, verifier, scope);
-        archive.index = stored::recall(&archive.examiner());
+        archive.index = stored::recall(&archive.examiner);
         archive.opening = archive.refresh(&site.path(CASES), Reporting::Shown);
         archive
     }
@@ -84,12 +85,10 @@ impl Archive {
     pub fn verify(&mut self) {
         if self.has_pending() {
             self.forget_derived();
-            let examiner =
-                Examiner { site: &self.site, verifier: &self.verifier, scope: self.scope };
-            self.index.verify_pending(&examiner);
+            self.index.verify_pending(&self.examiner);
         }
-        if self.opening.is_worth_storing && self.scope == Scope::All {
-            stored::save(&self.examiner(), &self.index);
+        if self.opening.is_worth_storing && self.examiner.scope == Scope::All {
+            stored::save(&self.examiner, &self.index);
         }
     }
 
@@ -106,10 +105,9 @@ impl Archive {
 
     /// With no source read yet.
     pub fn empty(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
+        let hidden = Arc::new(HiddenFolder::scan(site));
         Self {
-            site: site.clone(),
-            verifier,
-            scope,
+            examiner: Examiner { site: site.clone(), verifier, hidden, scope },
             index: Index::default(),
             drafts: BTreeSet::new(),
             opening: Refreshed::default(),
@@ -122,21 +120,29 @@ impl Archive {
     }
 
     pub fn verifier(&self) -> &Verifier {
-        &self.verifier
+        &self.examiner.verifier
     }
 
-    fn examiner(&self) -> Examiner<'_> {
-        Examiner { site: &self.site, verifier: &self.verifier, scope: self.scope }
+    pub fn hidden(&self) -> &HiddenFolder {
+        &self.examiner.hidden
+    }
+
+    /// The case that an entry stands for, with its mechanism's hidden checks.
+    pub fn case(&self, entry: &Entry) -> Result<Case, Problems> {
+        self.examiner.case(entry)
+    }
+
+    fn site(&self) -> &Site {
+        &self.examiner.site
     }
 
     fn refresh(&mut self, path: &Path, reporting: Reporting) -> Refreshed {
-        let examiner = Examiner { site: &self.site, verifier: &self.verifier, scope: self.scope };
-        self.index.refresh(path, &examiner, reporting)
+        self.index.refresh(path, &self.examiner, reporting)
     }
 
     /// Reads one source now, wherever it is. One outside the site becomes a draft.
     pub fn include(&mut self, source: &Path) {
-        if !source.starts_with(self.site.path(CASES)) {
+        if !source.starts_with(self.site().path(CASES)) {
             self.drafts.insert(source.into());
         }
         self.update(source);
@@ -168,14 +174,26 @@ impl Archive {
         self.views.retain(|_, view| view.swap_in(&new));
     }
 
+    /// Takes in whatever has changed among the hidden checks.
+    pub fn update_hidden(&mut self) {
+        let hidden = HiddenFolder::scan(self.site());
+        if hidden == *self.hidden() {
+            return;
+        }
+        self.examiner.hidden = Arc::new(hidden);
+        self.views.clear();
+        let stale = self.index.sources().filter(|indexed| !indexed.is_current(&self.examiner));
+        let stale: Vec<_> = stale.map(|indexed| indexed.source.path().to_owned()).collect();
+        stale.iter().for_each(|source| self.update(source));
+    }
+
     /// Takes in a changed config.
     pub fn reconfigure(&mut self, site: &Site, verifier: Arc<Verifier>) {
-        let has_new_limits = site.config.limits != self.site.config.limits;
-        self.site = site.clone();
+        let has_new_limits = site.config.limits != self.site().config.limits;
+        (self.examiner.site, self.examiner.verifier) = (site.clone(), verifier);
         for view in self.views.values_mut() {
-            view.verifier = verifier.clone();
+            view.examiner = self.examiner.clone();
         }
-        self.verifier = verifier;
         if has_new_limits {
             self.index = Index::default();
             self.overall = Overall::default();
@@ -185,15 +203,20 @@ impl Archive {
         }
     }
 
-    /// Forgets all but the named cases, and reports the names that cover none. Such a case may be in
-    /// a file that could not be read, so those files then stay.
-    pub fn narrow(&mut self, names: &[Named]) -> Problems {
-        let cases = self.site.path(CASES);
+    /// Takes in those that are outside the site, and reports the names that cover no case.
+    pub fn include_named(&mut self, names: &[Named]) -> Problems {
+        let cases = self.site().path(CASES);
         for draft in names.iter().filter_map(Named::path).filter(|path| !path.starts_with(&cases)) {
             self.include(draft);
         }
         let is_absent = |name: &&Named| !self.entries().iter().any(|entry| name.covers(entry));
-        let absent: Problems = names.iter().filter(is_absent).map(Named::absence).collect();
+        names.iter().filter(is_absent).map(Named::absence).collect()
+    }
+
+    /// Forgets all but the named cases, and reports the names that cover none. Such a case may be in
+    /// a file that could not be read, so those files then stay.
+    pub fn narrow(&mut self, names: &[Named]) -> Problems {
+        let absent = self.include_named(names);
         // A named file's case may share its ID with one elsewhere.
         let named =
             self.entries().iter().filter(|entry| names.iter().any(|name| name.covers(entry)));
@@ -262,7 +285,8 @@ impl Archive {
         let mut settled = edition::settle(self.entries(), &|| self.next_free_id(), &mut clashes);
         settled.retain(|entry| !leaks.taint(&entry.finding));
         let catalog = Catalog::new(&settled, clashes, self.gates(), edition);
-        let between_records = || catalog.clashes.iter().chain(&leaks.errors).cloned();
+        let between_records =
+            || catalog.clashes.iter().chain(&leaks.errors).chain(&self.hidden().errors).cloned();
         let screened = self.entries().iter().flat_map(|entry| {
             entry.problems(Severity::Error).map(|error| {
                 let may_be_told = edition == Edition::Member || self.is_open(entry);
@@ -273,8 +297,7 @@ impl Archive {
             errors: self.errors().chain(between_records()).collect(),
             screened_errors: screened.chain(between_records()).collect(),
             catalog: Arc::new(catalog),
-            verifier: self.verifier.clone(),
-            scope: self.scope,
+            examiner: self.examiner.clone(),
         };
         self.views.insert(edition, view.clone());
         view

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::Archive;
 use super::leaks::{Leaks, Secrets};
+use super::{Archive, Scope};
 use crate::edition;
 use crate::members::Confidences;
 use crate::model::{CaseId, Entry, Kind, Problem, Severity};
@@ -23,7 +23,7 @@ impl Archive {
     }
 
     pub fn confidences(&self) -> &Confidences {
-        self.confidences.get_or_init(|| Confidences::load(&self.site))
+        self.confidences.get_or_init(|| Confidences::load(self.site()))
     }
 
     pub fn secrets(&self) -> Secrets<'_> {
@@ -51,7 +51,18 @@ impl Archive {
 
     pub fn warnings(&self) -> Vec<Problem> {
         let others = self.own_warnings().filter(|warning| warning.kind != Kind::Gating);
-        others.chain(self.gating_warnings().iter().cloned()).collect()
+        others
+            .chain(self.stray_hidden_files())
+            .chain(self.gating_warnings().iter().cloned())
+            .collect()
+    }
+
+    /// Only all of the records can tell.
+    fn stray_hidden_files(&self) -> Vec<Problem> {
+        if self.examiner.scope != Scope::All || self.gates().incomplete {
+            return Vec::new();
+        }
+        self.hidden().strays(self.entries().iter().filter_map(|entry| entry.finding.family()))
     }
 
     /// Whether the public may be told all that is wrong with a record.

@@ -39,7 +39,7 @@ fn path(site: &Site) -> PathBuf {
 }
 
 /// Empty unless the stored findings are those that this examiner would make.
-pub fn recall(Examiner { site, verifier, scope }: &Examiner) -> Index {
+pub fn recall(Examiner { site, verifier, scope, .. }: &Examiner) -> Index {
     let mut index = Index::default();
     let Some(stored) = cache::load::<StoredIndex>(&path(site)) else { return index };
     // An archive that verifies nothing can use the findings of any verifier.

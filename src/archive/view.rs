@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Scope;
+use super::examine::Examiner;
 use crate::edition::{Catalog, Listing, Published, Sealable, Split};
 use crate::load;
 use crate::model::{Digest, Entry, Evidence, Kind, Problem, Problems, Result, Verification};
-use crate::verify::{self, Verifier};
+use crate::verify;
 
 #[derive(Clone)]
 pub struct View {
@@ -15,8 +16,7 @@ pub struct View {
     pub errors: Arc<[Problem]>,
     /// The same, as this edition's reader may see them.
     pub screened_errors: Arc<[Problem]>,
-    pub(super) verifier: Arc<Verifier>,
-    pub(super) scope: Scope,
+    pub(super) examiner: Examiner,
 }
 
 /// Something ready to be seen. A preview shows it under its faults; a build stops at them.
@@ -53,16 +53,19 @@ impl View {
     ) -> Result<Shown<T>, Problems> {
         let entry = listing.entry();
         let tell = |problem| entry.blame(listing.screen(problem));
-        let case = load::case_at(entry).map_err(|problems| problems.map(tell))?;
-        let evidence = self.verifier.gather(&case).map_err(|problems| problems.map(tell))?;
+        let verifier = &self.examiner.verifier;
+        let case = self.examiner.case(entry).map_err(|problems| problems.map(tell))?;
+        let evidence = verifier.gather(&case).map_err(|problems| problems.map(tell))?;
 
         // A run that the store has lost since the case was judged may have gone differently.
         let ran_anew = evidence.iter().flat_map(Evidence::testimonies).any(|seen| seen.run.fresh);
-        let problems = if ran_anew || !self.is_verified(listing) {
+        let mut problems = if ran_anew || !self.is_verified(listing) {
             verify::judge(&case, &evidence)
         } else {
             Vec::new()
         };
+        let (hidden_evidence, hidden_problems) = verifier.try_hidden(&case);
+        problems.extend(hidden_problems);
         let faults: Vec<_> = problems.into_iter().filter(Problem::is_error).map(tell).collect();
 
         // A failing stage that passes may be the repair, saved under the wrong name.
@@ -73,7 +76,7 @@ impl View {
         {
             return Err(faults.into());
         }
-        match take(Split::new(&case, evidence, listing.marker())) {
+        match take(Split::new(&case, evidence, hidden_evidence, listing.marker())) {
             Some(content) => Ok(Shown { content, faults }),
             None => Err(tell(Problem::error(Kind::Gating, "the case is private")).into()),
         }
@@ -81,15 +84,16 @@ impl View {
 
     /// Whether the case has been found sound, so that showing it runs no program anew.
     pub fn is_verified(&self, listing: &Listing) -> bool {
-        self.scope != Scope::Nothing
+        self.examiner.scope != Scope::Nothing
             && listing.entry().finding.verification != Verification::Pending
     }
 
     /// Changes whenever [`Self::case`] would give something else. A provisional one has none.
     pub fn case_key(&self, listing: &Listing) -> Option<Digest> {
         let entry = listing.entry();
+        let inputs = (entry.digest, entry.finding.hidden_file, listing.marker());
         (entry.finding.verification == Verification::Done)
-            .then(|| Digest::key(&(entry.digest, listing.marker(), self.verifier.key())))
+            .then(|| Digest::key(&(inputs, self.examiner.verifier.key())))
     }
 
     pub fn search_text(&self, listing: &Listing) -> Result<String> {

@@ -1,5 +1,6 @@
 //! The drivers of the pipeline, one per command.
 
+mod audit;
 mod build;
 mod check;
 mod diff;
@@ -26,8 +27,9 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
             build::run(&args)
         }
         Command::Check(args) => check::run(&open_site(&args.common)?, &args),
+        Command::Audit(args) => audit::run(&open_site(&args.common)?, &args),
         Command::Diff(args) => diff::run(&open_site(&args.common)?, &args),
-        Command::Score(args) => score::run(&open_site(&args.common)?, &args),
+        Command::Score(args) => score::run(&args),
         Command::Init { dir } => scaffold::init(&dir),
         Command::New(args) => scaffold::new(&open_site(&args.common)?, &args),
         Command::Serve(args) => serve::run(&open_site(&args.common)?, args),

@@ -129,8 +129,10 @@ impl<'c> Listing<'c> {
 
     /// Whether something is withheld that the record has: it may have come without its repair.
     pub fn can_be_sealed(&self) -> bool {
-        self.withheld()
-            .is_some_and(|marker| !marker.repair || self.summary.repair_language.is_some())
+        let has_what_it_marks =
+            |marker: &Marker| !marker.repair || self.summary.repair_language.is_some();
+        self.withheld().is_some_and(has_what_it_marks)
+            || (self.summary.has_hidden_checks && self.catalog.edition == Edition::Public)
     }
 
     fn shows(&self, path: &str) -> bool {

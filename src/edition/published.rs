@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::model::{
-    Case, CaseId, Digest, Evidence, Fields, Implementation, Language, Marker, Record, Stage,
-    Stages, Strength, Table, Witness,
+    Case, CaseId, Digest, Evidence, Fields, Hidden, HiddenEvidence, Implementation, Language,
+    Marker, Record, Stage, Stages, Standing, Strength, Table, Witness,
 };
 
 /// Where every stage crashed, nothing has checked the record's `checks`. Past this, it is not believed.
@@ -20,6 +20,9 @@ pub struct Published {
     pub repair_withheld: bool,
     /// Whether this holds anything that the public edition would not.
     pub for_members: bool,
+    /// In the public edition, without the checks themselves.
+    pub hidden: Option<Hidden>,
+    pub hidden_evidence: HiddenEvidence,
     /// In the published format, complete enough to build again.
     record: Record,
 }
@@ -64,15 +67,23 @@ impl Published {
     pub(super) fn whole(
         case: &Case,
         stages: Stages<VerifiedStage>,
+        hidden_evidence: HiddenEvidence,
         marker: Option<&Marker>,
     ) -> Self {
-        let record = completed_record(case, &stages, marker);
+        let mut record = completed_record(case, &stages, marker);
+        let mut hidden = case.hidden.clone();
+        if let Some(hidden) = &mut hidden {
+            hidden.smallest_failing.take_if(|_| hidden_evidence.smallest_failing == Standing::Void);
+            record.set_hidden(hidden);
+        }
         Self {
             id: case.id.clone(),
             fields: record.fields(),
             solver: case.solver,
             repair_withheld: stages.fixed.is_none() && marker.is_some_and(|marker| marker.repair),
             for_members: false,
+            hidden,
+            hidden_evidence,
             stages,
             record,
         }
@@ -84,7 +95,16 @@ impl Published {
 
     pub(super) fn redacted(self, marker: &Marker) -> Self {
         let record = self.record.redacted(marker);
-        Self { fields: record.fields(), record, ..self }
+        let is_withheld = |path: &str| path.split('.').next() == Some(Hidden::SUMMARY_KEY);
+        let hidden = self.hidden.filter(|_| !marker.paths().any(is_withheld));
+        Self { fields: record.fields(), record, hidden, ..self }
+    }
+
+    pub(super) fn without_hidden_checks(mut self) -> Self {
+        if self.record.has_hidden_checks() {
+            self.record.drop_hidden_checks();
+        }
+        Self { hidden: self.hidden.as_ref().map(Hidden::without_checks), ..self }
     }
 
     pub fn write_json(&self, out: &mut Vec<u8>) {

@@ -1,7 +1,7 @@
 //! A verified case, cut into what anyone may see and what only members may.
 
 use super::{Published, VerifiedStage};
-use crate::model::{Case, Edition, Evidence, Marker, Stages, Visibility};
+use crate::model::{Case, Edition, Evidence, HiddenEvidence, Marker, Stages, Visibility};
 
 pub enum Split {
     Open(Published),
@@ -29,15 +29,26 @@ impl Split {
     }
 
     /// `marker` is that of the whole family.
-    pub fn new(case: &Case, evidence: Stages<Evidence>, marker: Option<&Marker>) -> Self {
+    pub fn new(
+        case: &Case,
+        evidence: Stages<Evidence>,
+        hidden: HiddenEvidence,
+        marker: Option<&Marker>,
+    ) -> Self {
         let stages = case.stages.clone().zip(evidence, VerifiedStage::new);
-        let secret =
-            |stages| Secret(Box::new(Published::whole(case, stages, marker).for_members()));
+        let whole = |stages| Published::whole(case, stages, hidden, marker);
+        let secret = |stages| Secret(Box::new(whole(stages).for_members()));
         match (case.fields.visibility, marker) {
             (Visibility::Private, _) => Self::Private(secret(stages)),
-            (Visibility::Public, None) => Self::Open(Published::whole(case, stages, None)),
+            (Visibility::Public, None) if !case.has_hidden_checks() => Self::Open(whole(stages)),
+            (Visibility::Public, None) => Self::Gated {
+                public: whole(stages.clone()).without_hidden_checks(),
+                secret: secret(stages),
+            },
             (Visibility::Public, Some(marker)) => Self::Gated {
-                public: public_part(case, stages.clone(), marker),
+                public: whole(public_stages(stages.clone(), marker))
+                    .without_hidden_checks()
+                    .redacted(marker),
                 secret: secret(stages),
             },
         }
@@ -57,7 +68,7 @@ impl Split {
     }
 }
 
-fn public_part(case: &Case, mut stages: Stages<VerifiedStage>, marker: &Marker) -> Published {
+fn public_stages(mut stages: Stages<VerifiedStage>, marker: &Marker) -> Stages<VerifiedStage> {
     if marker.repair {
         stages.fixed = None;
     }
@@ -66,5 +77,5 @@ fn public_part(case: &Case, mut stages: Stages<VerifiedStage>, marker: &Marker) 
             evidence.clear_error_output();
         }
     }
-    Published::whole(case, stages, Some(marker)).redacted(marker)
+    stages
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{fixtures, marker, python, shape};
+use super::{fixtures, hidden, marker, python, shape};
 use crate::model::words::clip;
 use crate::model::{
     Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Outline, Problem,
@@ -37,6 +37,7 @@ pub fn case(record: Value) -> Result<Case, Problems> {
     }
     let rows = record.get("fixtures").and_then(Value::items);
     let listed_fixtures = rows.and_then(|rows| problems.keep(fixtures::table(rows)));
+    let hidden = problems.keep(hidden::in_record(&record)).flatten();
     let Some(id) = id.filter(|_| problems.is_empty()) else { return Err(problems) };
 
     let stages = code(&record, solver)?.map(|code| implementation(code, &record, &listed_fixtures));
@@ -47,6 +48,7 @@ pub fn case(record: Value) -> Result<Case, Problems> {
         listed_fixtures,
         solver: solver.map(|solver| solver.name),
         marker,
+        hidden,
         record: Record::new(record),
     })
 }

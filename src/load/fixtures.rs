@@ -1,7 +1,11 @@
 //! Tables of fixtures, from a record's `fixtures` field or a program's literal.
 
 use super::python::literal;
+use crate::model::value::Expectation;
 use crate::model::{Fixture, Kind, Problem, Result, Table, Value};
+
+pub const WHERE_EXPECTATIONS_STAND: &str =
+    "`approx` stands within the expected value, and `raises` for the whole of it";
 
 pub fn table(rows: &[Value]) -> Result<Table> {
     labelled_table(rows, "")
@@ -15,7 +19,7 @@ pub fn tables(literal: &Value) -> Result<Vec<Table>> {
 }
 
 /// From `(label, input, expected)`, or from what [`Fixture::to_value`] gives.
-fn fixture(row: &Value) -> Option<Fixture> {
+pub fn fixture(row: &Value) -> Option<Fixture> {
     if let Some([label, input, expected]) = row.items() {
         return Some(Fixture {
             label: label.clone(),
@@ -32,6 +36,15 @@ fn fixture(row: &Value) -> Option<Fixture> {
         input: real("input", "input_repr")?,
         expected: real("expected", "expected_repr")?,
     })
+}
+
+pub fn misplaces_an_expectation(Fixture { label, input, expected }: &Fixture) -> bool {
+    fn is_raises(value: &Value) -> bool {
+        matches!(value, Value::Expectation(asked) if matches!(**asked, Expectation::Raises { .. }))
+    }
+    label.holds(Value::is_expectation)
+        || input.holds(Value::is_expectation)
+        || (!is_raises(expected) && expected.holds(is_raises))
 }
 
 fn filled_list(value: &Value) -> Result<&[Value]> {

@@ -10,11 +10,14 @@
 
 pub mod authored;
 mod case;
+pub mod dataset;
 mod fixtures;
 mod front_matter;
+pub mod hidden;
 mod marker;
 mod near_miss;
 pub mod pages;
+pub mod predictions;
 pub mod python;
 mod records;
 pub mod rewrite;

@@ -69,14 +69,12 @@ pub(super) fn reread_bytes(entry: &Entry) -> Result<Vec<u8>> {
             .ok()
             .and_then(|records| records.get(entry.span.offset as usize).map(json::to_vec)),
     };
-    bytes.filter(|bytes| Digest::sha256(bytes) == entry.digest).ok_or_else(|| {
-        Problem::error(Kind::Changed, "the file changed while it was being read")
-            .file(entry.source.path())
-            .remedy("run again")
-    })
+    bytes
+        .filter(|bytes| Digest::sha256(bytes) == entry.digest)
+        .ok_or_else(|| Problem::changed(entry.source.path()))
 }
 
-fn read_span(path: &Path, span: Span) -> io::Result<Vec<u8>> {
+pub(super) fn read_span(path: &Path, span: Span) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(span.offset))?;
     let mut bytes = vec![0; span.length as usize];

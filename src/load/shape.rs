@@ -115,6 +115,8 @@ pub const RECORD: &[Field] = &[
     optional("withdrawn", Text, "Why the case is withdrawn; it then needs no other field but `id`"),
     optional("member_only", Object(MARKER), "What the public edition withholds"),
     optional("open_copy_of", Any, "The ID of a gated case whose repair this one is meant to show"),
+    optional("hidden_checks", Any, "The mechanism's hidden checks, which are never public"),
+    optional("hidden_summary", Any, "Their count, and the smallest input on which `broken` fails"),
     optional("visibility", Any, "Anything but `public` keeps the case out of the public edition"),
 ];
 

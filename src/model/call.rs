@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde::Deserialize;
 
+use super::words::clip;
 use super::{Limit, Value};
+
+const BRIEF_LENGTH: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,6 +22,15 @@ pub enum Call {
 }
 
 impl Call {
+    /// The call, as Python writes it.
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Whole => "solve(input)",
+            Self::Spread => "solve(*input)",
+            Self::Keywords => "solve(**input)",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Whole => "whole",
@@ -45,6 +57,8 @@ pub enum CallResult {
     Raised(Exception),
     /// This call alone met a limit.
     Lost(Limit),
+    /// The interpreter's words for what is wrong with the source.
+    Uncompilable(String),
     /// Why no call was made, as the end of a sentence about the program.
     NotCalled(String),
 }
@@ -61,6 +75,23 @@ impl Answer {
     pub fn returned(&self) -> Option<&Value> {
         if let CallResult::Returned { value, .. } = &self.result { value.as_ref() } else { None }
     }
+
+    /// Short, and without an exception's message, which changes with the interpreter.
+    pub fn brief(&self) -> String {
+        match (&self.result, &self.changed_input) {
+            (CallResult::Raised(exception), _) => format!("raised {}", exception.class()),
+            (_, None) => clip(&self.to_string(), BRIEF_LENGTH),
+            (_, Some(input)) => {
+                clip(&format!("{self}, and changed its input to {input}"), BRIEF_LENGTH)
+            }
+        }
+    }
+}
+
+impl Exception {
+    pub fn class(&self) -> &str {
+        self.classes.first().map_or("", |[_, name]| name)
+    }
 }
 
 impl From<CallResult> for Answer {
@@ -73,12 +104,13 @@ impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.result {
             CallResult::Returned { repr, .. } => f.write_str(repr),
-            CallResult::Raised(Exception { classes, message, .. }) => {
-                let class = classes.first().map_or("", |[_, name]| name);
-                let words: Vec<_> = message.split_whitespace().collect();
+            CallResult::Raised(exception) => {
+                let class = exception.class();
+                let words: Vec<_> = exception.message.split_whitespace().collect();
                 f.write_str(format!("raised {class}: {}", words.join(" ")).trim_end())
             }
             CallResult::Lost(limit) => f.write_str(limit.mishap()),
+            CallResult::Uncompilable(cause) => write!(f, "does not compile: {cause}"),
             CallResult::NotCalled(cause) => f.write_str(cause),
         }
     }

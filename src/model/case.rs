@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseId, Digest, Fields, Marker, Outline, Record, Run, Stage, Stages, Table};
+use super::{CaseId, Digest, Fields, Hidden, Marker, Outline, Record, Run, Stage, Stages, Table};
 
 pub struct Case {
     pub id: CaseId,
@@ -16,8 +16,17 @@ pub struct Case {
     pub listed_fixtures: Option<Table>,
     /// Its own. Its family's may withhold more.
     pub marker: Option<Marker>,
+    /// Its mechanism's.
+    pub hidden: Option<Hidden>,
     /// As it came, for republishing.
     pub record: Record,
+}
+
+impl Case {
+    pub fn has_hidden_checks(&self) -> bool {
+        let has_checks = self.hidden.as_ref().is_some_and(|hidden| !hidden.checks.is_empty());
+        has_checks || self.record.has_hidden_checks()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -22,6 +22,8 @@ pub struct Finding {
     /// Errors and warnings, not yet placed in a file: a record can move.
     pub problems: Vec<Problem>,
     pub verification: Verification,
+    /// Of its mechanism's file of hidden checks, as that was then.
+    pub hidden_file: Option<Digest>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -40,6 +42,12 @@ pub enum Gating {
     Known(Kinship),
     /// The record may hold any marker, for any mechanism.
     Unknown,
+}
+
+impl Gating {
+    pub fn kinship(&self) -> Option<&Kinship> {
+        if let Self::Known(kinship) = self { Some(kinship) } else { None }
+    }
 }
 
 /// The mechanism that a record belongs to, and what it asks to be withheld of it.
@@ -93,6 +101,8 @@ pub struct Summary {
     /// Absent if the record has no repair.
     pub repair_language: Option<Language>,
     pub traces: Traces,
+    /// Whether it has them, and not only their count.
+    pub has_hidden_checks: bool,
     /// How many stages are Python.
     pub programs: usize,
     /// Absent until the case has been verified.
@@ -126,6 +136,7 @@ impl Summary {
             prose_key: Digest::key(&Prose::SEARCHED.map(|field| fields.verbatim(field))),
             repair_language: stages.fixed.as_ref().map(|fixed| fixed.language),
             programs: stages.iter().filter(|stage| stage.language == Language::Python).count(),
+            has_hidden_checks: case.has_hidden_checks(),
             strengths: None,
             traces,
         }
@@ -135,7 +146,8 @@ impl Summary {
 impl Finding {
     /// One that holds no case, and may still have its part in gating.
     pub fn nameless(gating: Gating, problems: Vec<Problem>) -> Self {
-        Self { gating, content: Content::Nameless, problems, verification: Verification::Done }
+        let verification = Verification::Done;
+        Self { gating, content: Content::Nameless, problems, verification, hidden_file: None }
     }
 
     pub fn id(&self) -> Option<&CaseId> {
@@ -156,7 +168,7 @@ impl Finding {
     }
 
     pub fn kinship(&self) -> Option<&Kinship> {
-        if let Gating::Known(kinship) = &self.gating { Some(kinship) } else { None }
+        self.gating.kinship()
     }
 
     pub fn family(&self) -> Option<&str> {

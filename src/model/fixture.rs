@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Value;
+use super::{Digest, Value};
 
 #[derive(Clone, Debug)]
 pub struct Fixture {
@@ -26,5 +26,21 @@ impl Fixture {
         let texts = [("input_repr", &self.input), ("expected_repr", &self.expected)];
         let lost = texts.into_iter().filter(|(_, value)| value.holds(is_lost));
         lost.fold(row, |row, (key, value)| row.with(key, value.to_string()))
+    }
+
+    /// Changes whenever any of these checks does.
+    pub fn key(checks: &[Self]) -> Digest {
+        let parts = checks.iter().flat_map(|check| [&check.label, &check.input, &check.expected]);
+        Digest::key(&parts.map(Value::to_string).collect::<Vec<_>>())
+    }
+
+    pub fn inputs<'f>(checks: impl IntoIterator<Item = &'f Self>) -> Vec<Value> {
+        checks.into_iter().map(|check| check.input.clone()).collect()
+    }
+
+    /// With both literals, so that nothing is lost.
+    pub fn to_exact_value(&self) -> Value {
+        let row = self.to_value().with("input_repr", self.input.to_string());
+        row.with("expected_repr", self.expected.to_string())
     }
 }

@@ -1,7 +1,25 @@
-//! Names that a reader could not tell apart.
+//! Names that a reader could not tell apart, and names for files.
 
 use unicode_general_category::{GeneralCategory, get_general_category};
 use unicode_normalization::UnicodeNormalization;
+
+use super::{Digest, is_device_name};
+
+const STEM_LIMIT: usize = 120;
+
+/// A name that any file system takes, and that no other family has.
+pub fn file_stem(family: &str) -> String {
+    let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
+    if family.bytes().all(is_plain)
+        && (1..=STEM_LIMIT).contains(&family.len())
+        && !is_device_name(family)
+    {
+        return family.into();
+    }
+    let mut slug = slug::slugify(family);
+    slug.truncate(STEM_LIMIT);
+    format!("{slug}+{}", Digest::sha256(family).short())
+}
 
 /// The same for names that differ only in letter case, spacing, invisible characters, the kind of
 /// dash or accent, or letters of another script that look like Latin ones. Two names in plain ASCII

@@ -120,6 +120,12 @@ impl Problem {
         }
     }
 
+    pub fn changed(path: &Path) -> Self {
+        Self::error(Kind::Changed, "the file changed while it was being read")
+            .file(path)
+            .remedy("run again")
+    }
+
     pub fn not_utf8(bytes: &[u8], error: std::str::Utf8Error) -> Self {
         Self::error(Kind::Syntax, "the text is not UTF-8")
             .at(bytes, error.valid_up_to())

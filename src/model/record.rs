@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::value::json;
 use super::words::clip;
-use super::{Digest, Fields, Implementation, Marker, Run, Stage, Value};
+use super::{Digest, Fields, Hidden, Implementation, Marker, Run, Stage, Value};
 
 /// What a computed case digest covers, before the digests of the two failing stages.
 const DIGESTED: [&str; 10] = [
@@ -94,6 +94,24 @@ impl Record {
 
     pub fn set_marker(&mut self, marker: &Marker) {
         self.0 = self.0.with(Marker::KEY, marker.to_value());
+    }
+
+    /// In place of whatever it said of hidden checks.
+    pub fn set_hidden(&mut self, hidden: &Hidden) {
+        self.drop_hidden_checks();
+        self.0 = self.0.with(Hidden::SUMMARY_KEY, hidden.summary_value());
+        if let Some(checks) = hidden.checks_value() {
+            self.0 = self.0.with(Hidden::CHECKS_KEY, checks);
+        }
+    }
+
+    /// Whether it has that field in any format.
+    pub fn has_hidden_checks(&self) -> bool {
+        self.0.fields().any(|(key, _)| paths_under(key, &[Hidden::CHECKS_KEY]).is_none())
+    }
+
+    pub fn drop_hidden_checks(&mut self) {
+        self.0 = without(&self.0, &[Hidden::CHECKS_KEY]);
     }
 
     /// From public fields alone, so that both editions agree on it.

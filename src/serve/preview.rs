@@ -135,6 +135,7 @@ impl Preview {
         let _changing = self.changing.locked();
         let setup = self.setup();
         archive.reconfigure(&setup.site, setup.verifier.clone());
+        archive.update_hidden();
         if let Some(draft) = self.focus.draft(&setup.site) {
             archive.include(draft.path());
         }
@@ -163,6 +164,9 @@ impl Preview {
 
         let mut cases = self.cases.locked();
         cases.archive.reconfigure(&setup.site, setup.verifier.clone());
+        if changed.iter().any(|path| !path.starts_with(&cases_folder)) {
+            cases.archive.update_hidden();
+        }
         affected.iter().for_each(|path| cases.archive.update(path));
         if let Scan::Running(changed_meanwhile) = &mut cases.scan {
             changed_meanwhile.extend(affected);

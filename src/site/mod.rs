@@ -14,6 +14,7 @@ use crate::model::{Kind, Problem, Problems, Result};
 use crate::system::files;
 
 pub const CASES: &str = "content/cases";
+pub const HIDDEN: &str = "content/hidden";
 pub const PAGES: &str = "content/pages";
 pub const TEMPLATES: &str = "templates";
 pub const STATIC: &str = "static";
@@ -71,7 +72,7 @@ impl Site {
     /// Refuses a folder to write to that holds any input, or lies inside one.
     pub fn refuse_overlap(&self, folder: &Path) -> Result<()> {
         let resolved = files::resolve(folder);
-        for name in ["content", CASES, PAGES, TEMPLATES, STATIC, CACHE] {
+        for name in ["content", CASES, HIDDEN, PAGES, TEMPLATES, STATIC, CACHE] {
             let input = files::resolve(&self.path(name));
             if resolved.starts_with(&input) || input.starts_with(&resolved) {
                 let problem = Problem::error(

@@ -12,7 +12,7 @@ use convert::FromValue;
 pub use number::Number;
 
 use crate::model::words::clip;
-use crate::model::{Kind, Problem, Stage, Value};
+use crate::model::{Answer, CallResult, Kind, Problem, Stage, Value};
 
 macro_rules! registry {
     ($($name:literal $(for $($family:literal),+)?;)*) => {
@@ -75,12 +75,26 @@ pub struct SolverStage {
 }
 
 impl Solver {
+    pub fn fixed_answer(&self, input: &Value) -> Answer {
+        self.fixed.answer(input)
+    }
+
     pub fn stage(&self, stage: Stage) -> &SolverStage {
         match stage {
             Stage::Broken => &self.broken,
             Stage::Attempt => &self.attempt,
             Stage::Fixed => &self.fixed,
         }
+    }
+}
+
+impl SolverStage {
+    /// A fault means that the input is outside the contract.
+    pub fn answer(&self, input: &Value) -> Answer {
+        Answer::from(match (self.solve)(input) {
+            Ok(value) => CallResult::Returned { repr: value.to_string(), value: Some(value) },
+            Err(fault) => CallResult::NotCalled(format!("refused its input: {fault}")),
+        })
     }
 }
 

@@ -46,9 +46,13 @@ impl Stamp {
 }
 
 /// A cache belongs to the very binary that wrote it, so none has a format to keep.
+pub fn binary() -> Option<Digest> {
+    let stamp = Stamp::from_metadata(&std::env::current_exe().and_then(fs::metadata).ok()?)?;
+    Some(Digest::key(&(env!("CARGO_PKG_VERSION"), stamp)))
+}
+
 fn checksum(body: &[u8]) -> Option<Digest> {
-    let binary = Stamp::from_metadata(&std::env::current_exe().and_then(fs::metadata).ok()?)?;
-    Some(Digest::key(&(env!("CARGO_PKG_VERSION"), binary, Digest::sha256(body))))
+    Some(Digest::key(&(binary()?, Digest::sha256(body))))
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {

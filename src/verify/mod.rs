@@ -7,13 +7,18 @@
 
 mod agreement;
 mod doubts;
+mod hidden;
+mod judge;
 pub mod python;
 mod quote;
 mod reach;
 mod real_values;
 mod soundness;
+mod variants;
 
 pub use agreement::{Account, difference, is_foretold};
+pub use judge::Judge;
+pub use variants::{Variant, variants};
 
 use std::ffi::OsStr;
 

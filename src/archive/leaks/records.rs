@@ -117,7 +117,9 @@ impl Search<'_> {
         let mut found: Vec<_> = (own.into_iter())
             .map(|(path, giveaway)| (path, Leak::Repair { giveaway, id: &case.id }))
             .collect();
-        for field in case.record.redacted(marker).texts() {
+        let mut public_part = case.record.redacted(marker);
+        public_part.drop_hidden_checks();
+        for field in public_part.texts() {
             if !field.is_of_a_stage() && found.iter().all(|(path, _)| *path != field.path) {
                 let leak = self.secrets.find(Excerpt::whole(&field.text))?;
                 found.extend(leak.map(|leak| (field.path, leak)));

@@ -1,4 +1,5 @@
-//! All that the public edition must not hold: gated repairs, those of private cases, and members' keys.
+//! All that the public edition must not hold: gated repairs, those of private cases, hidden checks
+//! and members' keys.
 //!
 //! 100,000 records are too many to read for each build. The index has a few letters of each repair,
 //! its clues, and a record is read only once one of them turns up.
@@ -13,7 +14,9 @@ use crate::edition::Gates;
 use crate::edition::copies::{Excerpt, Giveaway, Passage, Rival, Script, Scripts, plain};
 use crate::load;
 use crate::members::Confidences;
-use crate::model::{CaseId, Clue, Digest, Entry, Kind, Problem, Problems, Result, Stage, keys};
+use crate::model::{
+    CaseId, Clue, Digest, Entry, Hidden, Kind, Problem, Problems, Result, Stage, keys,
+};
 use crate::solvers::{self, Solver};
 
 pub struct Secrets<'a> {
@@ -31,6 +34,8 @@ pub enum Leak<'a> {
     Repair { giveaway: Giveaway, id: &'a CaseId },
     /// The site key, an invitation or the member list.
     Confidence,
+    /// A file or a record of them.
+    HiddenChecks,
 }
 
 struct Leads<'a> {
@@ -75,6 +80,7 @@ impl Leak<'_> {
                 format!("{place} holds a site key, a member's invitation or the member list"),
                 "take it out; if others have seen it, run `casebook members rekey` or `relink`",
             ),
+            Self::HiddenChecks => (format!("{place} holds hidden checks"), "take them out"),
         };
         Problem::error(Kind::Gating, message).remedy(remedy)
     }
@@ -93,7 +99,11 @@ impl<'a> Secrets<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.confidences.is_empty() && !self.entries.iter().any(|entry| self.is_withheld(entry))
+        let has_secret = |entry: &Arc<Entry>| {
+            self.is_withheld(entry)
+                || entry.finding.summary().is_some_and(|summary| summary.has_hidden_checks)
+        };
+        self.confidences.is_empty() && !self.entries.iter().any(has_secret)
     }
 
     pub fn without_pages_of(self, left_out: HashSet<String>) -> Self {
@@ -149,6 +159,9 @@ impl<'a> Secrets<'a> {
         for text in &plain::readings(excerpt.text) {
             if let Some(id) = self.copied_in(Excerpt { text, ..excerpt })? {
                 return Ok(Some(Leak::Repair { giveaway: Giveaway::Source, id }));
+            }
+            if memchr::memmem::find(text, Hidden::FORMAT.as_bytes()).is_some() {
+                return Ok(Some(Leak::HiddenChecks));
             }
             // A build that lacks the key can still tell it, and a link, by their form.
             let key = || keys::are_in(text).then_some(Leak::Confidence);

@@ -1,137 +1,228 @@
-//! One candidate against one variant.
+//! One mechanism's checks, ready for any number of candidates.
 //!
-//! Where it can, the candidate only answers the inputs, out of reach of the expected values, and the
-//! case's program judges each answer afterwards. Otherwise the two run together.
+//! Where it can, a candidate only answers the inputs, out of reach of the expected values, and is
+//! judged afterwards. Otherwise it runs inside the case's program.
 
-use super::report::{Change, Check};
+use serde::Serialize;
+
+use crate::model::words::clip;
 use crate::model::{
-    Answer, Call, CallResult, Feed, Fixture, Implementation, Kind, Language, Observation, Problem,
-    Result, Run, Stage, Table,
+    Answer, CallResult, Case, Digest, Fixture, Kind, Language, Observation, Problem, Result, Run,
+    Stage, Table,
 };
-use crate::solvers::Solver;
-use crate::verify;
-use crate::verify::python::{Judge, Python};
+use crate::solvers::{self, Solver};
+use crate::verify::python::{Caller, Patience};
+use crate::verify::{self, Judge, Variant};
 
-pub struct Variant {
-    pub number: usize,
-    /// Empty if they are not known.
-    pub fixtures: Table,
-    /// Its checks are the ones that judge.
-    pub failure: Implementation,
+pub struct Trial<'p> {
+    caller: Caller<'p>,
+    solver: Option<&'static Solver>,
+    parts: Vec<Part<'p>>,
+    hidden: Table,
+    /// Whether the mechanism has hidden checks that this copy of it lacks.
+    pub lacks_hidden: bool,
 }
 
-pub struct Trial<'t> {
-    pub python: &'t Python,
-    pub solver: Option<&'static Solver>,
-    pub candidate: &'t str,
+struct Part<'p> {
+    variant: Variant,
+    /// Absent if the candidate has to run inside the program.
+    judge: Option<Judge<'p>>,
 }
 
-struct Judged {
-    label: String,
-    actual: String,
-    expected: String,
-    passed: bool,
-    note: Option<String>,
+#[derive(Serialize)]
+pub struct Judged {
+    pub variant: usize,
+    /// From 1.
+    pub position: usize,
+    #[serde(rename = "check")]
+    pub label: String,
+    pub actual: String,
+    pub expected: String,
+    #[serde(skip)]
+    pub passed: bool,
+    /// Why it fails, where its values do not say.
+    pub note: Option<String>,
 }
 
-impl Trial<'_> {
-    pub fn score(&self, variant: &Variant) -> Result<Vec<Check>> {
-        let before = self.failure_passes(variant)?;
-        let check = |(at, after): (usize, Judged)| Check {
-            variant: variant.number,
-            position: at + 1,
-            check: after.label,
-            change: match (before.get(at) == Some(&true), after.passed) {
-                (false, true) => Change::Mended,
-                (true, false) => Change::Broke,
-                (false, false) => Change::StillFailing,
-                (true, true) => Change::StillPassing,
-            },
-            actual: after.actual,
-            expected: after.expected,
-            note: after.note,
+pub enum Tried {
+    Judged(Vec<Judged>),
+    /// The interpreter's words for why.
+    Uncompilable(String),
+}
+
+impl<'p> Trial<'p> {
+    pub fn new(cases: &[Case], caller: Caller<'p>) -> Result<Self> {
+        let part = |variant: Variant| {
+            let judge = Judge::new(&variant.failure, Some(caller));
+            Part { judge: judge.map(|judge| judge.in_variant(variant.number)), variant }
         };
-        Ok(self.judge(self.candidate, variant)?.into_iter().enumerate().map(check).collect())
-    }
-
-    fn failure_passes(&self, variant: &Variant) -> Result<Vec<bool>> {
-        match (variant.failure.language, self.solver) {
-            (Language::Python, _) => {
-                let judged = self.judge(&variant.failure.source, variant)?;
-                Ok(judged.iter().map(|check| check.passed).collect())
-            }
-            (Language::Rust, Some(solver)) => {
-                let run = verify::solve(solver, Stage::Broken, &variant.fixtures)?;
-                Ok(run.table.iter().map(|row| row.passed).collect())
-            }
-            (Language::Rust, None) => Err(Problem::error(
-                Kind::NoEvidence,
-                "its failure is not Python and has no solver, so there is no baseline",
-            )),
+        let parts: Vec<_> = verify::variants(cases).into_iter().map(part).collect();
+        if parts.is_empty() {
+            let message = "its fixtures are not known: the record has no `fixtures`";
+            return Err(Problem::error(Kind::NoEvidence, message));
         }
+        let saved = || cases.iter().filter_map(|case| case.hidden.as_ref());
+        let can_judge = parts.iter().any(|part| part.judge.is_some());
+        let hidden = saved()
+            .map(|hidden| hidden.checks.clone())
+            .find(|checks| can_judge && !checks.is_empty());
+        Ok(Self {
+            caller,
+            solver: cases.iter().find_map(|case| case.solver).and_then(solvers::named),
+            lacks_hidden: hidden.is_none() && saved().any(|hidden| hidden.count > 0),
+            hidden: hidden.unwrap_or_default(),
+            parts,
+        })
     }
 
-    fn judge(&self, source: &str, variant: &Variant) -> Result<Vec<Judged>> {
-        let Implementation { language, outline, .. } = &variant.failure;
-        match (language, &outline.feed, &outline.tables) {
-            (Language::Rust, ..) => self.by_equality(source, variant),
-            (Language::Python, Some(feed), Some(_)) => self.by_replay(source, variant, feed),
-            (Language::Python, ..) => {
-                let run = self.together(source, variant)?;
-                Ok(if run.table.is_empty() { no_results(&run, variant) } else { rows(&run) })
+    pub fn variants(&self) -> usize {
+        self.parts.len()
+    }
+
+    pub fn hidden_checks(&self) -> &[Fixture] {
+        &self.hidden
+    }
+
+    /// Covers all of the mechanism that decides a verdict.
+    pub fn key(&self) -> Digest {
+        let variants = self.parts.iter().map(|Part { variant, .. }| {
+            (variant.number, variant.failure.digest, Fixture::key(&variant.fixtures))
+        });
+        Digest::key(&(variants.collect::<Vec<_>>(), Fixture::key(&self.hidden)))
+    }
+
+    /// Whether `broken` passes each check, by variant and position.
+    pub fn baseline(&self) -> Result<Vec<Judged>> {
+        let mut judged = Vec::new();
+        for part in &self.parts {
+            let Variant { fixtures, failure, number } = &part.variant;
+            judged.extend(match (failure.language, self.solver) {
+                (Language::Python, _) => {
+                    match self.try_parts(
+                        &failure.source,
+                        std::slice::from_ref(part),
+                        Patience::EveryInput,
+                    )? {
+                        Tried::Judged(judged) => judged,
+                        Tried::Uncompilable(_) => Vec::new(),
+                    }
+                }
+                (Language::Rust, Some(solver)) => {
+                    rows(*number, &verify::solve(solver, Stage::Broken, fixtures)?)
+                }
+                (Language::Rust, None) => {
+                    let message =
+                        "its failure is not Python and has no solver, so there is no baseline";
+                    return Err(Problem::error(Kind::NoEvidence, message));
+                }
+            });
+        }
+        Ok(judged)
+    }
+
+    pub fn visible(&self, source: &str, patience: Patience) -> Result<Tried> {
+        let call = |part: &Part| part.judge.as_ref().map(|judge| judge.call);
+        let mut judged = Vec::new();
+        for parts in self.parts.chunk_by(|a, b| call(a).is_some() && call(a) == call(b)) {
+            match self.try_parts(source, parts, patience)? {
+                Tried::Judged(more) => judged.extend(more),
+                uncompilable @ Tried::Uncompilable(_) => return Ok(uncompilable),
+            }
+            if patience == Patience::UntilLost && judged.iter().any(|check| !check.passed) {
+                break;
             }
         }
+        Ok(Tried::Judged(judged))
     }
 
-    fn answers(&self, source: &str, call: Call, variant: &Variant) -> Result<Vec<Answer>> {
-        let inputs: Vec<_> = variant.fixtures.iter().map(|fixture| fixture.input.clone()).collect();
-        self.python.call(source, call, &inputs)
+    /// In a process of its own, so that no visible answer can carry a hidden input out.
+    pub fn hidden(&self, source: &str) -> Result<Vec<Judged>> {
+        let judge = self.parts.iter().find_map(|part| part.judge.as_ref());
+        let Some(judge) = judge.filter(|_| !self.hidden.is_empty()) else { return Ok(Vec::new()) };
+        let answers = self.caller.call(
+            source,
+            judge.call,
+            &[Fixture::inputs(&*self.hidden)],
+            Patience::UntilLost,
+        )?;
+        let rows = judge.rows(self.hidden.iter().zip(&answers))?;
+        Ok(answered(0, &self.hidden, &answers, &rows))
     }
 
-    fn by_equality(&self, source: &str, variant: &Variant) -> Result<Vec<Judged>> {
-        let answers = self.answers(source, Call::Whole, variant)?;
-        let judge = |(fixture, answer): (&Fixture, &Answer)| {
-            let row = answer.returned().map(|value| Observation::judged(fixture, value));
-            Judged::answer(fixture, answer, row.as_ref())
+    /// They are called alike, so one process does for them all.
+    fn try_parts(&self, source: &str, parts: &[Part], patience: Patience) -> Result<Tried> {
+        let tables: Vec<_> =
+            parts.iter().map(|part| Fixture::inputs(&*part.variant.fixtures)).collect();
+        let answers = match parts.first().and_then(|part| part.judge.as_ref()) {
+            Some(judge) => self.caller.call(source, judge.call, &tables, patience)?,
+            None => Vec::new(),
         };
-        Ok(variant.fixtures.iter().zip(&answers).map(judge).collect())
+        if let Some(CallResult::Uncompilable(cause)) = answers.first().map(|answer| &answer.result)
+        {
+            return Ok(Tried::Uncompilable(cause.clone()));
+        }
+        let (mut judged, mut answers) = (Vec::new(), answers.into_iter());
+        for Part { variant, judge } in parts {
+            let own: Vec<_> = answers.by_ref().take(variant.fixtures.len()).collect();
+            judged.extend(match judge {
+                Some(judge) => self.apart(source, variant, judge, &own)?,
+                None => {
+                    self.together(source, variant)?.unwrap_or_else(|run| no_results(&run, variant))
+                }
+            });
+        }
+        Ok(Tried::Judged(judged))
     }
 
-    fn by_replay(&self, source: &str, variant: &Variant, feed: &Feed) -> Result<Vec<Judged>> {
-        let Variant { number, fixtures, failure } = variant;
-        let answers = self.answers(source, feed.call, variant)?;
-        let judge = Judge { source: &failure.source, feed, variant: *number };
-        let replayed = self.python.replay(&judge, fixtures, &answers)?;
-
-        // An imported program may need the answer itself, and not a plain copy: a generator, say.
+    fn apart(
+        &self,
+        source: &str,
+        variant: &Variant,
+        judge: &Judge,
+        answers: &[Answer],
+    ) -> Result<Vec<Judged>> {
+        let rows = judge.rows(variant.fixtures.iter().zip(answers))?;
+        // A program with checks of its own may need the answer itself, and not a copy: a generator, say.
         let came_back = |answer: &Answer| {
             matches!(answer.result, CallResult::Returned { .. } | CallResult::Raised(_))
         };
-        let lacks_a_row = replayed.iter().any(Option::is_none) && answers.iter().all(came_back);
-        if lacks_a_row && failure.outline.harness.is_none() {
-            let run = self.together(source, variant)?;
-            if !run.table.is_empty() {
-                return Ok(rows(&run));
-            }
+        let lacks_a_row = rows.iter().any(Option::is_none) && answers.iter().all(came_back);
+        if lacks_a_row
+            && !judge.compares_values()
+            && let Ok(judged) = self.together(source, variant)?
+        {
+            return Ok(judged);
         }
-        let judged = fixtures.iter().zip(&answers).zip(&replayed);
-        Ok(judged
-            .map(|((fixture, answer), row)| Judged::answer(fixture, answer, row.as_ref()))
-            .collect())
+        Ok(answered(variant.number, &variant.fixtures, answers, &rows))
     }
 
-    fn together(&self, source: &str, variant: &Variant) -> Result<Run> {
+    /// Its rows, or else the run that printed none.
+    fn together(&self, source: &str, variant: &Variant) -> Result<Result<Vec<Judged>, Run>> {
         let program = &variant.failure;
         // A program whose `N` is not understood keeps its own.
         let number = program.outline.variant.map(|_| variant.number);
-        self.python.run_with_solve(&program.source, number, source)
+        let run = self.caller.run_with_solve(&program.source, number, source)?;
+        Ok(if run.table.is_empty() { Err(run) } else { Ok(rows(variant.number, &run)) })
     }
 }
 
-impl Judged {
-    /// An answer that gives no row fails.
-    fn answer(fixture: &Fixture, answer: &Answer, row: Option<&Observation>) -> Self {
-        let note = match (row, &answer.result) {
+fn answered(
+    variant: usize,
+    checks: &[Fixture],
+    answers: &[Answer],
+    rows: &[Option<Observation>],
+) -> Vec<Judged> {
+    let judged = |(position, ((check, answer), row)): (
+        usize,
+        ((&Fixture, &Answer), &Option<Observation>),
+    )| Judged {
+        variant,
+        position,
+        label: check.label.to_label(),
+        actual: answer.to_string(),
+        expected: check.expected.to_string(),
+        passed: row.as_ref().is_some_and(|row| row.passed),
+        note: match (row, &answer.result) {
             (Some(row), _) => row.explanation().map(String::from),
             (None, CallResult::Returned { value: None, .. }) => {
                 Some("The answer cannot be compared: it is no plain value.".into())
@@ -140,33 +231,31 @@ impl Judged {
                 Some("The case's own check crashes on it.".into())
             }
             (None, _) => None,
-        };
-        Self {
-            label: fixture.label.to_label(),
-            actual: answer.to_string(),
-            expected: fixture.expected.to_string(),
-            passed: row.is_some_and(|row| row.passed),
-            note,
-        }
-    }
+        },
+    };
+    (1..).zip(checks.iter().zip(answers).zip(rows)).map(judged).collect()
 }
 
-fn rows(run: &Run) -> Vec<Judged> {
-    let judged = |row: &Observation| Judged {
+fn rows(variant: usize, run: &Run) -> Vec<Judged> {
+    let judged = |(position, row): (usize, &Observation)| Judged {
+        variant,
+        position,
         label: row.label(),
         actual: row.actual.text().into(),
         expected: row.expected.text().into(),
         passed: row.passed,
         note: row.explanation().map(String::from),
     };
-    run.table.iter().map(judged).collect()
+    (1..).zip(run.table.iter()).map(judged).collect()
 }
 
 /// For a program that printed no table: each known fixture, or else one check for them all.
 fn no_results(run: &Run, variant: &Variant) -> Vec<Judged> {
     let (mishap, last_words) =
         (run.mishap().unwrap_or_default(), run.last_words().unwrap_or_default());
-    let no_result = |label, expected| Judged {
+    let no_result = |position, label, expected| Judged {
+        variant: variant.number,
+        position,
         label,
         actual: "no result".into(),
         expected,
@@ -174,8 +263,32 @@ fn no_results(run: &Run, variant: &Variant) -> Vec<Judged> {
         note: Some(format!("The case's program {mishap}. {last_words}").trim_end().into()),
     };
     if variant.fixtures.is_empty() {
-        return vec![no_result("every check".into(), "a table".into())];
+        return vec![no_result(1, "every check".into(), "a table".into())];
     }
-    let known = variant.fixtures.iter();
-    known.map(|fixture| no_result(fixture.label.to_label(), fixture.expected.to_string())).collect()
+    let known = (1..).zip(variant.fixtures.iter());
+    known
+        .map(|(at, check)| no_result(at, check.label.to_label(), check.expected.to_string()))
+        .collect()
+}
+
+impl Judged {
+    const VALUE_WIDTH: usize = 200;
+
+    pub fn place(&self) -> String {
+        format!("variant {}, fixture {} ({})", self.variant, self.position, self.label)
+    }
+
+    /// How its answer falls short.
+    pub fn shortfall(&self) -> String {
+        let [actual, expected] =
+            [&self.actual, &self.expected].map(|text| clip(text, Self::VALUE_WIDTH));
+        let note = self.note.iter().map(|note| format!(". {}", clip(note, Self::VALUE_WIDTH)));
+        format!("{actual}, expected {expected}{}", note.collect::<String>())
+    }
+
+    /// The same for a hidden check, with its input. It is for members alone.
+    pub fn hidden_shortfall(&self, check: &Fixture) -> String {
+        let input = clip(&check.input.to_string(), Self::VALUE_WIDTH);
+        format!("hidden check {}, on {input}: {}", self.position, self.shortfall())
+    }
 }

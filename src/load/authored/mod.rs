@@ -16,7 +16,6 @@ use super::front_matter::{self, Document};
 use super::python;
 use super::python::literal::{self, Dialect};
 use super::{Unread, case, fixtures};
-use crate::model::value::Expectation;
 use crate::model::{
     Case, CaseId, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value,
 };
@@ -184,26 +183,20 @@ fn read_fixtures(path: &Path, dialect: Dialect) -> Result<Vec<Table>> {
                 "a variant is a whole list of fixtures; five is usual",
             ));
         }
-        match tables.iter().flat_map(|table| table.iter()).find(|row| misplaces_an_expectation(row))
+        match tables
+            .iter()
+            .flat_map(|table| table.iter())
+            .find(|row| fixtures::misplaces_an_expectation(row))
         {
             None => Ok(tables),
             Some(fixture) => Err(refused(
                 Kind::Shape,
                 format!("the fixture {} has `approx` or `raises` out of place", fixture.label),
-                "`approx` stands within the expected value, and `raises` for the whole of it",
+                fixtures::WHERE_EXPECTATIONS_STAND,
             )),
         }
     };
     read().map_err(|problem| problem.file(path))
-}
-
-fn misplaces_an_expectation(Fixture { label, input, expected }: &Fixture) -> bool {
-    fn is_raises(value: &Value) -> bool {
-        matches!(value, Value::Expectation(asked) if matches!(**asked, Expectation::Raises { .. }))
-    }
-    label.holds(Value::is_expectation)
-        || input.holds(Value::is_expectation)
-        || (!is_raises(expected) && expected.holds(is_raises))
 }
 
 /// A mechanism's folder, whose parts are found in any letter case.

@@ -1,13 +1,17 @@
 //! Python source is parsed here, and never run.
 
+mod alone;
 mod feed;
 pub mod harness;
 pub mod literal;
 mod nesting;
 mod outline;
+mod published;
 
+pub use alone::{SolveAlone, before_checks};
 pub use feed::binds_solve;
 pub use outline::outline;
+pub use published::has_published_checks;
 
 use ruff_python_ast::{Expr, ModModule, Stmt};
 use ruff_python_parser::Parsed;
@@ -69,15 +73,19 @@ fn effect<'m>(statement: &'m Stmt, name: &str) -> Option<Effect<'m>> {
     alters.then_some(Effect::Alters)
 }
 
-/// Whether an expression such as `fixtures[0].append(…)` starts from `name`.
-fn starts_from(mut expression: &Expr, name: &str) -> bool {
+fn starts_from(expression: &Expr, name: &str) -> bool {
+    first_name(expression) == Some(name)
+}
+
+/// The name that an expression such as `fixtures[0].append(…)` starts from.
+fn first_name(mut expression: &Expr) -> Option<&str> {
     loop {
         expression = match expression {
-            Expr::Name(found) => return found.id == name,
+            Expr::Name(found) => return Some(&found.id),
             Expr::Call(call) => &call.func,
             Expr::Attribute(attribute) => &attribute.value,
             Expr::Subscript(subscript) => &subscript.value,
-            _ => return false,
+            _ => return None,
         };
     }
 }

@@ -20,7 +20,7 @@ pub enum Expectation {
 }
 
 /// Each as it was written, if it was.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tolerance {
     pub relative: Option<Value>,
     pub absolute: Option<Value>,
@@ -53,6 +53,13 @@ impl Value {
     /// Whether a returned value meets this expected one.
     pub fn is_met_by(&self, actual: &Self) -> bool {
         meets(actual, self, None)
+    }
+
+    /// Whether the two are equal, but for the last digits of their floats.
+    pub fn is_near(&self, other: &Self) -> bool {
+        let noise = Tolerance { relative: Some(Self::Float(1e-9)), ..Tolerance::default() };
+        let has_floats = self.holds(|part| matches!(part, Self::Float(_)));
+        meets(other, self, has_floats.then_some(&noise))
     }
 
     pub fn is_expectation(&self) -> bool {

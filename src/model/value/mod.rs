@@ -91,6 +91,27 @@ impl Value {
         if let Self::List(items) | Self::Tuple(items) = self { Some(items) } else { None }
     }
 
+    /// The items of a list, a tuple or a set.
+    pub fn parts(&self) -> Option<&[Value]> {
+        if let Self::Set(members) | Self::FrozenSet(members) = self {
+            Some(members)
+        } else {
+            self.items()
+        }
+    }
+
+    /// As Python's `if` takes it.
+    pub fn is_truthy(&self) -> bool {
+        match self {
+            Self::None => false,
+            Self::Bool(flag) => *flag,
+            Self::Str(text) => !text.is_empty(),
+            Self::Bytes(bytes) => !bytes.is_empty(),
+            Self::Dict(pairs) => !pairs.is_empty(),
+            _ => self.parts().map_or(self.as_float() != Some(0.0), |parts| !parts.is_empty()),
+        }
+    }
+
     pub fn pairs(&self) -> Option<&[(Value, Value)]> {
         if let Self::Dict(pairs) = self { Some(pairs) } else { None }
     }

@@ -4,6 +4,7 @@ mod bundle;
 mod cells;
 mod diff;
 mod grid;
+mod hidden;
 mod highlight;
 mod stages;
 
@@ -65,6 +66,7 @@ struct CaseView<'c> {
     corrections: Vec<CorrectionView<'c>>,
     grid: grid::Grid,
     stages: Vec<stages::StageView>,
+    hidden: Option<hidden::HiddenView>,
     repair_withheld: bool,
     /// Why the repair is withheld.
     marker_note: Option<&'c str>,
@@ -170,6 +172,7 @@ impl Renderer {
                 .collect(),
             grid: grid::grid(case),
             stages: stages::stages(case),
+            hidden: hidden::hidden(case),
             repair_withheld: case.repair_withheld,
             marker_note: listing.marker().and_then(|marker| marker.note.as_deref()),
             // In the member edition it would lead back to this very page.

@@ -2,6 +2,7 @@
 
 mod card;
 mod licence;
+mod prompt;
 mod row;
 mod splits;
 

@@ -3,9 +3,11 @@
 //! Arrow wants one type per column and strict JSON has no `NaN`, while a record has neither
 //! property. So the record travels whole as a string, beside columns that are never null.
 
+use super::prompt;
 use crate::edition::Published;
+use crate::load::python::SolveAlone;
 use crate::model::value::json;
-use crate::model::{Prose, Stage, Value};
+use crate::model::{Call, Fixture, Prose, Stage, Value};
 
 struct Column {
     name: &'static str,
@@ -15,6 +17,7 @@ struct Column {
 enum Cell {
     Prose(Prose),
     Source(Stage),
+    Solve(Stage),
     Text(fn(&Published) -> String),
     Integer(fn(&Published) -> i64),
     Flag(fn(&Published) -> bool),
@@ -30,7 +33,7 @@ const fn prose(field: Prose) -> Column {
     column(field.key(), Cell::Prose(field))
 }
 
-const COLUMNS: [Column; 23] = [
+const COLUMNS: [Column; 31] = [
     column("id", Cell::Text(|case| case.id.to_string())),
     prose(Prose::Title),
     prose(Prose::Category),
@@ -54,7 +57,26 @@ const COLUMNS: [Column; 23] = [
     column("pass_to_pass", Cell::Checks(Some(true))),
     column("record", Cell::Text(record)),
     column("no_result", Cell::Checks(None)),
+    column("broken_solve", Cell::Solve(Stage::Broken)),
+    column("attempt_solve", Cell::Solve(Stage::Attempt)),
+    column("fixed_solve", Cell::Solve(Stage::Fixed)),
+    column("call", Cell::Text(|case| prompt::call(case).map_or("", Call::name).into())),
+    column("fixtures", Cell::Text(|case| checks(case.stages.broken.fixtures.as_deref()))),
+    column("prompt", Cell::Text(prompt::prompt)),
+    column(
+        "hidden_count",
+        Cell::Integer(|case| case.hidden.as_ref().map_or(0, |hidden| hidden.count as i64)),
+    ),
+    column(
+        "hidden_checks",
+        Cell::Text(|case| checks(case.hidden.as_ref().map(|hidden| &*hidden.checks))),
+    ),
 ];
+
+fn checks(checks: Option<&[Fixture]>) -> String {
+    let rows = checks.unwrap_or_default().iter().map(Fixture::to_exact_value).collect();
+    String::from_utf8_lossy(&json::to_vec(&rows)).into()
+}
 
 fn record(case: &Published) -> String {
     let mut json = Vec::new();
@@ -69,6 +91,13 @@ impl Cell {
             Self::Source(stage) => Value::Str(
                 case.stages.get(*stage).map(|stage| stage.source().clone()).unwrap_or_default(),
             ),
+            Self::Solve(stage) => {
+                let alone = case
+                    .stages
+                    .get(*stage)
+                    .and_then(|stage| SolveAlone::new(&stage.implementation));
+                alone.map(|alone| alone.text).unwrap_or_default().into()
+            }
             Self::Text(text) => text(case).into(),
             Self::Integer(integer) => integer(case).into(),
             Self::Flag(flag) => flag(case).into(),
@@ -82,7 +111,7 @@ impl Cell {
 
     fn declared_type(&self) -> &'static str {
         match self {
-            Self::Prose(_) | Self::Source(_) | Self::Text(_) => "dtype: string",
+            Self::Prose(_) | Self::Source(_) | Self::Solve(_) | Self::Text(_) => "dtype: string",
             Self::Integer(_) => "dtype: int64",
             Self::Flag(_) => "dtype: bool",
             Self::Checks(_) => "sequence: int64",

@@ -11,14 +11,13 @@ mod interpreter;
     path = "no_sandbox.rs"
 )]
 mod sandbox;
-mod store;
 mod worker;
 
-pub use call::Judge;
+pub use call::{Caller, Difference, Patience, Reference, Replayed, Rival, Surveyed};
 pub use interpreter::CONDITIONS;
 pub use worker::Outcome;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -27,10 +26,10 @@ use super::{is_foretold, real_values};
 use crate::model::{Digest, Implementation, Kind, Limit, Problem, Result, Run};
 use crate::site::{ProgramLimits, Site};
 use crate::system::Lock;
+use crate::system::store::Store;
 use interpreter::Interpreter;
 use sandbox::Sandbox;
-use store::Store;
-use worker::{Request, Trouble, Worker};
+use worker::{Purpose, Request, Trouble, Worker};
 
 /// The seed of every run but those of `check --repeat`.
 pub const HASH_SEED: u32 = 0;
@@ -48,7 +47,7 @@ pub struct Python {
     /// Covers everything but its source that decides what a program does.
     pub key: Digest,
     idle: Mutex<Vec<Worker>>,
-    store: Mutex<Store>,
+    store: Mutex<Store<Outcome>>,
     /// Those that no recording foretold. They are not stored, since a slow machine could be the cause.
     timed_out: Mutex<HashMap<Digest, Outcome>>,
     runs: AtomicUsize,
@@ -101,7 +100,13 @@ impl Python {
         let filters = sandbox.as_ref().map(|sandbox| sandbox.settings.to_string());
         Self {
             name: format!("CPython {}", interpreter.version()).into(),
-            key: Digest::key(&(interpreter.identity(), limits, filters, worker::SCRIPTS)),
+            key: Digest::key(&(
+                interpreter.identity(),
+                limits,
+                filters,
+                worker::SCRIPTS,
+                call::SCRIPTS,
+            )),
             setup: Setup { interpreter, sandbox, limits },
             idle: Mutex::default(),
             store: Mutex::new(Store::at(site.cache().join("runs.db"))),
@@ -141,7 +146,12 @@ impl Python {
     fn run_stage(&self, implementation: &Implementation, hash_seed: u32) -> Result<Outcome> {
         let outline = &implementation.outline;
         let announced = outline.table().filter(|_| outline.harness.is_some());
-        self.execute(&implementation.source, announced.map_or(0, |table| table.len()), hash_seed)
+        let fixtures = announced.map_or(0, |table| table.len());
+        self.runs.fetch_add(1, Ordering::Relaxed);
+        self.execute(
+            &mut Request::new(&implementation.source, fixtures),
+            Purpose::Stages { hash_seed },
+        )
     }
 
     fn read(&self, outcome: &Outcome) -> Run {
@@ -159,14 +169,11 @@ impl Python {
         }
     }
 
-    /// Runs a program now. If it ends in one of the `fixtures` that it announces, it is run again
+    /// Runs a program now. If it ends in one of the fixtures that it announces, it is run again
     /// without that one, so that the others keep their results.
-    fn execute(&self, source: &str, fixtures: usize, hash_seed: u32) -> Result<Outcome> {
-        self.runs.fetch_add(1, Ordering::Relaxed);
-        let mut request = Request { source, fixtures, lost: BTreeMap::new() };
+    fn execute(&self, request: &mut Request, purpose: Purpose) -> Result<Outcome> {
         loop {
-            let outcome =
-                self.submit(&request, hash_seed).map_err(|trouble| self.explain(trouble))?;
+            let outcome = self.submit(request, purpose).map_err(|trouble| self.explain(trouble))?;
             match outcome.unfinished_fixture.filter(|at| !request.lost.contains_key(at)) {
                 Some(at) => request.lost.insert(at, outcome.limit.unwrap_or(Limit::Crash)),
                 None => return Ok(outcome),
@@ -175,16 +182,25 @@ impl Python {
     }
 
     /// After any trouble, it is tried once more on a new worker.
-    fn submit(&self, request: &Request, hash_seed: u32) -> Result<Outcome, Trouble> {
+    fn submit(&self, request: &Request, purpose: Purpose) -> Result<Outcome, Trouble> {
         let attempt = |idle: Option<Worker>| {
-            let mut worker = idle.map_or_else(|| Worker::start(&self.setup, hash_seed), Ok)?;
+            let mut worker = idle.map_or_else(|| Worker::start(&self.setup, purpose), Ok)?;
             let outcome = worker.run(request, &self.setup)?;
             self.idle.locked().push(worker);
             Ok(outcome)
         };
-        let idle = self.idle.locked().pop();
-        attempt(idle.filter(|worker| worker.hash_seed == hash_seed))
-            .or_else(|_: Trouble| attempt(None))
+        attempt(self.idle_worker(purpose)).or_else(|_: Trouble| attempt(None))
+    }
+
+    /// One for stages under another hash seed is ended, so that `check --repeat` gathers none.
+    fn idle_worker(&self, purpose: Purpose) -> Option<Worker> {
+        let is_of_its_kind =
+            |worker: &Worker| (worker.purpose == Purpose::Calls) == (purpose == Purpose::Calls);
+        let found = {
+            let mut idle = self.idle.locked();
+            idle.iter().rposition(is_of_its_kind).map(|at| idle.remove(at))
+        };
+        found.filter(|worker| worker.purpose == purpose)
     }
 
     fn explain(&self, trouble: Trouble) -> Problem {
@@ -221,7 +237,7 @@ impl Python {
         self.setup.interpreter.version()
     }
 
-    /// How many programs this process has run.
+    /// How many stages' programs this process has run.
     pub fn runs(&self) -> usize {
         self.runs.load(Ordering::Relaxed)
     }

@@ -163,7 +163,8 @@ function statusLine() {
  * @param {HTMLElement} status
  */
 async function showRepair(context, status) {
-  status.textContent = "Opening the repair…";
+  const isGated = document.querySelector("[data-member-only]");
+  status.textContent = isGated ? "Opening the repair…" : "Opening the members' part of this page…";
   try {
     const file = await openMechanism(context);
     const page = file?.(context.page ?? "");

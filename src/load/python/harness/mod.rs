@@ -9,7 +9,7 @@ use crate::model::value::repr;
 use crate::model::{Call, Value};
 
 /// Defines `plain` and `shown`.
-const PLAIN: &str = include_str!("plain.py");
+pub const PLAIN: &str = include_str!("plain.py");
 const CHECKS: &str = include_str!("checks.py");
 /// What a `fixtures` literal needs if it holds more than Python's own literals.
 pub const NAMES: &str = include_str!("names.py");
@@ -75,7 +75,7 @@ impl Harness {
 }
 
 /// A script that imports from `plain.py`, as one text that needs no such file.
-pub fn with_plain(script: &str) -> String {
+fn with_plain(script: &str) -> String {
     let lines = script.lines().filter(|line| !line.starts_with("from plain import "));
     format!("{PLAIN}\n\n{}\n", lines.collect::<Vec<_>>().join("\n"))
 }

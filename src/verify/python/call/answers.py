@@ -3,7 +3,9 @@
 The expected values stay outside this process, so a candidate can pass only by computing them.
 """
 
-import ast
+from __future__ import annotations
+
+import functools
 import inspect
 import linecache
 import sys
@@ -15,25 +17,17 @@ NAME = "candidate.py"
 OWN_OUTPUT_ENDS = "-- the candidate is loaded --"
 
 
-def bound_name(statement: Any) -> Any:
-    targets = getattr(statement, "targets", [None])
-    return getattr(statement, "name", None) or getattr(targets[0], "id", None)
+@functools.lru_cache(maxsize=1)
+def compiled(source: str) -> Any:
+    linecache.cache[NAME] = (len(source), None, source.splitlines(keepends=True), NAME)
+    return compile(source, NAME, "exec", dont_inherit=True)
 
 
 def load(source: str) -> Any:
-    """A whole case program will do: its own checks, from its fixtures on, are left out."""
-    linecache.cache[NAME] = (len(source), None, source.splitlines(keepends=True), NAME)
-    module = ast.parse(source, NAME)
-    defined = False
-    for position, statement in enumerate(module.body):
-        defined |= bound_name(statement) == "solve"
-        if defined and bound_name(statement) == "fixtures":
-            del module.body[position:]
-            break
     candidate = sys.modules["candidate"] = type(sys)("candidate")
-    candidate.__file__ = __file__
+    candidate.__file__ = sys.argv[0]
     try:
-        exec(compile(module, NAME, "exec", dont_inherit=True), candidate.__dict__)
+        exec(compiled(source), candidate.__dict__)
     except SystemExit:
         # It ran checks of its own, and what they printed is not the case's table.
         print(f"\n{OWN_OUTPUT_ENDS}")
@@ -69,27 +63,52 @@ def literal(value: Any) -> str:
         return ""
 
 
-def outcome(solve: Any, given: Any, call: str) -> dict[str, Any]:
+def attempt(solve: Any, given: Any, call: str) -> tuple[Any, BaseException | None]:
     positional, named = arguments(given, call)
     try:
-        value = solve(*positional, **named)
+        return solve(*positional, **named), None
     except MemoryError:
         raise
     except BaseException as error:
+        return None, error
+
+
+def described(value: Any, error: BaseException | None) -> dict[str, Any]:
+    if error is not None:
         kinds = [[kind.__module__, kind.__name__] for kind in type(error).__mro__]
         message = str(error).encode(errors="backslashreplace").decode()[:2000]
         return {"raised": {"kinds": kinds, "message": message, "args": literal(error.args)}}
-    text = shown(value).encode(errors="backslashreplace").decode()[:20_000]
-    return {"returned": {"literal": literal(value), "text": text}}
+    source = literal(value)
+    text = source if source and shown_quickly(value) == source else shown(value)
+    text = text.encode(errors="backslashreplace").decode()[:20_000]
+    return {"returned": {"literal": source, "text": text}}
 
 
-def answer_each(source: str, inputs: list[Any], call: str) -> None:
+def shown_quickly(value: Any) -> str:
+    """Good for telling whether a value has changed. It may hold addresses."""
+    try:
+        return repr(value)
+    except Exception:
+        return ""
+
+
+def answer_each(source: str, tables: list[list[Any]], call: str, stops_at_loss: bool) -> None:
     runner = sys.modules["case_runner"]
-    solve = load(source)
-    call = settle_call(solve, inputs, call)
-    for position, given in enumerate(inputs):
-        limit, before = runner.begin(position), shown(given)
-        result = {"lost": limit} if limit else outcome(solve, given, call)
-        changed = literal(given) if shown(given) != before else None
-        runner.report({"result": result, "changed_input": changed})
-    runner.begin(len(inputs))
+    try:
+        compiled(source)
+    except (SyntaxError, ValueError) as error:
+        runner.report({"result": {"uncompilable": str(error)}, "changed_input": None})
+        return
+    position, settled = 0, None
+    for inputs in tables:
+        solve = load(source)
+        settled = settled or settle_call(solve, sum(tables, []), call)
+        for given in inputs:
+            limit, before = runner.begin(position), shown_quickly(given)
+            result = {"lost": limit} if limit else described(*attempt(solve, given, settled))
+            changed = literal(given) if shown_quickly(given) != before else None
+            runner.report({"result": result, "changed_input": changed})
+            position += 1
+            if limit and stops_at_loss:
+                return
+    runner.begin(position)

@@ -30,7 +30,7 @@ def run_live(source: str, variant: Any, candidate: str) -> None:
 
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     hooks = types.SimpleNamespace(variant=variant, solve=solve)
-    vars(module).update({"__file__": __file__, HOOKS: hooks})
+    vars(module).update({"__file__": sys.argv[0], HOOKS: hooks})
     program = rewritten(source, None)
     if "solve" not in program.co_names:
         raise SystemExit("It has no `solve` to replace.")

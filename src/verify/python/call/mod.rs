@@ -1,21 +1,47 @@
-//! Calling any `solve` on given inputs, and having a case's own program judge the answers.
+//! Calling any `solve` on given inputs, in workers that have the scripts beside this file loaded.
+
+mod compare;
+mod replay;
+
+pub use compare::{Difference, Reference, Rival, Surveyed};
+pub use replay::Replayed;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{HASH_SEED, Python};
-use crate::load::python::{harness, literal};
+use super::worker::{Purpose, Request};
+use super::{Outcome, Python};
+use crate::load::python::{self, harness, literal};
 use crate::model::value::repr;
 use crate::model::words::last_words;
-use crate::model::{
-    Answer, Call, CallResult, Exception, Feed, Fixture, Limit, Observation, Result, Run, Value,
-};
+use crate::model::{Answer, Call, CallResult, Digest, Exception, Limit, Result, Run, Value};
+use crate::system::Lock;
 
-const ANSWERS: &str = include_str!("answers.py");
-const REPLAY: &str = include_str!("replay.py");
-const LIVE: &str = include_str!("live.py");
+/// By module name.
+pub const SCRIPTS: [(&str, &str); 6] = [
+    ("plain", harness::PLAIN),
+    ("names", harness::NAMES),
+    ("answers", include_str!("answers.py")),
+    ("replay", include_str!("replay.py")),
+    ("live", include_str!("live.py")),
+    ("compare", include_str!("compare.py")),
+];
 /// What `answers.py` prints after a candidate that ran checks of its own.
 const OWN_OUTPUT_ENDS: &str = "-- the candidate is loaded --";
+
+#[derive(Clone, Copy)]
+pub struct Caller<'p> {
+    python: &'p Python,
+    stores_outcomes: bool,
+}
+
+/// What follows a call that meets a limit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Patience {
+    EveryInput,
+    /// No more calls, each of which might cost the time limit again.
+    UntilLost,
+}
 
 #[derive(Deserialize)]
 struct Report {
@@ -30,130 +56,139 @@ enum Reported {
     Returned { literal: String, text: String },
     Raised { kinds: Vec<[String; 2]>, message: String, args: String },
     Lost(Limit),
+    Uncompilable(String),
 }
 
-/// A program that runs the fixtures of one variant, as they are written in it.
-pub struct Judge<'j> {
-    pub source: &'j str,
-    pub feed: &'j Feed,
-    pub variant: usize,
+/// A call of one of the scripts' functions.
+struct Errand<'e> {
+    module: &'static str,
+    function: &'static str,
+    arguments: &'e [Value],
+    /// How many steps it announces, each with its own limits.
+    steps: usize,
+    /// For each step, if that is less than the site allows.
+    seconds: Option<f64>,
 }
 
 impl Python {
+    pub fn caller(&self) -> Caller<'_> {
+        Caller { python: self, stores_outcomes: false }
+    }
+
+    /// For calls that every build makes.
+    pub fn storing_caller(&self) -> Caller<'_> {
+        Caller { python: self, stores_outcomes: true }
+    }
+}
+
+impl Caller<'_> {
     /// One answer per input, each from its own copy and in its own time. `source` is a bare
-    /// `solve`, or a whole case program.
-    pub fn call(&self, source: &str, call: Call, inputs: &[Value]) -> Result<Vec<Answer>> {
-        let arguments = [source.into(), inputs.to_vec().into(), call.name().into()];
-        let (reports, cause) = self.reports("answer_each", &arguments, inputs.len())?;
-        let mut answers: Vec<_> = reports.into_iter().map(answer).collect();
-        answers.resize(inputs.len(), CallResult::NotCalled(cause).into());
+    /// `solve`, or a whole case program, and is loaded afresh for each table of inputs.
+    pub fn call(
+        &self,
+        source: &str,
+        call: Call,
+        tables: &[Vec<Value>],
+        patience: Patience,
+    ) -> Result<Vec<Answer>> {
+        let count = tables.iter().map(Vec::len).sum();
+        let arguments = [
+            python::before_checks(source).into(),
+            tables.to_vec().into(),
+            call.name().into(),
+            (patience == Patience::UntilLost).into(),
+        ];
+        let (reports, cause) =
+            self.reports(&Errand::new("answers", "answer_each", &arguments, count))?;
+        let mut answers: Vec<_> = reports.into_iter().map(Report::into_answer).collect();
+        answers.resize(count, CallResult::NotCalled(cause).into());
         Ok(answers)
     }
 
-    /// The row that the judge prints for each answer. It has none for one that it crashes on.
-    pub fn replay(
-        &self,
-        judge: &Judge,
-        fixtures: &[Fixture],
-        answers: &[Answer],
-    ) -> Result<Vec<Option<Observation>>> {
-        let answers = answers.iter().map(|answer| to_replay(answer, judge.feed.call)).collect();
-        let arguments =
-            [judge.source.into(), (*judge.feed.name).into(), judge.variant.into(), answers];
-        let (mut printed, _): (Vec<String>, _) =
-            self.reports("replay_each", &arguments, fixtures.len())?;
-        printed.resize(fixtures.len(), String::new());
-        let row = |(fixture, printed): (&Fixture, String)| {
-            let table = Run::from_stdout(&printed)?.table;
-            let own = table.iter().find(|row| fixture.label.could_print_as(&row.check));
-            own.or(table.first().filter(|_| table.len() == 1)).cloned()
-        };
-        Ok(fixtures.iter().zip(printed).map(row).collect())
+    /// Whether Python's `re.search` finds the pattern in the text.
+    pub fn finds(&self, pattern: &str, text: &str) -> Result<bool> {
+        if !pattern.contains(|c| r"\.^$*+?{}[]|()".contains(c)) {
+            return Ok(text.contains(pattern));
+        }
+        let search = "import re\ndef solve(pattern, text): return bool(re.search(pattern, text))";
+        let input = Value::from(vec![pattern, text]);
+        let answers = self.call(search, Call::Spread, &[vec![input]], Patience::UntilLost)?;
+        Ok(answers.iter().any(|answer| answer.returned().and_then(Value::as_bool) == Some(true)))
     }
 
     /// Runs a case's program, as this variant, with the `solve` of `source` in place of its own.
     pub fn run_with_solve(&self, case: &str, variant: Option<usize>, source: &str) -> Result<Run> {
-        let arguments = [case.into(), variant.into(), source.into()];
-        let mut outcome = self.execute(&program("run_live", &arguments), 0, HASH_SEED)?;
+        let arguments = [case.into(), variant.into(), python::before_checks(source).into()];
+        let mut outcome = self.run(&Errand::new("live", "run_live", &arguments, 0))?;
         if let Some(end) = outcome.stdout.find(OWN_OUTPUT_ENDS) {
             outcome.stdout.drain(..end);
         }
-        Ok(self.read(&outcome))
+        Ok(self.python.read(&outcome))
     }
 
-    /// What one of the scripts' functions reports for each of `count` fixtures, and why it would report no more.
-    fn reports<T: DeserializeOwned>(
-        &self,
-        function: &str,
-        arguments: &[Value],
-        count: usize,
-    ) -> Result<(Vec<T>, String)> {
-        let outcome = self.execute(&program(function, arguments), count, HASH_SEED)?;
+    /// What an errand reports for each of its steps, and why it would report no more.
+    fn reports<T: DeserializeOwned>(&self, errand: &Errand) -> Result<(Vec<T>, String)> {
+        let outcome = self.run(errand)?;
         let reports = outcome.reports.lines().map_while(|line| serde_json::from_str(line).ok());
-        let cause = match (outcome.limit, last_words(&outcome.stderr)) {
-            (Some(limit), _) => limit.mishap().into(),
-            (None, Some(last_words)) => format!("crashed: {last_words}"),
-            (None, None) => "gave no answer".into(),
+        let cause = match (outcome.limit, outcome.exit_code, last_words(&outcome.stderr)) {
+            (Some(limit), ..) => limit.mishap().into(),
+            (None, Some(1..), Some(last_words)) => format!("crashed: {last_words}"),
+            (None, ..) => "gave no answer".into(),
         };
-        Ok((reports.take(count).collect(), cause))
+        Ok((reports.take(errand.steps).collect(), cause))
+    }
+
+    fn run(&self, errand: &Errand) -> Result<Outcome> {
+        let Errand { module, function, arguments, steps, seconds } = *errand;
+        let source = format!(
+            "from names import _Decimal, _Fraction, _approx, _datetime, _raises\n\
+            from {module} import {function}\n{function}{}\n",
+            repr::source(&Value::Tuple(arguments.into()))
+        );
+        let key = self.stores_outcomes.then(|| Digest::key(&(self.python.key, &source)));
+        if let Some(outcome) = key.and_then(|key| self.python.store.locked().get(key)) {
+            return Ok(outcome);
+        }
+        let mut request = Request { seconds, ..Request::new(&source, steps) };
+        let outcome = self.python.execute(&mut request, Purpose::Calls)?;
+        if let Some(key) = key {
+            self.python.store.locked().put(key, &outcome);
+        }
+        Ok(outcome)
     }
 }
 
-/// The three scripts as one text, ending in a call of one of their functions.
-fn program(function: &str, arguments: &[Value]) -> String {
-    let is_own_import = |line: &&str| {
-        ["from answers import ", "from replay import "].iter().any(|own| line.starts_with(own))
-    };
-    let lines = [ANSWERS, REPLAY, LIVE].into_iter().flat_map(str::lines);
-    let scripts: Vec<_> = lines.filter(|line| !is_own_import(line)).collect();
-    let arguments = repr::source(&Value::Tuple(arguments.into()));
-    format!(
-        "{}\n{}\n{function}{arguments}\n",
-        harness::with_plain(&scripts.join("\n")),
-        harness::NAMES
-    )
+impl<'e> Errand<'e> {
+    fn new(
+        module: &'static str,
+        function: &'static str,
+        arguments: &'e [Value],
+        steps: usize,
+    ) -> Self {
+        Self { module, function, arguments, steps, seconds: None }
+    }
 }
 
-fn answer(report: Report) -> Answer {
-    // A candidate that reported an expectation of its own would have it accept anything.
-    let data =
-        |text: &str| literal::parse(text).filter(|value| !value.holds(Value::is_expectation));
-    let result = match report.result {
-        Reported::Returned { literal, text } => {
-            CallResult::Returned { value: data(&literal), repr: text }
-        }
-        Reported::Raised { kinds, message, args } => CallResult::Raised(Exception {
-            arguments: data(&args)
-                .unwrap_or_else(|| Value::Tuple([message.as_str().into()].into())),
-            classes: kinds,
-            message,
-        }),
-        Reported::Lost(limit) => CallResult::Lost(limit),
-    };
-    // An input that is no longer plain data has changed all the same.
-    let changed_input = report.changed_input.map(|text| data(&text).unwrap_or_default());
-    Answer { result, changed_input }
-}
-
-/// None if there is nothing for `solve` to repeat.
-fn to_replay(answer: &Answer, call: Call) -> Value {
-    let mut fields = match &answer.result {
-        CallResult::Returned { value: Some(value), .. } => vec![("returned", value.clone())],
-        CallResult::Raised(Exception { classes, arguments, message }) => {
-            let kinds = classes.iter().map(|class| Value::from(class.to_vec())).collect();
-            vec![
-                ("kinds", kinds),
-                ("args", arguments.clone()),
-                ("message", message.as_str().into()),
-            ]
-        }
-        CallResult::Returned { value: None, .. }
-        | CallResult::Lost(_)
-        | CallResult::NotCalled(_) => {
-            return Value::None;
-        }
-    };
-    fields.push(("call", call.name().into()));
-    fields.extend(answer.changed_input.clone().map(|input| ("changed_input", input)));
-    Value::dict(fields)
+impl Report {
+    fn into_answer(self) -> Answer {
+        // A candidate that reported an expectation of its own would have it accept anything.
+        let data =
+            |text: &str| literal::parse(text).filter(|value| !value.holds(Value::is_expectation));
+        let result = match self.result {
+            Reported::Returned { literal, text } => {
+                CallResult::Returned { value: data(&literal), repr: text }
+            }
+            Reported::Raised { kinds, message, args } => CallResult::Raised(Exception {
+                arguments: data(&args)
+                    .unwrap_or_else(|| Value::Tuple([message.as_str().into()].into())),
+                classes: kinds,
+                message,
+            }),
+            Reported::Lost(limit) => CallResult::Lost(limit),
+            Reported::Uncompilable(cause) => CallResult::Uncompilable(cause),
+        };
+        // An input that is no longer plain data has changed all the same.
+        let changed_input = self.changed_input.map(|text| data(&text).unwrap_or_default());
+        Answer { result, changed_input }
+    }
 }

@@ -11,9 +11,12 @@ import io
 import sys
 from typing import Any
 
-from answers import bound_name
-
 HOOKS = "__casebook__"
+
+
+def bound_name(statement: Any) -> Any:
+    targets = getattr(statement, "targets", [None])
+    return getattr(statement, "name", None) or getattr(targets[0], "id", None)
 
 
 class Hooks:
@@ -21,12 +24,11 @@ class Hooks:
 
     def __init__(self, variant: int) -> None:
         self.variant = variant
-        self.position = 0
         self.answer: dict[str, Any] = {}
         self.names: dict[str, Any] = {}
 
     def tables(self, literal: Any) -> Any:
-        return [[literal[self.variant - 1][self.position]]] * len(literal)
+        return [[self.answer["fixture"]]] * len(literal)
 
     def solve(self, *positional: Any, **named: Any) -> Any:
         if "changed_input" in self.answer:
@@ -97,10 +99,10 @@ def replay_each(source: str, literal_name: str, variant: int, answers: list[Any]
     for position, answer in enumerate(answers):
         printed = io.BytesIO()
         out = io.TextIOWrapper(printed, "utf-8", "backslashreplace", write_through=True)
-        if not runner.begin(position) and answer is not None:
+        if not runner.begin(position):
             module = sys.modules["__main__"] = type(sys)("__main__")
-            hooks.position, hooks.answer, hooks.names = position, answer, vars(module)
-            hooks.names.update({"__file__": __file__, HOOKS: hooks})
+            hooks.answer, hooks.names = answer, vars(module)
+            hooks.names.update({"__file__": sys.argv[0], HOOKS: hooks})
             with (
                 contextlib.redirect_stdout(out),
                 contextlib.redirect_stderr(io.StringIO()),

@@ -25,7 +25,8 @@ class Clock:
     """Counts a program's time on a core and its time asleep, but not its wait for a core or a
     disk. Without /proc there is only the wall clock."""
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, seconds: float | None) -> None:
+        self.seconds = min(seconds or SETTINGS["seconds"], SETTINGS["seconds"])
         self.tasks = f"/proc/{pid}/task"
         self.process = f"/proc/{pid}/stat"
         self.last_look = time.monotonic()
@@ -51,7 +52,7 @@ class Clock:
         self.started_at = self.used
 
     def is_up(self) -> bool:
-        return bool(self.used - self.started_at > SETTINGS["seconds"])
+        return bool(self.used - self.started_at > self.seconds)
 
 
 def status(path: str) -> list[bytes]:

@@ -62,8 +62,9 @@ class Runner:
     def report(self, value: Any) -> None:
         """Tells Casebook something, apart from the program's own streams."""
         self.has_reported = True
-        with open(REPORTS_DESCRIPTOR, "ab", closefd=False) as file:
-            file.write(json.dumps(value).encode() + b"\n")
+        line = json.dumps(value).encode() + b"\n"
+        while line:
+            line = line[os.write(REPORTS_DESCRIPTOR, line) :]
 
 
 def take_over_streams() -> bytes:

@@ -10,8 +10,8 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Setup;
 use super::interpreter::LOADER_VARIABLES;
+use super::{HASH_SEED, Setup, call};
 use crate::model::Limit;
 use crate::system::files::{self, MB};
 
@@ -36,6 +36,40 @@ pub struct Request<'r> {
     pub fixtures: usize,
     /// Those that it is to pass over, by position.
     pub lost: BTreeMap<usize, Limit>,
+    /// A time limit that is shorter than the site's.
+    pub seconds: Option<f64>,
+}
+
+impl<'r> Request<'r> {
+    pub fn new(source: &'r str, fixtures: usize) -> Self {
+        Self { source, fixtures, lost: BTreeMap::new(), seconds: None }
+    }
+}
+
+/// What a worker is started for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Stages {
+        hash_seed: u32,
+    },
+    /// It has Casebook's scripts for calling `solve` loaded, which a stage must not find.
+    Calls,
+}
+
+impl Purpose {
+    fn hash_seed(self) -> u32 {
+        match self {
+            Self::Stages { hash_seed } => hash_seed,
+            Self::Calls => HASH_SEED,
+        }
+    }
+
+    fn scripts(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Stages { .. } => &[],
+            Self::Calls => &call::SCRIPTS,
+        }
+    }
 }
 
 /// What running a program gave.
@@ -93,11 +127,11 @@ pub struct Worker {
     stdout: File,
     stderr: File,
     reports: File,
-    pub hash_seed: u32,
+    pub purpose: Purpose,
 }
 
 impl Worker {
-    pub fn start(setup: &Setup, hash_seed: u32) -> io::Result<Self> {
+    pub fn start(setup: &Setup, purpose: Purpose) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -108,14 +142,17 @@ impl Worker {
         for (name, script) in SCRIPTS {
             fs::write(folder.join(name), script)?;
         }
+        for (module, script) in purpose.scripts() {
+            fs::write(folder.join(format!("{module}.py")), script)?;
+        }
         let create = |name| private_file(&folder.join(name));
         let (source, reports) = (create("program.py")?, create("reports")?);
         let (stdout, stderr) = (create("stdout")?, create("stderr")?);
 
-        let mut process = command(setup, &folder, hash_seed)?.spawn()?;
+        let mut process = command(setup, &folder, purpose)?.spawn()?;
         let replies = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let _ = home.keep();
-        Ok(Self { process, replies, folder, source, stdout, stderr, reports, hash_seed })
+        Ok(Self { process, replies, folder, source, stdout, stderr, reports, purpose })
     }
 
     pub fn run(&mut self, request: &Request, setup: &Setup) -> Result<Outcome, Trouble> {
@@ -174,7 +211,7 @@ fn private_file(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-fn command(setup: &Setup, folder: &Path, hash_seed: u32) -> io::Result<Command> {
+fn command(setup: &Setup, folder: &Path, purpose: Purpose) -> io::Result<Command> {
     let bytes = |megabytes: std::num::NonZeroU32| u64::from(megabytes.get()) * MB;
     let (output, scratch) = (bytes(setup.limits.output_mb), bytes(setup.limits.scratch_mb));
     let settings = json!({
@@ -185,12 +222,13 @@ fn command(setup: &Setup, folder: &Path, hash_seed: u32) -> io::Result<Command> 
         // More than either limit, so that passing one shows.
         "file_bytes": output.max(scratch) + 2 * PADDING + 1,
         "loader_variables": LOADER_VARIABLES,
+        "scripts": purpose.scripts().iter().map(|(module, _)| module).collect::<Vec<_>>(),
         "sandbox": setup.sandbox.as_ref().map(|sandbox| &sandbox.settings),
     });
     let scratch = folder.join("scratch");
     let mut command = setup.interpreter.command();
     command.arg(folder.join("worker.py")).arg(settings.to_string()).current_dir(folder);
-    command.env("PYTHONHASHSEED", hash_seed.to_string());
+    command.env("PYTHONHASHSEED", purpose.hash_seed().to_string());
     command.env("HOME", &scratch).env("TMPDIR", &scratch);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(match &setup.sandbox {
         Some(sandbox) => sandbox.ruleset(&setup.interpreter, folder)?,

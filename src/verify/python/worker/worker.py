@@ -42,13 +42,15 @@ class Fault(Exception):
     """The machine's trouble, which says nothing about the program."""
 
 
-def supervise(pid: int, wait: Callable[[], int | None], progress: Progress, count: int) -> Reply:
+def supervise(
+    pid: int, wait: Callable[[], int | None], progress: Progress, request: Request
+) -> Reply:
     """`wait` gives the child's exit code, or None after a tick. The caller kills a child that has
-    none. Each of the `count` fixtures has its own time, as does what follows them."""
-    clock, timed_fixture = Clock(pid), Progress.NO_FIXTURE
+    none. Each of the request's fixtures has its own time, as does what follows them."""
+    clock, timed_fixture = Clock(pid, request["seconds"]), Progress.NO_FIXTURE
     while (code := wait()) is None:
         clock.look()
-        if timed_fixture < progress.fixture() <= count:
+        if timed_fixture < progress.fixture() <= request["fixtures"]:
             timed_fixture = progress.fixture()
             clock.restart()
         if limit := overrun(pid) or ("time" if clock.is_up() else None):
@@ -118,7 +120,7 @@ class Forker:
         if pid == 0:
             self.child(request)
         try:
-            reply = supervise(pid, lambda: self.wait(pid), self.progress, request["fixtures"])
+            reply = supervise(pid, lambda: self.wait(pid), self.progress, request)
         finally:
             self.end(pid)
         try:
@@ -164,7 +166,7 @@ class Spawner:
         command = [sys.executable, "-S", "-s", "-B", __file__, sys.argv[1], json.dumps(request)]
         with subprocess.Popen(command) as child:
             try:
-                return supervise(child.pid, wait, self.progress, request["fixtures"])
+                return supervise(child.pid, wait, self.progress, request)
             finally:
                 child.kill()
 
@@ -207,6 +209,8 @@ def serve() -> None:
 
 
 def main() -> None:
+    for name in SETTINGS["scripts"]:
+        importlib.import_module(name)
     del sys.path[0]
     site.setquit()
     # The mode that `tempfile` gives, so that all of a program's files have one.

@@ -1,16 +1,18 @@
-//! Outcomes of earlier runs, in SQLite, so that several Casebook processes can share them.
+//! Results of earlier work, in SQLite, so that several Casebook processes can share them.
 //!
 //! The store is never needed and never trusted: each value carries a checksum over its key, and a
 //! database that fails is replaced.
 
+use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::Outcome;
+use super::files;
 use crate::model::Digest;
-use crate::system::files;
 
 const SCHEMA: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS runs (key BLOB PRIMARY KEY, checksum BLOB, outcome BLOB);";
@@ -24,18 +26,19 @@ enum Place {
     Nowhere,
 }
 
-pub struct Store {
+pub struct Store<V> {
     path: PathBuf,
     connection: Option<Connection>,
     place: Place,
+    values: PhantomData<V>,
 }
 
-impl Store {
+impl<V: Serialize + DeserializeOwned> Store<V> {
     pub fn at(path: PathBuf) -> Self {
-        Self { path, connection: None, place: Place::AsFound }
+        Self { path, connection: None, place: Place::AsFound, values: PhantomData }
     }
 
-    pub fn get(&mut self, key: Digest) -> Option<Outcome> {
+    pub fn get(&mut self, key: Digest) -> Option<V> {
         let (checksum, bytes): ([u8; 32], Vec<u8>) = self.attempt(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT checksum, outcome FROM runs WHERE key = ?")?;
@@ -44,8 +47,8 @@ impl Store {
         (checksum == checksum_of(key, &bytes)).then(|| postcard::from_bytes(&bytes).ok())?
     }
 
-    pub fn put(&mut self, key: Digest, outcome: &Outcome) {
-        let Ok(bytes) = postcard::to_stdvec(outcome) else { return };
+    pub fn put(&mut self, key: Digest, value: &V) {
+        let Ok(bytes) = postcard::to_stdvec(value) else { return };
         self.attempt(|connection| {
             connection.prepare_cached("REPLACE INTO runs VALUES (?, ?, ?)")?.execute((
                 key.0,

@@ -1,0 +1,299 @@
+//! Running the repair and its rivals, and judging them as the mechanism's own checks would.
+
+use std::sync::Arc;
+
+use super::subject::{Runner, Subject};
+use crate::model::value::{Expectation, Tolerance};
+use crate::model::{Answer, Fixture, Result, Stage, Value};
+use crate::verify::python::{Difference, Patience, Reference, Rival, Surveyed};
+
+/// Lines that the repair may run for a fixture, and at least for any other input.
+const FIXTURE_STEPS: usize = 1_000_000;
+const LEAST_STEPS: usize = 3000;
+/// How much more work than any fixture a new input may be.
+const HEAVIER: usize = 4;
+/// Correct programs differ in the last digits of a float.
+const FLOAT_NOISE: f64 = 1e-9;
+
+/// A `solve` that may differ from the repair.
+#[derive(Clone, Copy)]
+pub enum Contender<'c> {
+    Stage(Stage),
+    Mutant(&'c str),
+}
+
+pub struct Entrant<'e> {
+    pub contender: Contender<'e>,
+    /// Positions of the inputs to try it on, best first.
+    pub inputs: Vec<usize>,
+}
+
+/// An input that a contender fails.
+#[derive(Clone)]
+pub struct Miss {
+    pub check: Fixture,
+    pub answer: Answer,
+    pub repairs_answer: Answer,
+}
+
+pub struct Arena<'a> {
+    pub subject: &'a Subject<'a>,
+    steps: usize,
+    /// For floats. Absent if the bug is in their last digits.
+    tolerance: Option<Tolerance>,
+}
+
+impl<'a> Arena<'a> {
+    pub fn new(subject: &'a Subject<'a>) -> Self {
+        let noise = Some(Value::Float(FLOAT_NOISE));
+        let noise = Tolerance { relative: noise.clone(), absolute: noise, nan_ok: false };
+        let own = subject.fixtures.iter().find_map(|fixture| tolerance_in(&fixture.expected));
+        Self { subject, steps: FIXTURE_STEPS, tolerance: Some(own.unwrap_or(noise)) }
+    }
+
+    pub fn keep_within(&mut self, fixtures: &[Surveyed]) {
+        let heaviest = fixtures.iter().map(|surveyed| surveyed.steps).max().unwrap_or(0);
+        self.steps = (heaviest * HEAVIER).max(LEAST_STEPS);
+    }
+
+    /// A tolerance must not excuse what the fixtures count as a failure.
+    pub fn keep_failing<'m>(&mut self, mut misses: impl Iterator<Item = &'m Miss>) {
+        let is_excused = |miss: &Miss| {
+            let answers = miss.repairs_answer.returned().zip(miss.answer.returned());
+            answers.is_some_and(|(right, wrong)| {
+                !right.equals(wrong) && self.loosened(right).is_met_by(wrong)
+            })
+        };
+        if misses.any(is_excused) {
+            self.tolerance = None;
+        }
+    }
+
+    fn source(&self, contender: Contender<'a>) -> &'a str {
+        match contender {
+            Contender::Stage(Stage::Broken) => &self.subject.broken.text,
+            Contender::Stage(Stage::Attempt) => &self.subject.attempt.text,
+            Contender::Stage(Stage::Fixed) => &self.subject.repair.text,
+            Contender::Mutant(source) => source,
+        }
+    }
+
+    fn reference(&self) -> Reference<'a> {
+        Reference {
+            source: &self.subject.repair.text,
+            call: self.subject.judge.call,
+            steps: self.steps,
+        }
+    }
+
+    pub fn survey(&self, inputs: &[Value]) -> Result<Vec<Surveyed>> {
+        match self.subject.runner {
+            _ if inputs.is_empty() => Ok(Vec::new()),
+            Runner::Python(caller) => caller.survey(self.reference(), inputs),
+            Runner::Solver(solver) => Ok(inputs
+                .iter()
+                .map(|input| Surveyed::unwatched(solver.fixed_answer(input)))
+                .collect()),
+        }
+    }
+
+    /// As a build or `score` calls it: in a process of its own, with the site's limits.
+    pub fn call(&self, contender: Contender<'a>, inputs: Vec<Value>) -> Result<Vec<Answer>> {
+        match (self.subject.runner, contender) {
+            (Runner::Python(caller), _) => caller.call(
+                self.source(contender),
+                self.subject.judge.call,
+                &[inputs],
+                Patience::UntilLost,
+            ),
+            (Runner::Solver(solver), Contender::Stage(stage)) => {
+                Ok(inputs.iter().map(|input| solver.stage(stage).answer(input)).collect())
+            }
+            (Runner::Solver(_), Contender::Mutant(_)) => Ok(Vec::new()),
+        }
+    }
+
+    /// The check that each of the repair's answers makes. One that is no plain value makes none.
+    pub fn checks(&self, answered: &[(&Value, &Answer)]) -> Result<Vec<Option<Fixture>>> {
+        let check = |input: &Value, expected| Fixture {
+            label: "audit".into(),
+            input: input.clone(),
+            expected,
+        };
+        let judge = &self.subject.judge;
+        let mut checks: Vec<_> = answered
+            .iter()
+            .map(|(input, answer)| Some(check(input, answer.returned()?.clone())))
+            .collect();
+        let returned = || {
+            answered.iter().map(|(_, answer)| *answer).filter(|answer| answer.returned().is_some())
+        };
+        let rows = judge.rows(checks.iter().flatten().zip(returned()))?;
+        for (slot, row) in checks.iter_mut().filter(|slot| slot.is_some()).zip(rows) {
+            *slot = slot.take().zip(row).and_then(|(check, row)| match row.passed {
+                true if !judge.compares_values() && self.subject.has_tolerance => Some(check),
+                true => Some(Fixture { expected: self.loosened(&check.expected), ..check }),
+                // The program makes something of an answer before it compares it.
+                false => (!judge.compares_values())
+                    .then_some(Fixture { expected: row.actual.json, ..check }),
+            });
+        }
+        Ok(checks)
+    }
+
+    fn loosened(&self, expected: &Value) -> Value {
+        match &self.tolerance {
+            Some(tolerance) if expected.holds(|part| matches!(part, Value::Float(_))) => {
+                let approx =
+                    Expectation::Approx { value: expected.clone(), tolerance: tolerance.clone() };
+                Value::Expectation(Arc::new(approx))
+            }
+            _ => expected.clone(),
+        }
+    }
+
+    /// Some of the fixtures that each contender fails. Nothing for one that cannot get through them.
+    pub fn misses_among(
+        &self,
+        contenders: &[Contender<'a>],
+        checks: &[Fixture],
+        enough: usize,
+    ) -> Result<Vec<Option<Vec<Miss>>>> {
+        let entrant = |contender: &Contender<'a>| Entrant {
+            contender: *contender,
+            inputs: (0..checks.len()).collect(),
+        };
+        let entrants: Vec<_> = contenders.iter().map(entrant).collect();
+        let own = |found: &[&Difference]| {
+            Ok(found.iter().map(|found| checks.get(found.at).cloned()).collect())
+        };
+        self.judged(&entrants, &Fixture::inputs(checks), enough, &own)
+    }
+
+    /// The same for new inputs, where the repair's answer is the right one.
+    pub fn misses(
+        &self,
+        entrants: &[Entrant<'a>],
+        inputs: &[Value],
+        enough: usize,
+    ) -> Result<Vec<Vec<Miss>>> {
+        let made = |found: &[&Difference]| {
+            self.checks(
+                &found
+                    .iter()
+                    .map(|found| (&inputs[found.at], &found.reference))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        Ok(self
+            .judged(entrants, inputs, enough, &made)?
+            .into_iter()
+            .map(Option::unwrap_or_default)
+            .collect())
+    }
+
+    /// A difference may be one that the checks allow, so an entrant with only such is tried on.
+    fn judged(
+        &self,
+        entrants: &[Entrant<'a>],
+        inputs: &[Value],
+        enough: usize,
+        checks_for: &dyn Fn(&[&Difference]) -> Result<Vec<Option<Fixture>>>,
+    ) -> Result<Vec<Option<Vec<Miss>>>> {
+        let differences = self.differences(entrants, inputs, enough)?;
+        let all: Vec<_> = differences.iter().flatten().flatten().collect();
+        let checks = checks_for(&all)?;
+        let checked = || {
+            checks
+                .iter()
+                .zip(&all)
+                .filter_map(|(check, found)| Some((check.as_ref()?, &found.rival)))
+        };
+        let mut passes = self.subject.judge.passes(checked())?.into_iter();
+        let mut failed =
+            checks.iter().map(|check| check.as_ref().filter(|_| passes.next() == Some(false)));
+        let mut miss = |found: &Difference| {
+            let check = failed.next()??.clone();
+            Some(Miss {
+                check,
+                answer: found.rival.clone(),
+                repairs_answer: found.reference.clone(),
+            })
+        };
+        let mut misses: Vec<Option<Vec<_>>> = differences
+            .iter()
+            .map(|own| Some(own.as_ref()?.iter().filter_map(&mut miss).collect()))
+            .collect();
+
+        let is_cut_short = |at: &usize| {
+            differences[*at].as_ref().is_some_and(|own| own.len() >= enough)
+                && misses[*at].as_ref().is_some_and(Vec::is_empty)
+        };
+        let cut_short: Vec<_> = (0..entrants.len()).filter(is_cut_short).collect();
+        if !cut_short.is_empty() && enough < inputs.len() {
+            let again = |at: &usize| Entrant {
+                contender: entrants[*at].contender,
+                inputs: entrants[*at].inputs.clone(),
+            };
+            let found = self.judged(
+                &cut_short.iter().map(again).collect::<Vec<_>>(),
+                inputs,
+                inputs.len(),
+                checks_for,
+            )?;
+            cut_short.into_iter().zip(found).for_each(|(at, found)| misses[at] = found);
+        }
+        Ok(misses)
+    }
+
+    fn differences(
+        &self,
+        entrants: &[Entrant<'a>],
+        inputs: &[Value],
+        enough: usize,
+    ) -> Result<Vec<Option<Vec<Difference>>>> {
+        let solver = match self.subject.runner {
+            _ if entrants.is_empty() || inputs.is_empty() => {
+                return Ok(entrants.iter().map(|_| Some(Vec::new())).collect());
+            }
+            Runner::Python(caller) => {
+                let rival = |entrant: &Entrant<'a>| Rival {
+                    source: self.source(entrant.contender),
+                    inputs: entrant.inputs.clone(),
+                };
+                return caller.contest(
+                    self.reference(),
+                    &entrants.iter().map(rival).collect::<Vec<_>>(),
+                    inputs,
+                    enough,
+                );
+            }
+            Runner::Solver(solver) => solver,
+        };
+        let own = |entrant: &Entrant| {
+            let Contender::Stage(stage) = entrant.contender else { return None };
+            let difference = |&at: &usize| {
+                let (reference, rival) =
+                    (solver.fixed_answer(&inputs[at]), solver.stage(stage).answer(&inputs[at]));
+                (!rival.returned()?.same(reference.returned()?)).then_some(Difference {
+                    at,
+                    reference,
+                    rival,
+                })
+            };
+            Some(entrant.inputs.iter().filter_map(difference).take(enough).collect())
+        };
+        Ok(entrants.iter().map(own).collect())
+    }
+}
+
+fn tolerance_in(expected: &Value) -> Option<Tolerance> {
+    match expected {
+        Value::Expectation(asked) => match &**asked {
+            Expectation::Approx { tolerance, .. } => Some(tolerance.clone()),
+            Expectation::Raises { .. } => None,
+        },
+        Value::Dict(pairs) => pairs.iter().find_map(|(_, value)| tolerance_in(value)),
+        _ => expected.items()?.iter().find_map(tolerance_in),
+    }
+}

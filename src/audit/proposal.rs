@@ -1,0 +1,122 @@
+//! The hidden checks to save: one or two for each survivor and failing stage, and a varied rest.
+
+use std::collections::HashSet;
+
+use super::arena::{Arena, Contender, Miss};
+use super::choose;
+use super::contract::{Contract, Probe};
+use super::findings::{Proposal, ProposedCheck};
+use crate::load::hidden::text;
+use crate::model::{Fixture, Result, Stage, Value};
+use crate::verify::python::Surveyed;
+
+/// How many a mechanism gets, unless its survivors need more.
+const CHECKS: usize = 40;
+const VARIED_AT_LEAST: usize = 16;
+
+pub struct Proposer<'p> {
+    arena: &'p Arena<'p>,
+    /// Inputs that are public, or a check's already.
+    taken: HashSet<String>,
+    kept: Vec<Fixture>,
+    added: Vec<Fixture>,
+    proposal: Proposal,
+}
+
+impl<'p> Proposer<'p> {
+    /// `public` are the inputs that a page or a report shows, besides the fixtures'.
+    pub fn new(arena: &'p Arena<'p>, public: Option<&Value>) -> Result<Self> {
+        let subject = arena.subject;
+        let shown = subject.fixtures.iter().map(|fixture| &fixture.input).chain(public);
+        let mut proposer = Self {
+            arena,
+            taken: shown.map(Value::to_string).collect(),
+            kept: Vec::new(),
+            added: Vec::new(),
+            proposal: Proposal::default(),
+        };
+        if subject.hidden.is_empty() {
+            return Ok(proposer);
+        }
+        let saved = Fixture::inputs(&*subject.hidden);
+        let are_valid = subject.valid.as_ref().map(|valid| valid.verdicts(&saved)).transpose()?;
+        let passes = proposer.repair_passes(&subject.hidden)?;
+        for (at, (check, is_passed)) in subject.hidden.iter().zip(passes).enumerate() {
+            let is_valid = are_valid.as_ref().is_none_or(|verdicts| verdicts[at]);
+            match (is_valid && proposer.taken.insert(check.input.to_string()), is_passed) {
+                (false, _) => proposer.proposal.dropped.push(at),
+                (true, false) => proposer.proposal.contradicted.push(at),
+                (true, true) => proposer.kept.push(check.clone()),
+            }
+        }
+        Ok(proposer)
+    }
+
+    fn repair_passes(&self, checks: &[Fixture]) -> Result<Vec<bool>> {
+        let answers = self.arena.call(Contender::Stage(Stage::Fixed), Fixture::inputs(checks))?;
+        self.arena.subject.judge.passes(checks.iter().zip(&answers))
+    }
+
+    /// The saved checks that stay.
+    pub fn kept(&self) -> &[Fixture] {
+        &self.kept
+    }
+
+    pub fn leave_out(&mut self, input: &Value) {
+        self.taken.insert(input.to_string());
+    }
+
+    /// Sees that up to `count` of the misses are checks. Returns whether any is.
+    pub fn include<'m>(
+        &mut self,
+        misses: impl Iterator<Item = &'m Miss>,
+        count: usize,
+        label: &str,
+    ) -> bool {
+        let mut included = 0;
+        for Miss { check, .. } in misses {
+            if included == count {
+                break;
+            }
+            if self.taken.insert(check.input.to_string()) {
+                self.added.push(Fixture { label: label.into(), ..check.clone() });
+            }
+            included += usize::from(self.added.iter().any(|added| added.input.same(&check.input)));
+        }
+        included > 0
+    }
+
+    /// A file that its author has pruned is not filled up again.
+    pub fn finish(
+        mut self,
+        probes: &[Probe],
+        fixtures: &[Surveyed],
+        contract: &Contract,
+    ) -> Result<Proposal> {
+        let subject = self.arena.subject;
+        let wanted = if subject.hidden.is_empty() {
+            CHECKS.saturating_sub(self.added.len()).max(VARIED_AT_LEAST)
+        } else {
+            self.proposal.dropped.len()
+        };
+        let (taken, free): (Vec<_>, Vec<_>) =
+            probes.iter().partition(|probe| self.taken.contains(&probe.input.to_string()));
+        let covered = (subject.fixtures.iter().map(|fixture| &fixture.input).zip(fixtures))
+            .chain(taken.iter().map(|probe| (&probe.input, &probe.repair)));
+        let chosen = choose::varied(&free, covered, wanted, &contract.domain);
+        let answered: Vec<_> =
+            chosen.iter().map(|probe| (&probe.input, &probe.repair.answer)).collect();
+        let varied = self.arena.checks(&answered)?.into_iter().flatten();
+        self.added.extend(varied.map(|check| Fixture { label: "a new input".into(), ..check }));
+
+        // A build will call the repair like this, and a repair with a memory might then differ.
+        let passes =
+            if self.added.is_empty() { Vec::new() } else { self.repair_passes(&self.added)? };
+        let sound = self.added.iter().zip(passes).filter(|(_, is_passed)| *is_passed);
+        let proposed = |(check, _): (&Fixture, _)| ProposedCheck {
+            input: check.input.to_string(),
+            row: text::row(check),
+        };
+        Ok(Proposal { added: sound.map(proposed).collect(), ..self.proposal })
+    }
+}

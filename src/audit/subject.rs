@@ -1,0 +1,121 @@
+//! A mechanism that can be audited: its three `solve`s, all its fixtures, and its judge.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::load::python::SolveAlone;
+use crate::model::{Case, Digest, Fixture, Language, Prose, Table};
+use crate::solvers::{self, Solver};
+use crate::verify::python::{Caller, Python};
+use crate::verify::{self, Judge};
+
+pub struct Subject<'s> {
+    pub family: &'s str,
+    pub contract: &'s str,
+    /// Of every variant, each input once.
+    pub fixtures: Vec<Fixture>,
+    pub hidden: Table,
+    pub broken: SolveAlone,
+    pub attempt: SolveAlone,
+    pub repair: SolveAlone,
+    pub runner: Runner<'s>,
+    pub judge: Judge<'s>,
+    pub has_tolerance: bool,
+    /// One that serves a Python record, and should agree with it.
+    pub second_solver: Option<&'static Solver>,
+    pub valid: Option<Valid<'s>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Runner<'r> {
+    Python(Caller<'r>),
+    Solver(&'static Solver),
+}
+
+/// An author's `valid(input)`.
+pub struct Valid<'v> {
+    pub source: String,
+    pub caller: Caller<'v>,
+}
+
+/// Why a mechanism is not audited.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    Unloaded,
+    NoRepair,
+    UnknownFixtures,
+    NoPython,
+    NoSolver,
+    RepairFails,
+}
+
+impl Obstacle {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Unloaded => "its files do not load",
+            Self::NoRepair => "it has no repair",
+            Self::UnknownFixtures => "its program does not pass known fixtures straight to `solve`",
+            Self::NoPython => "programs are not run",
+            Self::NoSolver => "it is not Python, and has no solver",
+            Self::RepairFails => {
+                "one repair, called by itself, does not pass the fixtures of every variant"
+            }
+        }
+    }
+}
+
+impl<'s> Subject<'s> {
+    pub fn new(
+        cases: &'s [Case],
+        python: Option<&'s Python>,
+        valid: Option<String>,
+    ) -> Result<Self, Obstacle> {
+        let with_repair = cases.iter().find_map(|case| Some((case, case.stages.fixed.as_ref()?)));
+        let (case, repair) = with_repair.ok_or(Obstacle::NoRepair)?;
+        let (caller, solver) = (python.map(Python::caller), case.solver.and_then(solvers::named));
+        let judge = Judge::new(repair, caller).ok_or(Obstacle::UnknownFixtures)?;
+        let runner = match repair.language {
+            Language::Python => Runner::Python(caller.ok_or(Obstacle::NoPython)?),
+            Language::Rust => Runner::Solver(solver.ok_or(Obstacle::NoSolver)?),
+        };
+        let mut inputs = HashSet::new();
+        let tables = verify::variants(cases).into_iter().map(|variant| variant.fixtures);
+        let mut fixtures: Vec<_> = tables.flat_map(|table| table.to_vec()).collect();
+        fixtures.retain(|fixture| inputs.insert(fixture.input.to_string()));
+        if fixtures.is_empty() {
+            return Err(Obstacle::UnknownFixtures);
+        }
+        let alone = |stage| SolveAlone::new(stage).ok_or(Obstacle::UnknownFixtures);
+        let valid =
+            valid.map(|source| Ok(Valid { source, caller: caller.ok_or(Obstacle::NoPython)? }));
+        Ok(Self {
+            family: case.fields.trimmed(Prose::Family).unwrap_or_default(),
+            contract: case.fields.text(Prose::Contract).unwrap_or_default(),
+            fixtures,
+            hidden: case.hidden.as_ref().map(|hidden| hidden.checks.clone()).unwrap_or_default(),
+            broken: alone(&case.stages.broken)?,
+            attempt: alone(&case.stages.attempt)?,
+            repair: alone(repair)?,
+            runner,
+            judge,
+            has_tolerance: repair.outline.has_tolerance,
+            second_solver: solver.filter(|_| repair.language == Language::Python),
+            valid: valid.transpose()?,
+        })
+    }
+
+    /// Covers all of it that the cases' own sources do not.
+    pub fn key(&self) -> Digest {
+        let checks = [&self.fixtures[..], &self.hidden].map(Fixture::key);
+        let valid = self.valid.as_ref().map(|valid| &valid.source);
+        Digest::key(&(
+            self.family,
+            self.contract,
+            checks,
+            valid,
+            self.second_solver.map(|solver| solver.name),
+        ))
+    }
+}

@@ -1,0 +1,104 @@
+//! The cases to score against: a site's, or a dataset's.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::archive::Archive;
+use crate::load::dataset::{self, Row};
+use crate::model::{Case, CaseId, Kind, Problem, Problems, Result};
+use crate::site::{CASES, Site};
+
+pub struct Cases {
+    holder: Holder,
+    /// Positions among the holder's records. By ID in lower case, and by family.
+    by_id: HashMap<String, usize>,
+    by_family: HashMap<String, Vec<usize>>,
+}
+
+enum Holder {
+    Site(Box<Archive>),
+    Dataset(Vec<Row>),
+}
+
+impl Cases {
+    /// With the site that gives the limits and the cache. A dataset needs none, and is never written to.
+    pub fn open(root: &Path, dataset: Option<&Path>) -> Result<(Site, Self), Problems> {
+        let is_site = root.join(CASES).is_dir();
+        let (site, holder) = match dataset {
+            Some(folder) if is_site => (Site::open(root)?, Holder::Dataset(dataset::rows(folder)?)),
+            Some(folder) => (Site::unconfigured(root), Holder::Dataset(dataset::rows(folder)?)),
+            None if !is_site && dataset::is_one(root) => {
+                (Site::unconfigured(Path::new(".")), Holder::Dataset(dataset::rows(root)?))
+            }
+            None => {
+                let site = Site::open(root)?;
+                let archive = Archive::unverified(&site);
+                Problems(archive.hidden().errors.clone()).or(())?;
+                (site, Holder::Site(Box::new(archive)))
+            }
+        };
+        let (mut by_id, mut by_family) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for (at, (id, family)) in (0..).map_while(|at| holder.names(at)).enumerate() {
+            if let (Some(id), Some(family)) = (id, family) {
+                by_id.entry(id.lower()).or_insert(at);
+                by_family.entry(family.into()).or_default().push(at);
+            }
+        }
+        Ok((site, Self { holder, by_id, by_family }))
+    }
+
+    pub fn family(&self, id: &CaseId) -> Result<&str> {
+        let family = self.by_id.get(&id.lower()).and_then(|at| self.holder.names(*at)?.1);
+        family.ok_or_else(|| {
+            let remedy = match &self.holder {
+                // A mechanism that does not load has no IDs.
+                Holder::Site(archive)
+                    if archive.entries().iter().any(|entry| entry.finding.id().is_none()) =>
+                {
+                    "some files do not load; `casebook check` says why"
+                }
+                Holder::Site(_) => "check the ID, and that --root names the right site",
+                Holder::Dataset(_) => "check the ID, and that this is the right dataset",
+            };
+            Problem::error(Kind::Usage, format!("there is no case {id}")).remedy(remedy)
+        })
+    }
+
+    /// That case first, and then those of its siblings that load.
+    pub fn mechanism(&self, id: &CaseId) -> Result<Vec<Case>, Problems> {
+        let positions = self.by_family.get(self.family(id)?).into_iter().flatten().copied();
+        let (own, siblings): (Vec<_>, Vec<_>) =
+            positions.partition(|at| self.by_id.get(&id.lower()) == Some(at));
+        let mut cases: Vec<_> =
+            own.into_iter().map(|at| self.holder.case(at)).collect::<Result<_, _>>()?;
+        cases.extend(siblings.into_iter().filter_map(|at| self.holder.case(at).ok()));
+        Ok(cases)
+    }
+}
+
+impl Holder {
+    /// A record's ID and family.
+    fn names(&self, at: usize) -> Option<(Option<&CaseId>, Option<&str>)> {
+        match self {
+            Self::Site(archive) => {
+                archive.entries().get(at).map(|entry| (entry.finding.id(), entry.finding.family()))
+            }
+            Self::Dataset(rows) => rows.get(at).map(|row| (Some(&row.id), Some(&*row.family))),
+        }
+    }
+
+    fn case(&self, at: usize) -> Result<Case, Problems> {
+        match self {
+            Self::Site(archive) => {
+                let entry = &archive.entries()[at];
+                // The problems themselves might quote the repair.
+                archive.case(entry).map_err(|_| {
+                    let problem =
+                        Problem::error(Kind::Shape, "the case, or its hidden checks, do not load");
+                    entry.blame(problem.remedy("`casebook check` says why")).into()
+                })
+            }
+            Self::Dataset(rows) => rows[at].case(),
+        }
+    }
+}

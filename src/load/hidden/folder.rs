@@ -1,0 +1,122 @@
+//! `content/hidden/`. A file's name says whose it is, so none is parsed before its cases are.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::text::HiddenText;
+use crate::load::authored::Folder;
+use crate::model::{Case, Digest, Kind, Problem, Problems, Result, Source, names};
+use crate::site::{HIDDEN, Site};
+use crate::system::files;
+
+const VALID_FILE: &str = "valid.py";
+
+#[derive(PartialEq)]
+pub struct HiddenFolder {
+    /// By name, in lower case.
+    files: BTreeMap<String, HiddenFile>,
+    /// What could not be read.
+    pub errors: Vec<Problem>,
+}
+
+#[derive(PartialEq)]
+struct HiddenFile {
+    path: PathBuf,
+    digest: Digest,
+}
+
+impl HiddenFolder {
+    pub fn scan(site: &Site) -> Self {
+        let mut problems = Problems::default();
+        let mut paths = files::walk(&site.path(HIDDEN), &mut problems);
+        paths.retain(|path| files::has_extension(path, "py"));
+        let read = |path: PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let digest = Digest::sha256(files::read_text(&path)?);
+            Ok::<_, Problem>((name, HiddenFile { path, digest }))
+        };
+        let mut files = BTreeMap::new();
+        for found in paths.into_par_iter().map(read).collect::<Vec<_>>() {
+            let Some((name, file)) = problems.keep(found) else { continue };
+            let second = file.path.clone();
+            if let Some(first) = files.insert(name, file) {
+                let message = format!("{} has the same name", first.path.display());
+                let problem = Problem::error(Kind::Clash, message).file(second);
+                problems.push(problem.remedy("keep one file for each mechanism"));
+            }
+        }
+        Self { files, errors: problems.0 }
+    }
+
+    fn file(&self, family: &str) -> Option<&HiddenFile> {
+        if self.files.is_empty() { None } else { self.files.get(&checks_name(family)) }
+    }
+
+    pub fn digest(&self, family: Option<&str>) -> Option<Digest> {
+        self.file(family?).map(|file| file.digest)
+    }
+
+    /// A mechanism's file overrules what its records hold.
+    pub fn attach(&self, case: &mut Case, family: Option<&str>) -> Result<()> {
+        if let Some(text) = family.map(|family| self.text(family)).transpose()?.flatten() {
+            case.hidden = Some(text.hidden);
+        }
+        Ok(())
+    }
+
+    pub fn text(&self, family: &str) -> Result<Option<HiddenText>> {
+        let Some(HiddenFile { path, digest }) = self.file(family) else { return Ok(None) };
+        let text = files::read_text(path)?;
+        if Digest::sha256(&text) != *digest {
+            return Err(Problem::changed(path));
+        }
+        HiddenText::parse(text, path).map(Some)
+    }
+
+    /// A warning for each file that is none of these families'.
+    pub fn strays<'f>(&self, families: impl Iterator<Item = &'f str>) -> Vec<Problem> {
+        if self.files.is_empty() {
+            return Vec::new();
+        }
+        let families: HashSet<_> = families.collect();
+        let own: HashSet<_> =
+            families.iter().flat_map(|family| [checks_name(family), valid_name(family)]).collect();
+        let warning = |file: &HiddenFile| {
+            Problem::warning(Kind::Shape, "this is named after no mechanism, so it is not used")
+                .file(&file.path)
+                .remedy("rename it after its mechanism's `family`, or remove it")
+        };
+        let strays = self.files.iter().filter(|(name, _)| !own.contains(*name));
+        strays.map(|(_, file)| warning(file)).collect()
+    }
+
+    /// Where a mechanism's hidden checks are, or would be.
+    pub fn checks_path(&self, site: &Site, family: &str) -> PathBuf {
+        self.path(site, checks_name(family))
+    }
+
+    /// Where its `valid` is, or would be: beside an authored one's stages, or else beside its checks.
+    pub fn valid_path(&self, site: &Site, family: &str, source: &Source) -> PathBuf {
+        let beside_checks = self.path(site, valid_name(family));
+        match source {
+            Source::Authored(case_file) if !beside_checks.exists() => {
+                Folder::holding(case_file).part(VALID_FILE)
+            }
+            _ => beside_checks,
+        }
+    }
+
+    fn path(&self, site: &Site, name: String) -> PathBuf {
+        self.files.get(&name).map_or_else(|| site.path(HIDDEN).join(name), |file| file.path.clone())
+    }
+}
+
+fn checks_name(family: &str) -> String {
+    format!("{}.py", names::file_stem(family))
+}
+
+fn valid_name(family: &str) -> String {
+    format!("{}.{VALID_FILE}", names::file_stem(family))
+}

@@ -1,0 +1,237 @@
+//! A program's `solve` and what that needs, without its fixtures and checks.
+
+use std::collections::{HashMap, HashSet};
+
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{Alias, Expr, ModModule, Parameter, Stmt};
+use ruff_text_size::Ranged;
+
+use super::feed::Usage;
+use crate::model::{Implementation, Language};
+
+/// What Casebook puts between an authored stage and its harness.
+const VARIANT_LINE: &str = "\n\n\nN = ";
+
+pub struct SolveAlone {
+    pub text: String,
+    /// For each line of the text, its number in the program.
+    program_lines: Vec<usize>,
+}
+
+impl SolveAlone {
+    /// Nothing if a Python program defines no `solve`. A Rust stage holds no checks as it is.
+    pub fn new(stage: &Implementation) -> Option<Self> {
+        let source = &*stage.source;
+        match (stage.language, &stage.outline.harness) {
+            (Language::Rust, _) => Some(Self::whole(source)),
+            (Language::Python, Some(harness)) => source
+                .get(..harness.start)?
+                .rsplit_once(VARIANT_LINE)
+                .map(|(own, _)| Self::whole(own)),
+            (Language::Python, None) => Self::cut_from(source),
+        }
+    }
+
+    pub fn whole(text: &str) -> Self {
+        let program_lines = (1..=text.lines().count()).collect();
+        Self { text: format!("{}\n", text.trim_end()), program_lines }
+    }
+
+    fn cut_from(source: &str) -> Option<Self> {
+        let source = source.replace("\r\n", "\n");
+        let line_ends: Vec<_> = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
+        let cut = |module: &ModModule| {
+            let mut alone = Self { text: String::new(), program_lines: Vec::new() };
+            for statement in needed(module) {
+                let text = &source[statement.range()];
+                let start = usize::from(statement.start());
+                let first_line = line_ends.partition_point(|end| *end < start) + 1;
+                alone.text.extend([text, "\n"]);
+                alone.program_lines.extend((first_line..).take(text.lines().count()));
+            }
+            Ok(alone)
+        };
+        super::with_valid_module(&source, cut).ok().filter(|alone| !alone.text.is_empty())
+    }
+
+    /// Both count from 1.
+    pub fn program_line(&self, own_line: usize) -> usize {
+        self.program_lines.get(own_line.saturating_sub(1)).copied().unwrap_or(own_line)
+    }
+}
+
+/// What one top-level statement does with global names.
+#[derive(Default)]
+struct Names<'m> {
+    read: HashSet<&'m str>,
+    bound: HashSet<&'m str>,
+    /// Those whose items, attributes or methods it sets or calls.
+    altered: HashSet<&'m str>,
+    declared_global: HashSet<&'m str>,
+}
+
+impl<'m> Names<'m> {
+    fn new(statement: &'m Stmt) -> Self {
+        let mut names = Self::default();
+        names.visit_stmt(statement);
+        let defined = match statement {
+            Stmt::FunctionDef(function) => &function.name,
+            Stmt::ClassDef(class) => &class.name,
+            _ => return names,
+        };
+        let mut read = &names.read - &names.bound;
+        read.extend(names.declared_global);
+        Self { read, bound: [defined.as_str()].into(), ..Self::default() }
+    }
+}
+
+impl<'m> Visitor<'m> for Names<'m> {
+    fn visit_stmt(&mut self, statement: &'m Stmt) {
+        match statement {
+            Stmt::FunctionDef(function) => self.bound.extend([function.name.as_str()]),
+            Stmt::ClassDef(class) => self.bound.extend([class.name.as_str()]),
+            Stmt::Global(global) => {
+                self.declared_global.extend(global.names.iter().map(|name| name.as_str()));
+            }
+            Stmt::Expr(call) => self.altered.extend(super::first_name(&call.value)),
+            _ => {}
+        }
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expression: &'m Expr) {
+        match expression {
+            Expr::Name(name) if name.ctx.is_store() => self.bound.extend([name.id.as_str()]),
+            Expr::Name(name) => self.read.extend([name.id.as_str()]),
+            Expr::Attribute(part) if part.ctx.is_store() => {
+                self.altered.extend(super::first_name(expression));
+            }
+            Expr::Subscript(part) if part.ctx.is_store() => {
+                self.altered.extend(super::first_name(expression));
+            }
+            _ => {}
+        }
+        visitor::walk_expr(self, expression);
+    }
+
+    fn visit_parameter(&mut self, parameter: &'m Parameter) {
+        self.bound.insert(&parameter.name);
+        visitor::walk_parameter(self, parameter);
+    }
+
+    fn visit_alias(&mut self, alias: &'m Alias) {
+        self.bound.extend(alias.asname.as_ref().unwrap_or(&alias.name).split('.').next());
+    }
+}
+
+fn is_import(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::Import(_) | Stmt::ImportFrom(_))
+}
+
+/// The statements that `solve` depends on, in order. Once the checks begin, only definitions count.
+fn needed(module: &ModModule) -> Vec<&Stmt> {
+    let literal = Usage::new(module).literal_name();
+    let (mut offered, mut imported, mut are_checks) = (Vec::new(), HashSet::new(), false);
+    for statement in &module.body {
+        let names = Names::new(statement);
+        let is_definition =
+            is_import(statement) || matches!(statement, Stmt::FunctionDef(_) | Stmt::ClassDef(_));
+        let uses_solve = names.read.contains("solve") && !names.bound.contains("solve");
+        are_checks |= !is_definition && (uses_solve || names.read.contains(literal));
+        if is_import(statement) {
+            imported.extend(&names.bound);
+        }
+        if is_definition || !(are_checks || names.bound.contains(literal)) {
+            offered.push((statement, names));
+        }
+    }
+    if !offered.iter().any(|(_, names)| names.bound.contains("solve")) {
+        return Vec::new();
+    }
+
+    // Such as `getcontext().prec = 50`, or an import whose names cannot be seen.
+    let sets_up_a_module = |statement: &Stmt, names: &Names| {
+        let is_future = statement
+            .as_import_from_stmt()
+            .is_some_and(|import| import.module.as_deref() == Some("__future__"));
+        is_future || names.bound.contains("*") || !names.altered.is_disjoint(&imported)
+    };
+    let mut is_kept: Vec<_> =
+        offered.iter().map(|(statement, names)| sets_up_a_module(statement, names)).collect();
+    let mut wanted = vec!["solve"];
+    let mut givers: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (at, (_, names)) in offered.iter().enumerate() {
+        names.bound.union(&names.altered).for_each(|name| givers.entry(name).or_default().push(at));
+        wanted.extend(names.read.iter().filter(|_| is_kept[at]));
+    }
+    while let Some(name) = wanted.pop() {
+        for at in givers.remove(name).unwrap_or_default() {
+            if !std::mem::replace(&mut is_kept[at], true) {
+                wanted.extend(&offered[at].1.read);
+            }
+        }
+    }
+    let kept = offered.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept);
+    kept.map(|((statement, _), _)| *statement).collect()
+}
+
+/// A candidate may be a whole case program. Its own checks, from its fixtures on, are left out.
+pub fn before_checks(source: &str) -> &str {
+    let checks_start = |module: &ModModule| {
+        let binds = |statement: &Stmt, name| Names::new(statement).bound.contains(name);
+        let mut after_solve = module.body.iter().skip_while(|statement| !binds(statement, "solve"));
+        let literal = after_solve
+            .find(|statement| statement.is_assign_stmt() && binds(statement, "fixtures"));
+        Ok(literal.map(|statement| usize::from(statement.start())))
+    };
+    if !source.contains("fixtures") {
+        return source;
+    }
+    let start = super::with_valid_module(source, checks_start).ok().flatten();
+    start.map_or(source, |start| &source[..start])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn solve_comes_with_what_it_needs_and_no_expected_value() {
+        let checks = "fixtures = [[('a', 1, 77)]]\nfor a, x, b in fixtures[N - 1]: check(solve(x))";
+        for (before, alone) in [
+            (
+                "'Doc'\nimport json, math\nimport re\nN = 1\ndef solve(x): return math.e",
+                "import json, math\ndef solve(x): return math.e",
+            ),
+            (
+                "T = {}\nT[1] = 2\nU = [77]\nU.append(77)\ndef solve(x): return T",
+                "T = {}\nT[1] = 2\ndef solve(x): return T",
+            ),
+            ("rows = [77]\ndef solve(rows): return rows", "def solve(rows): return rows"),
+            (
+                "def f(): return g()\ndef g(): pass\ndef h(): pass\n@f\ndef solve(): pass",
+                "def f(): return g()\ndef g(): pass\n@f\ndef solve(): pass",
+            ),
+            (
+                "import sys; sys.setrecursionlimit(9); N = 2\nsolve = abs",
+                "import sys\nsys.setrecursionlimit(9)\nsolve = abs",
+            ),
+            (
+                "T = []\ndef solve(x): return T\nT.append(solve(1) == 77)",
+                "T = []\ndef solve(x): return T",
+            ),
+            ("def solve(x): return fixtures", "def solve(x): return fixtures"),
+        ] {
+            let found = SolveAlone::cut_from(&format!("{before}\n{checks}")).unwrap();
+            assert_eq!(found.text.trim_end(), alone);
+        }
+        assert!(SolveAlone::cut_from(checks).is_none());
+    }
+
+    #[test]
+    fn a_line_keeps_its_number_in_the_program() {
+        let alone =
+            SolveAlone::cut_from("import re\r\nN = 1\r\n\r\ndef solve(x):\r\n  return re").unwrap();
+        assert_eq!([1, 2, 3].map(|line| alone.program_line(line)), [1, 4, 5]);
+    }
+}

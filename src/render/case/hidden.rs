@@ -1,0 +1,53 @@
+//! What a page says of its mechanism's hidden checks.
+
+use serde::Serialize;
+
+use crate::edition::Published;
+use crate::model::{Fixture, SmallestFailing, Standing};
+
+#[derive(Serialize)]
+pub struct HiddenView {
+    count: usize,
+    /// Whether the repair was run on them for this page.
+    passed: bool,
+    smallest_failing: Option<SmallestFailingView>,
+    /// Empty in the public edition.
+    checks: Vec<CheckView>,
+}
+
+#[derive(Serialize)]
+struct SmallestFailingView {
+    input: String,
+    actual: String,
+    expected: String,
+    /// Whether the failure was run on it for this page.
+    ran: bool,
+}
+
+#[derive(Serialize)]
+struct CheckView {
+    label: String,
+    input: String,
+    expected: String,
+}
+
+pub fn hidden(case: &Published) -> Option<HiddenView> {
+    let (hidden, evidence) = (case.hidden.as_ref()?, case.hidden_evidence);
+    let smallest_failing = |smallest: &SmallestFailing| SmallestFailingView {
+        input: smallest.input.to_string(),
+        actual: smallest.actual.clone(),
+        expected: smallest.expected.to_string(),
+        ran: evidence.smallest_failing == Standing::Run,
+    };
+    let check = |check: &Fixture| CheckView {
+        label: check.label.to_label(),
+        input: check.input.to_string(),
+        expected: check.expected.to_string(),
+    };
+    (hidden.count > 0 || hidden.smallest_failing.is_some()).then(|| HiddenView {
+        count: hidden.count,
+        passed: evidence.are_passed,
+        smallest_failing: hidden.smallest_failing.as_ref().map(smallest_failing),
+        checks: hidden.checks.iter().map(check).collect(),
+    })
+}
