@@ -31,7 +31,7 @@ use crate::members::Confidences;
 use crate::model::{
     Case, CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Verification,
 };
-use crate::site::{CASES, Site};
+use crate::site::{CASES, HIDDEN, Site};
 use crate::verify::Verifier;
 use examine::Examiner;
 use index::{Index, Refreshed};
@@ -105,7 +105,7 @@ impl Archive {
 
     /// With no source read yet.
     pub fn empty(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
-        let hidden = Arc::new(HiddenFolder::scan(site));
+        let hidden = Arc::new(HiddenFolder::scan(&site.path(HIDDEN)));
         Self {
             examiner: Examiner { site: site.clone(), verifier, hidden, scope },
             index: Index::default(),
@@ -123,7 +123,7 @@ impl Archive {
         &self.examiner.verifier
     }
 
-    pub fn hidden(&self) -> &HiddenFolder {
+    pub fn hidden(&self) -> &Arc<HiddenFolder> {
         &self.examiner.hidden
     }
 
@@ -176,8 +176,8 @@ impl Archive {
 
     /// Takes in whatever has changed among the hidden checks.
     pub fn update_hidden(&mut self) {
-        let hidden = HiddenFolder::scan(self.site());
-        if hidden == *self.hidden() {
+        let hidden = HiddenFolder::scan(&self.site().path(HIDDEN));
+        if hidden == **self.hidden() {
             return;
         }
         self.examiner.hidden = Arc::new(hidden);

@@ -1,5 +1,6 @@
 //! Running the repair and its rivals, and judging them as the mechanism's own checks would.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::subject::{Runner, Subject};
@@ -7,13 +8,24 @@ use crate::model::value::{Expectation, Tolerance};
 use crate::model::{Answer, Fixture, Result, Stage, Value};
 use crate::verify::python::{Difference, Patience, Reference, Rival, Surveyed};
 
-/// Lines that the repair may run for a fixture, and at least for any other input.
+/// Lines that the repair may run for a fixture.
 const FIXTURE_STEPS: usize = 1_000_000;
-const LEAST_STEPS: usize = 3000;
-/// How much more work than any fixture a new input may be.
+/// For a new input it may run a few times as many as for any fixture, within these bounds.
 const HEAVIER: usize = 4;
+const LEAST_STEPS: usize = 3000;
+const MOST_STEPS: usize = 10_000;
 /// Correct programs differ in the last digits of a float.
 const FLOAT_NOISE: f64 = 1e-9;
+
+const EVERY: usize = usize::MAX;
+
+/// What entrants are tried on.
+#[derive(Clone, Copy)]
+enum Course<'c> {
+    Checks(&'c [Fixture]),
+    /// The repair's answer to each is the right one.
+    New(&'c [Value]),
+}
 
 /// A `solve` that may differ from the repair.
 #[derive(Clone, Copy)]
@@ -22,10 +34,19 @@ pub enum Contender<'c> {
     Mutant(&'c str),
 }
 
+#[derive(Clone)]
 pub struct Entrant<'e> {
     pub contender: Contender<'e>,
     /// Positions of the inputs to try it on, best first.
     pub inputs: Vec<usize>,
+}
+
+impl<'e> Entrant<'e> {
+    /// To be tried on all of so many inputs.
+    pub fn each(contenders: &[Contender<'e>], inputs: usize) -> Vec<Self> {
+        let entrant = |&contender| Self { contender, inputs: (0..inputs).collect() };
+        contenders.iter().map(entrant).collect()
+    }
 }
 
 /// An input that a contender fails.
@@ -52,16 +73,17 @@ impl<'a> Arena<'a> {
     }
 
     pub fn keep_within(&mut self, fixtures: &[Surveyed]) {
-        let heaviest = fixtures.iter().map(|surveyed| surveyed.steps).max().unwrap_or(0);
-        self.steps = (heaviest * HEAVIER).max(LEAST_STEPS);
+        let steps = || fixtures.iter().map(|surveyed| surveyed.steps);
+        let (lightest, heaviest) = (steps().min().unwrap_or(0), steps().max().unwrap_or(0));
+        self.steps = (heaviest * HEAVIER).clamp(LEAST_STEPS, MOST_STEPS).max(2 * lightest);
     }
 
     /// A tolerance must not excuse what the fixtures count as a failure.
     pub fn keep_failing<'m>(&mut self, mut misses: impl Iterator<Item = &'m Miss>) {
         let is_excused = |miss: &Miss| {
-            let answers = miss.repairs_answer.returned().zip(miss.answer.returned());
-            answers.is_some_and(|(right, wrong)| {
-                !right.equals(wrong) && self.loosened(right).is_met_by(wrong)
+            miss.answer.returned().is_some_and(|wrong| {
+                let expected = &miss.check.expected;
+                !expected.is_met_by(wrong) && self.loosened(expected).is_met_by(wrong)
             })
         };
         if misses.any(is_excused) {
@@ -159,99 +181,84 @@ impl<'a> Arena<'a> {
         checks: &[Fixture],
         enough: usize,
     ) -> Result<Vec<Option<Vec<Miss>>>> {
-        let entrant = |contender: &Contender<'a>| Entrant {
-            contender: *contender,
-            inputs: (0..checks.len()).collect(),
-        };
-        let entrants: Vec<_> = contenders.iter().map(entrant).collect();
-        let own = |found: &[&Difference]| {
-            Ok(found.iter().map(|found| checks.get(found.at).cloned()).collect())
-        };
-        self.judged(&entrants, &Fixture::inputs(checks), enough, &own)
+        self.judged(&Entrant::each(contenders, checks.len()), Course::Checks(checks), enough)
     }
 
-    /// The same for new inputs, where the repair's answer is the right one.
+    /// The same for new inputs.
     pub fn misses(
         &self,
         entrants: &[Entrant<'a>],
         inputs: &[Value],
         enough: usize,
     ) -> Result<Vec<Vec<Miss>>> {
-        let made = |found: &[&Difference]| {
-            self.checks(
-                &found
-                    .iter()
-                    .map(|found| (&inputs[found.at], &found.reference))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        Ok(self
-            .judged(entrants, inputs, enough, &made)?
-            .into_iter()
-            .map(Option::unwrap_or_default)
-            .collect())
+        let misses = self.judged(entrants, Course::New(inputs), enough)?;
+        Ok(misses.into_iter().map(Option::unwrap_or_default).collect())
     }
 
     /// A difference may be one that the checks allow, so an entrant with only such is tried on.
     fn judged(
         &self,
         entrants: &[Entrant<'a>],
-        inputs: &[Value],
+        course: Course,
         enough: usize,
-        checks_for: &dyn Fn(&[&Difference]) -> Result<Vec<Option<Fixture>>>,
     ) -> Result<Vec<Option<Vec<Miss>>>> {
-        let differences = self.differences(entrants, inputs, enough)?;
+        let differences = self.differences(entrants, course, enough)?;
         let all: Vec<_> = differences.iter().flatten().flatten().collect();
-        let checks = checks_for(&all)?;
-        let checked = || {
-            checks
-                .iter()
-                .zip(&all)
-                .filter_map(|(check, found)| Some((check.as_ref()?, &found.rival)))
+        let mut failures = self.failures(&all, course)?.into_iter();
+        let (mut misses, mut cut_short) = (Vec::new(), Vec::new());
+        for (at, (own, entrant)) in differences.iter().zip(entrants).enumerate() {
+            let count = own.as_ref().map_or(0, Vec::len);
+            let failed: Vec<_> = failures.by_ref().take(count).flatten().collect();
+            if failed.is_empty() && count >= enough && enough < entrant.inputs.len() {
+                cut_short.push(at);
+            }
+            misses.push(own.is_some().then_some(failed));
+        }
+        if !cut_short.is_empty() {
+            let again: Vec<_> = cut_short.iter().map(|at| entrants[*at].clone()).collect();
+            for (at, found) in cut_short.into_iter().zip(self.judged(&again, course, EVERY)?) {
+                misses[at] = found;
+            }
+        }
+        Ok(misses)
+    }
+
+    /// For each difference, the check that it fails.
+    fn failures(&self, differences: &[&Difference], course: Course) -> Result<Vec<Option<Miss>>> {
+        let checks = match course {
+            Course::Checks(checks) => {
+                differences.iter().map(|found| checks.get(found.at).cloned()).collect()
+            }
+            Course::New(inputs) => {
+                let answered: Vec<_> =
+                    differences.iter().map(|found| (&inputs[found.at], &found.reference)).collect();
+                self.checks(&answered)?
+            }
         };
-        let mut passes = self.subject.judge.passes(checked())?.into_iter();
-        let mut failed =
-            checks.iter().map(|check| check.as_ref().filter(|_| passes.next() == Some(false)));
-        let mut miss = |found: &Difference| {
-            let check = failed.next()??.clone();
+        let answered = checks.iter().zip(differences);
+        let answered = answered.filter_map(|(check, found)| Some((check.as_ref()?, &found.rival)));
+        let mut passes = self.subject.judge.passes(answered)?.into_iter();
+        let miss = |(check, found): (Option<Fixture>, &&Difference)| {
+            let check = check.filter(|_| passes.next() == Some(false))?;
             Some(Miss {
                 check,
                 answer: found.rival.clone(),
                 repairs_answer: found.reference.clone(),
             })
         };
-        let mut misses: Vec<Option<Vec<_>>> = differences
-            .iter()
-            .map(|own| Some(own.as_ref()?.iter().filter_map(&mut miss).collect()))
-            .collect();
-
-        let is_cut_short = |at: &usize| {
-            differences[*at].as_ref().is_some_and(|own| own.len() >= enough)
-                && misses[*at].as_ref().is_some_and(Vec::is_empty)
-        };
-        let cut_short: Vec<_> = (0..entrants.len()).filter(is_cut_short).collect();
-        if !cut_short.is_empty() && enough < inputs.len() {
-            let again = |at: &usize| Entrant {
-                contender: entrants[*at].contender,
-                inputs: entrants[*at].inputs.clone(),
-            };
-            let found = self.judged(
-                &cut_short.iter().map(again).collect::<Vec<_>>(),
-                inputs,
-                inputs.len(),
-                checks_for,
-            )?;
-            cut_short.into_iter().zip(found).for_each(|(at, found)| misses[at] = found);
-        }
-        Ok(misses)
+        Ok(checks.into_iter().zip(differences).map(miss).collect())
     }
 
     fn differences(
         &self,
         entrants: &[Entrant<'a>],
-        inputs: &[Value],
+        course: Course,
         enough: usize,
     ) -> Result<Vec<Option<Vec<Difference>>>> {
+        let (inputs, steps) = match course {
+            Course::Checks(checks) => (Fixture::inputs(checks).into(), FIXTURE_STEPS),
+            Course::New(inputs) => (Cow::from(inputs), self.steps),
+        };
         let solver = match self.subject.runner {
             _ if entrants.is_empty() || inputs.is_empty() => {
                 return Ok(entrants.iter().map(|_| Some(Vec::new())).collect());
@@ -261,10 +268,11 @@ impl<'a> Arena<'a> {
                     source: self.source(entrant.contender),
                     inputs: entrant.inputs.clone(),
                 };
+                let rivals: Vec<_> = entrants.iter().map(rival).collect();
                 return caller.contest(
-                    self.reference(),
-                    &entrants.iter().map(rival).collect::<Vec<_>>(),
-                    inputs,
+                    Reference { steps, ..self.reference() },
+                    &rivals,
+                    &inputs,
                     enough,
                 );
             }

@@ -14,6 +14,7 @@ use crate::verify::python::{Reference, Surveyed};
 /// New inputs to look for, and variations to try for each.
 const POOL_SIZE: usize = 500;
 const TRIES: usize = 8;
+const NEAR_TELLING: usize = 50;
 /// Characters of a new input or answer, unless a fixture's is longer.
 const READABLE_LENGTH: usize = 400;
 /// Characters of all new inputs together.
@@ -37,6 +38,12 @@ pub struct Contract<'c> {
 pub struct Probe {
     pub input: Value,
     pub repair: Surveyed,
+}
+
+struct Walk<'w> {
+    starts: &'w [Value],
+    reach: Reach,
+    wanted: usize,
 }
 
 impl<'c> Contract<'c> {
@@ -66,14 +73,21 @@ impl<'c> Contract<'c> {
             hints,
             seeds,
         };
-        if subject.valid.is_none() && !contract.hints.allows(Topic::Ties) {
-            let answered: Vec<_> = contract.seeds.iter().zip(answers).collect();
-            let has_order =
-                |seed: &&Value| contract.domain.mirrored(seed).to_string() != seed.to_string();
-            contract.ignores_order = contract.seeds.iter().filter(has_order).count() >= 2
-                && contract.are_same_mirrored(&answered)?.iter().all(|is_same| *is_same);
+        let answered: Vec<_> = contract.seeds.iter().zip(answers).collect();
+        if contract.is_indifferent_to_order(&answered)? {
+            contract.ignores_order = subject.valid.is_none() && !contract.hints.allows(Topic::Ties);
+            contract.hints.is_order_free = !contract.hints.allows(Topic::Order);
+            contract.domain = Domain::learn(&contract.seeds, subject.judge.call, &contract.hints);
         }
         Ok(contract)
+    }
+
+    fn is_indifferent_to_order(&self, fixtures: &[(&Value, &Value)]) -> Result<bool> {
+        let has_order = |(input, _): &&(&Value, &Value)| {
+            self.domain.mirrored(input).to_string() != input.to_string()
+        };
+        Ok(fixtures.iter().filter(has_order).count() >= 2
+            && !self.are_same_mirrored(fixtures)?.contains(&false))
     }
 
     fn are_same_mirrored(&self, answered: &[(&Value, &Value)]) -> Result<Vec<bool>> {
@@ -85,15 +99,13 @@ impl<'c> Contract<'c> {
         Ok(answered.iter().zip(self.arena.survey(&mirrored)?).map(is_same).collect())
     }
 
-    /// Those that are inside, as far as can be told without running the repair.
-    pub fn admitted(&self, inputs: &[Value]) -> Result<Vec<bool>> {
-        match &self.arena.subject.valid {
-            Some(valid) => valid.verdicts(inputs),
-            None => Ok(inputs.iter().map(|input| self.domain.admits(input)).collect()),
-        }
+    /// How many of the fixtures that the repair answers the author's `valid` refuses.
+    pub fn refused_fixtures(&self) -> Result<usize> {
+        let Some(valid) = &self.arena.subject.valid else { return Ok(0) };
+        Ok(valid.verdicts(&self.seeds)?.iter().filter(|is_valid| !**is_valid).count())
     }
 
-    /// Those that the repair's answer shows to be inside as well.
+    /// Of inputs that look to be inside, those that the repair's answer shows to be.
     pub fn confirmed(&self, answered: &[(&Value, &Answer)]) -> Result<Vec<bool>> {
         let is_inferred = self.arena.subject.valid.is_none();
         let is_plausible = |input: &Value, answer: &Value| {
@@ -117,11 +129,19 @@ impl<'c> Contract<'c> {
         Ok(plausible.iter().map(|own| own.is_some() && are_same.next() == Some(true)).collect())
     }
 
-    /// Variations of the fixtures, roughly the nearest first.
-    pub fn explore(&self, rng: &mut Rng) -> Result<Vec<Probe>> {
-        let mut inputs = self.variations(rng, Reach::Inferred, &[]);
+    /// Variations of the fixtures, roughly the nearest first. Each of the `telling` groups of
+    /// inputs, such as those that one stage fails, gets a share of its own.
+    pub fn explore(&self, telling: &[Vec<Value>], rng: &mut Rng) -> Result<Vec<Probe>> {
+        let mut inputs = Vec::new();
+        for starts in telling {
+            let walk = Walk { starts, reach: Reach::Inferred, wanted: NEAR_TELLING };
+            inputs.extend(self.variations(&walk, &inputs, rng));
+        }
+        let wanted = POOL_SIZE - inputs.len().min(POOL_SIZE / 2);
+        let walk = Walk { starts: &self.seeds, reach: Reach::Inferred, wanted };
+        inputs.extend(self.variations(&walk, &inputs, rng));
         if let Some(valid) = &self.arena.subject.valid {
-            inputs.extend(self.variations(rng, Reach::Wide, &inputs));
+            inputs.extend(self.variations(&Walk { reach: Reach::Wide, ..walk }, &inputs, rng));
             let mut verdicts = valid.verdicts(&inputs)?.into_iter();
             inputs.retain(|_| verdicts.next() == Some(true));
         }
@@ -139,15 +159,16 @@ impl<'c> Contract<'c> {
     }
 
     /// A random walk: each step starts from a fixture, or from what an earlier step found.
-    fn variations(&self, rng: &mut Rng, reach: Reach, known: &[Value]) -> Vec<Value> {
+    fn variations(&self, walk: &Walk, known: &[Value], rng: &mut Rng) -> Vec<Value> {
+        let Walk { starts, reach, wanted } = *walk;
         let fixtures = self.arena.subject.fixtures.iter().map(|fixture| &fixture.input);
         let mut written: HashSet<_> = fixtures.chain(known).map(Value::to_string).collect();
         let (mut found, mut length): (Vec<Value>, usize) = (Vec::new(), 0);
-        for _ in 0..POOL_SIZE * TRIES {
+        for _ in 0..wanted * TRIES {
             let from_afar = rng.usize(..POOL_SIZE / 4) < found.len()
                 && rng.u32(..4) > 0
                 && reach == Reach::Inferred;
-            let Some(start) = rng.choice(if from_afar { &found } else { &self.seeds }) else {
+            let Some(start) = rng.choice(if from_afar { &found } else { starts }) else {
                 break;
             };
             let edits = rng.usize(1..=3);
@@ -162,7 +183,7 @@ impl<'c> Contract<'c> {
                 found.push(input);
                 length += own_length;
             }
-            if found.len() >= POOL_SIZE || length >= POOL_LENGTH {
+            if found.len() >= wanted || length >= POOL_LENGTH {
                 break;
             }
         }

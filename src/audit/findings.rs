@@ -52,7 +52,7 @@ pub struct Witness {
 }
 
 impl Witness {
-    pub(super) fn new(miss: &Miss, label: String) -> Self {
+    pub(super) fn new(miss: &Miss, label: &str) -> Self {
         Self {
             input: miss.check.input.to_string(),
             expected: miss.repairs_answer.brief(),

@@ -1,7 +1,7 @@
 //! How much a mechanism's fixtures really test, and hidden checks for what they leave out.
 //!
 //! ```text
-//! Subject ─┬─> mutants ──> those that pass every fixture ─┬─> misses ──> shrink ──> Findings
+//! Subject ─┬─> mutants ──> those that pass every fixture ─┬─> search ──> shrink ──> Findings
 //!          └─> contract (domain, hints) ──> probes ───────┴─> choose ──> proposal ──┘
 //! ```
 //!
@@ -15,6 +15,8 @@ mod findings;
 mod hints;
 mod mutants;
 mod proposal;
+mod search;
+mod second_solver;
 mod shrink;
 mod subject;
 
@@ -25,190 +27,105 @@ pub use subject::{Obstacle, Subject};
 use fastrand::Rng;
 
 use crate::load::hidden::text;
-use crate::model::{Answer, Digest, Fixture, Result, SmallestFailing, Stage, Value};
-use crate::solvers::Solver;
-use arena::{Arena, Contender, Entrant, Miss};
-use contract::{Contract, Probe};
+use crate::model::{CallResult, Digest, Fixture, Result, SmallestFailing, Stage};
+use arena::{Arena, Contender, Miss};
+use contract::Contract;
+use mutants::Mutant;
 use proposal::Proposer;
-use shrink::Shrinking;
+use search::Suspect;
 use subject::Runner;
-
-const FAILING: [Contender; 2] = [Contender::Stage(Stage::Broken), Contender::Stage(Stage::Attempt)];
-/// Inputs on which one contender fails that are enough to choose from.
-const MISSES: usize = 12;
-
-/// What the search found against one contender.
-struct Evidence {
-    /// Shrunk, and confirmed in a process of its own.
-    smallest: Option<Miss>,
-    /// As they were found, the nearest to a fixture first.
-    others: Vec<Miss>,
-}
 
 pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>> {
     let mut arena = Arena::new(subject);
     let repairs = arena.survey(&Fixture::inputs(&subject.fixtures))?;
     let answers = repairs.iter().map(|repair| &repair.answer);
+    if answers.clone().any(|answer| matches!(answer.result, CallResult::Lost(_))) {
+        return Ok(Err(Obstacle::RepairIsSlow));
+    }
     if subject.judge.passes(subject.fixtures.iter().zip(answers))?.contains(&false) {
         return Ok(Err(Obstacle::RepairFails));
     }
     arena.keep_within(&repairs);
-    let failing_fixtures =
-        arena.misses_among(&FAILING, &subject.fixtures, subject.fixtures.len())?;
-    let failing_fixtures: Vec<_> =
-        failing_fixtures.into_iter().map(Option::unwrap_or_default).collect();
-    arena.keep_failing(failing_fixtures.iter().flatten());
-
+    let mut broken = failing_stage(Stage::Broken, &arena)?;
+    let mut attempt = failing_stage(Stage::Attempt, &arena)?;
+    arena.keep_failing(broken.failed_fixtures.iter().chain(&attempt.failed_fixtures));
     let mutants =
         matches!(subject.runner, Runner::Python(_)).then(|| mutants::mutants(&subject.repair));
-    let all: Vec<_> =
-        mutants.iter().flatten().map(|mutant| Contender::Mutant(&mutant.source)).collect();
-    let fates = arena.misses_among(&all, &subject.fixtures, 1)?;
-    let survivors = mutants
-        .iter()
-        .flatten()
-        .zip(fates)
-        .filter(|(_, misses)| misses.as_ref().is_some_and(Vec::is_empty));
-    let survivors: Vec<_> = survivors.map(|(mutant, _)| mutant).collect();
+    let mut surviving = surviving(mutants.as_deref().unwrap_or_default(), &arena)?;
 
     let contract = Contract::learn(&arena, &repairs)?;
+    let telling = [&broken, &attempt]
+        .map(|stage| Fixture::inputs(stage.failed_fixtures.iter().map(|miss| &miss.check)));
     let own_seed = u64::from(Digest::sha256(subject.family).number()) << 32 ^ seed;
-    let mut probes = contract.explore(&mut Rng::with_seed(own_seed))?;
+    let mut probes = contract.explore(&telling, &mut Rng::with_seed(own_seed))?;
     let new_inputs = probes.len();
-    let solver = subject.second_solver.map(|solver| compare_solver(solver, &mut probes));
+    let solver = subject.second_solver.map(|solver| second_solver::compare(solver, &mut probes));
 
-    let surviving: Vec<_> =
-        survivors.iter().map(|mutant| Contender::Mutant(&mutant.source)).collect();
-    let mut evidence =
-        search(&[&FAILING[..], &surviving].concat(), failing_fixtures, &probes, &arena, &contract)?;
-    let against_survivors = evidence.split_off(FAILING.len());
-    let [broken, attempt] =
-        [0, 1].map(|at| evidence.get(at).and_then(|stage| stage.smallest.as_ref()));
+    let mut suspects = vec![&mut broken, &mut attempt];
+    suspects.extend(surviving.iter_mut().map(|(_, suspect)| suspect));
+    search::search(&mut suspects, &probes, &arena, &contract)?;
+    let smallest_failing = suspects.first().and_then(|broken| broken.smallest.clone());
 
-    let mut proposer = Proposer::new(&arena, broken.map(|miss| &miss.check.input))?;
-    let saved_misses =
-        arena.misses_among(&[&FAILING[..], &surviving].concat(), proposer.kept(), 1)?;
-    let mut saved_misses = saved_misses.into_iter().map(|misses| misses?.pop());
-    let saved_for_stages: Vec<_> = saved_misses.by_ref().take(FAILING.len()).collect();
-    let (mut told_apart, mut equivalent) = (Vec::new(), Vec::new());
-    for ((mutant, found), saved) in survivors.iter().zip(&against_survivors).zip(saved_misses) {
-        let change = mutant.change.clone();
-        let Some(miss) = found.smallest.as_ref().or(saved.as_ref()) else {
-            equivalent.push(change);
-            continue;
-        };
-        let label = format!("a slip in line {}", change.line);
-        let catch = match saved {
-            Some(_) => Catch::Saved,
-            None if proposer.include([miss].into_iter().chain(&found.others), 1, &label) => {
-                Catch::Proposed
-            }
-            None => Catch::Never,
-        };
-        told_apart.push(Survivor { witness: Witness::new(miss, label), change, catch });
+    let mut proposer = Proposer::new(&arena, smallest_failing.as_ref())?;
+    proposer.try_saved(&mut suspects)?;
+    let (mut survivors, mut equivalent) = (Vec::new(), Vec::new());
+    for (change, suspect) in surviving {
+        match told_apart(change, &suspect, &mut proposer) {
+            Some(survivor) => survivors.push(survivor),
+            None => equivalent.push(change.clone()),
+        }
     }
-    attempt.iter().for_each(|miss| proposer.leave_out(&miss.check.input));
-    for ((stage, found), saved) in
-        [Stage::Broken, Stage::Attempt].iter().zip(&evidence).zip(saved_for_stages)
-    {
-        let wanted = if saved.is_some() { 0 } else { 2 };
-        proposer.include(found.others.iter(), wanted, &format!("{stage} fails here"));
-    }
+    proposer.catch_stage(Stage::Broken, &broken);
+    proposer.catch_stage(Stage::Attempt, &attempt);
     let mut proposal = proposer.finish(&probes, &repairs, &contract)?;
-    proposal.smallest_failing = broken.map(|miss| smallest_failing_entry(miss, subject));
+    proposal.smallest_failing = smallest_failing.map(|miss| smallest_failing_entry(&miss, subject));
 
-    let seeds = subject
-        .fixtures
-        .iter()
-        .zip(&repairs)
-        .filter(|(_, repair)| repair.answer.returned().is_some());
-    let admitted = contract.admitted(&Fixture::inputs(seeds.map(|(fixture, _)| fixture)))?;
-    let witness = |miss: &Miss| Witness::new(miss, "the smallest failing input".into());
+    let witness =
+        |stage: Suspect| Some(Witness::new(&stage.smallest?, "the smallest failing input"));
     Ok(Ok(Findings {
         fixtures: subject.fixtures.len(),
         inputs: new_inputs,
         mutants: mutants.as_ref().map(Vec::len),
-        survivors: told_apart,
+        survivors,
         equivalent,
-        broken: broken.map(witness),
-        attempt: attempt.map(witness),
+        broken: witness(broken),
+        attempt: witness(attempt),
         solver,
-        refused_fixtures: admitted.iter().filter(|is_admitted| !**is_admitted).count(),
+        refused_fixtures: contract.refused_fixtures()?,
         proposal,
     }))
 }
 
-/// `known` has the fixtures that the first few contenders fail.
-fn search<'s>(
-    contenders: &[Contender<'s>],
-    known: Vec<Vec<Miss>>,
-    probes: &[Probe],
-    arena: &Arena<'s>,
-    contract: &Contract,
-) -> Result<Vec<Evidence>> {
-    let inputs: Vec<_> = probes.iter().map(|probe| probe.input.clone()).collect();
-    let entrant = |contender: &Contender<'s>| Entrant {
-        contender: *contender,
-        inputs: (0..inputs.len()).collect(),
-    };
-    let misses =
-        arena.misses(&contenders.iter().map(entrant).collect::<Vec<_>>(), &inputs, MISSES)?;
-    let start = |at: usize| {
-        misses[at].iter().chain(known.get(at).into_iter().flatten()).min_by_key(|miss| miss.rank())
-    };
-    let starts: Vec<_> = (0..contenders.len()).map(start).collect();
-    let started = contenders
-        .iter()
-        .zip(&starts)
-        .filter_map(|(contender, start)| Some(Shrinking::new(*contender, (*start)?.clone())));
-    let mut shrinking: Vec<_> = started.collect();
-    shrink::shrink(&mut shrinking, arena, contract)?;
-
-    let mut shrunk = shrinking.into_iter().map(|shrinking| shrinking.smallest);
-    let evidence =
-        |((contender, start), others): ((&Contender<'s>, &Option<&Miss>), &Vec<Miss>)| {
-            let smallest =
-                start.and_then(|_| shrunk.next()).map(|miss| confirm(*contender, miss, arena));
-            Ok(Evidence { smallest: smallest.transpose()?.flatten(), others: others.clone() })
-        };
-    contenders.iter().zip(&starts).zip(&misses).map(evidence).collect()
+fn failing_stage<'a>(stage: Stage, arena: &Arena<'a>) -> Result<Suspect<'a>> {
+    let (contender, fixtures) = (Contender::Stage(stage), &arena.subject.fixtures);
+    let misses = arena.misses_among(&[contender], fixtures, fixtures.len())?.pop().flatten();
+    Ok(Suspect::new(contender, misses.unwrap_or_default()))
 }
 
-/// In the search a contender may only have been slow, or have remembered an earlier input.
-fn confirm<'c>(contender: Contender<'c>, miss: Miss, arena: &Arena<'c>) -> Result<Option<Miss>> {
-    let Some(answer) = arena.call(contender, vec![miss.check.input.clone()])?.pop() else {
-        return Ok(None);
-    };
-    let passes = arena.subject.judge.passes([(&miss.check, &answer)].into_iter())?;
-    Ok((passes == [false]).then_some(Miss { answer, ..miss }))
+/// Those that pass every fixture.
+fn surviving<'m>(
+    mutants: &'m [Mutant],
+    arena: &Arena<'m>,
+) -> Result<Vec<(&'m Change, Suspect<'m>)>> {
+    let contender = |mutant: &'m Mutant| Contender::Mutant(&mutant.source);
+    let contenders: Vec<_> = mutants.iter().map(contender).collect();
+    let misses = arena.misses_among(&contenders, &arena.subject.fixtures, 1)?;
+    let passing =
+        mutants.iter().zip(misses).filter(|(_, own)| own.as_ref().is_some_and(Vec::is_empty));
+    Ok(passing
+        .map(|(mutant, _)| (&mutant.change, Suspect::new(contender(mutant), Vec::new())))
+        .collect())
 }
 
-/// An input on which the two disagree makes no check, and is taken out of the probes.
-fn compare_solver(solver: &Solver, probes: &mut Vec<Probe>) -> SolverComparison {
-    let (mut refused, mut disagreements) = (0, Vec::new());
-    probes.retain(|Probe { input, repair }| {
-        let answer = solver.fixed_answer(input);
-        let agrees = |own: &Value, repairs: &Value| repairs.as_printed().is_near(&own.as_printed());
-        match (answer.returned(), repair.answer.returned()) {
-            (Some(own), Some(repairs)) if agrees(own, repairs) => return true,
-            (Some(_), _) => disagreements.push(disagreement(input, answer, &repair.answer)),
-            (None, _) => refused += 1,
-        }
-        false
-    });
-    let smallest = disagreements.iter().min_by_key(|miss| miss.rank());
-    SolverComparison {
-        name: solver.name.into(),
-        refused,
-        disagreements: disagreements.len(),
-        smallest: smallest.map(|miss| Witness::new(miss, "the solver disagrees".into())),
-    }
-}
-
-fn disagreement(input: &Value, answer: Answer, repairs_answer: &Answer) -> Miss {
-    let expected = repairs_answer.returned().cloned().unwrap_or_default();
-    let check = Fixture { label: Value::None, input: input.clone(), expected };
-    Miss { check, answer, repairs_answer: repairs_answer.clone() }
+/// Nothing if no input tells it from the repair.
+fn told_apart(change: &Change, suspect: &Suspect, proposer: &mut Proposer) -> Option<Survivor> {
+    let miss = suspect.smallest.as_ref().or(suspect.failed_check.as_ref())?;
+    let label = format!("a slip in line {}", change.line);
+    Some(Survivor {
+        change: change.clone(),
+        witness: Witness::new(miss, &label),
+        catch: proposer.catch_survivor(suspect, &label),
+    })
 }
 
 fn smallest_failing_entry(miss: &Miss, subject: &Subject) -> String {

@@ -5,14 +5,16 @@ use std::collections::HashSet;
 use super::arena::{Arena, Contender, Miss};
 use super::choose;
 use super::contract::{Contract, Probe};
-use super::findings::{Proposal, ProposedCheck};
+use super::findings::{Catch, Proposal, ProposedCheck};
+use super::search::{self, Suspect};
 use crate::load::hidden::text;
-use crate::model::{Fixture, Result, Stage, Value};
+use crate::model::{Fixture, Result, Stage};
 use crate::verify::python::Surveyed;
 
 /// How many a mechanism gets, unless its survivors need more.
 const CHECKS: usize = 40;
 const VARIED_AT_LEAST: usize = 16;
+const PER_STAGE: usize = 2;
 
 pub struct Proposer<'p> {
     arena: &'p Arena<'p>,
@@ -24,13 +26,13 @@ pub struct Proposer<'p> {
 }
 
 impl<'p> Proposer<'p> {
-    /// `public` are the inputs that a page or a report shows, besides the fixtures'.
-    pub fn new(arena: &'p Arena<'p>, public: Option<&Value>) -> Result<Self> {
+    /// Pages show the smallest failing input, so it is no check.
+    pub fn new(arena: &'p Arena<'p>, smallest_failing: Option<&Miss>) -> Result<Self> {
         let subject = arena.subject;
-        let shown = subject.fixtures.iter().map(|fixture| &fixture.input).chain(public);
+        let shown = subject.fixtures.iter().chain(smallest_failing.map(|miss| &miss.check));
         let mut proposer = Self {
             arena,
-            taken: shown.map(Value::to_string).collect(),
+            taken: shown.map(|shown| shown.input.to_string()).collect(),
             kept: Vec::new(),
             added: Vec::new(),
             proposal: Proposal::default(),
@@ -57,17 +59,41 @@ impl<'p> Proposer<'p> {
         self.arena.subject.judge.passes(checks.iter().zip(&answers))
     }
 
-    /// The saved checks that stay.
-    pub fn kept(&self) -> &[Fixture] {
-        &self.kept
+    /// Notes which of them the saved checks that stay catch already.
+    pub fn try_saved(&self, suspects: &mut [&mut Suspect<'p>]) -> Result<()> {
+        let misses = self.arena.misses_among(&search::contenders(suspects), &self.kept, 1)?;
+        for (suspect, misses) in suspects.iter_mut().zip(misses) {
+            suspect.failed_check = misses.and_then(|mut misses| misses.pop());
+        }
+        Ok(())
     }
 
-    pub fn leave_out(&mut self, input: &Value) {
-        self.taken.insert(input.to_string());
+    pub fn catch_survivor(&mut self, survivor: &Suspect, label: &str) -> Catch {
+        let misses = survivor.smallest.iter().chain(&survivor.failed_probes);
+        match survivor.failed_check {
+            Some(_) => Catch::Saved,
+            None if self.include(misses, 1, label) => Catch::Proposed,
+            None => Catch::Never,
+        }
+    }
+
+    /// A lookup table may fall back on a failing stage. Its smallest input comes last, so that
+    /// reports can go on showing that one.
+    pub fn catch_stage(&mut self, stage: Stage, suspect: &Suspect) {
+        let smallest = suspect.smallest.iter();
+        let is_other =
+            |miss: &&Miss| smallest.clone().all(|own| !own.check.input.same(&miss.check.input));
+        let label = format!("{stage} fails here");
+        if suspect.failed_check.is_none()
+            && !self.include(suspect.failed_probes.iter().filter(is_other), PER_STAGE, &label)
+        {
+            self.include(smallest.clone(), 1, &label);
+        }
+        self.taken.extend(smallest.map(|miss| miss.check.input.to_string()));
     }
 
     /// Sees that up to `count` of the misses are checks. Returns whether any is.
-    pub fn include<'m>(
+    fn include<'m>(
         &mut self,
         misses: impl Iterator<Item = &'m Miss>,
         count: usize,

@@ -49,6 +49,7 @@ pub enum Obstacle {
     NoPython,
     NoSolver,
     RepairFails,
+    RepairIsSlow,
 }
 
 impl Obstacle {
@@ -57,6 +58,9 @@ impl Obstacle {
             Self::Unloaded => "its files do not load",
             Self::NoRepair => "it has no repair",
             Self::UnknownFixtures => "its program does not pass known fixtures straight to `solve`",
+            Self::RepairIsSlow => {
+                "its repair takes over a million lines, or a second, for a fixture"
+            }
             Self::NoPython => "programs are not run",
             Self::NoSolver => "it is not Python, and has no solver",
             Self::RepairFails => {

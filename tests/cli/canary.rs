@@ -22,10 +22,12 @@ enum Step {
     WriteMembersIntoPublic,
     EditProse,
     InviteMember,
+    SaveHiddenChecks,
+    CopyHiddenChecks,
 }
 use Step::*;
 
-const STEPS: [Step; 15] = [
+const STEPS: [Step; 17] = [
     AddSibling,
     AddSiblingWithOddName,
     AddSiblingWithMistypedName,
@@ -41,6 +43,8 @@ const STEPS: [Step; 15] = [
     WriteMembersIntoPublic,
     EditProse,
     InviteMember,
+    SaveHiddenChecks,
+    CopyHiddenChecks,
 ];
 const COMMANDS: [&str; 6] = [
     "build",
@@ -73,6 +77,10 @@ fn holder() -> Value {
 
 fn repair() -> String {
     holder()["implementations"]["fixed"]["source"].as_str().unwrap().into()
+}
+
+fn hidden_checks() -> String {
+    hidden_file(&format!("('{SECRET}', -99, 99),"))
 }
 
 fn quoted(n: usize) -> String {
@@ -145,6 +153,14 @@ fn take(site: &Site, step: Step, n: usize) {
         WriteMembersIntoPublic => {
             let (command, folder) = (pick(&["build", "export"], n), pick(&PUBLIC_FOLDERS, n / 2));
             run(site, &format!("{command} --edition member --out {folder}/members"));
+        }
+        SaveHiddenChecks => {
+            site.add(&with_own_repair(record("FA-20001", "open"), "open"));
+            site.write("content/hidden/open.py", hidden_checks());
+        }
+        CopyHiddenChecks => {
+            site.write("content/hidden/open.py", hidden_checks());
+            site.write(pick(&["static/open.py", "content/pages/a.md"], n), hidden_checks());
         }
         InviteMember => drop(site.run("members add Quokka").ok()),
         EditProse => rewrite_holder("/limitations", format!("Edit {n}.").into()),

@@ -62,6 +62,26 @@ fn a_line_is_the_published_record_with_its_checks() {
 }
 
 #[test]
+fn no_program_has_to_be_parsed_and_a_prompt_holds_no_answer() {
+    let site =
+        Site::with(&[gated("FA-10001", "abs"), with_own_repair(record("FA-10002", "open"), "x")]);
+    let rows = export(&site);
+    let (row, open) = (&rows["FA-10001"].1, &rows["FA-10002"].1);
+    assert_eq!([&row["broken_solve"], &row["fixed_solve"]], ["def solve(x):\n    return x\n", ""]);
+    assert!(open["fixed_solve"].as_str().unwrap().ends_with("len('x')\n"));
+    assert_eq!(row["call"], "whole");
+    let fixtures: Value = serde_json::from_str(row["fixtures"].as_str().unwrap()).unwrap();
+    assert_eq!([&fixtures[0]["input"], &fixtures[0]["expected"]], [-2, 2]);
+    let prompt = row["prompt"].as_str().unwrap();
+    assert!(
+        prompt.contains("Return |x|")
+            && prompt.contains("    return x\n")
+            && !prompt.contains("70")
+    );
+    assert!(site.read("dataset/README.md").contains("`broken_source` holds every expected answer"));
+}
+
+#[test]
 fn nothing_related_straddles_splits_and_nothing_unrelated_moves() {
     // Each run of four cases is one chain: two families that share the middle one of three groups.
     let chained = |n: usize| grouped(n, n / 2, n / 4 * 3 + (n % 4).div_ceil(2));

@@ -12,6 +12,7 @@ mod compatibility;
 mod export;
 mod faults;
 mod gating;
+mod hidden;
 mod layers;
 mod leaks;
 mod members;

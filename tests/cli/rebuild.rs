@@ -17,6 +17,7 @@ enum Change {
     Withdraw,
     Lines,
     Fixtures,
+    HiddenChecks,
     Template,
     Asset,
     Page,
@@ -31,7 +32,7 @@ enum Change {
 }
 use Change::*;
 
-const CHANGES: [Change; 19] = [
+const CHANGES: [Change; 20] = [
     Add,
     Edit,
     Rename,
@@ -40,6 +41,7 @@ const CHANGES: [Change; 19] = [
     Withdraw,
     Lines,
     Fixtures,
+    HiddenChecks,
     Template,
     Asset,
     Page,
@@ -138,6 +140,10 @@ impl World {
                 "content/cases/authored/fixtures.py",
                 "    ],\n]",
                 &format!("        ('more', [{n}], [{n}]),\n    ],\n]"),
+            ),
+            (HiddenChecks, _) => site.write(
+                "content/hidden/family-2.py",
+                hidden_file(&"('far', -99, 99),".repeat(n % 4)),
             ),
             (Template, _) => site.write("templates/case/grid.html", format!("<p>Grid {n}</p>")),
             (Asset, _) => site.write("static/assets/site.css", format!("/* {n} */")),

@@ -236,6 +236,11 @@ impl Ran {
     }
 
     #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}", self.text))
+    }
+
+    #[track_caller]
     pub fn says(self, words: &str) -> Self {
         assert!(self.text.contains(words), "expected {words:?} in:\n{}", self.text);
         self

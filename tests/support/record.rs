@@ -51,6 +51,11 @@ pub fn gated(id: &str, family: &str) -> Value {
     with(record(id, family), "/member_only", json!({ "stages": ["fixed"] }))
 }
 
+/// A file for `content/hidden/`. `rows` is the inside of its list of checks, which starts on line 3.
+pub fn hidden_file(rows: &str) -> String {
+    format!("format = 'casebook-hidden 1'\nchecks = [\n{rows}\n]\n")
+}
+
 pub fn recording(observations: Vec<Value>) -> Value {
     let passed = observations.iter().all(|row| row["passed"] == true);
     let stdout = json!({ "observations": observations, "passed": passed }).to_string();

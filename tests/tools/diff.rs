@@ -11,6 +11,7 @@ needs! {
     an_authored_mechanism_is_compared_from_a_subfolder,
     markdown_keeps_a_contributors_text_as_text,
     a_case_is_not_lost_to_a_typo_or_a_new_name,
+    hidden_checks_that_change_are_named_and_verified,
 }
 
 fn committed(site: Site) -> Site {
@@ -183,4 +184,19 @@ fn a_case_is_not_lost_to_a_typo_or_a_new_name() {
     site.remove("content/cases/FA-10001.json");
     site.add(&record("FA-20001", "renamed"));
     assert_eq!(ids(&report(&site, "")["opened"]), ["FA-20001"]);
+}
+
+fn hidden_checks_that_change_are_named_and_verified() {
+    let site = Site::with(&[small(1, 1, 1), small(2, 2, 1), small(3, 3, 1)]);
+    let checks = |answer| hidden_file(&format!("('a', [31337], [{answer}]),"));
+    site.write("content/hidden/family-1.py", checks(31337));
+    site.write("content/hidden/family-3.py", checks(31337));
+    let site = committed(site);
+    assert!(ids(&report(&site, "")["changed"]).is_empty());
+    site.remove("content/hidden/family-1.py");
+    site.write("content/hidden/family-2.py", checks(4));
+    assert_eq!(ids(&report(&site, "")["changed"]), ["FA-00001", "FA-00002"]);
+    let told = diff(&site, "").fails().says("hidden checks").never_says("31337");
+    told.says("family-2.py:3").says("does not pass hidden check 1");
+    diff(&site, "--edition member").says("-('a', [31337], [31337]),");
 }

@@ -12,6 +12,7 @@ macro_rules! needs {
     };
 }
 
+mod audit;
 mod authoring;
 mod bundles;
 mod claims;
@@ -19,6 +20,7 @@ mod diff;
 mod execution;
 mod git;
 mod limits;
+mod predictions;
 mod recording;
 #[cfg(target_os = "linux")]
 mod sandbox;
@@ -32,6 +34,7 @@ use std::process::{Command, ExitCode};
 use libtest_mimic::{Arguments, Trial};
 
 const SUITES: &[Suite] = &[
+    audit::SUITE,
     authoring::SUITE,
     bundles::SUITE,
     claims::SUITE,
@@ -39,6 +42,7 @@ const SUITES: &[Suite] = &[
     execution::SUITE,
     git::SUITE,
     limits::SUITE,
+    predictions::SUITE,
     recording::SUITE,
     #[cfg(target_os = "linux")]
     sandbox::SUITE,

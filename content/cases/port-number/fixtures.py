@@ -6,6 +6,7 @@ fixtures = [
         ('one past the last', '65536', raises(ValueError, match='range')),
         ('the last', '65535', 2**16 - 1),
         ('an ordinary port', '443', 443),
+        ('the first', '1', 1),
     ],
     [
         ('a sign', '+22', raises(ValueError)),
@@ -13,5 +14,6 @@ fixtures = [
         ('Devanagari digits', '\u096e\u0966', raises(ValueError)),
         ('nothing', '', raises(ValueError)),
         ('a leading zero', '080', 80),
+        ('one before the first', '0', raises(ValueError, match='range')),
     ],
 ]

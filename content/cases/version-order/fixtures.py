@@ -23,7 +23,7 @@ fixtures = [
     [
         ('two digits against one', ['2.3.0', '2.21.0'], '2.21.0'),
         ('the tenth minor', ['1.9.0', '1.10.0'], '1.10.0'),
-        ('a release listed first', ['1.4.0', '1.4.0-rc2'], '1.4.0'),
+        ('a release and its last candidate', ['1.4.0', '1.4.0-rc999'], '1.4.0'),
         ('only a candidate', ['0.1.0-rc1'], '0.1.0-rc1'),
         ('an old candidate', ['1.0.0-rc3', '1.1.0'], '1.1.0'),
         ('before one', ['0.9.1', '0.2.7'], '0.9.1'),

@@ -47,7 +47,8 @@ impl Habits {
         let fields = (0..item.map_or(0, Record::width)).map(Column::Field);
         let columns: Vec<_> = fields.chain([Column::Whole]).collect();
         let pairs: usize = lists.iter().map(|list| list.len().saturating_sub(1)).sum();
-        let is_ordered = matches!(container, Container::List | Container::Tuple);
+        let is_ordered =
+            matches!(container, Container::List | Container::Tuple) && !hints.is_order_free;
 
         let mut habits = vec![Habit::Acyclic, Habit::Symmetric];
         if is_ordered && (pairs >= TELLING_PAIRS || hints.allows(Topic::Order)) {
@@ -60,6 +61,9 @@ impl Habits {
         if !hints.allows(Topic::Repeats) {
             habits.extend(columns.iter().copied().map(Habit::Distinct));
             habits.extend(item.map(|_| Habit::Never(Ordering::Equal, Column::Flattened)));
+        }
+        if hints.rules_out(Topic::Repeats) {
+            habits.push(Habit::Distinct(Column::Flattened));
         }
         habits.extend((pairs >= TELLING_PAIRS).then_some(Habit::Ring));
         habits.extend(

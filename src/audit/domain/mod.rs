@@ -15,6 +15,7 @@ mod habits;
 mod numbers;
 mod record;
 mod relations;
+mod renaming;
 mod scale;
 mod sequence;
 mod shape;
@@ -118,7 +119,8 @@ impl Domain {
                 return resized;
             }
         }
-        self.shape.vary(input, &mut dice)
+        let renamed = dice.one_in(8).then(|| renaming::renamed(input, &mut dice)).flatten();
+        renamed.unwrap_or_else(|| self.shape.vary(input, &mut dice))
     }
 
     /// Inputs that are one step simpler, whether or not they are in the domain.
@@ -179,8 +181,8 @@ mod tests {
             ),
             (
                 "[{'a': ['b'], 'b': []}, {'c': [], 'b': ['c'], 'a': ['b', 'c']}, {'c': []}]",
-                "[{'b': ['a'], 'a': []}]",
-                "[{'a': ['c']}, {'a': ['b'], 'b': ['a']}]",
+                "[{'a': ['c'], 'c': []}]",
+                "[{'a': ['c']}, {'c': ['b'], 'b': ['c']}]",
             ),
             (
                 "['09:05', '23:59', '00:30']",

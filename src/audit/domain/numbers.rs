@@ -9,8 +9,6 @@ use super::{Dice, Place, Role};
 use crate::audit::hints::Topic;
 use crate::model::Value;
 
-/// The last of something: a die, a week, a year, a day, a month, an hour, a percentage, a byte.
-const USUAL_LIMITS: [i128; 14] = [1, 6, 9, 12, 23, 31, 32, 59, 100, 255, 359, 360, 3999, 65_535];
 /// Far enough past 2⁵³ for floats to go wrong.
 const HUGE: i128 = 10_i128.pow(20);
 
@@ -102,17 +100,28 @@ impl Numbers {
                 || (hints.is_about_exactness && hints.parameters.len() == 1))
     }
 
+    /// Numbers that huddle, such as years, may have a reason to. The more widely they are spread,
+    /// the less the greatest looks like a limit.
+    fn headroom(&self, place: Place) -> i128 {
+        let (lowest, highest) = (self.low.max(0), self.high);
+        let few = 10 * self.scale.per_unit;
+        match highest {
+            ..=0 => 0,
+            _ if highest <= 2 * few && self.seen.len() > 2 && place.role == Role::Single => few,
+            _ if lowest > highest / 2 => 0,
+            _ if highest >= 100 * few && lowest <= highest / 100 => 9 * highest,
+            _ => highest / 2,
+        }
+    }
+
     /// By what the contract and the repair say of this place.
     fn widen(&mut self, place: Place) {
         let Place { hints, name, .. } = place;
         let (scale, lowest, highest) = (self.scale, self.low, self.high);
-        let ceiling = hints.ceiling(scale.number(highest)).map(|number| scale.nearest(number));
-        let is_limit = USUAL_LIMITS
-            .iter()
-            .any(|limit| (highest..=highest + highest / 8).contains(&(limit * scale.per_unit)));
-        if !is_limit && highest > 0 && lowest <= highest / 2 {
-            self.high = ceiling.unwrap_or(MOST_TICKS).min(highest + highest / 2);
-        }
+        let greatest = scale.number(highest);
+        let ceilings = [hints.ceiling(greatest), hints.usual_ceiling(greatest, name)];
+        let ceiling = ceilings.into_iter().flatten().map(|number| scale.nearest(number)).min();
+        self.high = ceiling.unwrap_or(MOST_TICKS).min(highest + self.headroom(place));
         if let Some(threshold) = hints.thresholds(name).map(|number| scale.nearest(number)).max() {
             self.high = self.high.max(threshold);
         }
@@ -120,6 +129,8 @@ impl Numbers {
             self.low = lowest.min(-highest.min(lowest.abs().max(10 * scale.per_unit)));
         } else if hints.allows_for(Topic::Zero, name) {
             self.low = 0;
+        } else if hints.allows_for(Topic::One, name) {
+            self.low = lowest.min(scale.per_unit);
         }
         if let Some((stated, is_its_own)) =
             hints.stated_range(scale.number(lowest), scale.number(highest), name)
@@ -203,6 +214,10 @@ impl Numbers {
     }
 
     fn stray(&self, ticks: i128, dice: &mut Dice) -> i128 {
+        if self.scale.unit.is_moment() {
+            let reach = 3 * (self.high - self.low).max(400);
+            return ticks + (dice.rng.i128(-reach..=reach) >> dice.rng.u32(..reach.ilog2()));
+        }
         let unit = self.scale.per_unit;
         let constant = self.scale.nearest(dice.pick(&dice.hints.numbers).unwrap_or(0.0));
         let farther = dice.rng.i128(0..=ticks.abs().clamp(10, HUGE) * 10);
@@ -224,10 +239,13 @@ impl Numbers {
         let rungs =
             [1, 2, 4, 16].map(|share| distance / share).into_iter().chain([distance.signum()]);
         let mut simpler: Vec<_> = rungs.map(|steps| ticks - steps * self.step).collect();
-        let unit = self.scale.per_unit;
-        simpler.extend([0, unit, -unit, 2 * unit, ticks.abs(), ticks / unit * unit, self.seen[0]]);
-        // A failure at one less than a square, or at a boundary, is lost on the rungs between.
-        simpler.extend([(ticks.abs() / 2).sqrt().pow(2) - 1, ticks / 10, ticks / 100]);
+        simpler.push(self.seen[0]);
+        if !self.scale.unit.is_moment() {
+            let unit = self.scale.per_unit;
+            simpler.extend([0, unit, -unit, 2 * unit, ticks.abs(), ticks / unit * unit]);
+            // A failure at one less than a square, or at a boundary, is lost on the rungs between.
+            simpler.extend([(ticks.abs() / 2).sqrt().pow(2) - 1, ticks / 10, ticks / 100]);
+        }
         simpler
             .into_iter()
             .filter(|other| *other != ticks)

@@ -52,8 +52,13 @@ impl Unit {
         date_in(value).is_some()
     }
 
+    /// Whether its zero means nothing.
+    pub fn is_moment(self) -> bool {
+        matches!(self, Self::Date | Self::DateText | Self::DateTime)
+    }
+
     pub fn is_time(self) -> bool {
-        matches!(self, Self::Date | Self::DateText | Self::DateTime | Self::TimeDelta)
+        self.is_moment() || self == Self::TimeDelta
     }
 }
 

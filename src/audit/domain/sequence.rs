@@ -97,13 +97,15 @@ impl Lengths {
             .into_iter()
             .find(|step| seen.len() >= 3 && seen.iter().all(|n| n % step == 0));
         let step = step.unwrap_or(1);
+        let allows =
+            |topic| place.role != Role::Repeated && place.hints.allows_for(topic, place.name);
+        let may_be_empty = was_empty || allows(Topic::Empty);
+        let may_be_short = may_be_empty || allows(Topic::Single);
         Self {
-            shortest: if was_empty && !is_fixed { step } else { shortest },
+            shortest: if may_be_short && !is_fixed { step } else { shortest },
             longest: if is_fixed { longest } else { longest + (longest / 4).max(2) },
             step,
-            may_be_empty: was_empty
-                || (place.role != Role::Repeated
-                    && place.hints.allows_for(Topic::Empty, place.name)),
+            may_be_empty,
         }
     }
 

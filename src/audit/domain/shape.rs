@@ -124,7 +124,12 @@ impl Shape {
 
     pub fn simpler(&self, value: &Value) -> Vec<Value> {
         match self.form(value) {
-            Some(Form::Numbers(numbers)) => numbers.simpler(value),
+            Some(Form::Numbers(numbers)) => {
+                let whole = value.as_float().map(|number| Value::Int(number as i64));
+                let mut simpler = numbers.simpler(value);
+                simpler.extend(whole.filter(|whole| self.form(whole).is_some()));
+                simpler
+            }
             Some(Form::Texts(texts)) => texts
                 .simpler(value.as_str().unwrap_or_default())
                 .into_iter()

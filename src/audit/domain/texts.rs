@@ -17,7 +17,7 @@ const STRAY_CHARACTERS: &str = " -_.,:/0aZ9é\t";
 
 pub struct Texts {
     seen: Vec<String>,
-    /// All that is allowed, if the repair knows them by name.
+    /// All that is allowed, if the repair or the contract knows them by name.
     vocabulary: Option<Vec<String>>,
     lengths: Lengths,
     lexer: Lexer,
@@ -69,7 +69,7 @@ impl Texts {
         let marks = texts.iter().flat_map(|text| text.chars()).filter(|c| !lexer.is_letter(*c));
         let word_lengths = all().filter(is_word).map(|word| word.text.chars().count());
         Self {
-            vocabulary: place.hints.vocabulary(&distinct).map(Vec::from_iter),
+            vocabulary: vocabulary(&distinct, texts.len(), place),
             lengths: Lengths::learn(texts.iter().map(|text| text.chars().count()), place),
             letters: letters(
                 all().filter(is_word).flat_map(|word| word.text.chars()).collect(),
@@ -224,6 +224,13 @@ impl Texts {
     }
 }
 
+/// A contract also quotes its examples, so what it lists counts only if the fixtures repeat it.
+fn vocabulary(distinct: &BTreeSet<&str>, uses: usize, place: Place) -> Option<Vec<String>> {
+    let is_listed = 2 * uses >= 3 * distinct.len() && place.hints.lists(distinct);
+    let listed = || is_listed.then(|| distinct.iter().map(|text| text.to_string()).collect());
+    place.hints.vocabulary(distinct).or_else(listed).map(Vec::from_iter)
+}
+
 fn lexer(texts: &[&str], place: Place) -> Lexer {
     let mut lexer = Lexer { digits_are_letters: Lexer::are_codes(texts), ..Lexer::default() };
     let tokens: Vec<_> = texts.iter().flat_map(|text| lexer.tokens(text)).collect();
@@ -287,10 +294,13 @@ fn figures(texts: &[Vec<Token>], place: Place) -> BTreeMap<[Symbol; 2], Figures>
         }
     }
     let place = Place { role: Role::Repeated, name: None, ..place };
-    written
-        .into_iter()
-        .filter_map(|(around, all)| Some((around, Figures::learn(&all, place)?)))
-        .collect()
+    let everywhere: Vec<_> = written.values().flatten().copied().collect();
+    let learn = |(around, own): (_, Vec<&str>)| {
+        // One number says nothing of its own range.
+        let examples = if own.len() > 1 { &own } else { &everywhere };
+        Some((around, Figures::learn(examples, place)?))
+    };
+    written.into_iter().filter_map(learn).collect()
 }
 
 /// Each symbol between two numbers, and whether they do not fall.

@@ -96,7 +96,8 @@ pub fn symbols<'t>(tokens: &'t [Token]) -> Vec<&'t Symbol> {
 }
 
 /// Ways of being well formed that no run of symbols shows.
-pub const FORMS: [fn(&str) -> bool; 4] = [is_balanced, has_paired_quotes, is_json, is_roman];
+pub const FORMS: [fn(&str) -> bool; 5] =
+    [is_balanced, has_balanced_words, has_paired_quotes, is_json, is_roman];
 
 fn is_balanced(text: &str) -> bool {
     let mut closers = Vec::new();
@@ -110,6 +111,10 @@ fn is_balanced(text: &str) -> bool {
         }
     }
     closers.is_empty()
+}
+
+fn has_balanced_words(text: &str) -> bool {
+    text.split(' ').all(is_balanced)
 }
 
 /// And none opens or closes in the middle of a word.

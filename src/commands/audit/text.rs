@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::report::{Audited, Report, Shown, ShownSolver, ShownSurvivor, Skipped, Summary};
-use crate::audit::Change;
+use crate::audit::{Change, Witness};
 use crate::cli;
 use crate::console::say;
 use crate::model::CaseId;
@@ -104,10 +104,9 @@ fn print_mechanism(audited: &Audited) {
 
 fn answers(shown: &Shown) -> String {
     match &shown.witness {
-        Some(witness) => format!(
-            "{} gives {}, and the repair {}",
-            witness.input, witness.actual, witness.expected
-        ),
+        Some(Witness { input, actual, expected, .. }) => {
+            format!("{input} -> {actual}; the repair -> {expected}")
+        }
         None => "(shown with --edition member)".into(),
     }
 }

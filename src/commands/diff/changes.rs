@@ -7,15 +7,17 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::parts::{Comparison, Discretion};
+use super::parts::{Comparison, Discretion, PartChange};
 use crate::archive::leaks::Leaks;
 use crate::edition::{Gates, repair_keys};
+use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
 use crate::model::{CaseId, Content, Digest, Edition, Entry, Finding, Marker, Problems, Result};
 
 /// The archive on one side of the change.
 pub struct Side {
     entries: Vec<Arc<Entry>>,
+    hidden: Arc<HiddenFolder>,
     gates: Gates,
     gated_repairs: HashSet<Digest>,
     pub leaks: Leaks,
@@ -68,11 +70,21 @@ enum Standing {
 }
 
 impl Side {
-    pub fn new(entries: Vec<Arc<Entry>>, confidences: &Confidences) -> Self {
+    pub fn new(
+        entries: Vec<Arc<Entry>>,
+        hidden: Arc<HiddenFolder>,
+        confidences: &Confidences,
+    ) -> Self {
         let gates = Gates::new(&entries);
         let gated = entries.iter().filter(|entry| gates.withholds_repair(&entry.finding));
         let gated_repairs = gated.flat_map(|entry| repair_keys(&entry.finding)).collect();
-        Self { leaks: Leaks::find(&entries, &gates, confidences), gated_repairs, gates, entries }
+        Self {
+            leaks: Leaks::find(&entries, &gates, confidences),
+            gated_repairs,
+            gates,
+            entries,
+            hidden,
+        }
     }
 
     fn standing(&self, entry: Option<&Entry>) -> Standing {
@@ -132,13 +144,15 @@ impl Changes {
             changes.note_standing(history.mention(id, edition), history, then, now);
         }
         let compare = |(id, history): (&&CaseId, &History)| {
-            let comparison = history.compare(then, now, edition).transpose()?;
-            Some(
-                comparison
-                    .map(|comparison| Changed { case: history.mention(id, edition), comparison }),
-            )
+            let mut comparison = history.compare(then, now, edition)?;
+            if let Some(part) = history.compare_hidden(then, now, edition) {
+                comparison.get_or_insert_default().parts.push(part);
+            }
+            Ok(comparison
+                .map(|comparison| Changed { case: history.mention(id, edition), comparison }))
         };
-        changes.changed = histories.par_iter().filter_map(compare).collect::<Result<_>>()?;
+        let changed = histories.par_iter().map(compare).filter_map(Result::transpose);
+        changes.changed = changed.collect::<Result<_>>()?;
         Ok(changes)
     }
 
@@ -185,6 +199,19 @@ impl History<'_> {
             edition == Edition::Member || findings().all(|finding| finding.is_public());
         let summary = findings().find_map(|finding| finding.summary()).filter(|_| may_be_told);
         Mention { id: id.clone(), title: summary.map(|summary| summary.title.clone()) }
+    }
+
+    fn compare_hidden(&self, then: &Side, now: &Side, edition: Edition) -> Option<PartChange> {
+        let old = self.then.first()?.finding.family()?;
+        let new =
+            self.now.first().filter(|entry| entry.finding.summary().is_some())?.finding.family()?;
+        if then.hidden.digest(Some(old)) == now.hidden.digest(Some(new)) {
+            return None;
+        }
+        let texts = (edition == Edition::Member).then(|| {
+            [then.hidden.source(old), now.hidden.source(new)].map(Result::unwrap_or_default)
+        });
+        Some(PartChange::of_hidden_checks(texts))
     }
 
     /// Nothing unless the case is on both sides, and differs.

@@ -11,6 +11,8 @@ mod report;
 mod revision;
 mod verdict;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::archive::{Archive, Scope};
@@ -42,8 +44,10 @@ pub fn run(site: &Site, args: &cli::Diff) -> Result<(), Problems> {
     let verifier = args.common.verifier(&site.with_cache(scratch.path().join("cache")))?;
     let mut archive = Archive::open(site, verifier, Scope::Named);
 
-    let before = Side::new(revision.entries(site, &archive)?, archive.confidences());
-    let after = Side::new(archive.entries().into(), archive.confidences());
+    let hidden_before = revision.hidden(site)?.map_or_else(|| archive.hidden().clone(), Arc::new);
+    let before = Side::new(revision.entries(site, &archive)?, hidden_before, archive.confidences());
+    let after =
+        Side::new(archive.entries().into(), archive.hidden().clone(), archive.confidences());
     let changes =
         Changes::between(&before, &after, |path| revision.in_work_tree(site, path), args.edition)?;
     let verdict = Verdict::reach(site, &mut archive, &before, &changes, args.edition);

@@ -84,6 +84,13 @@ impl Comparison {
     }
 }
 
+impl PartChange {
+    /// With the file as it was and as it is, if the reader may see it.
+    pub fn of_hidden_checks(texts: Option<[String; 2]>) -> Self {
+        Self { part: "hidden checks".into(), diff: texts.map(|[old, new]| unified(&old, &new)) }
+    }
+}
+
 fn case_digest(case: &Case, marker: Option<&Marker>) -> Option<String> {
     let mut record = case.record.clone();
     record.fill_in_case_digest(case.stages.failing().map(|stage| stage.digest), marker);

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use crate::archive::{Archive, Scope};
 use crate::console;
 use crate::load::authored::CASE_FILE;
+use crate::load::hidden::HiddenFolder;
 use crate::model::{Entry, Kind, Problem, Result};
-use crate::site::{CASES, Site};
+use crate::site::{CASES, HIDDEN, Site};
 use crate::system::files;
 use crate::system::git::Git;
 use crate::verify::Verifier;
@@ -61,7 +62,7 @@ impl Revision {
     }
 
     pub fn entries(&self, site: &Site, now: &Archive) -> Result<Vec<Arc<Entry>>> {
-        let tree = self.tree()?;
+        let tree = self.tree(".")?;
         for stand_in in &tree.stand_ins {
             let path = site.path(CASES).join(stand_in);
             console::notice(format!(
@@ -82,12 +83,22 @@ impl Revision {
         Ok(now.entries().iter().filter(is_as_it_was).chain(then.entries()).cloned().collect())
     }
 
+    /// Nothing if git does not hold the folder as it holds the cases.
+    pub fn hidden(&self, site: &Site) -> Result<Option<HiddenFolder>> {
+        let is_beside = files::resolve(&site.path(HIDDEN)) == self.folder.with_file_name("hidden");
+        let tree =
+            self.tree("../hidden").ok().filter(|tree| is_beside && tree.stand_ins.is_empty());
+        let Some(tree) = tree else { return Ok(None) };
+        self.check_out(&tree.files.iter().map(PathBuf::as_path).collect())?;
+        Ok(Some(HiddenFolder::scan(&self.checked_out_folder.with_file_name("hidden"))))
+    }
+
     fn git(&self) -> Git {
         Git::around(&self.folder)
     }
 
-    fn tree(&self) -> Result<Tree> {
-        let listing = self.git().run(&["ls-tree", "-r", "-z", &self.commit])?;
+    fn tree(&self, folder: &str) -> Result<Tree> {
+        let listing = self.git().run(&["ls-tree", "-r", "-z", &self.commit, folder])?;
         let mut tree = Tree::default();
         for (facts, path) in
             String::from_utf8_lossy(&listing).split('\0').filter_map(|line| line.split_once('\t'))

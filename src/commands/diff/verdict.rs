@@ -36,6 +36,7 @@ impl Verdict {
         let guarded: BTreeSet<_> =
             guarded.filter_map(|entry| entry.finding.id().cloned()).collect();
         let mut found = between_records(archive, then, &ids);
+        found.extend(archive.hidden().errors.iter().cloned());
         found.extend(leaks::scan_site_files(site, &archive.secrets()));
 
         archive.keep(&ids, |_nameless| true);

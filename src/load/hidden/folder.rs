@@ -1,7 +1,7 @@
 //! `content/hidden/`. A file's name says whose it is, so none is parsed before its cases are.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -28,9 +28,9 @@ struct HiddenFile {
 }
 
 impl HiddenFolder {
-    pub fn scan(site: &Site) -> Self {
+    pub fn scan(folder: &Path) -> Self {
         let mut problems = Problems::default();
-        let mut paths = files::walk(&site.path(HIDDEN), &mut problems);
+        let mut paths = files::walk(folder, &mut problems);
         paths.retain(|path| files::has_extension(path, "py"));
         let read = |path: PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -67,12 +67,13 @@ impl HiddenFolder {
     }
 
     pub fn text(&self, family: &str) -> Result<Option<HiddenText>> {
-        let Some(HiddenFile { path, digest }) = self.file(family) else { return Ok(None) };
-        let text = files::read_text(path)?;
-        if Digest::sha256(&text) != *digest {
-            return Err(Problem::changed(path));
-        }
-        HiddenText::parse(text, path).map(Some)
+        let file = self.file(family);
+        file.map(|file| HiddenText::parse(file.read()?, &file.path)).transpose()
+    }
+
+    /// Whether or not it parses. Empty if there is none.
+    pub fn source(&self, family: &str) -> Result<String> {
+        self.file(family).map_or(Ok(String::new()), HiddenFile::read)
     }
 
     /// A warning for each file that is none of these families'.
@@ -110,6 +111,17 @@ impl HiddenFolder {
 
     fn path(&self, site: &Site, name: String) -> PathBuf {
         self.files.get(&name).map_or_else(|| site.path(HIDDEN).join(name), |file| file.path.clone())
+    }
+}
+
+impl HiddenFile {
+    fn read(&self) -> Result<String> {
+        let text = files::read_text(&self.path)?;
+        if Digest::sha256(&text) == self.digest {
+            Ok(text)
+        } else {
+            Err(Problem::changed(&self.path))
+        }
     }
 }
 

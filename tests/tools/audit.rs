@@ -1,0 +1,196 @@
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+needs! {
+    Sandbox:
+    a_survivor_comes_with_a_fixture_that_kills_it,
+    saved_checks_tell_a_repair_from_what_only_fits_the_fixtures,
+    the_same_seed_saves_the_same_checks_and_an_authors_edits_stay,
+    valid_overrules_what_the_fixtures_suggest,
+    an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back,
+    a_solver_that_disagrees_with_its_record_is_reported,
+    what_cannot_be_audited_is_skipped_with_its_cause,
+    the_samples_have_no_survivor_and_their_checks_are_up_to_date,
+}
+
+const CHECKS: &str = "content/hidden/own.py";
+
+/// Nothing is tried at the threshold.
+fn shipping() -> Site {
+    let stages = ["5", "0", "0 if total >= 50 else 5"]
+        .map(|fee| format!("def solve(total):\n    return {fee}\n"));
+    mechanism(
+        "('a', 10, 5), ('b', 80, 0), ('c', 31, 5), ('d', 64, 0)",
+        stages.each_ref().map(String::as_str),
+    )
+}
+
+fn audit(site: &Site, flags: &str) -> Value {
+    site.run(&format!("audit --format json {flags}")).ok().json()
+}
+
+fn verdict(site: &Site, candidate: &str) -> Value {
+    site.write("mine.py", candidate);
+    site.run("score FA-10001 mine.py --format json").json()["verdict"].clone()
+}
+
+fn a_survivor_comes_with_a_fixture_that_kills_it() {
+    let site = shipping();
+    let before = site.tree("content");
+    let report = audit(&site, "");
+    assert_same(&before, &site.tree("content"));
+    let audited = &report["mechanisms"][0];
+    let survivors = audited["survivors"].as_array().unwrap();
+    let strict = survivors
+        .iter()
+        .find(|one| one["change"]["after"] == "return 0 if total > 50 else 5")
+        .unwrap();
+    assert_eq!(strict["change"]["line"], 2);
+    assert_eq!([&strict["input"], &strict["actual"], &strict["expected"]], ["50", "5", "0"]);
+    assert_eq!([&audited["broken"]["input"], &audited["attempt"]["input"]], ["50", "10"]);
+    site.run("audit --deny-survivors").fails().says("50 -> 5; the repair -> 0");
+
+    let pasted: String = survivors.iter().map(|one| one["fixture"].as_str().unwrap()).collect();
+    site.edit(&format!("{MECHANISM}/fixtures.py"), "[[", &format!("[[{pasted}"));
+    site.run("check").ok();
+    site.run("audit --deny-survivors").ok().says("0 survivors");
+}
+
+fn saved_checks_tell_a_repair_from_what_only_fits_the_fixtures() {
+    let site = mechanism(
+        "('a', 0, 0), ('b', 8, 2), ('c', 49, 7), ('d', 1000, 31)",
+        [
+            "def solve(n): return round(n ** 0.5)",
+            "def solve(n): return n // 4",
+            "import math\ndef solve(n): return math.isqrt(n)",
+        ],
+    );
+    let wrong = ["def solve(n): return int(n ** 0.5)", "solve = {0: 0, 8: 2, 49: 7, 1000: 31}.get"];
+    let newton = "def solve(n):\n    x = n\n    while x * x > n:\n        x = (x + n // x) // 2\n    return x";
+    assert_eq!(wrong.map(|candidate| verdict(&site, candidate)), ["repaired"; 2]);
+    site.run("score FA-10001 mine.py").ok().says("has no hidden checks");
+
+    site.run("audit --write --deny-survivors").ok().says("Saved 40 hidden checks");
+    assert_eq!(wrong.map(|candidate| verdict(&site, candidate)), ["overfit"; 2]);
+    site.run("score FA-10001 mine.py")
+        .fails()
+        .says("passes 0 of 40 hidden checks")
+        .never_says(", on ");
+    site.run("score FA-10001 mine.py --edition member").fails().says("hidden check 1, on ");
+    assert_eq!(verdict(&site, newton), "repaired");
+
+    site.run("build").ok().never_says("content/hidden");
+    let page = site.page("FA-10001");
+    assert!(page.text("#hidden-checks").contains("40 hidden checks"));
+    assert_eq!(page.texts(".smallest dd"), ["3", "2", "1"]);
+    assert!(!site.read(CHECKS).contains(", 3, 1),"));
+
+    site.write(&format!("{MECHANISM}/fixed.py"), wrong[0]);
+    site.run("build").fails().says("own.py:").says("the repair does not pass hidden check");
+    site.run("audit --write").fails().says("the repair does not pass hidden check");
+}
+
+fn the_same_seed_saves_the_same_checks_and_an_authors_edits_stay() {
+    let saved = |flags: &str| {
+        let site = shipping();
+        audit(&site, &format!("--write {flags}"));
+        site
+    };
+    let (site, first) = (saved("--jobs 1"), saved("--jobs 2").read(CHECKS));
+    assert_eq!(site.read(CHECKS), first);
+    assert_ne!(saved("--seed 1").read(CHECKS), first);
+
+    let pruned: Vec<_> = first.lines().filter(|line| !line.contains("a new input")).collect();
+    let edited =
+        pruned.join("\n").replace("checks = [", "checks = [\n    ('mine', 500, 0),  # a big order");
+    site.write(CHECKS, &edited);
+    assert_eq!(audit(&site, "--write")["summary"]["files_written"], 0);
+    assert_eq!(site.read(CHECKS), edited);
+
+    site.edit(&format!("{MECHANISM}/fixtures.py"), "[[", "[[('big', 500, 0), ");
+    audit(&site, "--write");
+    assert!(!site.read(CHECKS).contains("'mine'") && site.read(CHECKS).contains("# a big order"));
+    site.run("check").ok().never_says("also on the page");
+}
+
+fn valid_overrules_what_the_fixtures_suggest() {
+    let stages = ["x + 1", "0", "x if x >= 0 else -x"]
+        .map(|answer| format!("def solve(x): return {answer}"));
+    let site =
+        mechanism("('a', 3, 3), ('b', 8, 8), ('c', 20, 20)", stages.each_ref().map(String::as_str));
+    let valid = format!("{MECHANISM}/valid.py");
+    audit(&site, "--write");
+    assert_eq!(verdict(&site, "def solve(x): return x"), "repaired");
+
+    site.write(&valid, "\u{feff}def valid(x):\r\n    return -30 <= x <= 30 and x != 7\r\n");
+    audit(&site, "--write");
+    assert_eq!(verdict(&site, "def solve(x): return x"), "overfit");
+    assert_eq!(verdict(&site, "def solve(x): return None if x == 7 else abs(x)"), "repaired");
+
+    for (source, told) in
+        [("def valid(x)", "valid.py:1:"), ("def other(x): pass", "define `valid(input)`")]
+    {
+        site.write(&valid, source);
+        site.run("audit").fails().says(told);
+    }
+}
+
+fn an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back() {
+    let site = Site::with(&[gated("FA-10001", "Far from 0"), record("FA-10002", "Far from 0")]);
+    let before = site.tree("content/cases");
+    site.run("audit FA-10002").ok().says(SECRET);
+    site.run("audit --edition public").ok().never_says(SECRET);
+    site.run("audit --write --edition public --format json").ok().never_says(SECRET);
+    assert_same(&before, &site.tree("content/cases"));
+    assert_eq!(site.tree("content/hidden").len(), 1);
+    site.run("build").ok().never_says("warning");
+    assert!(site.page("FA-10002").text("#hidden-checks").contains("and passes"));
+    assert_eq!(verdict(&site, "solve = {-2: 2, 3: 3, 0: 0, -70: 70, 1: 1}.get"), "overfit");
+}
+
+fn a_solver_that_disagrees_with_its_record_is_reported() {
+    let mut case = with(
+        without(record("FA-10001", "wrap"), &["/verification", "/checks"]),
+        "/solver",
+        "sequence-wraparound",
+    );
+    let fixtures =
+        "fixtures = [[('a', [2, 65535], [2]), ('b', [4, 9, 70], [4, 9, 70])]]\nobservations";
+    for (stage, body) in
+        STAGES.into_iter().zip(["return x", "return []", "return [n for n in x if n < 65535]"])
+    {
+        let source = program(body);
+        let (head, tail) = (
+            source.split("fixtures =").next().unwrap(),
+            source.split_once("\nobservations").unwrap().1,
+        );
+        set_source(&mut case, stage, &[head, fixtures, tail].concat());
+    }
+    let report = audit(&Site::with(&[case]), "");
+    let solver = &report["mechanisms"][0]["solver"];
+    assert!(solver["disagreements"].as_u64() > Some(0), "{report}");
+    assert_ne!(solver["smallest"]["actual"], solver["smallest"]["expected"]);
+}
+
+fn what_cannot_be_audited_is_skipped_with_its_cause() {
+    let site = Site::with(&[
+        without(record("FA-10001", "a"), &["/implementations/fixed", "/verification/fixed"]),
+        with(unrecorded("FA-10002", "fixed", "return x"), "/family", "b"),
+        with(unrecorded("FA-10003", "fixed", "while True: pass"), "/family", "c"),
+    ]);
+    let report = audit(&site, "--write");
+    let causes: Vec<_> =
+        report["skipped"].as_array().unwrap().iter().map(|one| &one["cause"]).collect();
+    assert_eq!(json!(causes), json!(["no_repair", "repair_fails", "repair_is_slow"]));
+    assert!(!site.has("content/hidden"));
+    site.run("audit FA-99999").fails().says("FA-99999");
+}
+
+fn the_samples_have_no_survivor_and_their_checks_are_up_to_date() {
+    let site = Site::sample();
+    site.write("casebook.toml", "[programs]\nseconds = 1");
+    let summary = &audit(&site, "")["summary"];
+    assert_eq!([&summary["mechanisms"], &summary["survivors"]], [14, 0]);
+    site.run("check").ok().never_says("warning");
+}
