@@ -7,6 +7,7 @@ import argparse
 import itertools
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,10 +21,12 @@ from measure import Run, median, repeated, report, run, set_aside
 
 TARGET = archive.REPOSITORY / "target"
 BINARY = TARGET / "release/casebook"
-PARTS = ("build", "rebuild", "python", "cold-python", "serve", "sealed")
+PARTS = ("build", "rebuild", "python", "cold-python", "serve", "sealed", "audit")
 PYTHON_SAMPLE = 200
 MEMBERS = 1000
 UNSEALED_PAGES = 20
+AUDITED = 100
+CANDIDATES_PER_STAGE = 10
 
 
 def find_hugo() -> str:
@@ -129,6 +132,42 @@ def sealed(site: Path, runs: int) -> None:
     listed.unlink()
 
 
+def audit(site: Path) -> None:
+    """Audit a sample of the mechanisms, score their own stages, and verify the hidden checks."""
+    families: dict[str, list[archive.Record]] = {}
+    for case in filter(archive.is_python, archive.records(site)):
+        if case["family"] in families or len(families) < AUDITED:
+            families.setdefault(case["family"], []).append(case)
+    small = site.with_name("audit")
+    (small / "content/cases").mkdir(parents=True)
+    for number, cases in enumerate(families.values()):
+        (small / f"content/cases/{number}.json").write_text(json.dumps(cases))
+    report("check, cold, with no hidden checks", cold(small, "check"))
+
+    # Workers' time counts as the command's, since it waits for them.
+    each = [run([BINARY, "audit", cases[0]["id"]], small) for cases in families.values()]
+    seconds = sorted(audited.cpu_seconds for audited in each)
+    report(
+        "audit, CPU for one mechanism",
+        f"{statistics.median(seconds):8.2f} s",
+        f"worst {seconds[-1]:.2f} s",
+    )
+    whole = cold(small, "audit", "--write")
+    report(f"audit --write, {len(families)} mechanisms", whole, f"{whole.cpu_seconds:.0f} s of CPU")
+    report("check, cold, with them", cold(small, "check"))
+
+    # A comment makes each candidate a new one.
+    lines = [
+        json.dumps({"id": cases[0]["id"], "solution": f"# {number}\n{stage['source']}"})
+        for cases in families.values()
+        for stage in cases[0]["implementations"].values()
+        for number in range(CANDIDATES_PER_STAGE)
+    ]
+    (small / "predictions.jsonl").write_text("\n".join(lines))
+    scored = cold(small, "score", "--predictions", "predictions.jsonl")
+    report(f"score, {len(lines)} candidates", scored, f"{len(lines) / scored.seconds:.0f} a second")
+
+
 def prepare(scratch: Path, given: str) -> Path:
     """A site of our own to write in and edit."""
     site = Path(tempfile.mkdtemp(dir=scratch)) / "site"
@@ -172,6 +211,8 @@ def main() -> None:
                 preview.measure(BINARY, site)
             if "sealed" in options.only:
                 sealed(site, options.runs)
+            if "audit" in options.only:
+                audit(site)
             shutil.rmtree(site.parent)
 
 
