@@ -93,7 +93,7 @@ def measure(binary: Path, half: str, seed: int, is_verbose: bool) -> Counter[tup
         (site / "all.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
 
         def run(command: str) -> Any:
-            words = [binary, *command.split(), "--format", "json", "--edition", "member"]
+            words = [str(binary), *command.split(), "--format", "json", "--edition", "member"]
             return json.loads(subprocess.check_output(words, cwd=site, stderr=subprocess.DEVNULL))
 
         run(f"audit --write --seed {seed}")

@@ -76,7 +76,12 @@ impl Examiner {
                         problems.extend(authoring_warnings(&case, &evidence, source));
                         problems.extend(verify::judge(&case, &evidence));
                         if !problems.iter().any(Problem::is_error) {
-                            problems.extend(self.verifier.try_hidden(&case).1);
+                            let (_, found) = self.verifier.try_hidden(&case);
+                            // A time-out may be behind any of these.
+                            if found.iter().any(|problem| problem.kind != Kind::Shape) {
+                                verification = Verification::Provisional;
+                            }
+                            problems.extend(found);
                         }
                     }
                 }

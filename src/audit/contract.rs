@@ -7,9 +7,10 @@ use fastrand::Rng;
 use super::arena::Arena;
 use super::domain::{Answers, Domain, Reach};
 use super::hints::{Hints, Topic};
-use super::subject::{Runner, Valid};
-use crate::model::{Answer, Call, CallResult, Kind, Problem, Result, Value};
-use crate::verify::python::{Reference, Surveyed};
+use super::subject::Runner;
+use super::thinned;
+use crate::model::{Answer, Result, Value};
+use crate::verify::python::Surveyed;
 
 /// New inputs to look for, and variations to try for each.
 const POOL_SIZE: usize = 500;
@@ -17,12 +18,13 @@ const TRIES: usize = 8;
 const NEAR_TELLING: usize = 50;
 /// Characters of a new input or answer, unless a fixture's is longer.
 const READABLE_LENGTH: usize = 400;
-/// Characters of all new inputs together.
-const POOL_LENGTH: usize = 200_000;
-const VALID_STEPS: usize = 200_000;
+/// Characters of all the variations that are tried, for each input that is wanted.
+const LENGTH_TRIED: usize = 1000;
 
 pub struct Contract<'c> {
     pub domain: Domain,
+    /// Those that the repair answers and the author's `valid` refuses.
+    pub refused_fixtures: usize,
     arena: &'c Arena<'c>,
     hints: Hints,
     /// The inputs of the fixtures on which the repair returns.
@@ -64,7 +66,9 @@ impl<'c> Contract<'c> {
         let (seeds, answers): (Vec<_>, Vec<_>) = returned.unzip();
         let lengths =
             seeds.iter().chain(answers.iter().copied()).map(|value| value.to_string().len());
+        let refused = subject.valid.as_ref().map(|valid| valid.try_on_fixtures(&seeds));
         let mut contract = Self {
+            refused_fixtures: refused.transpose()?.unwrap_or(0),
             domain: Domain::learn(&seeds, subject.judge.call, &hints),
             answers: Answers::learn(&answers, &hints),
             longest: lengths.fold(READABLE_LENGTH, usize::max),
@@ -99,12 +103,6 @@ impl<'c> Contract<'c> {
         Ok(answered.iter().zip(self.arena.survey(&mirrored)?).map(is_same).collect())
     }
 
-    /// How many of the fixtures that the repair answers the author's `valid` refuses.
-    pub fn refused_fixtures(&self) -> Result<usize> {
-        let Some(valid) = &self.arena.subject.valid else { return Ok(0) };
-        Ok(valid.verdicts(&self.seeds)?.iter().filter(|is_valid| !**is_valid).count())
-    }
-
     /// Of inputs that look to be inside, those that the repair's answer shows to be.
     pub fn confirmed(&self, answered: &[(&Value, &Answer)]) -> Result<Vec<bool>> {
         let is_inferred = self.arena.subject.valid.is_none();
@@ -132,16 +130,33 @@ impl<'c> Contract<'c> {
     /// Variations of the fixtures, roughly the nearest first. Each of the `telling` groups of
     /// inputs, such as those that one stage fails, gets a share of its own.
     pub fn explore(&self, telling: &[Vec<Value>], rng: &mut Rng) -> Result<Vec<Probe>> {
-        let mut inputs = Vec::new();
-        for starts in telling {
-            let walk = Walk { starts, reach: Reach::Inferred, wanted: NEAR_TELLING };
-            inputs.extend(self.variations(&walk, &inputs, rng));
-        }
+        let mut inputs = self.near_each(telling, rng);
         let wanted = POOL_SIZE - inputs.len().min(POOL_SIZE / 2);
         let walk = Walk { starts: &self.seeds, reach: Reach::Inferred, wanted };
         inputs.extend(self.variations(&walk, &inputs, rng));
-        if let Some(valid) = &self.arena.subject.valid {
+        if self.arena.subject.valid.is_some() {
             inputs.extend(self.variations(&Walk { reach: Reach::Wide, ..walk }, &inputs, rng));
+        }
+        self.probes(inputs)
+    }
+
+    /// A few variations of each of these inputs alone.
+    pub fn explore_near(&self, starts: &[Value], rng: &mut Rng) -> Result<Vec<Probe>> {
+        let groups: Vec<_> = starts.iter().map(|start| vec![start.clone()]).collect();
+        self.probes(self.near_each(&thinned(groups, POOL_SIZE / NEAR_TELLING), rng))
+    }
+
+    fn near_each(&self, groups: &[Vec<Value>], rng: &mut Rng) -> Vec<Value> {
+        let mut inputs = Vec::new();
+        for starts in groups {
+            let walk = Walk { starts, reach: Reach::Inferred, wanted: NEAR_TELLING };
+            inputs.extend(self.variations(&walk, &inputs, rng));
+        }
+        inputs
+    }
+
+    fn probes(&self, mut inputs: Vec<Value>) -> Result<Vec<Probe>> {
+        if let Some(valid) = &self.arena.subject.valid {
             let mut verdicts = valid.verdicts(&inputs)?.into_iter();
             inputs.retain(|_| verdicts.next() == Some(true));
         }
@@ -175,36 +190,17 @@ impl<'c> Contract<'c> {
             let input = (0..edits)
                 .fold(start.clone(), |input, _| self.domain.vary(&input, rng, &self.hints, reach));
             let text = input.to_string();
-            let own_length = text.len();
-            if own_length <= self.longest
+            length += text.len();
+            if text.len() <= self.longest
                 && written.insert(text)
                 && (reach == Reach::Wide || self.domain.admits(&input))
             {
                 found.push(input);
-                length += own_length;
             }
-            if found.len() >= wanted || length >= POOL_LENGTH {
+            if found.len() >= wanted || length >= wanted * LENGTH_TRIED {
                 break;
             }
         }
         found
-    }
-}
-
-impl Valid<'_> {
-    /// An input on which it raises or hangs is not valid.
-    pub fn verdicts(&self, inputs: &[Value]) -> Result<Vec<bool>> {
-        let source = format!("{}\n\nsolve = valid\n", self.source);
-        let reference = Reference { source: &source, call: Call::Whole, steps: VALID_STEPS };
-        let verdict = |Surveyed { answer, .. }| match answer.result {
-            CallResult::NotCalled(cause) => {
-                Err(Problem::error(Kind::Shape, format!("`valid` {cause}"))
-                    .remedy("define `valid(input)` there, with the standard library only"))
-            }
-            // Such as a match of a regular expression.
-            CallResult::Returned { value: None, .. } => Ok(true),
-            _ => Ok(answer.returned().is_some_and(Value::is_truthy)),
-        };
-        self.caller.survey(reference, inputs)?.into_iter().map(verdict).collect()
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::arena::Miss;
 use super::mutants::Change;
 use crate::load::hidden::text;
-use crate::model::Fixture;
+use crate::model::{Fixture, Stage};
 
 #[derive(Serialize, Deserialize)]
 pub struct Findings {
@@ -19,6 +19,8 @@ pub struct Findings {
     pub equivalent: Vec<Change>,
     pub broken: Option<Witness>,
     pub attempt: Option<Witness>,
+    /// Failing stages that no hidden check, saved or proposed, fails.
+    pub uncaught_stages: Vec<Stage>,
     pub solver: Option<SolverComparison>,
     /// Fixtures that the author's `valid` refuses.
     pub refused_fixtures: usize,
@@ -81,6 +83,16 @@ pub struct Proposal {
     /// Positions of saved checks that the repair fails. Only their author can say which is wrong.
     pub contradicted: Vec<usize>,
     pub added: Vec<ProposedCheck>,
+}
+
+impl Proposal {
+    pub fn kept<'c>(&self, saved: &'c [Fixture]) -> impl Iterator<Item = &'c Fixture> {
+        saved
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !self.dropped.contains(at))
+            .map(|(_, check)| check)
+    }
 }
 
 #[derive(Serialize, Deserialize)]

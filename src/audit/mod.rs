@@ -19,15 +19,18 @@ mod search;
 mod second_solver;
 mod shrink;
 mod subject;
+mod valid;
 
 pub use findings::{Catch, Findings, SolverComparison, Survivor, Witness};
 pub use mutants::Change;
 pub use subject::{Obstacle, Subject};
+pub use valid::ValidFile;
 
 use fastrand::Rng;
 
 use crate::load::hidden::text;
 use crate::model::{CallResult, Digest, Fixture, Result, SmallestFailing, Stage};
+use crate::verify::python::Surveyed;
 use arena::{Arena, Contender, Miss};
 use contract::Contract;
 use mutants::Mutant;
@@ -37,14 +40,10 @@ use subject::Runner;
 
 pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>> {
     let mut arena = Arena::new(subject);
-    let repairs = arena.survey(&Fixture::inputs(&subject.fixtures))?;
-    let answers = repairs.iter().map(|repair| &repair.answer);
-    if answers.clone().any(|answer| matches!(answer.result, CallResult::Lost(_))) {
-        return Ok(Err(Obstacle::RepairIsSlow));
-    }
-    if subject.judge.passes(subject.fixtures.iter().zip(answers))?.contains(&false) {
-        return Ok(Err(Obstacle::RepairFails));
-    }
+    let repairs = match try_repair(&arena)? {
+        Ok(repairs) => repairs,
+        Err(obstacle) => return Ok(Err(obstacle)),
+    };
     arena.keep_within(&repairs);
     let mut broken = failing_stage(Stage::Broken, &arena)?;
     let mut attempt = failing_stage(Stage::Attempt, &arena)?;
@@ -57,13 +56,14 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
     let telling = [&broken, &attempt]
         .map(|stage| Fixture::inputs(stage.failed_fixtures.iter().map(|miss| &miss.check)));
     let own_seed = u64::from(Digest::sha256(subject.family).number()) << 32 ^ seed;
-    let mut probes = contract.explore(&telling, &mut Rng::with_seed(own_seed))?;
+    let mut rng = Rng::with_seed(own_seed);
+    let mut probes = contract.explore(&telling, &mut rng)?;
     let new_inputs = probes.len();
     let solver = subject.second_solver.map(|solver| second_solver::compare(solver, &mut probes));
 
     let mut suspects = vec![&mut broken, &mut attempt];
     suspects.extend(surviving.iter_mut().map(|(_, suspect)| suspect));
-    search::search(&mut suspects, &probes, &arena, &contract)?;
+    search::search(&mut suspects, &probes, &arena, &contract, &mut rng)?;
     let smallest_failing = suspects.first().and_then(|broken| broken.smallest.clone());
 
     let mut proposer = Proposer::new(&arena, smallest_failing.as_ref())?;
@@ -75,8 +75,9 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
             None => equivalent.push(change.clone()),
         }
     }
-    proposer.catch_stage(Stage::Broken, &broken);
-    proposer.catch_stage(Stage::Attempt, &attempt);
+    let stages = [(Stage::Broken, &broken), (Stage::Attempt, &attempt)];
+    let is_uncaught = |&(stage, suspect): &(Stage, &Suspect)| !proposer.catch_stage(stage, suspect);
+    let uncaught_stages = stages.into_iter().filter(is_uncaught).map(|(stage, _)| stage).collect();
     let mut proposal = proposer.finish(&probes, &repairs, &contract)?;
     proposal.smallest_failing = smallest_failing.map(|miss| smallest_failing_entry(&miss, subject));
 
@@ -90,10 +91,30 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
         equivalent,
         broken: witness(broken),
         attempt: witness(attempt),
+        uncaught_stages,
         solver,
-        refused_fixtures: contract.refused_fixtures()?,
+        refused_fixtures: contract.refused_fixtures,
         proposal,
     }))
+}
+
+/// Its answer to each fixture. Each is asked for twice: a repair with a memory has no one answer.
+fn try_repair(arena: &Arena) -> Result<Result<Vec<Surveyed>, Obstacle>> {
+    let Subject { fixtures, judge, .. } = arena.subject;
+    let mut repairs =
+        arena.survey(&Fixture::inputs(fixtures.iter().chain(fixtures.iter().rev())))?;
+    let again = repairs.split_off(fixtures.len());
+    let answers = || repairs.iter().map(|repair| &repair.answer);
+    let again = again.iter().rev().map(|repair| &repair.answer);
+    Ok(if answers().any(|answer| matches!(answer.result, CallResult::Lost(_))) {
+        Err(Obstacle::RepairIsSlow)
+    } else if judge.passes(fixtures.iter().zip(answers()))?.contains(&false) {
+        Err(Obstacle::RepairFails)
+    } else if judge.passes(fixtures.iter().zip(again))?.contains(&false) {
+        Err(Obstacle::RepairVaries)
+    } else {
+        Ok(repairs)
+    })
 }
 
 fn failing_stage<'a>(stage: Stage, arena: &Arena<'a>) -> Result<Suspect<'a>> {

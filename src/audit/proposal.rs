@@ -7,6 +7,7 @@ use super::choose;
 use super::contract::{Contract, Probe};
 use super::findings::{Catch, Proposal, ProposedCheck};
 use super::search::{self, Suspect};
+use super::second_solver;
 use crate::load::hidden::text;
 use crate::model::{Fixture, Result, Stage};
 use crate::verify::python::Surveyed;
@@ -78,18 +79,17 @@ impl<'p> Proposer<'p> {
     }
 
     /// A lookup table may fall back on a failing stage. Its smallest input comes last, so that
-    /// reports can go on showing that one.
-    pub fn catch_stage(&mut self, stage: Stage, suspect: &Suspect) {
+    /// reports can go on showing that one. Returns whether any check fails the stage.
+    pub fn catch_stage(&mut self, stage: Stage, suspect: &Suspect) -> bool {
         let smallest = suspect.smallest.iter();
         let is_other =
             |miss: &&Miss| smallest.clone().all(|own| !own.check.input.same(&miss.check.input));
         let label = format!("{stage} fails here");
-        if suspect.failed_check.is_none()
-            && !self.include(suspect.failed_probes.iter().filter(is_other), PER_STAGE, &label)
-        {
-            self.include(smallest.clone(), 1, &label);
-        }
+        let is_caught = suspect.failed_check.is_some()
+            || self.include(suspect.failed_probes.iter().filter(is_other), PER_STAGE, &label)
+            || self.include(smallest.clone(), 1, &label);
         self.taken.extend(smallest.map(|miss| miss.check.input.to_string()));
+        is_caught
     }
 
     /// Sees that up to `count` of the misses are checks. Returns whether any is.
@@ -100,7 +100,10 @@ impl<'p> Proposer<'p> {
         label: &str,
     ) -> bool {
         let mut included = 0;
-        for Miss { check, .. } in misses {
+        let solver = self.arena.subject.second_solver;
+        let is_undisputed =
+            |miss: &&Miss| solver.is_none_or(|solver| second_solver::agrees(solver, miss));
+        for Miss { check, .. } in misses.filter(is_undisputed) {
             if included == count {
                 break;
             }

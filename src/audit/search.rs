@@ -1,5 +1,9 @@
 //! Looking among the probes for inputs that a contender fails.
 
+use std::collections::HashSet;
+
+use fastrand::Rng;
+
 use super::arena::{Arena, Contender, Entrant, Miss};
 use super::contract::{Contract, Probe};
 use super::shrink::{self, Shrinking};
@@ -7,6 +11,8 @@ use crate::model::{Fixture, Result, Value};
 
 /// Inputs on which one contender fails that are enough to choose from.
 const MISSES: usize = 12;
+/// With fewer, the only one may turn out to be public.
+const FEW_MISSES: usize = 2;
 
 /// A contender, and what has been found against it.
 pub struct Suspect<'s> {
@@ -32,7 +38,8 @@ impl<'s> Suspect<'s> {
     }
 
     fn best_start(&self) -> Option<&Miss> {
-        self.failed_probes.iter().chain(&self.failed_fixtures).min_by_key(|miss| miss.rank())
+        let known = self.failed_probes.iter().chain(&self.failed_fixtures).chain(&self.smallest);
+        known.min_by_key(|miss| miss.rank())
     }
 }
 
@@ -45,15 +52,23 @@ pub fn search<'s>(
     probes: &[Probe],
     arena: &Arena<'s>,
     contract: &Contract,
+    rng: &mut Rng,
 ) -> Result<()> {
-    let inputs: Vec<_> = probes.iter().map(|probe| probe.input.clone()).collect();
-    try_inputs(suspects, &inputs, arena, contract)?;
+    let inputs_of =
+        |probes: &[Probe]| probes.iter().map(|probe| probe.input.clone()).collect::<Vec<_>>();
+    try_inputs(suspects, &inputs_of(probes), arena, contract)?;
+
     // Shrinking ends on boundaries that no probe may have hit.
     let shrunk = suspects.iter().filter_map(|suspect| suspect.smallest.as_ref());
-    let boundaries = Fixture::inputs(shrunk.map(|miss| &miss.check));
-    let uncaught = suspects.iter_mut().filter(|suspect| suspect.smallest.is_none());
-    let mut uncaught: Vec<_> = uncaught.map(|suspect| &mut **suspect).collect();
-    try_inputs(&mut uncaught, &boundaries, arena, contract)
+    let mut boundaries = Fixture::inputs(shrunk.map(|miss| &miss.check));
+    let mut known = HashSet::new();
+    boundaries.retain(|input| known.insert(input.to_string()));
+    let elusive = suspects.iter_mut().filter(|suspect| suspect.failed_probes.len() < FEW_MISSES);
+    let mut elusive: Vec<_> = elusive.map(|suspect| &mut **suspect).collect();
+    if !elusive.is_empty() {
+        boundaries.extend(inputs_of(&contract.explore_near(&boundaries, rng)?));
+    }
+    try_inputs(&mut elusive, &boundaries, arena, contract)
 }
 
 fn try_inputs<'s>(
@@ -66,7 +81,7 @@ fn try_inputs<'s>(
         arena.misses(&Entrant::each(&contenders(suspects), inputs.len()), inputs, MISSES)?;
     let (mut failing, mut shrinking) = (Vec::new(), Vec::new());
     for (suspect, misses) in suspects.iter_mut().zip(found) {
-        suspect.failed_probes = misses;
+        suspect.failed_probes.extend(misses);
         if let Some(start) = suspect.best_start() {
             shrinking.push(Shrinking::new(suspect.contender, start.clone()));
             failing.push(suspect);

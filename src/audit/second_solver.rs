@@ -3,7 +3,7 @@
 use super::arena::Miss;
 use super::contract::Probe;
 use super::findings::{SolverComparison, Witness};
-use crate::model::{Fixture, Value};
+use crate::model::{Answer, Fixture, Value};
 use crate::solvers::Solver;
 
 /// An input that the solver refuses or disagrees on makes no check, and is taken out of the probes.
@@ -11,16 +11,14 @@ pub fn compare(solver: &Solver, probes: &mut Vec<Probe>) -> SolverComparison {
     let (mut refused, mut disagreements) = (0, Vec::new());
     probes.retain(|Probe { input, repair }| {
         let answer = solver.fixed_answer(input);
-        match (answer.returned(), repair.answer.returned()) {
-            (Some(own), Some(right)) if right.as_printed().is_near(&own.as_printed()) => {
-                return true;
-            }
-            (Some(_), Some(right)) => {
+        match answer.returned().and(repair.answer.returned()) {
+            _ if are_alike(&answer, &repair.answer) => return true,
+            Some(right) => {
                 let check =
                     Fixture { label: Value::None, input: input.clone(), expected: right.clone() };
                 disagreements.push(Miss { check, answer, repairs_answer: repair.answer.clone() });
             }
-            _ => refused += 1,
+            None => refused += 1,
         }
         false
     });
@@ -31,4 +29,13 @@ pub fn compare(solver: &Solver, probes: &mut Vec<Probe>) -> SolverComparison {
         disagreements: disagreements.len(),
         smallest: smallest.map(|miss| Witness::new(miss, "the solver disagrees")),
     }
+}
+
+pub fn agrees(solver: &Solver, miss: &Miss) -> bool {
+    are_alike(&solver.fixed_answer(&miss.check.input), &miss.repairs_answer)
+}
+
+fn are_alike(solvers: &Answer, repairs: &Answer) -> bool {
+    let answers = solvers.returned().zip(repairs.returned());
+    answers.is_some_and(|(own, right)| right.as_printed().is_near(&own.as_printed()))
 }

@@ -10,6 +10,9 @@ use crate::model::{CallResult, Result, Value};
 
 const ROUNDS: usize = 40;
 const TRIED_IN_A_ROUND: usize = 40;
+/// Characters of all that is considered in one, unless that leaves too few inputs.
+const LENGTH_IN_A_ROUND: usize = 40_000;
+const FEWEST_IN_A_ROUND: usize = 8;
 /// In case the repair's answer rules the first out.
 const MISSES_IN_A_ROUND: usize = 2;
 
@@ -45,6 +48,8 @@ impl<'s> Shrinking<'s> {
         sized.retain(|(size, _)| *size < own_size && !self.tried.contains(&size.1));
         sized.sort_by(|(a, _), (b, _)| a.cmp(b));
         sized.dedup_by(|(a, _), (b, _)| a == b);
+        let mut sized =
+            thinned(sized, (LENGTH_IN_A_ROUND / own_size.0.max(1)).max(FEWEST_IN_A_ROUND));
         sized.retain(|((_, written), input)| {
             !is_inferred || contract.domain.admits(input) || !self.tried.insert(written.clone())
         });

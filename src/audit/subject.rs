@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::valid::{Valid, ValidFile};
 use crate::load::python::SolveAlone;
 use crate::model::{Case, Digest, Fixture, Language, Prose, Table};
 use crate::solvers::{self, Solver};
@@ -33,34 +34,30 @@ pub enum Runner<'r> {
     Solver(&'static Solver),
 }
 
-/// An author's `valid(input)`.
-pub struct Valid<'v> {
-    pub source: String,
-    pub caller: Caller<'v>,
-}
-
 /// Why a mechanism is not audited.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
-    Unloaded,
+    Faulty,
     NoRepair,
     UnknownFixtures,
     NoPython,
     NoSolver,
     RepairFails,
     RepairIsSlow,
+    RepairVaries,
 }
 
 impl Obstacle {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Unloaded => "its files do not load",
+            Self::Faulty => "it has an error",
             Self::NoRepair => "it has no repair",
             Self::UnknownFixtures => "its program does not pass known fixtures straight to `solve`",
             Self::RepairIsSlow => {
                 "its repair takes over a million lines, or a second, for a fixture"
             }
+            Self::RepairVaries => "its repair gives another answer when it is asked again",
             Self::NoPython => "programs are not run",
             Self::NoSolver => "it is not Python, and has no solver",
             Self::RepairFails => {
@@ -74,7 +71,7 @@ impl<'s> Subject<'s> {
     pub fn new(
         cases: &'s [Case],
         python: Option<&'s Python>,
-        valid: Option<String>,
+        valid: Option<ValidFile>,
     ) -> Result<Self, Obstacle> {
         let with_repair = cases.iter().find_map(|case| Some((case, case.stages.fixed.as_ref()?)));
         let (case, repair) = with_repair.ok_or(Obstacle::NoRepair)?;
@@ -92,8 +89,7 @@ impl<'s> Subject<'s> {
             return Err(Obstacle::UnknownFixtures);
         }
         let alone = |stage| SolveAlone::new(stage).ok_or(Obstacle::UnknownFixtures);
-        let valid =
-            valid.map(|source| Ok(Valid { source, caller: caller.ok_or(Obstacle::NoPython)? }));
+        let valid = valid.map(|file| Ok(Valid { file, caller: caller.ok_or(Obstacle::NoPython)? }));
         Ok(Self {
             family: case.fields.trimmed(Prose::Family).unwrap_or_default(),
             contract: case.fields.text(Prose::Contract).unwrap_or_default(),
@@ -113,7 +109,7 @@ impl<'s> Subject<'s> {
     /// Covers all of it that the cases' own sources do not.
     pub fn key(&self) -> Digest {
         let checks = [&self.fixtures[..], &self.hidden].map(Fixture::key);
-        let valid = self.valid.as_ref().map(|valid| &valid.source);
+        let valid = self.valid.as_ref().map(|valid| &valid.file.source);
         Digest::key(&(
             self.family,
             self.contract,

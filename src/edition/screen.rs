@@ -12,6 +12,7 @@ pub fn screened(problem: Problem) -> Problem {
             Kind::Gating
             | Kind::Clash
             | Kind::Changed
+            | Kind::HiddenCheck
             | Kind::Limit
             | Kind::System
             | Kind::NoEvidence,

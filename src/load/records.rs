@@ -132,9 +132,7 @@ fn newlines(bytes: &[u8]) -> u32 {
 }
 
 fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<Vec<T>> {
-    if !path.is_file() {
-        return Err(Problem::error(Kind::Shape, "this is not a regular file"));
-    }
+    files::regular(path)?;
     let file = File::open(path).map_err(|error| Problem::io("read", path, &error))?;
     let batches = Batches {
         file: Some(file),

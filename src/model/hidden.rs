@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Digest, Fixture, Table, Value};
+use super::{Digest, Fixture, Kind, Problem, Table, Value};
 
 /// What `audit --write` saved for a mechanism.
 #[derive(Clone)]
@@ -60,6 +60,20 @@ impl Hidden {
 
     pub fn without_checks(&self) -> Self {
         Self { checks: Table::default(), file: None, ..self.clone() }
+    }
+
+    /// At the line of a check, or else in the file.
+    pub fn place(&self, problem: Problem, check: Option<usize>) -> Problem {
+        let Some(file) = &self.file else { return problem };
+        let line = check.and_then(|at| file.lines.get(at).copied());
+        Problem { line, ..problem }.file(&file.path)
+    }
+
+    pub fn failure(&self, check: usize) -> Problem {
+        let message = format!("the repair does not pass hidden check {}", check + 1);
+        self.place(Problem::error(Kind::HiddenCheck, message), Some(check)).remedy(
+            "mend the repair, or correct or remove the check; `casebook score ID fixed.py --edition member` shows its answer",
+        )
     }
 
     pub fn checks_value(&self) -> Option<Value> {

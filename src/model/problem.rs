@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::words::clip;
-use super::{CaseId, Stage, keys};
+use super::{CaseId, Hidden, Stage, keys};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -43,6 +43,8 @@ pub enum Kind {
     Contradiction,
     /// The stages do not fail, fail and pass, on the same fixtures.
     Unsound,
+    /// The repair fails a hidden check. The message quotes none.
+    HiddenCheck,
     /// A stage failed before it came to its bug.
     NotReached,
     /// A program does not always do the same thing.
@@ -185,7 +187,8 @@ impl Problem {
         let kept: String = head.chars().skip(column.saturating_sub(EXCERPT_REACH)).collect();
         let indent = " ".repeat(kept.chars().count());
         let shown = format!("{kept}{}", clip(&tail, EXCERPT_REACH)).replace('\t', " ");
-        self.excerpt = Some(format!("{shown}\n{indent}^").into());
+        let has_hidden_checks = memchr::memmem::find(text, Hidden::FORMAT.as_bytes()).is_some();
+        self.excerpt = (!has_hidden_checks).then(|| format!("{shown}\n{indent}^").into());
         self
     }
 

@@ -110,6 +110,12 @@ impl Record {
         self.0.fields().any(|(key, _)| paths_under(key, &[Hidden::CHECKS_KEY]).is_none())
     }
 
+    pub fn has_foreign_hidden_checks(&self) -> bool {
+        self.0
+            .get(Hidden::CHECKS_KEY)
+            .is_some_and(|field| field.text("format") != Some(Hidden::FORMAT))
+    }
+
     pub fn drop_hidden_checks(&mut self) {
         self.0 = without(&self.0, &[Hidden::CHECKS_KEY]);
     }

@@ -15,13 +15,19 @@ pub const BOM: &[u8] = b"\xef\xbb\xbf";
 /// Config, templates, pages and the parts of an authored mechanism.
 const TEXT_LIMIT_MB: u64 = 8;
 
-pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
-    let failed = |error| Problem::io("read", path, &error);
-    let limit = limit_mb.saturating_mul(MB);
-    let metadata = fs::metadata(path).map_err(failed)?;
+/// Opening anything else, such as a pipe, could wait for ever.
+pub fn regular(path: &Path) -> Result<fs::Metadata> {
+    let metadata = fs::metadata(path).map_err(|error| Problem::io("read", path, &error))?;
     if !metadata.is_file() {
         return Err(Problem::error(Kind::Shape, "this is not a regular file").file(path));
     }
+    Ok(metadata)
+}
+
+pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
+    let failed = |error| Problem::io("read", path, &error);
+    let limit = limit_mb.saturating_mul(MB);
+    let metadata = regular(path)?;
     if metadata.len() > limit {
         let message = format!("the file is over the limit of {limit_mb} MB");
         return Err(Problem::error(Kind::Limit, message)

@@ -6,11 +6,11 @@ use std::slice;
 
 use super::Verifier;
 use super::judge::Judge;
-use super::python::Patience;
+use super::python::{Keeping, Patience};
 use crate::load::python::SolveAlone;
 use crate::model::{
-    Answer, Case, Fixture, Hidden, HiddenEvidence, Implementation, Kind, Language, Problem, Result,
-    SmallestFailing, Standing,
+    Answer, Case, Fixture, Hidden, HiddenEvidence, Implementation, Kind, Language, Limit, Problem,
+    Result, SmallestFailing, Stage, Standing,
 };
 use crate::solvers;
 
@@ -23,6 +23,12 @@ struct Tried {
 impl Verifier {
     pub fn try_hidden(&self, case: &Case) -> (HiddenEvidence, Vec<Problem>) {
         let (mut evidence, mut problems) = (HiddenEvidence::default(), Vec::new());
+        problems.extend(case.record.has_foreign_hidden_checks().then(|| {
+            let message =
+                "`hidden_checks` is not in Casebook's format, so it is neither run nor published";
+            Problem::warning(Kind::Shape, message)
+                .remedy("rename the field, if it is meant to be public")
+        }));
         let Some(hidden) = &case.hidden else { return (evidence, problems) };
         problems.extend(also_public(case, hidden));
         let mut try_both = || {
@@ -39,7 +45,7 @@ impl Verifier {
         if trouble.is_none() && is_stale && case.fields.variant.is_none_or(|variant| variant == 1) {
             let message = "the smallest failing input is out of date, so pages leave it out";
             let problem = Problem::warning(Kind::NoEvidence, message);
-            problems.push(placed(problem, hidden, None).remedy("run `casebook audit --write`"));
+            problems.push(hidden.place(problem, None).remedy("run `casebook audit --write`"));
         }
         problems.extend(trouble);
         (evidence, problems)
@@ -54,19 +60,22 @@ impl Verifier {
         let Some(repair) = case.stages.fixed.as_ref().filter(|_| !hidden.checks.is_empty()) else {
             return Ok(false);
         };
-        let Some(tried) = self.try_stage(case, repair, &hidden.checks)? else { return Ok(false) };
+        let Some(tried) = self.try_stage(case, repair, &hidden.checks, Keeping::AllButTimeOuts)?
+        else {
+            return Ok(false);
+        };
         let Some(at) = tried.iter().position(|tried| !tried.is_passed) else { return Ok(true) };
-        let message = format!("the repair does not pass hidden check {}", at + 1);
-        problems.push(placed(Problem::error(Kind::Unsound, message), hidden, Some(at)).remedy(
-            "mend the repair, or correct or remove the check; `casebook score --edition member` shows its answer",
-        ));
+        problems.push(hidden.failure(at));
         Ok(false)
     }
 
     fn try_smallest(&self, case: &Case, smallest: &SmallestFailing) -> Result<Standing> {
         let (fixture, broken) = (smallest.to_fixture(), &case.stages.broken);
-        let try_stage = |stage| {
-            let tried = self.try_stage(case, stage, slice::from_ref(&fixture))?;
+        let hangs = smallest.actual == Limit::Time.mishap();
+        let try_stage = |stage: &Implementation| {
+            let is_foretold = hangs && stage.stage == Stage::Broken;
+            let keeping = if is_foretold { Keeping::All } else { Keeping::AllButTimeOuts };
+            let tried = self.try_stage(case, stage, slice::from_ref(&fixture), keeping)?;
             Ok::<_, Problem>(tried.and_then(|mut tried| tried.pop()))
         };
         let repair = case.stages.fixed.as_ref().map(try_stage).transpose()?.flatten();
@@ -90,8 +99,9 @@ impl Verifier {
         case: &Case,
         stage: &Implementation,
         checks: &[Fixture],
+        keeping: Keeping,
     ) -> Result<Option<Vec<Tried>>> {
-        let caller = self.python().map(|python| python.storing_caller());
+        let caller = self.python().map(|python| python.keeping_caller(keeping));
         let Some(judge) = Judge::new(stage, caller) else { return Ok(None) };
         let inputs = Fixture::inputs(checks);
         let answers = match (stage.language, case.solver.and_then(solvers::named), caller) {
@@ -118,13 +128,8 @@ fn also_public(case: &Case, hidden: &Hidden) -> Option<Problem> {
     let at = hidden.checks.iter().position(is_public)?;
     let message = format!("the input of hidden check {} is also on the page", at + 1);
     Some(
-        placed(Problem::warning(Kind::Shape, message), hidden, Some(at))
+        hidden
+            .place(Problem::warning(Kind::Shape, message), Some(at))
             .remedy("run `casebook audit --write`, which replaces it"),
     )
-}
-
-fn placed(problem: Problem, hidden: &Hidden, check: Option<usize>) -> Problem {
-    let Some(file) = &hidden.file else { return problem };
-    let line = check.and_then(|at| file.lines.get(at).copied());
-    Problem { line, ..problem }.file(&file.path)
 }

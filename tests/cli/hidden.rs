@@ -70,6 +70,10 @@ fn a_faulty_file_is_an_error_that_gives_its_place_and_quotes_no_check() {
     for (text, told) in [
         (hidden_file(&format!("{CHECK}\n('wrong', [31337], []),")), "family-1.py:4: "),
         (hidden_file("('short', [31337]),"), "family-1.py:3:1: "),
+        (
+            hidden_file("('a', [31337], [31337])\n('b', [1], [1])"),
+            "family-1.py:4:1: FA-00001: a comma is missing",
+        ),
         (hidden_file("('open', [31337"), "family-1.py:"),
         (hidden_file("('call', sorted([31337]), []),"), "family-1.py:3:"),
         (hidden_file(&CHECK.repeat(1001)), "past the limit of 1000"),
@@ -115,4 +119,25 @@ fn a_solvers_mechanism_is_audited_without_python() {
     let shown = ["input", "actual", "expected"].map(|key| audited["broken"][key].as_str().unwrap());
     assert_eq!(site.page("FA-00001").texts(".smallest dd"), shown);
     site.run("audit --deny-survivors --python off").fails().says("has to run programs");
+}
+
+#[test]
+fn a_members_file_is_neither_quoted_nor_published_by_a_slip() {
+    let site = with_checks(CHECK);
+    site.build("--edition member --no-search").ok();
+    for extension in ["html", "json"] {
+        site.write(
+            "static/saved.txt",
+            site.read(&format!("members/{}", case_path("FA-00001", extension))),
+        );
+        site.build("").fails().says("holds hidden checks");
+    }
+    let record = site.read("static/saved.txt").replace("31337", "31337 ?");
+    let damaged = Site::empty();
+    damaged.write("content/cases/a.json", record);
+    damaged.build("").fails().says("a.json:").never_says(CANARY);
+
+    let foreign = Site::with(&[with(small(1, 1, 1), "/hidden_checks", CANARY)]);
+    foreign.build("").ok().says("neither run nor published");
+    assert!(foreign.files_holding("public", CANARY).is_empty());
 }

@@ -78,3 +78,21 @@ fn every_reference_and_synthetic_repair_scores_as_a_full_repair() {
     assert_eq!(assert_repairs_score_in_full(&reference_site()), 1);
     assert_eq!(assert_repairs_score_in_full(&synthetic_site()), 28);
 }
+
+#[test]
+#[ignore = "needs Python, and the reference records and archive generator in ../shared"]
+fn saved_checks_catch_every_survivor_and_no_cue_ends_before_it_starts() {
+    let site = synthetic_site();
+    site.run("audit --write --deny-survivors").ok().never_says("No hidden check");
+    site.run("build --no-search").ok().never_says("content/hidden");
+
+    let site = reference_site();
+    site.run("audit --write").ok().says("0 survivors");
+    site.run("build --edition member --no-search").ok();
+    let record = site.read(&format!("members/{}", case_path("FA-78011", "json")));
+    let record: Value = serde_json::from_str(&record).unwrap();
+    let checks = record["hidden_checks"]["checks"].as_array().unwrap();
+    let cues: Vec<_> =
+        checks.iter().flat_map(|check| check["input"][0].as_array().unwrap()).collect();
+    assert!(cues.len() > 40 && cues.iter().all(|cue| cue[0].as_f64() <= cue[1].as_f64()));
+}

@@ -11,6 +11,7 @@ needs! {
     an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back,
     a_solver_that_disagrees_with_its_record_is_reported,
     what_cannot_be_audited_is_skipped_with_its_cause,
+    a_time_out_on_a_hidden_check_is_tried_again,
     the_samples_have_no_survivor_and_their_checks_are_up_to_date,
 }
 
@@ -128,11 +129,16 @@ fn valid_overrules_what_the_fixtures_suggest() {
     assert_eq!(verdict(&site, "def solve(x): return x"), "overfit");
     assert_eq!(verdict(&site, "def solve(x): return None if x == 7 else abs(x)"), "repaired");
 
-    for (source, told) in
-        [("def valid(x)", "valid.py:1:"), ("def other(x): pass", "define `valid(input)`")]
-    {
+    for (source, told) in [
+        ("def valid(x)", "valid.py:1:"),
+        ("def other(x): pass", "define `valid(input)`"),
+        ("def valid(x): return re.match(x)", "raised NameError"),
+        ("def valid(x): x > 0", "refuses every fixture"),
+    ] {
+        let saved = site.read(CHECKS);
         site.write(&valid, source);
-        site.run("audit").fails().says(told);
+        site.run("audit --write").fails().says(told);
+        assert_eq!(site.read(CHECKS), saved);
     }
 }
 
@@ -174,15 +180,21 @@ fn a_solver_that_disagrees_with_its_record_is_reported() {
 }
 
 fn what_cannot_be_audited_is_skipped_with_its_cause() {
+    let remembering =
+        "solve.calls = getattr(solve, 'calls', 0) + 1; return abs(x) + solve.calls // 6";
     let site = Site::with(&[
         without(record("FA-10001", "a"), &["/implementations/fixed", "/verification/fixed"]),
         with(unrecorded("FA-10002", "fixed", "return x"), "/family", "b"),
         with(unrecorded("FA-10003", "fixed", "while True: pass"), "/family", "c"),
+        with(unrecorded("FA-10004", "fixed", remembering), "/family", "d"),
     ]);
     let report = audit(&site, "--write");
     let causes: Vec<_> =
         report["skipped"].as_array().unwrap().iter().map(|one| &one["cause"]).collect();
-    assert_eq!(json!(causes), json!(["no_repair", "repair_fails", "repair_is_slow"]));
+    assert_eq!(
+        json!(causes),
+        json!(["no_repair", "repair_fails", "repair_is_slow", "repair_varies"])
+    );
     assert!(!site.has("content/hidden"));
     site.run("audit FA-99999").fails().says("FA-99999");
 }
@@ -193,4 +205,19 @@ fn the_samples_have_no_survivor_and_their_checks_are_up_to_date() {
     let summary = &audit(&site, "")["summary"];
     assert_eq!([&summary["mechanisms"], &summary["survivors"]], [14, 0]);
     site.run("check").ok().never_says("warning");
+}
+
+fn a_time_out_on_a_hidden_check_is_tried_again() {
+    let site = shipping();
+    site.write("casebook.toml", "[programs]\nseconds = 0.3");
+    let waiting = format!(
+        "import os\ndef solve(total):\n    while total == 99 and os.path.exists({:?}): pass",
+        site.path("busy")
+    );
+    site.edit(&format!("{MECHANISM}/fixed.py"), "def solve(total):", &waiting);
+    site.write(CHECKS, hidden_file("('a', 99, 0),"));
+    site.write("busy", "");
+    site.run("check").fails().says("does not pass hidden check 1");
+    site.remove("busy");
+    site.run("check").ok();
 }

@@ -158,6 +158,36 @@ mod tests {
     use crate::load::python::literal;
 
     #[test]
+    fn any_fixtures_can_be_varied_and_simplified_and_are_their_own_domain() {
+        let contract =
+            "Modulo 1000000000000000003, from 5 to -5, positive, of any size, 1e308, 0.001.";
+        for fixtures in [
+            "[1000000000000000003, 1000000000000000003]",
+            "[-10**36, 10**36, 10**80, 0]",
+            "[1e308, -1e-300, 0.5, float('inf')]",
+            "[[], (), {}, set(), '', b'', None, True]",
+            "[date(1, 1, 1), date(9999, 12, 31)]",
+            "[timedelta(days=-999999), timedelta(0), datetime(9999, 12, 31, 23, 59, 59)]",
+            "[Decimal('1e30'), Decimal('-0.00000001'), Fraction(1, 9973), Fraction(-7, 9967)]",
+            "['999999999 é́ 0', '00', '\\U0001f600:1', '9223372036854775807']",
+            "[9223372036854775807, [-9223372036854775808, {1: {2}}], b'\\xff\\x00']",
+        ] {
+            let fixtures = literal::parse(fixtures).unwrap().items().unwrap().to_vec();
+            let hints = Hints::new(contract, "def solve(x): return x > 10**400", &[]);
+            let (domain, mut rng) =
+                (Domain::learn(&fixtures, Call::Whole, &hints), Rng::with_seed(0));
+            for fixture in &fixtures {
+                assert!(domain.admits(fixture), "{fixture}");
+                let mut input = fixture.clone();
+                for reach in [Reach::Inferred, Reach::Wide].repeat(150) {
+                    input = domain.vary(&input, &mut rng, &hints, reach);
+                    domain.simpler(&input).iter().for_each(|simpler| drop(domain.traits(simpler)));
+                }
+            }
+        }
+    }
+
+    #[test]
     fn what_all_the_fixtures_share_is_a_rule() {
         for (fixtures, inside, outside) in [
             ("[3, 40, 17]", "[4, 39]", "[2, 0, -3, 4.0, '4', None]"),

@@ -68,6 +68,8 @@ impl Numbers {
             Rule::Range
         };
         numbers.widen(place);
+        // A contract's long number is rounded, and may have fallen short of the fixtures.
+        (numbers.low, numbers.high) = (numbers.low.min(low), numbers.high.max(high));
         Some(numbers)
     }
 

@@ -12,7 +12,7 @@ use crate::audit::hints::Topic;
 use crate::model::Value;
 
 /// Past this many items, only halves and quarters are taken out.
-const SHORTENED_SINGLY: usize = 24;
+pub const SHORTENED_SINGLY: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Container {

@@ -93,8 +93,14 @@ impl Texts {
         if let Some(vocabulary) = &self.vocabulary {
             return vocabulary.iter().any(|word| word == text);
         }
-        if text.is_empty() || !self.lengths.admits(text.chars().count()) {
-            return text.is_empty() && self.lengths.admits(0);
+        if text.is_empty() {
+            return self.lengths.admits(0);
+        }
+        // A number alone goes by its range, and not by its length.
+        let is_a_number =
+            !self.lexer.digits_are_letters && text.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_a_number && !self.lengths.admits(text.chars().count()) {
+            return false;
         }
         let is_spaced = self.has_free_spacing && self.marks.contains(&' ');
         let tidied = is_spaced
@@ -137,7 +143,8 @@ impl Texts {
     pub fn vary(&self, text: &str, dice: &mut Dice) -> String {
         if dice.strays() {
             let stray: Vec<_> = STRAY_CHARACTERS.chars().collect();
-            return self.edit_characters(text, &stray, dice);
+            let unchecked = dice.one_in(2).then(|| self.propose(text, dice)).flatten();
+            return unchecked.unwrap_or_else(|| self.edit_characters(text, &stray, dice));
         }
         if let Some(word) = self.vocabulary.as_ref().and_then(|words| dice.pick(words)) {
             return word;
@@ -213,9 +220,15 @@ impl Texts {
         let mut simpler: Vec<_> =
             sequence::shortenings(&characters).map(String::from_iter).collect();
         simpler.extend(sequence::shortenings(&pieces).map(|pieces| pieces.concat()));
-        for (at, around) in symbols(&tokens).windows(3).enumerate() {
-            let figures = self.figures_between(around).filter(|_| *around[1] == Symbol::Number);
-            for lesser in figures.into_iter().flat_map(|figures| figures.simpler(pieces[at])) {
+        let around = symbols(&tokens);
+        let numbers =
+            around.windows(3).enumerate().filter(|(_, around)| *around[1] == Symbol::Number);
+        for (at, around) in numbers.take(sequence::SHORTENED_SINGLY) {
+            for lesser in self
+                .figures_between(around)
+                .into_iter()
+                .flat_map(|figures| figures.simpler(pieces[at]))
+            {
                 simpler.push([&pieces[..at], &[&*lesser], &pieces[at + 1..]].concat().concat());
             }
         }

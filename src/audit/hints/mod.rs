@@ -176,7 +176,7 @@ impl Hints {
     }
 
     /// All the words that these come from, if the repair knows them by name.
-    pub fn vocabulary<'w>(&self, words: &BTreeSet<&'w str>) -> Option<BTreeSet<String>> {
+    pub fn vocabulary(&self, words: &BTreeSet<&str>) -> Option<BTreeSet<String>> {
         let share = |list: &[String]| {
             words.iter().filter(|word| list.iter().any(|own| own == *word)).count()
         };

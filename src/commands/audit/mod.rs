@@ -9,18 +9,18 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::archive::{Archive, Named};
-use crate::audit::{self, Findings, Obstacle, Subject};
+use crate::audit::{self, Findings, Obstacle, Subject, ValidFile};
 use crate::cli::{self, Format};
 use crate::console::{self, Progress};
 use crate::load::hidden::text::{HiddenText, Revision};
-use crate::load::python;
-use crate::model::{Case, Digest, Entry, Kind, Problem, Problems, Result, Severity};
+use crate::load::{hidden, python};
+use crate::model::{Case, Digest, Edition, Entry, Problems, Result, Severity};
 use crate::site::Site;
 use crate::system::{cache, files};
 use crate::verify::python::Python;
 use report::{Audited, Discretion, Report, Saved};
 
-/// A family's cases, in the order of their IDs.
+/// A family's cases in the order of their IDs, the public ones first.
 struct Mechanism<'m> {
     family: &'m str,
     first: &'m Entry,
@@ -55,7 +55,11 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     problems.extend(unloaded.flat_map(|entry| entry.problems(Severity::Error)));
 
     let auditor = Auditor { site, archive: &archive, python: verifier.python(), args };
-    let mechanisms = mechanisms(&archive, is_named);
+    let mut mechanisms = mechanisms(&archive, is_named);
+    if args.edition == Some(Edition::Public) {
+        mechanisms
+            .retain(|mechanism| mechanism.entries.iter().any(|entry| entry.finding.is_public()));
+    }
     let progress = Progress::start("Auditing", mechanisms.len() as u64);
     let audit = |mechanism| {
         let outcome = auditor.mechanism(mechanism);
@@ -67,7 +71,7 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
 
     let mut report = Report::new(args.seed);
     for (mechanism, outcome) in mechanisms.iter().zip(outcomes) {
-        match problems.keep(outcome).unwrap_or(Outcome::Skipped(Obstacle::Unloaded)) {
+        match problems.keep(outcome).unwrap_or(Outcome::Skipped(Obstacle::Faulty)) {
             Outcome::Audited(audited) => report.add(*audited),
             Outcome::Skipped(obstacle) => report.skip(mechanism.first, obstacle),
         }
@@ -100,7 +104,7 @@ fn mechanisms(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<Mecha
     }
     let mut mechanisms = Vec::new();
     for (family, mut entries) in families {
-        entries.sort_by_key(|entry| entry.finding.id());
+        entries.sort_by_key(|entry| (!entry.finding.is_public(), entry.finding.id()));
         if let Some(&first) = entries.first() {
             mechanisms.push(Mechanism { family, first, entries });
         }
@@ -119,17 +123,15 @@ impl Auditor<'_> {
             Ok(subject) => subject,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
-        let blame = |problem: Problem| {
-            if problem.kind == Kind::Shape {
-                problem.file(&valid_path)
-            } else {
-                first.blame(problem)
-            }
-        };
-        let findings = match self.recall_or_audit(family, &subject, &cases).map_err(blame)? {
+        let found = self.recall_or_audit(family, &subject, &cases);
+        let findings = match found.map_err(|problem| first.blame(problem))? {
             Ok(findings) => findings,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
+        let hidden = cases.iter().find_map(|case| case.hidden.as_ref());
+        if let Some((hidden, at)) = hidden.zip(findings.proposal.contradicted.first()) {
+            return Err(first.blame(hidden.failure(*at)).into());
+        }
         let path = self.archive.hidden().checks_path(self.site, family);
         let is_written = self.args.write && self.write(family, &subject, &findings, &path)?;
         let saved = Saved::new(&subject, &findings, self.args.write, is_written.then_some(path));
@@ -156,12 +158,15 @@ impl Auditor<'_> {
         let path: PathBuf =
             self.site.cache().join("audit").join(Digest::sha256(family).to_string());
         if let Some((_, recalled)) =
-            cache::load::<(Digest, _)>(&path).filter(|(own, _)| *own == key)
+            cache::load::<(Digest, Findings)>(&path).filter(|(own, _)| *own == key)
         {
-            return Ok(recalled);
+            return Ok(Ok(recalled));
         }
+        // An obstacle is quick to find again, and may have been the machine's doing.
         let found = audit::audit(subject, self.args.seed)?;
-        cache::save(&path, &(key, &found));
+        if let Ok(findings) = &found {
+            cache::save(&path, &(key, findings));
+        }
         Ok(found)
     }
 
@@ -175,27 +180,12 @@ impl Auditor<'_> {
     ) -> Result<bool> {
         let proposal = &findings.proposal;
         let saved = self.archive.hidden().text(family)?;
-        if let Some(at) = proposal.contradicted.first() {
-            let line = saved.and_then(|saved| saved.hidden.file?.lines.get(*at).copied());
-            let problem = Problem::error(
-                Kind::Unsound,
-                format!("the repair does not pass hidden check {}", at + 1),
-            );
-            return Err(Problem { line, ..problem }.file(path).remedy(
-                "mend the repair, or correct or remove the check; or remove the file, to start again",
-            ));
-        }
         let mut added: Vec<_> = proposal.added.iter().map(|check| check.row.clone()).collect();
         let (text, dropped) = match saved {
             Some(text) => (text, &proposal.dropped[..]),
             // Any that came in its records move to the file, which overrules those.
             None => {
-                let kept = subject
-                    .hidden
-                    .iter()
-                    .enumerate()
-                    .filter(|(at, _)| !proposal.dropped.contains(at));
-                added.extend(kept.map(|(_, check)| crate::load::hidden::text::row(check)));
+                added.extend(proposal.kept(&subject.hidden).map(hidden::text::row));
                 (HiddenText::blank(path)?, &[][..])
             }
         };
@@ -210,11 +200,11 @@ impl Auditor<'_> {
     }
 }
 
-fn read_valid(path: &Path) -> Result<Option<String>> {
+fn read_valid(path: &Path) -> Result<Option<ValidFile>> {
     if !path.exists() {
         return Ok(None);
     }
     let source = files::read_text(path)?;
     python::with_valid_module(&source, |_| Ok(())).map_err(|problem| problem.file(path))?;
-    Ok(Some(source))
+    Ok(Some(ValidFile { path: path.into(), source }))
 }

@@ -9,7 +9,7 @@ use crate::audit::{
     Catch, Change, Findings, Obstacle, SolverComparison, Subject, Survivor, Witness,
 };
 use crate::edition;
-use crate::model::{CaseId, Edition, Entry, Problem, Problems};
+use crate::model::{CaseId, Edition, Entry, Fixture, Problem, Problems, Stage};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -52,6 +52,10 @@ pub struct Audited {
     pub attempt: Option<Shown>,
     pub solver: Option<ShownSolver>,
     pub hidden_checks: usize,
+    /// Those that `--write` took out.
+    pub removed_checks: usize,
+    /// Failing stages that no input is known to make a hidden check for.
+    pub uncaught_stages: Vec<Stage>,
     pub written: Option<PathBuf>,
 }
 
@@ -101,18 +105,15 @@ impl Saved {
         has_proposal: bool,
         written: Option<PathBuf>,
     ) -> Self {
+        let written_input = |check: &Fixture| check.input.to_string();
         let proposal = &findings.proposal;
-        let kept = subject
-            .hidden
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| !has_proposal || !proposal.dropped.contains(at));
-        let added = proposal.added.iter().filter(|_| has_proposal).map(|check| check.input.clone());
-        Self {
-            inputs: kept.map(|(_, check)| check.input.to_string()).chain(added).collect(),
-            has_proposal,
-            written,
-        }
+        let inputs = if has_proposal {
+            let added = proposal.added.iter().map(|check| check.input.clone());
+            proposal.kept(&subject.hidden).map(written_input).chain(added).collect()
+        } else {
+            subject.hidden.iter().map(written_input).collect()
+        };
+        Self { inputs, has_proposal, written }
     }
 }
 
@@ -185,6 +186,8 @@ impl Audited {
             attempt: findings.attempt.map(shown),
             solver: findings.solver.map(solver),
             hidden_checks: saved.inputs.len(),
+            removed_checks: if saved.has_proposal { findings.proposal.dropped.len() } else { 0 },
+            uncaught_stages: findings.uncaught_stages,
             written: saved.written,
         }
     }

@@ -99,6 +99,17 @@ fn print_mechanism(audited: &Audited) {
         }
         None => {}
     }
+    if audited.removed_checks > 0 {
+        say(format!(
+            "  Removed {} that had become public, or that `valid` refuses",
+            thousands(audited.removed_checks)
+        ));
+    }
+    for stage in audited.uncaught_stages.iter().filter(|_| audited.hidden_checks > 0) {
+        say(format!(
+            "  No hidden check fails {stage}: add one by hand, such as one that expects an exception"
+        ));
+    }
     say("");
 }
 

@@ -69,7 +69,7 @@ impl<'p> Trial<'p> {
         Ok(Self {
             caller,
             solver: cases.iter().find_map(|case| case.solver).and_then(solvers::named),
-            lacks_hidden: hidden.is_none() && saved().any(|hidden| hidden.count > 0),
+            lacks_hidden: hidden.is_none() && saved().any(|own| own.count > own.checks.len()),
             hidden: hidden.unwrap_or_default(),
             parts,
         })

@@ -4,7 +4,9 @@
 use std::collections::HashMap;
 
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Arguments, Comprehension, Expr, ModModule, Stmt};
+use ruff_python_ast::{
+    Arguments, Comprehension, Expr, ModModule, Stmt, StmtClassDef, StmtFunctionDef,
+};
 
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
@@ -41,7 +43,7 @@ pub struct Usage<'m> {
     attributes: Vec<&'m str>,
     /// Of global names.
     bindings: HashMap<&'m str, usize>,
-    is_in_function: bool,
+    is_nested: bool,
     defines_solve: bool,
 }
 
@@ -99,7 +101,7 @@ impl<'m> Usage<'m> {
     }
 
     fn bind(&mut self, name: &'m str) {
-        if !self.is_in_function {
+        if !self.is_nested {
             *self.bindings.entry(name).or_default() += 1;
         }
     }
@@ -110,7 +112,7 @@ impl<'m> Visitor<'m> for Usage<'m> {
         self.statement = statement.range();
         match statement {
             Stmt::FunctionDef(function) if &function.name == "solve" => {
-                self.defines_solve |= !self.is_in_function;
+                self.defines_solve |= !self.is_nested;
                 return;
             }
             Stmt::ImportFrom(import) => {
@@ -118,17 +120,17 @@ impl<'m> Visitor<'m> for Usage<'m> {
                     import.names.iter().map(|alias| alias.asname.as_ref().unwrap_or(&alias.name));
                 self.defines_solve |= names.any(|name| name == "solve");
             }
-            Stmt::FunctionDef(function) => {
-                self.bind(&function.name);
-                let was_in_function = std::mem::replace(&mut self.is_in_function, true);
+            Stmt::FunctionDef(StmtFunctionDef { name, .. })
+            | Stmt::ClassDef(StmtClassDef { name, .. }) => {
+                self.bind(name);
+                let was_nested = std::mem::replace(&mut self.is_nested, true);
                 visitor::walk_stmt(self, statement);
-                self.is_in_function = was_in_function;
+                self.is_nested = was_nested;
                 return;
             }
             Stmt::Global(global) => {
                 global.names.iter().for_each(|name| *self.bindings.entry(name).or_default() += 1);
             }
-            Stmt::ClassDef(class) => self.bind(&class.name),
             Stmt::For(each) => self.see_loop(&each.target, &each.iter),
             _ => {}
         }

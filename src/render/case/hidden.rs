@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::edition::Published;
-use crate::model::{Fixture, SmallestFailing, Standing};
+use crate::model::{Fixture, Hidden, SmallestFailing, Standing};
 
 #[derive(Serialize)]
 pub struct HiddenView {
@@ -13,6 +13,8 @@ pub struct HiddenView {
     smallest_failing: Option<SmallestFailingView>,
     /// Empty in the public edition.
     checks: Vec<CheckView>,
+    /// Beside the checks, it lets the leak scan know a saved page.
+    format: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -49,5 +51,6 @@ pub fn hidden(case: &Published) -> Option<HiddenView> {
         passed: evidence.are_passed,
         smallest_failing: hidden.smallest_failing.as_ref().map(smallest_failing),
         checks: hidden.checks.iter().map(check).collect(),
+        format: (!hidden.checks.is_empty()).then_some(Hidden::FORMAT),
     })
 }

@@ -13,7 +13,7 @@ mod interpreter;
 mod sandbox;
 mod worker;
 
-pub use call::{Caller, Difference, Patience, Reference, Replayed, Rival, Surveyed};
+pub use call::{Caller, Difference, Keeping, Patience, Reference, Replayed, Rival, Surveyed};
 pub use interpreter::CONDITIONS;
 pub use worker::Outcome;
 

@@ -133,6 +133,9 @@ impl Reader<'_> {
                 Value::Set(members(self.read_all(&set.elts)?).map_err(refused)?.into())
             }
             Expr::Dict(dict) => self.dict(dict)?,
+            Expr::Call(call) if call.func.is_tuple_expr() => {
+                return Err(refusal(&call.arguments, "a comma is missing before this"));
+            }
             Expr::Call(call) => self.call(call)?,
             Expr::Name(_) | Expr::Attribute(_) => {
                 calls::constant(expression).ok_or_else(|| not_a_literal(expression))?

@@ -32,7 +32,16 @@ const OWN_OUTPUT_ENDS: &str = "-- the candidate is loaded --";
 #[derive(Clone, Copy)]
 pub struct Caller<'p> {
     python: &'p Python,
-    stores_outcomes: bool,
+    keeping: Keeping,
+}
+
+/// Which outcomes go into the run store.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keeping {
+    Nothing,
+    /// A time-out may be the machine's doing, and lasts only as long as this process.
+    AllButTimeOuts,
+    All,
 }
 
 /// What follows a call that meets a limit.
@@ -72,12 +81,12 @@ struct Errand<'e> {
 
 impl Python {
     pub fn caller(&self) -> Caller<'_> {
-        Caller { python: self, stores_outcomes: false }
+        self.keeping_caller(Keeping::Nothing)
     }
 
     /// For calls that every build makes.
-    pub fn storing_caller(&self) -> Caller<'_> {
-        Caller { python: self, stores_outcomes: true }
+    pub fn keeping_caller(&self, keeping: Keeping) -> Caller<'_> {
+        Caller { python: self, keeping }
     }
 }
 
@@ -145,14 +154,23 @@ impl Caller<'_> {
             from {module} import {function}\n{function}{}\n",
             repr::source(&Value::Tuple(arguments.into()))
         );
-        let key = self.stores_outcomes.then(|| Digest::key(&(self.python.key, &source)));
-        if let Some(outcome) = key.and_then(|key| self.python.store.locked().get(key)) {
+        let python = self.python;
+        let mut request = Request { seconds, ..Request::new(&source, steps) };
+        if self.keeping == Keeping::Nothing {
+            return python.execute(&mut request, Purpose::Calls);
+        }
+        let key = Digest::key(&(python.key, &source, self.keeping == Keeping::All));
+        let stored = python.store.locked().get(key);
+        if let Some(outcome) = stored.or_else(|| python.timed_out.locked().get(&key).cloned()) {
             return Ok(outcome);
         }
-        let mut request = Request { seconds, ..Request::new(&source, steps) };
-        let outcome = self.python.execute(&mut request, Purpose::Calls)?;
-        if let Some(key) = key {
-            self.python.store.locked().put(key, &outcome);
+        let outcome = python.execute(&mut request, Purpose::Calls)?;
+        let timed_out =
+            request.lost.values().chain(&outcome.limit).any(|limit| *limit == Limit::Time);
+        if timed_out && self.keeping == Keeping::AllButTimeOuts {
+            python.timed_out.locked().insert(key, outcome.clone());
+        } else {
+            python.store.locked().put(key, &outcome);
         }
         Ok(outcome)
     }

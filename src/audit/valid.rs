@@ -1,0 +1,56 @@
+//! An author's `valid(input)`.
+
+use std::path::PathBuf;
+
+use crate::model::{Answer, Call, CallResult, Kind, Problem, Result, Value};
+use crate::verify::python::{Caller, Reference};
+
+const STEPS: usize = 200_000;
+
+pub struct ValidFile {
+    pub path: PathBuf,
+    pub source: String,
+}
+
+pub struct Valid<'v> {
+    pub file: ValidFile,
+    pub caller: Caller<'v>,
+}
+
+impl Valid<'_> {
+    /// An input on which it raises or hangs is not valid.
+    pub fn verdicts(&self, inputs: &[Value]) -> Result<Vec<bool>> {
+        Ok(self.answers(inputs)?.iter().map(is_yes).collect())
+    }
+
+    /// How many of them it refuses. With a slip in it, it would refuse every saved check too, and
+    /// `--write` would remove them.
+    pub fn try_on_fixtures(&self, inputs: &[Value]) -> Result<usize> {
+        let answers = self.answers(inputs)?;
+        let is_mishap = |answer: &&Answer| !matches!(answer.result, CallResult::Returned { .. });
+        if let Some(mishap) = answers.iter().find(is_mishap) {
+            return Err(self.fault(format!("on a fixture, `valid` {mishap}")));
+        }
+        let refused = answers.iter().filter(|answer| !is_yes(answer)).count();
+        if refused > 0 && refused == inputs.len() {
+            return Err(self.fault("`valid` refuses every fixture".into()));
+        }
+        Ok(refused)
+    }
+
+    fn answers(&self, inputs: &[Value]) -> Result<Vec<Answer>> {
+        let source = format!("{}\n\nsolve = valid\n", self.file.source);
+        let reference = Reference { source: &source, call: Call::Whole, steps: STEPS };
+        Ok(self.caller.survey(reference, inputs)?.into_iter().map(|call| call.answer).collect())
+    }
+
+    fn fault(&self, message: String) -> Problem {
+        let remedy = "define `valid(input)` there: it gets the input whole, and returns whether it is inside the contract";
+        Problem::error(Kind::Shape, message).file(&self.file.path).remedy(remedy)
+    }
+}
+
+/// What is no plain value, such as a match of a regular expression, counts as true.
+fn is_yes(answer: &Answer) -> bool {
+    matches!(&answer.result, CallResult::Returned { value, .. } if value.as_ref().is_none_or(Value::is_truthy))
+}
