@@ -5,6 +5,7 @@
 
 use serde::Serialize;
 
+use crate::load::predictions;
 use crate::model::words::clip;
 use crate::model::{
     Answer, CallResult, Case, Digest, Fixture, Kind, Language, Observation, Problem, Result, Run,
@@ -98,11 +99,9 @@ impl<'p> Trial<'p> {
             let Variant { fixtures, failure, number } = &part.variant;
             judged.extend(match (failure.language, self.solver) {
                 (Language::Python, _) => {
-                    match self.try_parts(
-                        &failure.source,
-                        std::slice::from_ref(part),
-                        Patience::EveryInput,
-                    )? {
+                    let code = predictions::code(&failure.source);
+                    let code = code.as_deref().unwrap_or(&failure.source);
+                    match self.try_parts(code, std::slice::from_ref(part), Patience::EveryInput)? {
                         Tried::Judged(judged) => judged,
                         Tried::Uncompilable(_) => Vec::new(),
                     }

@@ -18,32 +18,28 @@ pub fn code(solution: &str) -> Result<String> {
         return Err(Problem::error(Kind::Limit, message));
     }
     let solution = solution.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let Err(fault) = check(&solution) else { return Ok(solution) };
+    let fault = match candidate(&solution) {
+        Ok(code) => return Ok(code.into()),
+        Err(fault) => fault,
+    };
     // A fence is often written on a line of prose or of code, where Markdown would not see it.
     let fences_apart = solution.replace(FENCE, &format!("\n{FENCE}"));
     // The prompt may have held the opening fence.
     let unfenced = solution.split(FENCE).next().unwrap_or_default();
     let readings = [code_blocks(&solution), code_blocks(&fences_apart), vec![dedented(unfenced)]];
-    let mut answers = readings.iter().filter_map(|blocks| answer(blocks));
-    let first = answers.next().ok_or_else(|| fault.clone())?;
-    match first {
-        Ok(code) => Ok(code),
-        Err(in_block) => answers.find(Result::is_ok).unwrap_or(Err(if solution.contains(FENCE) {
-            in_block
-        } else {
-            fault
-        })),
-    }
+    let answers: Vec<_> = readings.iter().filter_map(|blocks| answer(blocks)).collect();
+    let fenced_fault = answers.first().filter(|_| solution.contains(FENCE));
+    answers.iter().find(|answer| answer.is_ok()).or(fenced_fault).cloned().unwrap_or(Err(fault))
 }
 
 /// The last block to define `solve`, even if it was cut off, after those that only prepare for it.
 fn answer(blocks: &[String]) -> Option<Result<String>> {
     let is_answer = |block: &String| {
-        block.lines().any(|line| line.starts_with("def solve")) || check(block).is_ok()
+        block.lines().any(|line| line.starts_with("def solve")) || candidate(block).is_ok()
     };
     let (last, earlier) = blocks[..=blocks.iter().rposition(is_answer)?].split_last()?;
-    let prepared = earlier.iter().filter(|block| only_prepares(block)).chain([last]);
-    Some(check(last).map(|()| prepared.map(String::as_str).collect::<Vec<_>>().join("\n")))
+    let prepared = earlier.iter().map(String::as_str).filter(|block| only_prepares(block));
+    Some(candidate(last).map(|code| prepared.chain([code]).collect::<Vec<_>>().join("\n")))
 }
 
 fn only_prepares(block: &str) -> bool {
@@ -66,13 +62,14 @@ fn dedented(code: &str) -> String {
     code.split_inclusive('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect()
 }
 
-fn check(source: &str) -> Result<()> {
+/// Less any checks of its own.
+fn candidate(source: &str) -> Result<&str> {
     python::with_valid_module(source, |module| {
-        let undefined = || {
-            Problem::error(Kind::Shape, "it does not define `solve`")
-                .remedy("add `def solve(…)` at the top level")
-        };
-        python::binds_solve(module).then_some(()).ok_or_else(undefined)
+        if !python::binds_solve(module) {
+            let problem = Problem::error(Kind::Shape, "it does not define `solve`");
+            return Err(problem.remedy("add `def solve(…)` at the top level"));
+        }
+        Ok(&source[..python::checks_start(module).unwrap_or(source.len())])
     })
 }
 

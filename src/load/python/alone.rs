@@ -175,20 +175,13 @@ fn needed(module: &ModModule) -> Vec<&Stmt> {
     kept.map(|((statement, _), _)| *statement).collect()
 }
 
-/// A candidate may be a whole case program. Its own checks, from its fixtures on, are left out.
-pub fn before_checks(source: &str) -> &str {
-    let checks_start = |module: &ModModule| {
-        let binds = |statement: &Stmt, name| Names::new(statement).bound.contains(name);
-        let mut after_solve = module.body.iter().skip_while(|statement| !binds(statement, "solve"));
-        let literal = after_solve
-            .find(|statement| statement.is_assign_stmt() && binds(statement, "fixtures"));
-        Ok(literal.map(|statement| usize::from(statement.start())))
-    };
-    if !source.contains("fixtures") {
-        return source;
-    }
-    let start = super::with_valid_module(source, checks_start).ok().flatten();
-    start.map_or(source, |start| &source[..start])
+/// A candidate may be a whole case program. Its own checks begin with its fixtures.
+pub fn checks_start(module: &ModModule) -> Option<usize> {
+    let binds = |statement: &Stmt, name| Names::new(statement).bound.contains(name);
+    let mut after_solve = module.body.iter().skip_while(|statement| !binds(statement, "solve"));
+    let literal =
+        after_solve.find(|statement| statement.is_assign_stmt() && binds(statement, "fixtures"));
+    literal.map(|statement| statement.start().into())
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod nesting;
 mod outline;
 mod published;
 
-pub use alone::{SolveAlone, before_checks};
+pub use alone::{SolveAlone, checks_start};
 pub use feed::binds_solve;
 pub use outline::outline;
 pub use published::has_published_checks;

@@ -11,8 +11,8 @@ use serde::de::DeserializeOwned;
 
 use super::worker::{Purpose, Request};
 use super::{Outcome, Python};
-use crate::load::python::{self, harness, literal};
-use crate::model::value::repr;
+use crate::load::python::{harness, literal};
+use crate::model::value::{json, repr};
 use crate::model::words::last_words;
 use crate::model::{Answer, Call, CallResult, Digest, Exception, Limit, Result, Run, Value};
 use crate::system::Lock;
@@ -91,8 +91,8 @@ impl Python {
 }
 
 impl Caller<'_> {
-    /// One answer per input, each from its own copy and in its own time. `source` is a bare
-    /// `solve`, or a whole case program, and is loaded afresh for each table of inputs.
+    /// One answer per input, each from its own copy and in its own time. `source` is loaded
+    /// afresh for each table of inputs.
     pub fn call(
         &self,
         source: &str,
@@ -102,7 +102,7 @@ impl Caller<'_> {
     ) -> Result<Vec<Answer>> {
         let count = tables.iter().map(Vec::len).sum();
         let arguments = [
-            python::before_checks(source).into(),
+            source.into(),
             tables.to_vec().into(),
             call.name().into(),
             (patience == Patience::UntilLost).into(),
@@ -127,7 +127,7 @@ impl Caller<'_> {
 
     /// Runs a case's program, as this variant, with the `solve` of `source` in place of its own.
     pub fn run_with_solve(&self, case: &str, variant: Option<usize>, source: &str) -> Result<Run> {
-        let arguments = [case.into(), variant.into(), python::before_checks(source).into()];
+        let arguments = [case.into(), variant.into(), source.into()];
         let mut outcome = self.run(&Errand::new("live", "run_live", &arguments, 0))?;
         if let Some(end) = outcome.stdout.find(OWN_OUTPUT_ENDS) {
             outcome.stdout.drain(..end);
@@ -150,9 +150,10 @@ impl Caller<'_> {
     fn run(&self, errand: &Errand) -> Result<Outcome> {
         let Errand { module, function, arguments, steps, seconds } = *errand;
         let source = format!(
-            "from names import _Decimal, _Fraction, _approx, _datetime, _raises\n\
-            from {module} import {function}\n{function}{}\n",
-            repr::source(&Value::Tuple(arguments.into()))
+            "from json import loads\n\
+            from names import _Decimal, _Fraction, _approx, _datetime, _raises\n\
+            from {module} import {function}\n{function}({})\n",
+            arguments.iter().map(argument).collect::<Vec<_>>().join(", ")
         );
         let python = self.python;
         let mut request = Request { seconds, ..Request::new(&source, steps) };
@@ -185,6 +186,16 @@ impl<'e> Errand<'e> {
     ) -> Self {
         Self { module, function, arguments, steps, seconds: None }
     }
+}
+
+/// Python reads JSON several times as fast as it compiles a literal.
+fn argument(value: &Value) -> String {
+    let is_lost = |part: &Value| !part.is_json() || matches!(part, Value::Surrogates(_));
+    if value.items().is_none() || value.holds(is_lost) {
+        return repr::source(value);
+    }
+    let text = String::from_utf8_lossy(&json::to_vec(value)).into_owned();
+    format!("loads({})", repr::source(&text.into()))
 }
 
 impl Report {
