@@ -46,7 +46,7 @@ def tasks(half: str) -> list[Task]:
 
 
 def write_mechanism(site: Path, case_id: str, task: Task) -> None:
-    folder = site / "content/cases" / task["name"]
+    folder = site / "content/cases" / f"{task['name']}-{case_id.lower()}"
     folder.mkdir(parents=True)
     fields = {"id": case_id, "title": task["name"], "category": task["kind"]}
     fields |= {"contract": task["contract"], "root_cause": "A benchmark task."}

@@ -86,6 +86,10 @@ impl<'c> Contract<'c> {
         Ok(contract)
     }
 
+    pub fn has_precondition(&self) -> bool {
+        self.hints.allows(Topic::Promise)
+    }
+
     fn is_indifferent_to_order(&self, fixtures: &[(&Value, &Value)]) -> Result<bool> {
         let has_order = |(input, _): &&(&Value, &Value)| {
             self.domain.mirrored(input).to_string() != input.to_string()

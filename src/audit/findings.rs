@@ -24,6 +24,8 @@ pub struct Findings {
     pub solver: Option<SolverComparison>,
     /// Fixtures that the author's `valid` refuses.
     pub refused_fixtures: usize,
+    /// Whether the contract speaks of a rule for its inputs, which the audit may not have kept.
+    pub has_precondition: bool,
     pub proposal: Proposal,
 }
 

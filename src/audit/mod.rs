@@ -94,6 +94,7 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
         uncaught_stages,
         solver,
         refused_fixtures: contract.refused_fixtures,
+        has_precondition: contract.has_precondition(),
         proposal,
     }))
 }

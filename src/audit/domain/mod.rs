@@ -13,6 +13,7 @@
 mod answers;
 mod habits;
 mod numbers;
+mod promises;
 mod record;
 mod relations;
 mod renaming;

@@ -109,6 +109,7 @@ impl Numbers {
         let few = 10 * self.scale.per_unit;
         match highest {
             ..=0 => 0,
+            _ if place.hints.allows(Topic::Legality) && place.role == Role::Repeated => 0,
             _ if highest <= 2 * few && self.seen.len() > 2 && place.role == Role::Single => few,
             _ if lowest > highest / 2 => 0,
             _ if highest >= 100 * few && lowest <= highest / 100 => 9 * highest,

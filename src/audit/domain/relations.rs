@@ -8,10 +8,13 @@ use num_traits::ToPrimitive;
 
 use super::shape::Shape;
 use super::{Place, Role};
+use crate::audit::hints::Topic;
 use crate::model::Value;
 
 /// Relations are sought between every two measures, so the rest go without.
 const MOST_MEASURES: usize = 24;
+/// In fewer, two numbers may be close by chance.
+const TELLING_RECORDS: usize = 6;
 
 /// One aspect of all the values at one place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +29,7 @@ enum Aspect {
     Text,
     Length,
     TextLength,
+    LongestWord,
 }
 
 /// A text counts by its hash, unless it is a date or a time.
@@ -73,6 +77,8 @@ impl Measures {
             (None, Some(text)) => {
                 self.add(shape, Aspect::Text, hash(text) as f64);
                 self.add(shape, Aspect::TextLength, text.chars().count() as f64);
+                let words = text.split_whitespace().map(|word| word.chars().count());
+                self.add(shape, Aspect::LongestWord, words.max().unwrap_or(0) as f64);
             }
             (None, None) => {}
         }
@@ -120,6 +126,11 @@ enum Tie {
     WithinSum,
     Among,
     Differs,
+    /// Each has no more bits than the other says.
+    FitsInBits,
+    Divides,
+    /// They are never more than one apart.
+    Close,
     /// Of one measure with itself.
     Uniform,
 }
@@ -139,6 +150,9 @@ impl Tie {
                 let known: BTreeSet<_> = right.iter().map(|amount| amount.to_bits()).collect();
                 left.iter().all(|amount| known.contains(&amount.to_bits()))
             }
+            Self::FitsInBits => greatest < least.exp2(),
+            Self::Divides => pairs.all(|(a, b)| *a != 0.0 && b % a == 0.0),
+            Self::Close => pairs.all(|(a, b)| (a - b).abs() <= 1.0),
             Self::Differs => pairs.all(|(a, b)| a != b),
         }
     }
@@ -156,7 +170,7 @@ pub struct Relations(Vec<Relation>);
 impl Relations {
     /// Between its fields. `first_ids` has the first shape of each.
     pub fn in_record(seen: &[Measures], first_ids: &[usize], place: Place) -> Self {
-        use Aspect::{Length, Number, Text, TextLength};
+        use Aspect::{Length, LongestWord, Number, Text, TextLength};
         let field = |measure: Measure| first_ids.partition_point(|first| *first <= measure.shape);
         let is_a_field = |measure: Measure| first_ids.contains(&measure.shape);
         let is_single = place.role != Role::Repeated;
@@ -172,17 +186,25 @@ impl Relations {
                 ];
                 ties.extend((is_a_field(left) && !is_a_field(right)).then_some(Tie::WithinSum));
                 ties.extend((!is_single).then_some(Tie::Differs));
+                if is_a_field(left) && is_a_field(right) {
+                    ties.extend(place.hints.allows(Topic::Bits).then_some(Tie::FitsInBits));
+                    ties.extend(place.hints.allows(Topic::Multiples).then_some(Tie::Divides));
+                    ties.extend((seen.len() >= TELLING_RECORDS).then_some(Tie::Close));
+                }
                 ties
             }
             (Text, Text) if is_single => vec![Tie::Among],
             (Text, Text) => vec![Tie::Among, Tie::Differs],
+            (Number, Length) if is_a_field(left) && place.hints.allows(Topic::Multiples) => {
+                vec![Tie::AllAtMost, Tie::Divides]
+            }
             (Number | Length, Length) => vec![Tie::AllAtMost],
             (Number | Length | TextLength, TextLength) | (TextLength, Length)
                 if is_single && is_a_field(left) =>
             {
                 vec![Tie::AllAtMost]
             }
-            (Length, Number) if is_single => vec![Tie::AllAtMost],
+            (Length | LongestWord, Number) if is_single => vec![Tie::AllAtMost],
             _ => Vec::new(),
         })
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::habits::Habits;
+use super::promises::Promises;
 use super::relations::{Measures, Relations};
 use super::shape::Shape;
 use super::{Dice, Place, Role};
@@ -129,6 +130,7 @@ pub struct Sequence {
     item: Shape,
     lengths: Lengths,
     habits: Habits,
+    promises: Promises,
     relations: Relations,
 }
 
@@ -141,6 +143,7 @@ impl Sequence {
             container,
             lengths: Lengths::learn(lists.iter().map(|list| list.len()), place),
             habits: Habits::learn(container, &lists, item.as_record(), place.hints),
+            promises: Promises::learn(&lists, place.hints),
             relations: Relations::default(),
             item,
         };
@@ -166,6 +169,7 @@ impl Sequence {
         self.lengths.admits(items.len())
             && items.iter().all(|item| self.item.admits(item))
             && self.habits.are_kept(&items, self.item.as_record())
+            && self.promises.are_kept(&items)
             && self.relations.hold(|| self.measures(value))
     }
 

@@ -16,7 +16,14 @@ pub enum Topic {
     LetterCase,
     Huge,
     Multiples,
+    Bits,
     NoAnswer,
+    /// That inputs keep some rule, whichever it is.
+    Promise,
+    /// That they keep a set of rules that the contract does not spell out.
+    Legality,
+    /// The first or the last item.
+    Ends,
 }
 
 /// Beginnings of words, between bars.
@@ -87,9 +94,20 @@ impl Topic {
                 "any size|arbitrar|however large|very large|huge|no matter how large|large integer|large number|big integer|exactly for",
                 "at most|up to",
             ),
-            Self::Multiples => {
-                ("multiple of|multiples of|is odd|is even|an odd|an even|power of", "")
-            }
+            Self::Multiples => (
+                "multiple of|multiples of|is odd|is even|an odd|an even|power of|divides|divisible|evenly",
+                "",
+            ),
+            Self::Promise => (
+                "always|never|exactly|guarante|assum|except|rotated|majority|more than half|then fall|then decreas|then strictly|missing|permutation|legal|valid |well formed",
+                "",
+            ),
+            Self::Legality => ("legal|valid |well formed", "invalid|whether it is|any string"),
+            Self::Ends => (
+                "ends |end with|starts with|begins|first and last|last item|last element|first item|first element",
+                "",
+            ),
+            Self::Bits => ("bit", ""),
             Self::NoAnswer => ("none|null|-1 |negative", ""),
         };
         Phrases { naming, ruling_out }

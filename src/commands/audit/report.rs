@@ -44,6 +44,7 @@ pub struct Audited {
     /// Where its `valid` is, or would be.
     pub valid_file: PathBuf,
     pub has_valid: bool,
+    pub has_precondition: bool,
     pub refused_fixtures: usize,
     pub mutants: Option<usize>,
     pub survivors: Vec<ShownSurvivor>,
@@ -178,6 +179,7 @@ impl Audited {
             inputs: findings.inputs,
             valid_file,
             has_valid: subject.valid.is_some(),
+            has_precondition: findings.has_precondition,
             refused_fixtures: findings.refused_fixtures,
             mutants: findings.mutants,
             survivors: findings.survivors.into_iter().map(survivor).collect(),

@@ -64,6 +64,11 @@ fn print_mechanism(audited: &Audited) {
                 "  The fixtures leave room for no new input; `valid(input)` in {valid_file} can make some"
             ));
         }
+        (false, _) if audited.has_precondition => {
+            say(format!(
+                "  The contract may have a rule that new inputs break: read them, or define `valid(input)` in {valid_file}"
+            ));
+        }
         _ => {}
     }
     survivors.iter().for_each(print_survivor);
