@@ -36,12 +36,12 @@ pub struct Survivor {
     pub catch: Catch,
 }
 
-/// Whether a hidden check fails a survivor.
+/// Whether a hidden check, or the smallest failing input beside them, fails a survivor.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Catch {
     Saved,
     Proposed,
-    /// The only input that does is public.
+    /// No input that does can be saved.
     Never,
 }
 

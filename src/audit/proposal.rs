@@ -9,7 +9,7 @@ use super::findings::{Catch, Proposal, ProposedCheck};
 use super::search::{self, Suspect};
 use super::second_solver;
 use crate::load::hidden::text;
-use crate::model::{Fixture, Result, Stage};
+use crate::model::{Fixture, Result, Stage, Value};
 use crate::verify::python::Surveyed;
 
 /// How many a mechanism gets, unless its survivors need more.
@@ -21,6 +21,8 @@ pub struct Proposer<'p> {
     arena: &'p Arena<'p>,
     /// Inputs that are public, or a check's already.
     taken: HashSet<String>,
+    /// No check, though `score` tries it with them.
+    smallest_failing: Option<Value>,
     kept: Vec<Fixture>,
     added: Vec<Fixture>,
     proposal: Proposal,
@@ -34,6 +36,7 @@ impl<'p> Proposer<'p> {
         let mut proposer = Self {
             arena,
             taken: shown.map(|shown| shown.input.to_string()).collect(),
+            smallest_failing: smallest_failing.map(|miss| miss.check.input.clone()),
             kept: Vec::new(),
             added: Vec::new(),
             proposal: Proposal::default(),
@@ -70,11 +73,19 @@ impl<'p> Proposer<'p> {
     }
 
     pub fn catch_survivor(&mut self, survivor: &Suspect, label: &str) -> Catch {
-        let misses = survivor.smallest.iter().chain(&survivor.failed_probes);
-        match survivor.failed_check {
-            Some(_) => Catch::Saved,
-            None if self.include(misses, 1, label) => Catch::Proposed,
-            None => Catch::Never,
+        let misses = || survivor.smallest.iter().chain(&survivor.failed_probes);
+        if survivor.failed_check.is_some() {
+            return Catch::Saved;
+        }
+        if self.include(misses(), 1, label) {
+            return Catch::Proposed;
+        }
+        let is_missed = |input: &&Value| misses().any(|miss| miss.check.input.same(input));
+        match (self.smallest_failing.as_ref().filter(is_missed), &self.arena.subject.saved_smallest)
+        {
+            (Some(input), Some(saved)) if saved.input.same(input) => Catch::Saved,
+            (Some(_), _) => Catch::Proposed,
+            (None, _) => Catch::Never,
         }
     }
 

@@ -17,6 +17,8 @@ pub struct Subject<'s> {
     /// Of every variant, each input once.
     pub fixtures: Vec<Fixture>,
     pub hidden: Table,
+    /// The smallest failing input that was saved with those.
+    pub saved_smallest: Option<Fixture>,
     pub broken: SolveAlone,
     pub attempt: SolveAlone,
     pub repair: SolveAlone,
@@ -95,6 +97,10 @@ impl<'s> Subject<'s> {
             contract: case.fields.text(Prose::Contract).unwrap_or_default(),
             fixtures,
             hidden: case.hidden.as_ref().map(|hidden| hidden.checks.clone()).unwrap_or_default(),
+            saved_smallest: case
+                .hidden
+                .as_ref()
+                .and_then(|hidden| Some(hidden.smallest_failing.as_ref()?.to_fixture())),
             broken: alone(&case.stages.broken)?,
             attempt: alone(&case.stages.attempt)?,
             repair: alone(repair)?,
@@ -108,7 +114,8 @@ impl<'s> Subject<'s> {
 
     /// Covers all of it that the cases' own sources do not.
     pub fn key(&self) -> Digest {
-        let checks = [&self.fixtures[..], &self.hidden].map(Fixture::key);
+        let checks =
+            [&self.fixtures[..], &self.hidden, self.saved_smallest.as_slice()].map(Fixture::key);
         let valid = self.valid.as_ref().map(|valid| &valid.file.source);
         Digest::key(&(
             self.family,

@@ -52,6 +52,13 @@ fn a_survivor_comes_with_a_fixture_that_kills_it() {
     assert_eq!([&audited["broken"]["input"], &audited["attempt"]["input"]], ["50", "10"]);
     site.run("audit --deny-survivors").fails().says("50 -> 5; the repair -> 0");
 
+    // Only the smallest failing input shows this one, and that is public.
+    let saved = shipping();
+    saved.run("audit --write --deny-survivors").ok();
+    saved.run("audit --deny-survivors").ok();
+    assert_eq!(verdict(&saved, "def solve(total): return 0 if total > 50 else 5"), "overfit");
+    saved.run("score FA-10001 mine.py").fails().says("40 of 40").says("it fails on 50");
+
     let pasted: String = survivors.iter().map(|one| one["fixture"].as_str().unwrap()).collect();
     site.edit(&format!("{MECHANISM}/fixtures.py"), "[[", &format!("[[{pasted}"));
     site.run("check").ok();

@@ -133,7 +133,7 @@ fn print_survivor(ShownSurvivor { change, witness, caught }: &ShownSurvivor) {
         .map_or("a withheld repair".into(), |change| format!("line {}", change.line));
     say(format!(
         "  Survivor in {place}{}",
-        if *caught { ", caught by a hidden check" } else { "" }
+        if *caught { ", caught by the saved checks" } else { "" }
     ));
     if let Some(Change { before, after, .. }) = change {
         say(format!("    - {before}"));

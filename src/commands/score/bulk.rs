@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::Verdict;
 use super::cases::Cases;
 use super::summary::{Mechanism, Summary};
-use super::trial::{Trial, Tried};
+use super::trial::{Beyond, Trial, Tried};
 use crate::cli::{self, Format};
 use crate::console::{self, Progress};
 use crate::load::predictions::{self, Prediction};
@@ -217,14 +217,18 @@ fn score(trial: &Trial, solution: &str) -> Result<Scored> {
         let reason = Some(format!("{}: {}", failed.place(), failed.shortfall()));
         return Ok(Scored { verdict: Verdict::Failed, reason, reason_for_members: None });
     }
-    let hidden = trial.hidden(&candidate)?;
+    let Beyond { hidden, smallest_failure } = trial.beyond(&candidate)?;
     Ok(match hidden.iter().zip(trial.hidden_checks()).find(|(judged, _)| !judged.passed) {
         Some((failed, check)) => Scored {
             verdict: Verdict::Overfit,
             reason: Some("it fails a hidden check".into()),
             reason_for_members: Some(failed.hidden_shortfall(check)),
         },
-        None => Scored { verdict: Verdict::Repaired, reason: None, reason_for_members: None },
+        None => Scored {
+            verdict: if smallest_failure.is_some() { Verdict::Overfit } else { Verdict::Repaired },
+            reason: smallest_failure,
+            reason_for_members: None,
+        },
     })
 }
 

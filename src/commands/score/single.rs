@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Verdict;
 use super::cases::Cases;
-use super::trial::{Judged, Trial, Tried};
+use super::trial::{Beyond, Judged, Trial, Tried};
 use crate::cli::{self, Format};
 use crate::console;
 use crate::load::predictions;
@@ -56,6 +56,7 @@ struct HiddenReport {
     withheld: bool,
     /// Only for members.
     failures: Vec<String>,
+    smallest_failure: Option<String>,
 }
 
 pub fn run(
@@ -80,7 +81,7 @@ pub fn run(
             return Err(Problem::error(Kind::Syntax, message).file(path).into());
         }
     };
-    let hidden = HiddenReport::new(&trial, &trial.hidden(&candidate)?, args.edition);
+    let hidden = HiddenReport::new(&trial, trial.beyond(&candidate)?, args.edition);
     let report = Report::new(id, trial.variants(), changes(&before.map_err(blame)?, after), hidden);
     match args.format {
         Format::Text => report.print(),
@@ -105,7 +106,8 @@ fn changes(before: &[Judged], after: Vec<Judged>) -> Vec<Check> {
 }
 
 impl HiddenReport {
-    fn new(trial: &Trial, judged: &[Judged], edition: Edition) -> Self {
+    fn new(trial: &Trial, beyond: Beyond, edition: Edition) -> Self {
+        let Beyond { hidden: judged, smallest_failure } = beyond;
         let failure = |(judged, check): (&Judged, &Fixture)| {
             (!judged.passed && edition == Edition::Member).then(|| judged.hidden_shortfall(check))
         };
@@ -113,12 +115,13 @@ impl HiddenReport {
             checks: judged.len(),
             passed: judged.iter().filter(|check| check.passed).count(),
             withheld: trial.lacks_hidden,
+            smallest_failure,
             failures: judged.iter().zip(trial.hidden_checks()).filter_map(failure).collect(),
         }
     }
 
     fn print(&self) {
-        let Self { checks, passed, withheld, failures } = self;
+        let Self { checks, passed, withheld, failures, smallest_failure } = self;
         console::say(match (checks, withheld) {
             (0, true) => {
                 "  Its hidden checks were not used: only the members' copy has them".into()
@@ -126,7 +129,10 @@ impl HiddenReport {
             (0, false) => "  The mechanism has no hidden checks".into(),
             _ => format!("  It passes {passed} of {}", count(*checks, "hidden check")),
         });
-        failures.iter().for_each(|failure| console::say(format!("    {failure}")));
+        failures
+            .iter()
+            .chain(smallest_failure)
+            .for_each(|failure| console::say(format!("    {failure}")));
     }
 }
 
@@ -134,9 +140,10 @@ impl Report {
     fn new(id: &CaseId, variants: usize, checks: Vec<Check>, hidden: HiddenReport) -> Self {
         let total = |change| checks.iter().filter(|check| check.change == change).count();
         let (broke, still_failing) = (total(Change::Broke), total(Change::StillFailing));
-        let verdict = match (broke + still_failing, hidden.checks - hidden.passed) {
-            (0, 0) => Verdict::Repaired,
-            (0, _) => Verdict::Overfit,
+        let passes_beyond = hidden.passed == hidden.checks && hidden.smallest_failure.is_none();
+        let verdict = match (broke + still_failing, passes_beyond) {
+            (0, true) => Verdict::Repaired,
+            (0, false) => Verdict::Overfit,
             _ => Verdict::Failed,
         };
         Self {

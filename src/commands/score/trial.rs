@@ -9,7 +9,7 @@ use crate::load::predictions;
 use crate::model::words::clip;
 use crate::model::{
     Answer, CallResult, Case, Digest, Fixture, Kind, Language, Observation, Problem, Result, Run,
-    Stage, Table,
+    SmallestFailing, Stage, Table,
 };
 use crate::solvers::{self, Solver};
 use crate::verify::python::{Caller, Patience};
@@ -20,6 +20,8 @@ pub struct Trial<'p> {
     solver: Option<&'static Solver>,
     parts: Vec<Part<'p>>,
     hidden: Table,
+    /// Tried with those. It is public, and may be the only input that shows a slip at a boundary.
+    smallest_failing: Option<Fixture>,
     /// Whether the mechanism has hidden checks that this copy of it lacks.
     pub lacks_hidden: bool,
 }
@@ -45,6 +47,14 @@ pub struct Judged {
     pub note: Option<String>,
 }
 
+/// How a candidate did beyond the fixtures.
+#[derive(Default)]
+pub struct Beyond {
+    pub hidden: Vec<Judged>,
+    /// How it falls short on the smallest failing input, if it passes the hidden checks.
+    pub smallest_failure: Option<String>,
+}
+
 pub enum Tried {
     Judged(Vec<Judged>),
     /// The interpreter's words for why.
@@ -64,14 +74,14 @@ impl<'p> Trial<'p> {
         }
         let saved = || cases.iter().filter_map(|case| case.hidden.as_ref());
         let can_judge = parts.iter().any(|part| part.judge.is_some());
-        let hidden = saved()
-            .map(|hidden| hidden.checks.clone())
-            .find(|checks| can_judge && !checks.is_empty());
+        let hidden = saved().find(|hidden| can_judge && !hidden.checks.is_empty());
+        let smallest_failing = hidden.and_then(|hidden| hidden.smallest_failing.as_ref());
         Ok(Self {
             caller,
             solver: cases.iter().find_map(|case| case.solver).and_then(solvers::named),
             lacks_hidden: hidden.is_none() && saved().any(|own| own.count > own.checks.len()),
-            hidden: hidden.unwrap_or_default(),
+            hidden: hidden.map(|hidden| hidden.checks.clone()).unwrap_or_default(),
+            smallest_failing: smallest_failing.map(SmallestFailing::to_fixture),
             parts,
         })
     }
@@ -89,7 +99,10 @@ impl<'p> Trial<'p> {
         let variants = self.parts.iter().map(|Part { variant, .. }| {
             (variant.number, variant.failure.digest, Fixture::key(&variant.fixtures))
         });
-        Digest::key(&(variants.collect::<Vec<_>>(), Fixture::key(&self.hidden)))
+        Digest::key(&(
+            variants.collect::<Vec<_>>(),
+            [&self.hidden, self.smallest_failing.as_slice()].map(Fixture::key),
+        ))
     }
 
     /// Whether `broken` passes each check, by variant and position.
@@ -135,17 +148,29 @@ impl<'p> Trial<'p> {
     }
 
     /// In a process of its own, so that no visible answer can carry a hidden input out.
-    pub fn hidden(&self, source: &str) -> Result<Vec<Judged>> {
+    pub fn beyond(&self, source: &str) -> Result<Beyond> {
         let judge = self.parts.iter().find_map(|part| part.judge.as_ref());
-        let Some(judge) = judge.filter(|_| !self.hidden.is_empty()) else { return Ok(Vec::new()) };
+        let Some(judge) = judge.filter(|_| !self.hidden.is_empty()) else {
+            return Ok(Beyond::default());
+        };
+        let checks = [&self.hidden, self.smallest_failing.as_slice()].concat();
         let answers = self.caller.call(
             source,
             judge.call,
-            &[Fixture::inputs(&*self.hidden)],
+            &[Fixture::inputs(&checks)],
             Patience::UntilLost,
         )?;
-        let rows = judge.rows(self.hidden.iter().zip(&answers))?;
-        Ok(answered(0, &self.hidden, &answers, &rows))
+        let mut hidden = answered(0, &checks, &answers, &judge.rows(checks.iter().zip(&answers))?);
+        let smallest =
+            self.smallest_failing.as_ref().and_then(|check| Some((check, hidden.pop()?)));
+        let is_only_failure =
+            |(_, own): &(_, Judged)| !own.passed && hidden.iter().all(|check| check.passed);
+        // Its answer is not shown: by then it had seen the hidden inputs.
+        let smallest_failure = smallest.filter(is_only_failure).map(|(check, _)| {
+            let input = clip(&check.input.to_string(), Judged::VALUE_WIDTH);
+            format!("it fails on {input}, the smallest failing input on the case's page")
+        });
+        Ok(Beyond { hidden, smallest_failure })
     }
 
     /// They are called alike, so one process does for them all.
