@@ -6,5 +6,5 @@ export default [
   js.configs.recommended,
   { files: ["static/**", "src/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**", "bench/**"], languageOptions: { globals: globals.node } },
-  { files: ["tests/browser/members.test.js"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/browser/*.js"], languageOptions: { globals: globals.browser } },
 ];

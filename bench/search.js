@@ -23,7 +23,8 @@ for (const query of queries) {
     await route.fulfill({ body, contentType: TYPES[extname(path)] });
   });
   await page.goto(`http://localhost/search.html?${query.includes("=") ? query : `q=${query}`}`);
-  const status = await page.textContent("#status:not(:empty)");
+  await page.waitForSelector("#results[aria-busy=false]", { state: "attached" });
+  const status = await page.textContent("#status");
   console.log(`${query.padEnd(40)}${String(Math.round(bytes / 1000)).padStart(5)} KB  ${status}`);
 }
 await browser.close();

@@ -75,7 +75,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   casebook serve --open
   casebook serve FA-78011 --open
-  casebook serve content/cases/off-by-one
+  casebook serve off-by-one
   casebook serve ../draft.json --port 0")]
     Serve(Serve),
     /// Write the archive as a dataset, in train, validation and test splits
@@ -95,6 +95,11 @@ pub enum Command {
   casebook members add \"Reviewer 1\"
   casebook members remove \"Reviewer 1\"")]
     Members(Members),
+    /// Write the built-in templates and assets into the site, for editing
+    #[command(after_help = "Examples:
+  casebook theme --list
+  casebook theme base.html site.css")]
+    Theme(Theme),
     /// Print the JSON Schema of a record, for editors
     #[command(after_help = "Example:
   casebook schema > record.schema.json")]
@@ -108,8 +113,8 @@ pub enum Command {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Site options")]
 pub struct Common {
-    /// The site's folder
-    #[arg(long, value_name = "DIR", default_value = ".")]
+    /// The site's folder [default: the one that you are in]
+    #[arg(long, value_name = "DIR", default_value = ".", hide_default_value = true)]
     pub root: PathBuf,
     /// Threads, and programs run at once [default: one per core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
@@ -269,8 +274,8 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Serve {
-    /// The case to show: an ID, a record file or a mechanism's folder
-    #[arg(value_name = "ID or PATH")]
+    /// The case to show: an ID, a mechanism's name or folder, or a record file
+    #[arg(value_name = "ID, NAME or PATH")]
     pub target: Option<PathBuf>,
     /// The port; 0 takes any free one
     #[arg(long, value_name = "N", default_value_t = 4000)]
@@ -278,11 +283,27 @@ pub struct Serve {
     /// Open the page in a browser
     #[arg(long)]
     pub open: bool,
+    /// Look for changes twice a second: for network and WSL folders, which announce none
+    #[arg(long)]
+    pub poll: bool,
     /// Serve under this URL's path, in place of the config's
     #[arg(long, value_name = "URL")]
     pub base_url: Option<BaseUrl>,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Theme {
+    /// The files to write [default: all]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<String>,
+    /// Name the files, and write none
+    #[arg(long, conflicts_with = "files")]
+    pub list: bool,
+    /// The site's folder [default: the one that you are in]
+    #[arg(long, value_name = "DIR", default_value = ".", hide_default_value = true)]
+    pub root: PathBuf,
 }
 
 #[derive(Args)]
@@ -333,8 +354,8 @@ pub struct Publish {
 pub struct Members {
     #[command(subcommand)]
     pub action: MemberAction,
-    /// The site's folder
-    #[arg(long, global = true, value_name = "DIR", default_value = ".")]
+    /// The site's folder [default: the one that you are in]
+    #[arg(long, global = true, value_name = "DIR", default_value = ".", hide_default_value = true)]
     pub root: PathBuf,
     /// Where the site is served, for a link, in place of the config's
     #[arg(long, global = true, value_name = "URL")]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Scope;
 use crate::edition::copies;
-use crate::load::authored::example;
+use crate::load::authored::{self, example};
 use crate::load::hidden::HiddenFolder;
 use crate::load::{self, Loaded, Outcome, Unread};
 use crate::model::{
@@ -64,7 +64,9 @@ impl Examiner {
             Outcome::Invalid(None) => Content::Nameless,
             Outcome::Case(mut case) => {
                 problems.extend(self.hidden.attach(&mut case, family).err());
-                let mut summary = Summary::new(&case, copies::traces(&case));
+                let links = case.fields.text(Prose::Notes).map(load::markdown::local_links);
+                let mut summary =
+                    Summary::new(&case, copies::traces(&case), links.unwrap_or_default());
                 match is_due(&summary).then(|| self.verifier.gather(&case)) {
                     None => verification = Verification::Pending,
                     Some(Err(errors)) => problems.extend(errors),
@@ -88,7 +90,19 @@ impl Examiner {
                 Content::Case(summary)
             }
         };
+        // A warning outlasts an edit that only moves its line.
+        let placed =
+            |problem: Problem| if problem.is_error() { locate(problem, source) } else { problem };
+        let problems = problems.into_iter().map(placed).collect();
         Finding { gating, content, problems, verification, hidden_file }
+    }
+}
+
+/// In the file that an author wrote, where the record is made from several.
+pub fn locate(problem: Problem, source: &Source) -> Problem {
+    match source {
+        Source::Authored(case_file) => authored::locate(problem, case_file),
+        Source::Json(_) | Source::Lines(_) => problem,
     }
 }
 

@@ -36,6 +36,8 @@ pub struct Refreshed {
     pub examined: usize,
     /// Whether a stored copy of the index would now spare the next run more than it did this one.
     pub is_worth_storing: bool,
+    /// About files that are no source.
+    pub warnings: Vec<Problem>,
 }
 
 /// A source that has to be read.
@@ -79,8 +81,10 @@ impl Index {
 
     /// Brings all that is at or under `path` in line with the disk.
     pub fn refresh(&mut self, path: &Path, examiner: &Examiner, reporting: Reporting) -> Refreshed {
-        let mut unreadable = Problems::default();
-        let found = load::discover(path, &mut unreadable);
+        let mut problems = Problems::default();
+        let found = load::discover(path, &mut problems);
+        let (unreadable, warnings): (Vec<_>, Vec<_>) =
+            problems.into_iter().partition(Problem::is_error);
         let gone = self.missing_from(&found, path);
         let now = SystemTime::now();
         let touched: Vec<_> = found
@@ -103,7 +107,7 @@ impl Index {
             self.sources.remove(&name);
         }
         self.extend(read.into_iter().chain(unreadable.into_iter().map(Indexed::unreadable)));
-        Refreshed { examined, is_worth_storing }
+        Refreshed { examined, is_worth_storing, warnings }
     }
 
     pub fn verify_pending(&mut self, examiner: &Examiner) {

@@ -11,6 +11,7 @@
 
 mod examine;
 mod index;
+mod kin;
 pub mod leaks;
 mod named;
 mod overall;
@@ -20,7 +21,7 @@ mod view;
 pub use named::Named;
 pub use view::{Shown, View};
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -48,11 +49,13 @@ pub enum Scope {
     Nothing,
 }
 
+type Drafts = BTreeMap<PathBuf, BTreeSet<CaseId>>;
+
 pub struct Archive {
     examiner: Examiner,
     index: Index,
-    /// Sources outside the site, which stand in for the cases of their IDs.
-    drafts: BTreeSet<PathBuf>,
+    /// Sources outside the site, which stand in for the cases of the IDs that they last had.
+    drafts: Drafts,
     opening: Refreshed,
     // What follows is derived from the index when it is first asked for.
     entries: OnceLock<Vec<Arc<Entry>>>,
@@ -109,7 +112,7 @@ impl Archive {
         Self {
             examiner: Examiner { site: site.clone(), verifier, hidden, scope },
             index: Index::default(),
-            drafts: BTreeSet::new(),
+            drafts: Drafts::new(),
             opening: Refreshed::default(),
             entries: OnceLock::new(),
             gates: OnceLock::new(),
@@ -143,9 +146,15 @@ impl Archive {
     /// Reads one source now, wherever it is. One outside the site becomes a draft.
     pub fn include(&mut self, source: &Path) {
         if !source.starts_with(self.site().path(CASES)) {
-            self.drafts.insert(source.into());
+            self.drafts.entry(source.into()).or_default();
         }
         self.update(source);
+    }
+
+    /// Takes over the drafts of an archive that this one replaces.
+    pub fn include_drafts_of(&mut self, earlier: &Self) {
+        self.drafts = earlier.drafts.clone();
+        earlier.drafts.keys().for_each(|draft| self.update(draft));
     }
 
     /// Takes in whatever has changed at or under a path.
@@ -157,8 +166,15 @@ impl Archive {
             return;
         }
         self.entries.take();
+        if let Some(drafted) = self.drafts.get_mut(path) {
+            // A draft that stops parsing must not bring back the case that it replaces.
+            if !new.is_empty() && new.iter().all(|entry| entry.finding.id().is_some()) {
+                drafted.clear();
+            }
+            drafted.extend(new.iter().filter_map(|entry| entry.finding.id().cloned()));
+        }
         // An edited case may be one that a draft stands in for.
-        let may_be_drafted = self.drafts.iter().any(|draft| draft != path);
+        let may_be_drafted = self.drafts.keys().any(|draft| draft != path);
         let is_unmoved = |(old, new): (&Arc<Entry>, &Arc<Entry>)| {
             Catalog::is_unmoved_by(&old.finding, &new.finding)
         };
@@ -197,7 +213,7 @@ impl Archive {
         if has_new_limits {
             self.index = Index::default();
             self.overall = Overall::default();
-            for path in [site.path(CASES)].into_iter().chain(self.drafts.clone()) {
+            for path in [site.path(CASES)].into_iter().chain(self.drafts.clone().into_keys()) {
                 self.update(&path);
             }
         }
@@ -253,13 +269,12 @@ impl Archive {
     }
 
     fn drafted_ids(&self) -> BTreeSet<CaseId> {
-        let entries = self.drafts.iter().flat_map(|draft| self.index.entries_under(draft));
-        entries.filter_map(|entry| entry.finding.id().cloned()).collect()
+        self.drafts.values().flatten().cloned().collect()
     }
 
     pub fn entry(&self, id: &CaseId) -> Result<&Arc<Entry>, Problem> {
-        let name = Named::Id(id.clone());
-        self.entries().iter().find(|entry| name.covers(entry)).ok_or_else(|| name.absence())
+        let found = self.entries().iter().find(|entry| entry.finding.id() == Some(id));
+        found.ok_or_else(|| Named::Id(id.clone()).absence())
     }
 
     pub fn first_id_in(&self, source: &Path) -> Option<CaseId> {
@@ -304,7 +319,7 @@ impl Archive {
     }
 }
 
-fn is_replaced(entry: &Entry, drafted: &BTreeSet<CaseId>, drafts: &BTreeSet<PathBuf>) -> bool {
+fn is_replaced(entry: &Entry, drafted: &BTreeSet<CaseId>, drafts: &Drafts) -> bool {
     entry.finding.id().is_some_and(|id| drafted.contains(id))
-        && !drafts.iter().any(|draft| entry.source.path().starts_with(draft))
+        && !drafts.keys().any(|draft| entry.source.path().starts_with(draft))
 }

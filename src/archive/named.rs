@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use crate::load;
-use crate::load::authored::{CASE_FILE, Folder};
-use crate::model::{CaseId, Entry, Kind, Problem, Result, Source};
+use crate::load::authored::{self, CASE_FILE, Folder};
+use crate::model::names::slug;
+use crate::model::{CaseId, Entry, Kind, Problem, Problems, Result, Source};
 use crate::site::{CASES, Site};
 use crate::system::files;
 
 pub enum Named {
+    /// Or the family of that name.
     Id(CaseId),
     Source(Source),
     /// One that is no mechanism's, and may hold any sources.
@@ -16,11 +18,20 @@ pub enum Named {
 }
 
 impl Named {
-    /// `given` is an ID, or a path from here or from the site's root.
+    /// `given` is an ID, a mechanism's name, or a path from here or from the site's root.
     pub fn find(given: &Path, site: &Site) -> Result<Self> {
-        let existing = [given.to_owned(), site.path(given)].into_iter().find(|path| path.exists());
+        let words = given.to_str().filter(|text| !text.contains(['/', '\\', '.']));
+        // As `new` names a folder.
+        let name = words.filter(|text| text.contains(char::is_alphanumeric)).map(slug);
+        let folder = name.iter().map(|name| site.path(CASES).join(name));
+        let folder =
+            folder.filter(|folder| Folder::holding(&folder.join(CASE_FILE)).is_a_mechanisms());
+        let existing = [given.to_owned(), site.path(given)]
+            .into_iter()
+            .chain(folder)
+            .find(|path| path.exists());
         let Some(path) = existing else {
-            let id = given.to_str().and_then(|text| text.parse().ok());
+            let id = words.into_iter().chain(name.as_deref()).find_map(|text| text.parse().ok());
             let refusal =
                 || Problem::error(Kind::Usage, "there is no such file, and this is no ID");
             return id.map(Self::Id).ok_or_else(|| refusal().file(given));
@@ -30,6 +41,11 @@ impl Named {
         let mechanism = || Folder::holding(&part).case_file().map(Source::Authored);
         match load::source_at(path.clone()).filter(|_| path.is_file()).or_else(mechanism) {
             Some(source) => Ok(Self::Source(source)),
+            None if Folder::holding(&part).lacks_case_file()
+                && load::discover(&path, &mut Problems::default()).is_empty() =>
+            {
+                Err(authored::missing_case_file(&part.with_file_name(CASE_FILE)))
+            }
             None if path.is_dir() => Ok(Self::Folder(path)),
             None => Err(holds_no_case(given)),
         }
@@ -45,7 +61,10 @@ impl Named {
 
     pub fn covers(&self, entry: &Entry) -> bool {
         match self {
-            Self::Id(id) => entry.finding.id() == Some(id),
+            Self::Id(id) => {
+                let is_family = |family: &str| family.eq_ignore_ascii_case(id.as_str());
+                entry.finding.id() == Some(id) || entry.finding.family().is_some_and(is_family)
+            }
             _ => self.path().is_some_and(|path| entry.source.path().starts_with(path)),
         }
     }
@@ -53,8 +72,11 @@ impl Named {
     /// The problem, if nothing turns out to be covered.
     pub fn absence(&self) -> Problem {
         match self {
-            Self::Id(id) => Problem::error(Kind::Usage, format!("there is no case {id}"))
-                .remedy("check the ID, and that --root names the right site"),
+            Self::Id(id) => Problem::error(
+                Kind::Usage,
+                format!("there is no case {id}, and no mechanism of that name"),
+            )
+            .remedy("check the spelling, and that --root names the right site"),
             _ => holds_no_case(self.path().unwrap_or(Path::new(""))),
         }
     }

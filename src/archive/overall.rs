@@ -52,6 +52,7 @@ impl Archive {
     pub fn warnings(&self) -> Vec<Problem> {
         let others = self.own_warnings().filter(|warning| warning.kind != Kind::Gating);
         others
+            .chain(self.opening.warnings.iter().cloned())
             .chain(self.stray_hidden_files())
             .chain(self.gating_warnings().iter().cloned())
             .collect()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Scope;
-use super::examine::Examiner;
+use super::examine::{Examiner, locate};
 use crate::edition::{Catalog, Listing, Published, Sealable, Split};
 use crate::load;
 use crate::model::{Digest, Entry, Evidence, Kind, Problem, Problems, Result, Verification};
@@ -52,7 +52,7 @@ impl View {
         take: impl Fn(Split) -> Option<T>,
     ) -> Result<Shown<T>, Problems> {
         let entry = listing.entry();
-        let tell = |problem| entry.blame(listing.screen(problem));
+        let tell = |problem| listing.screen(self.blame(listing, problem));
         let verifier = &self.examiner.verifier;
         let case = self.examiner.case(entry).map_err(|problems| problems.map(tell))?;
         let evidence = verifier.gather(&case).map_err(|problems| problems.map(tell))?;
@@ -82,6 +82,22 @@ impl View {
         }
     }
 
+    /// Gives a problem with this case its place.
+    pub fn blame(&self, listing: &Listing, problem: Problem) -> Problem {
+        listing.entry().blame(locate(problem, &listing.entry().source))
+    }
+
+    /// Every error and warning that a build would find in the case by itself.
+    pub fn problems(&self, listing: &Listing) -> Vec<Problem> {
+        let problems = self.examiner.verify(listing.entry()).problems.into_iter();
+        problems.map(|problem| listing.screen(listing.entry().blame(problem))).collect()
+    }
+
+    /// Whether a command has stopped short of running its programs.
+    pub fn awaits_verifying(&self, listing: &Listing) -> bool {
+        self.examiner.scope != Scope::Nothing && !self.is_verified(listing)
+    }
+
     /// Whether the case has been found sound, so that showing it runs no program anew.
     pub fn is_verified(&self, listing: &Listing) -> bool {
         self.examiner.scope != Scope::Nothing
@@ -98,6 +114,10 @@ impl View {
 
     pub fn search_text(&self, listing: &Listing) -> Result<String> {
         load::fields_at(listing.entry()).map(|fields| listing.search_text(&fields))
+    }
+
+    pub fn notes(&self, listing: &Listing) -> Option<String> {
+        listing.notes(&load::fields_at(listing.entry()).ok()?).map(String::from)
     }
 
     /// Takes in edits that move no case. Returns false if it cannot: a request is still reading the

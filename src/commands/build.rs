@@ -113,7 +113,9 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     console::report(&archive.warnings());
     problems.extend(view.errors.iter().cloned());
     let leaks = match edition {
-        Edition::Public if !view.catalog.blocked => verifying::scan_site_files(site, &archive),
+        Edition::Public if !view.catalog.blocked => {
+            verifying::scan_site_files(site, &archive, &view)
+        }
         _ => Problems::default(),
     };
     // Not even `--keep-going` writes such a file.
@@ -130,7 +132,11 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
             "there is no base URL, so sitemaps, the feed and canonical links are left out; set `base_url` or --base-url",
         );
     }
-    problems.extend(renderer.faults(&view.catalog));
+    let (faults, mut warnings): (Vec<_>, Vec<_>) =
+        renderer.faults(&view.catalog).into_iter().partition(Problem::is_error);
+    warnings.extend(renderer.broken_note_links(view.catalog.cases(), &view));
+    console::report(&warnings);
+    problems.extend(faults);
     if !problems.is_empty() && must_stop {
         problems.extend(template_errors(&renderer, &view));
         return Err(problems);

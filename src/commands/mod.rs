@@ -10,6 +10,7 @@ mod publish;
 mod scaffold;
 mod score;
 mod tally;
+mod theme;
 mod verifying;
 
 use clap::CommandFactory;
@@ -36,6 +37,7 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
         Command::Export(args) => export::run(&open_site(&args.common)?, &args),
         Command::Publish(args) => publish::run(&open_site(&args.common)?, &args),
         Command::Members(args) => members::run(&args),
+        Command::Theme(args) => theme::run(&args),
         Command::Schema => {
             console::emit_json(&load::schema::record());
             Ok(())

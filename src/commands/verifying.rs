@@ -1,6 +1,6 @@
 //! Running programs can take an hour, so what is wrong without them is told first.
 
-use crate::archive::{Archive, leaks};
+use crate::archive::{Archive, View, leaks};
 use crate::console;
 use crate::model::{Edition, Problem, Problems};
 use crate::site::Site;
@@ -26,8 +26,10 @@ pub fn verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoadErr
 }
 
 /// Returns the errors, and tells of the files that could not be opened.
-pub fn scan_site_files(site: &Site, archive: &Archive) -> Problems {
-    let found = leaks::scan_site_files(site, &archive.secrets());
+pub fn scan_site_files(site: &Site, archive: &Archive, public: &View) -> Problems {
+    let secrets = archive.secrets();
+    let mut found = leaks::scan_site_files(site, &secrets);
+    found.extend(leaks::scan_images(public.catalog.cases(), &secrets));
     let (errors, warnings): (Vec<_>, Vec<_>) = found.into_iter().partition(Problem::is_error);
     console::report(&warnings);
     errors.into()

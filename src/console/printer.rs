@@ -1,6 +1,8 @@
 //! The one place where problems become text. The terminal and the preview show the same lines.
 
-use crate::model::words::thousands;
+use std::collections::HashMap;
+
+use crate::model::words::{count, thousands};
 use crate::model::{Kind, Problem, Severity};
 
 const SHOWN_ERRORS: usize = 20;
@@ -10,7 +12,7 @@ const SHOWN_WARNINGS: usize = 5;
 pub enum Line {
     /// `error: file:line:column: ID: message`, on one line so that editors can follow it.
     Headline(String),
-    /// A line of the file, and a second with a caret under the fault.
+    /// A line of the file, perhaps with a second that has a caret under the fault.
     Excerpt(String),
     Help(String),
     /// How many problems were left out.
@@ -27,8 +29,9 @@ pub fn draw(problems: &[Problem]) -> Vec<Line> {
     for (alike, limit) in
         [(other_warnings, SHOWN_WARNINGS), (about_gating, usize::MAX), (errors, SHOWN_ERRORS)]
     {
-        for problem in alike.iter().take(limit) {
-            draw_one(problem, &mut lines);
+        let alike = once_each(alike);
+        for Repeated { problem, others } in alike.iter().take(limit) {
+            draw_one(problem, *others, &mut lines);
         }
         if alike.len() > limit {
             lines.push(Line::More(format!("… and {} more", thousands(alike.len() - limit))));
@@ -37,14 +40,41 @@ pub fn draw(problems: &[Problem]) -> Vec<Line> {
     lines
 }
 
-fn draw_one(problem: &Problem, lines: &mut Vec<Line>) {
+struct Repeated<'p> {
+    problem: &'p Problem,
+    /// How many other cases have it.
+    others: usize,
+}
+
+/// One line of a mechanism's files is in every variant.
+fn once_each(problems: Vec<&Problem>) -> Vec<Repeated<'_>> {
+    let (mut distinct, mut positions) = (Vec::<Repeated>::new(), HashMap::<_, usize>::new());
+    for problem in problems {
+        let is_placed = problem.line.is_some() && problem.case.is_some();
+        let key = (&problem.file, problem.line, problem.column, &problem.message);
+        match positions.get(&key).filter(|_| is_placed) {
+            Some(&at) => distinct[at].others += 1,
+            None => {
+                positions.insert(key, distinct.len());
+                distinct.push(Repeated { problem, others: 0 });
+            }
+        }
+    }
+    distinct
+}
+
+fn draw_one(problem: &Problem, others: usize, lines: &mut Vec<Line>) {
     let severity = match problem.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
     };
     let place = problem.place();
     let parts = [Some(severity), place.as_deref(), problem.case.as_deref(), Some(&problem.message)];
-    lines.push(Line::Headline(parts.into_iter().flatten().collect::<Vec<_>>().join(": ")));
+    let mut headline = parts.into_iter().flatten().collect::<Vec<_>>().join(": ");
+    if others > 0 {
+        headline += &format!(" (and in {})", count(others, "other case"));
+    }
+    lines.push(Line::Headline(headline));
     if let Some(excerpt) = &problem.excerpt {
         lines.push(Line::Excerpt(excerpt.to_string()));
     }

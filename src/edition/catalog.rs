@@ -3,20 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Gates, Listing, clashes};
-use crate::model::{CaseId, Content, Edition, Entry, Finding, Marker, Problem, Withdrawal};
+use super::{Category, Gates, Listing, Notice, categories};
+use crate::model::{CaseId, Content, Edition, Entry, Finding, Marker, Problem};
 
-/// Variants folded into one entry of a listing; a larger family takes several.
-const SHELF_LENGTH: usize = 20;
-
-/// A number in any of these types is a position in `cases`, `mechanisms` or `groups`.
+/// A number in any of these types is a position in `cases`, `mechanisms`, `groups` or `categories`.
 #[derive(Default)]
 pub struct Catalog {
     pub edition: Edition,
     /// In ID order.
     pub(super) cases: Vec<Slot>,
     /// In ID order.
-    withdrawn: Vec<Arc<Entry>>,
+    withdrawn: Vec<Slot>,
     /// In the order of their first records.
     pub(super) mechanisms: Vec<Mechanism>,
     /// Each holds mechanisms.
@@ -32,26 +29,15 @@ pub struct Catalog {
 pub(super) struct Slot {
     pub entry: Arc<Entry>,
     pub mechanism: usize,
+    /// Where a case is listed. A withdrawn one is not.
+    pub category: usize,
+    pub shelf: usize,
 }
 
 pub(super) struct Mechanism {
     pub marker: Option<Marker>,
     pub cases: Vec<usize>,
     pub group: Option<usize>,
-}
-
-pub struct Category {
-    pub name: String,
-    pub slug: String,
-    pub cases: usize,
-    pub mechanisms: usize,
-    shelves: Vec<Shelf>,
-}
-
-/// One entry of a category's listing.
-struct Shelf {
-    mechanism: usize,
-    cases: Vec<usize>,
 }
 
 impl Catalog {
@@ -67,7 +53,7 @@ impl Catalog {
         if !blocked {
             catalog.admit(settled, gates);
             catalog.group();
-            catalog.categories = catalog.categorise();
+            catalog.categorise();
         }
         catalog
     }
@@ -105,12 +91,13 @@ impl Catalog {
                 self.mechanisms.push(Mechanism { marker, cases: Vec::new(), group: None });
                 self.mechanisms.len() - 1
             });
+            let slot = Slot { entry: entry.clone(), mechanism, category: 0, shelf: 0 };
             match finding.content {
                 Content::Case(_) => {
                     self.mechanisms[mechanism].cases.push(self.cases.len());
-                    self.cases.push(Slot { entry: entry.clone(), mechanism });
+                    self.cases.push(slot);
                 }
-                Content::Withdrawn(_) => self.withdrawn.push(entry.clone()),
+                Content::Withdrawn(_) => self.withdrawn.push(slot),
                 Content::Nameless | Content::Invalid(_) => {}
             }
         }
@@ -137,17 +124,15 @@ impl Catalog {
         self.groups = groups;
     }
 
-    fn categorise(&self) -> Vec<Category> {
-        let mut by_name = HashMap::new();
-        for (number, mechanism) in self.mechanisms.iter().enumerate() {
-            for case in self.listings(&mechanism.cases) {
-                let name = case.category();
-                by_name.entry(name).or_insert_with(|| Category::new(name)).shelve(case.at, number);
+    fn categorise(&mut self) {
+        self.categories = categories::categorise(self);
+        for (number, category) in self.categories.iter().enumerate() {
+            for (shelf, listed) in category.shelves.iter().enumerate() {
+                for &case in &listed.cases {
+                    (self.cases[case].category, self.cases[case].shelf) = (number, shelf);
+                }
             }
         }
-        let mut categories: Vec<_> = by_name.into_values().collect();
-        categories.sort_by(|a, b| a.slug.cmp(&b.slug));
-        categories
     }
 
     pub(super) fn listings<'c>(&'c self, cases: &'c [usize]) -> impl Iterator<Item = Listing<'c>> {
@@ -168,51 +153,30 @@ impl Catalog {
         self.mechanisms.iter().filter_map(|mechanism| self.listings(&mechanism.cases).next())
     }
 
-    pub fn withdrawals(&self) -> impl Iterator<Item = &Withdrawal> {
-        self.withdrawn.iter().filter_map(|entry| entry.finding.withdrawal())
+    pub fn withdrawals(&self) -> impl Iterator<Item = Notice<'_>> {
+        self.withdrawn.iter().filter_map(|slot| Notice::new(self, slot))
     }
 
     pub fn case(&self, id: &CaseId) -> Option<Listing<'_>> {
         Listing::new(self, self.position(id)?)
     }
 
-    pub fn withdrawal(&self, id: &CaseId) -> Option<&Withdrawal> {
-        let at = self.withdrawn.binary_search_by_key(&Some(id), |entry| entry.finding.id()).ok()?;
-        self.withdrawn[at].finding.withdrawal()
+    pub fn withdrawal(&self, id: &CaseId) -> Option<Notice<'_>> {
+        let at = self.withdrawn.binary_search_by_key(&Some(id), |slot| slot.entry.finding.id());
+        Notice::new(self, &self.withdrawn[at.ok()?])
     }
 
+    /// At either of its addresses.
     pub fn category(&self, slug: &str) -> Option<&Category> {
-        let at = self.categories.binary_search_by_key(&slug, |category| &category.slug).ok()?;
-        self.categories.get(at)
+        match self.categories.binary_search_by_key(&slug, |category| &category.slug) {
+            Ok(at) => self.categories.get(at),
+            Err(_) => {
+                self.categories.iter().find(|found| found.short_slug.as_deref() == Some(slug))
+            }
+        }
     }
 
     fn position(&self, id: &CaseId) -> Option<usize> {
         self.cases.binary_search_by_key(&Some(id), |slot| slot.entry.finding.id()).ok()
-    }
-}
-
-impl Category {
-    fn new(name: &str) -> Self {
-        let slug = clashes::slug(name);
-        Self { name: name.into(), slug, cases: 0, mechanisms: 0, shelves: Vec::new() }
-    }
-
-    /// A mechanism's cases come one after another.
-    fn shelve(&mut self, case: usize, mechanism: usize) {
-        self.cases += 1;
-        match self.shelves.last_mut().filter(|shelf| shelf.mechanism == mechanism) {
-            Some(shelf) if shelf.cases.len() < SHELF_LENGTH => return shelf.cases.push(case),
-            Some(_full) => {}
-            None => self.mechanisms += 1,
-        }
-        self.shelves.push(Shelf { mechanism, cases: vec![case] });
-    }
-
-    pub fn shelf_count(&self) -> usize {
-        self.shelves.len()
-    }
-
-    pub fn shelf<'c>(&'c self, at: usize, catalog: &'c Catalog) -> Vec<Listing<'c>> {
-        self.shelves.get(at).into_iter().flat_map(|shelf| catalog.listings(&shelf.cases)).collect()
     }
 }

@@ -1,23 +1,10 @@
 //! Records that are fine alone and wrong together.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::words::clip;
-use crate::model::{CaseId, Digest, Entry, Kind, Problem, is_device_name};
-
-const SLUG_LIMIT: usize = 60;
-
-/// A name as a lower-case path segment.
-pub fn slug(name: &str) -> String {
-    let mut slug = slug::slugify(name);
-    if slug.is_empty() || slug.len() > SLUG_LIMIT || is_device_name(&slug) {
-        slug.truncate(SLUG_LIMIT);
-        slug = format!("{slug}-{}", Digest::sha256(name).short()).trim_start_matches('-').into();
-    }
-    slug
-}
+use crate::model::{CaseId, Entry, Kind, Problem};
 
 /// The entries that can stand together, in ID order.
 pub fn settle<'e>(
@@ -25,9 +12,7 @@ pub fn settle<'e>(
     free_id: &dyn Fn() -> Option<CaseId>,
     problems: &mut Vec<Problem>,
 ) -> Vec<&'e Arc<Entry>> {
-    let mut settled = unique_ids(entries, free_id, problems);
-    let refused = colliding_categories(&settled, problems);
-    settled.retain(|entry| !category(entry).is_some_and(|name| refused.contains(name)));
+    let settled = unique_ids(entries, free_id, problems);
     report_shared_folder_names(&settled, problems);
     settled
 }
@@ -63,49 +48,6 @@ fn unique_ids<'e>(
         }
     }
     unique
-}
-
-fn category(entry: &Entry) -> Option<&str> {
-    entry.finding.summary().map(|summary| summary.category.as_str())
-}
-
-/// One way to spell a category.
-struct Spelling<'e> {
-    name: &'e str,
-    cases: usize,
-    first_use: &'e Entry,
-}
-
-/// Where several names give one slug, all but the commonest.
-fn colliding_categories<'e>(
-    entries: &[&'e Arc<Entry>],
-    problems: &mut Vec<Problem>,
-) -> HashSet<&'e str> {
-    let mut spellings = HashMap::new();
-    for &entry in entries {
-        if let Some(name) = category(entry) {
-            spellings.entry(name).or_insert(Spelling { name, cases: 0, first_use: entry }).cases +=
-                1;
-        }
-    }
-    let mut spellings: Vec<_> = spellings.into_values().collect();
-    spellings.sort_by_key(|spelling| (Reverse(spelling.cases), spelling.name));
-
-    let (mut owners, mut refused) = (HashMap::new(), HashSet::new());
-    for Spelling { name, first_use, .. } in spellings {
-        let slug = slug(name);
-        let owner = *owners.entry(slug.clone()).or_insert(name);
-        if owner != name {
-            let (shown, owner) = (clip(name, 80), clip(owner, 80));
-            let message = format!(
-                "the categories \"{shown}\" and \"{owner}\" collide: both have the slug `{slug}`"
-            );
-            let remedy = "spell them alike, or make them differ in a letter or digit";
-            problems.push(clash(first_use, message, remedy));
-            refused.insert(name);
-        }
-    }
-    refused
 }
 
 /// Folders of one name in different places would merge into one mechanism.

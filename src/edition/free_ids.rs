@@ -9,8 +9,12 @@ pub const KEPT_IDS: usize = 5;
 
 /// One past the highest number in use, with that ID's prefix.
 pub fn next_free_id(entries: &[Arc<Entry>]) -> Option<CaseId> {
-    let free_ids = entries.iter().filter_map(|entry| first_id_after(entry));
-    free_ids.max_by_key(|id| id.parts().1.parse::<usize>().ok())
+    highest(entries.iter().filter_map(|entry| first_id_after(entry)))
+}
+
+/// By its number, whatever its prefix.
+pub fn highest(ids: impl Iterator<Item = CaseId>) -> Option<CaseId> {
+    ids.max_by_key(|id| id.parts().1.parse::<usize>().ok())
 }
 
 /// Past the variants that an authored mechanism may still be given.

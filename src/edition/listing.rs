@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::catalog::{Catalog, Mechanism};
+use super::Category;
+use super::catalog::{Catalog, Mechanism, Slot};
 use crate::model::words::clip;
 use crate::model::{
-    CaseId, Correction, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance, Summary,
+    CaseId, Correction, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance,
+    Summary, Withdrawal,
 };
 
 /// Siblings and related mechanisms that one page links to.
@@ -26,6 +28,8 @@ pub enum Repair {
 }
 
 impl Repair {
+    pub const ALL: [Self; 3] = [Self::Open, Self::Gated, Self::Missing];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Open => "open",
@@ -71,13 +75,22 @@ impl<'c> Listing<'c> {
         }
     }
 
-    pub fn category(&self) -> &'c str {
+    pub(super) fn category_as_written(&self) -> &'c str {
         &self.summary.category
+    }
+
+    pub fn category(&self) -> &'c Category {
+        &self.catalog.categories[self.catalog.cases[self.at].category]
+    }
+
+    /// Which entry of its category's listing holds it.
+    pub fn shelf(&self) -> usize {
+        self.catalog.cases[self.at].shelf
     }
 
     /// Of all the mechanism's cases, which need not agree.
     pub fn categories(&self) -> Vec<&'c str> {
-        let names = self.variants().map(|case| case.category());
+        let names = self.variants().map(|case| case.category().name.as_str());
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -157,6 +170,32 @@ impl<'c> Listing<'c> {
         others.filter_map(move |&other| catalog.listings(&catalog.mechanisms[other].cases).next())
     }
 
+    /// Its notes, given its record's fields.
+    pub fn notes<'f>(&self, fields: &'f Fields) -> Option<&'f str> {
+        fields.text(Prose::Notes).filter(|_| self.shows(Prose::Notes.key()))
+    }
+
+    /// Where its notes lead, within the site.
+    pub fn note_links(&self) -> &'c [String] {
+        if self.shows(Prose::Notes.key()) { &self.summary.note_links } else { &[] }
+    }
+
+    pub fn withholds_note_links(&self) -> bool {
+        self.note_links().len() < self.summary.note_links.len()
+    }
+
+    /// The variants of an authored mechanism share their notes, and the first has their images.
+    pub fn notes_owner(&self) -> Self {
+        let source = &self.entry.source;
+        let sharing =
+            source.is_authored().then(|| self.variants().find(|case| case.entry.source == *source));
+        sharing.flatten().unwrap_or(*self)
+    }
+
+    pub fn owns_note_links(&self) -> bool {
+        !self.note_links().is_empty() && self.notes_owner().at == self.at
+    }
+
     /// The text that a search finds this case by, given its record's fields.
     pub fn search_text(&self, fields: &Fields) -> String {
         let shown = Prose::SEARCHED.into_iter().filter(|field| self.shows(field.key()));
@@ -172,6 +211,26 @@ impl<'c> Listing<'c> {
     /// A problem with this case, in words that this edition's reader may see.
     pub fn screen(&self, problem: Problem) -> Problem {
         if self.withheld().is_some() { super::screened(problem) } else { problem }
+    }
+}
+
+/// What stands at a withdrawn case's address.
+#[derive(Clone, Copy)]
+pub struct Notice<'c> {
+    pub withdrawal: &'c Withdrawal,
+    catalog: &'c Catalog,
+    mechanism: &'c Mechanism,
+}
+
+impl<'c> Notice<'c> {
+    pub(super) fn new(catalog: &'c Catalog, slot: &'c Slot) -> Option<Self> {
+        let mechanism = catalog.mechanisms.get(slot.mechanism)?;
+        Some(Self { withdrawal: slot.entry.finding.withdrawal()?, catalog, mechanism })
+    }
+
+    /// The first variants that its mechanism still has.
+    pub fn survivors(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
+        self.catalog.listings(&self.mechanism.cases).take(NEIGHBOURS)
     }
 }
 

@@ -9,6 +9,7 @@
 //! withheld is gone before a template, an index or an export could ask for it.
 
 mod catalog;
+mod categories;
 mod clashes;
 pub mod copies;
 mod free_ids;
@@ -19,12 +20,13 @@ mod published;
 mod screen;
 mod split;
 
-pub use catalog::{Catalog, Category};
-pub use clashes::{settle, slug};
-pub use free_ids::{KEPT_IDS, next_free_id};
+pub use catalog::Catalog;
+pub use categories::Category;
+pub use clashes::settle;
+pub use free_ids::{KEPT_IDS, highest, next_free_id};
 pub use gates::Gates;
 pub use giveaways::{open_beside_gated, open_copies, repair_keys};
-pub use listing::{Listing, Repair};
+pub use listing::{Listing, Notice, Repair};
 pub use published::{Published, VerifiedStage};
 pub use screen::screened;
 pub use split::{Sealable, Split};

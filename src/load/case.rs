@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{fixtures, hidden, marker, python, shape};
 use crate::model::words::clip;
 use crate::model::{
-    Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Outline, Problem,
+    Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Outline, Part, Problem,
     Problems, Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
 };
 use crate::solvers::{self, Solver};
@@ -33,7 +33,7 @@ pub fn case(record: Value) -> Result<Case, Problems> {
     let id = record.text("id").and_then(|id| problems.keep(CaseId::parse(id)));
     let solver = solver_for(&record);
     if let (Some(name), None) = (record.text("solver"), solver) {
-        problems.push(solvers::unknown(name));
+        problems.push(solvers::unknown(name).about(Part::Field("solver")));
     }
     let rows = record.get("fixtures").and_then(Value::items);
     let listed_fixtures = rows.and_then(|rows| problems.keep(fixtures::table(rows)));
@@ -87,11 +87,15 @@ fn check_fields(record: &Value, problems: &mut Problems) -> Option<Marker> {
     }
     for field in [Prose::Title, Prose::Category, Prose::Family].map(Prose::key) {
         if record.text(field).is_some_and(|text| text.trim().is_empty()) {
-            let problem = Problem::error(Kind::Shape, format!("`{field}` is empty"));
-            problems.push(problem.remedy("give it some text"));
+            problems.push(empty_field(field));
         }
     }
     marker.flatten()
+}
+
+pub fn empty_field(field: &'static str) -> Problem {
+    let problem = Problem::error(Kind::Shape, format!("`{field}` is empty"));
+    problem.about(Part::Field(field)).remedy("give it some text")
 }
 
 /// Sources come from one place: a solver lends its own only to a record that has none.

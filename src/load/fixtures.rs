@@ -2,20 +2,32 @@
 
 use super::python::literal;
 use crate::model::value::Expectation;
-use crate::model::{Fixture, Kind, Problem, Result, Table, Value};
+use crate::model::words::count;
+use crate::model::{Fixture, Kind, Part, Problem, Result, Table, Value};
 
 pub const WHERE_EXPECTATIONS_STAND: &str =
     "`approx` stands within the expected value, and `raises` for the whole of it";
 
 pub fn table(rows: &[Value]) -> Result<Table> {
-    labelled_table(rows, "")
+    let read = |(at, row)| fixture(row).ok_or_else(|| misshapen(at, row, ""));
+    rows.iter().enumerate().map(read).collect()
 }
 
 /// One table per variant, from the value of a `fixtures` literal.
 pub fn tables(literal: &Value) -> Result<Vec<Table>> {
-    let variant =
-        |(number, rows)| labelled_table(filled_list(rows)?, &format!("variant {number}: "));
-    (1..).zip(filled_list(literal)?).map(variant).collect()
+    let table = |(variant, rows)| {
+        let rows =
+            filled_list(rows).map_err(|problem| problem.about(Part::Fixture { variant, at: 0 }))?;
+        let refusal = |at, row| {
+            misshapen(at, row, &format!("variant {}: ", variant + 1))
+                .about(Part::Fixture { variant, at })
+        };
+        rows.iter()
+            .enumerate()
+            .map(|(at, row)| fixture(row).ok_or_else(|| refusal(at, row)))
+            .collect()
+    };
+    filled_list(literal)?.iter().enumerate().map(table).collect()
 }
 
 /// From `(label, input, expected)`, or from what [`Fixture::to_value`] gives.
@@ -54,12 +66,11 @@ fn filled_list(value: &Value) -> Result<&[Value]> {
     })
 }
 
-/// `label` says which table it is, in a problem.
-fn labelled_table(rows: &[Value], label: &str) -> Result<Table> {
-    let misshapen = |number: usize| {
-        Problem::error(Kind::Shape, format!("{label}fixture {number} has the wrong shape")).remedy(
-            "write (label, input, expected), or an object with `check`, `input` and `expected`",
-        )
-    };
-    (1..).zip(rows).map(|(number, row)| fixture(row).ok_or_else(|| misshapen(number))).collect()
+/// `table` says which table it is in.
+fn misshapen(at: usize, row: &Value, table: &str) -> Problem {
+    let length = row.items().map(|items| format!(": it has {}, not 3", count(items.len(), "item")));
+    let message =
+        format!("{table}fixture {} has the wrong shape{}", at + 1, length.unwrap_or_default());
+    Problem::error(Kind::Shape, message)
+        .remedy("write (label, input, expected), or an object with `check`, `input` and `expected`")
 }

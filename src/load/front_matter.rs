@@ -1,31 +1,106 @@
-//! Markdown files that open with TOML between `+++` lines.
+//! Markdown files that open with TOML between `+++` lines, or YAML between `---` lines.
+
+use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
 use crate::model::{Kind, Problem, Result};
 use crate::site::config::from_toml;
 
-const FENCE: &str = "+++";
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Toml,
+    Yaml,
+}
 
-pub struct Document<T> {
-    pub front_matter: Option<T>,
+pub struct FrontMatter<'t> {
+    pub syntax: Syntax,
+    /// Of the whole file.
+    text: &'t str,
+    fields: Range<usize>,
     pub body_start: usize,
 }
 
-pub fn split<T: DeserializeOwned>(text: &str) -> Result<Document<T>> {
-    let mut end = 0;
-    let mut lines = text.split_inclusive('\n').map(|line| {
-        end += line.len();
-        (end - line.len()..end, line.trim())
-    });
-    let Some((opening, FENCE)) = lines.find(|(_, line)| !line.is_empty()) else {
-        return Ok(Document { front_matter: None, body_start: 0 });
+impl<'t> FrontMatter<'t> {
+    pub fn find(text: &'t str) -> Result<Option<Self>> {
+        let mut lines = lines(text, 0..text.len()).filter(|(_, line)| !line.trim().is_empty());
+        let Some((opening, fence)) = lines.next() else { return Ok(None) };
+        let (syntax, fence) = match fence.trim() {
+            "+++" => (Syntax::Toml, "+++"),
+            "---" if opens_yaml(&text[opening.end..]) => (Syntax::Yaml, "---"),
+            _ => return Ok(None),
+        };
+        let closes = |line: &str| match syntax {
+            Syntax::Toml => line.trim() == fence,
+            Syntax::Yaml => [fence, "..."].contains(&line.trim_end()),
+        };
+        match (lines.find(|(_, line)| closes(line)), syntax) {
+            (Some((closing, _)), _) => Ok(Some(Self {
+                syntax,
+                text,
+                fields: opening.end..closing.start,
+                body_start: closing.end,
+            })),
+            (None, Syntax::Yaml) => Ok(None),
+            (None, Syntax::Toml) => {
+                Err(Problem::error(Kind::Syntax, "the front matter is never closed")
+                    .at(text.as_bytes(), opening.start)
+                    .remedy("end it with a line that holds only +++"))
+            }
+        }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        match self.syntax {
+            Syntax::Toml => from_toml(self.text, self.fields.clone()),
+            Syntax::Yaml => serde_saphyr::from_str(&self.text[self.fields.clone()])
+                .map_err(|error| self.yaml_problem(&error)),
+        }
+    }
+
+    fn yaml_problem(&self, error: &serde_saphyr::Error) -> Problem {
+        let offset = error.location().and_then(|place| {
+            let (line, text) = lines(self.text, self.fields.clone())
+                .nth((place.line() as usize).checked_sub(1)?)?;
+            let column = text.char_indices().nth((place.column() as usize).saturating_sub(1));
+            Some(line.start + column.map_or(0, |(at, _)| at))
+        });
+        let told =
+            error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        // Its own place counts from the fence.
+        let cause = told.rsplit_once(" at line ").map_or(&*told, |(cause, _)| cause);
+        Problem::error(Kind::Shape, cause)
+            .at(self.text.as_bytes(), offset.unwrap_or(self.fields.start))
+            .remedy("correct or remove this setting; put text that holds `: ` or ` #` in quotes")
+    }
+
+    /// Where a top-level field is set.
+    pub fn offset_of(&self, field: &str) -> Option<usize> {
+        let sets_it = |line: &str| {
+            let rest = line.trim_start_matches([' ', '\t', '[', '"']).strip_prefix(field);
+            rest.is_some_and(|rest| {
+                rest.trim_start_matches([' ', '\t', '"']).starts_with(['=', ':', '.', ']'])
+            })
+        };
+        lines(self.text, self.fields.clone())
+            .find(|(_, line)| sets_it(line))
+            .map(|(at, _)| at.start)
+    }
+}
+
+fn lines(text: &str, part: Range<usize>) -> impl Iterator<Item = (Range<usize>, &str)> {
+    text[part.clone()].split_inclusive('\n').scan(part.start, |start, line| {
+        *start += line.len();
+        Some((*start - line.len()..*start, line))
+    })
+}
+
+/// A page may as well open with a rule, and then no field follows it.
+fn opens_yaml(rest: &str) -> bool {
+    let is_key = |key: &str| key.trim().chars().all(|c| c.is_alphanumeric() || "_-\"'".contains(c));
+    let first = rest.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_field = |line: &str| {
+        line.split_once(':').is_some_and(|(key, value)| is_key(key) && !value.starts_with('/'))
     };
-    let Some((closing, _)) = lines.find(|(_, line)| *line == FENCE) else {
-        let problem = Problem::error(Kind::Syntax, "the front matter is never closed")
-            .at(text.as_bytes(), opening.start);
-        return Err(problem.remedy("end it with a line that holds only +++"));
-    };
-    let front_matter = from_toml(text, opening.end..closing.start)?;
-    Ok(Document { front_matter: Some(front_matter), body_start: closing.end })
+    first.is_some_and(is_field) || rest.starts_with("---")
 }

@@ -1,7 +1,7 @@
 //! Reading a `member_only` marker. Anything doubtful here is an error, and never "not gated".
 
 use crate::model::words::clip;
-use crate::model::{Kind, Marker, Problem, Prose, Result, Stage, Value, names};
+use crate::model::{Kind, Marker, Part, Problem, Prose, Result, Stage, Value, names};
 
 /// A slip in one of these would publish what was meant to be kept back.
 const GUARDED_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
@@ -147,6 +147,7 @@ fn aims_at_repair(path: &str) -> bool {
 
 fn unclear(cause: String) -> Problem {
     Problem::error(Kind::Gating, format!("the `{}` marker cannot be honoured: {cause}", Marker::KEY))
+        .about(Part::Field(Marker::KEY))
         .remedy(r#"write "member_only": {"stages": ["fixed"]}; to keep a whole case private, set `visibility`"#)
 }
 

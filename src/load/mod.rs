@@ -14,6 +14,8 @@ pub mod dataset;
 mod fixtures;
 mod front_matter;
 pub mod hidden;
+pub mod images;
+pub mod markdown;
 mod marker;
 mod near_miss;
 pub mod pages;
@@ -28,7 +30,7 @@ mod triage;
 
 pub use marker::can_be_withheld;
 pub use records::{Unread, read, reread};
-pub use source::{discover, source_at};
+pub use source::{apparent_ids, discover, source_at};
 pub use triage::{Loaded, Outcome, triage};
 
 use crate::model::{Case, Entry, Fields, Marker, Problem, Problems, Result};

@@ -50,11 +50,20 @@ type Visit<'v, T> = &'v (dyn Fn(Result<RawRecord, Unread>) -> T + Sync);
 /// Visits every record in parallel, and returns the results in the source's order.
 pub fn read<T: Send>(source: &Source, limits: &Limits, visit: Visit<T>) -> Vec<T> {
     let visited = match source {
+        Source::Json(path) if is_left_without_case_file(path) => {
+            let problem = authored::missing_case_file(&path.with_file_name(authored::CASE_FILE));
+            // Saved runs hold no marker.
+            Err(Unread { problems: problem.into(), salvage: Some(Value::dict([])) })
+        }
         Source::Json(path) => read_json(path, limits, visit).map_err(Unread::from),
         Source::Lines(path) => read_lines(path, limits, visit).map_err(Unread::from),
         Source::Authored(path) => read_authored(path, visit),
     };
     visited.unwrap_or_else(|unread| vec![visit(Err(unread))])
+}
+
+fn is_left_without_case_file(path: &Path) -> bool {
+    files::is_named(path, authored::runs::FILE) && authored::Folder::holding(path).lacks_case_file()
 }
 
 /// Reads one record again, and refuses it if it is not the one that was seen before.

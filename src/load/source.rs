@@ -1,9 +1,10 @@
 //! Finding the files that hold cases.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::authored::{CASE_FILE, Folder, runs};
-use crate::model::{Problems, Source};
+use super::authored::{CASE_FILE, FIXTURES_FILE, Folder, missing_case_file, runs};
+use crate::model::{CaseId, Problem, Problems, Severity, Source};
 use crate::system::files;
 
 /// What a file is, if it holds records.
@@ -23,5 +24,26 @@ pub fn source_at(path: PathBuf) -> Option<Source> {
 
 /// Every source at or under `path`, in path order.
 pub fn discover(path: &Path, problems: &mut Problems) -> Vec<Source> {
-    files::walk(path, problems).into_iter().filter_map(source_at).collect()
+    let found = files::walk(path, problems);
+    let fixtures: Vec<_> =
+        found.iter().filter(|file| files::is_named(file, FIXTURES_FILE)).cloned().collect();
+    let sources: Vec<_> = found.into_iter().filter_map(source_at).collect();
+    if !fixtures.is_empty() {
+        let with_cases: HashSet<_> = sources.iter().map(|source| source.path().parent()).collect();
+        let alone = fixtures.iter().filter(|file| !with_cases.contains(&file.parent()));
+        problems.extend(alone.map(|file| Problem {
+            severity: Severity::Warning,
+            ..missing_case_file(&file.with_file_name(CASE_FILE))
+        }));
+    }
+    sources
+}
+
+/// The IDs that a source seems to give its cases, for when it cannot be read.
+pub fn apparent_ids(source: &Source) -> Vec<CaseId> {
+    let text = files::read_text(source.path()).unwrap_or_default();
+    let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    let words: Vec<_> = text.split(|c| !is_word(c)).filter(|word| !word.is_empty()).collect();
+    let after_key = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("id"));
+    after_key.filter_map(|pair| pair[1].parse().ok()).collect()
 }

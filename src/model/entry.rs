@@ -33,6 +33,10 @@ impl Source {
         }
     }
 
+    pub fn mechanism_folder(&self) -> Option<&Path> {
+        if let Self::Authored(case_file) = self { case_file.parent() } else { None }
+    }
+
     pub fn is_authored(&self) -> bool {
         matches!(self, Self::Authored(_))
     }

@@ -100,6 +100,8 @@ pub struct Summary {
     pub prose_key: Digest,
     /// Absent if the record has no repair.
     pub repair_language: Option<Language>,
+    /// Where its notes lead, within the site, as written.
+    pub note_links: Box<[String]>,
     pub traces: Traces,
     /// Whether it has them, and not only their count.
     pub has_hidden_checks: bool,
@@ -110,7 +112,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(case: &Case, traces: Traces) -> Self {
+    pub fn new(case: &Case, traces: Traces, note_links: Box<[String]>) -> Self {
         let (fields, stages) = (&case.fields, &case.stages);
         let listed = |field| fields.trimmed(field).map(|text| clip(text, LISTED_LENGTH));
         let listed_correction = |Correction { date, note }: &Correction| Correction {
@@ -138,6 +140,7 @@ impl Summary {
             programs: stages.iter().filter(|stage| stage.language == Language::Python).count(),
             has_hidden_checks: case.has_hidden_checks(),
             strengths: None,
+            note_links,
             traces,
         }
     }

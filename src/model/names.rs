@@ -6,6 +6,17 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Digest, is_device_name};
 
 const STEM_LIMIT: usize = 120;
+const SLUG_LIMIT: usize = 60;
+
+/// A name as a lower-case path segment.
+pub fn slug(name: &str) -> String {
+    let mut slug = slug::slugify(name);
+    if slug.is_empty() || slug.len() > SLUG_LIMIT || is_device_name(&slug) {
+        slug.truncate(SLUG_LIMIT);
+        slug = format!("{slug}-{}", Digest::sha256(name).short()).trim_start_matches('-').into();
+    }
+    slug
+}
 
 /// A name that any file system takes, and that no other family has.
 pub fn file_stem(family: &str) -> String {

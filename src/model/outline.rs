@@ -17,6 +17,8 @@ pub struct Outline {
     pub feed: Option<Feed>,
     /// Where the fixtures and checks are that Casebook wrapped around an authored stage.
     pub harness: Option<Range<usize>>,
+    /// The top-level statements that `solve` does not need, in order.
+    pub scaffolding: Arc<[Range<usize>]>,
     /// Whether its checks may allow for a difference, as `math.isclose` does.
     pub has_tolerance: bool,
     pub code: Code,

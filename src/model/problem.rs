@@ -75,6 +75,24 @@ pub enum Reveals {
     Excerpt,
 }
 
+/// What in a record is at fault. For an authored mechanism, that tells the file and the line.
+/// Positions count from 0.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Field(&'static str),
+    /// These words of its notes.
+    Notes(String),
+    Fixture {
+        variant: usize,
+        at: usize,
+    },
+    /// A fixture's expected value.
+    Expected {
+        variant: usize,
+        at: usize,
+    },
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Problem {
     pub file: Option<Box<str>>,
@@ -90,6 +108,8 @@ pub struct Problem {
     /// A line of that stage's program.
     pub program_line: Option<u32>,
     pub reveals: Reveals,
+    #[serde(skip)]
+    pub part: Option<Box<Part>>,
 }
 
 impl Problem {
@@ -107,6 +127,7 @@ impl Problem {
             stage: None,
             program_line: None,
             reveals: Reveals::Nothing,
+            part: None,
         }
     }
 
@@ -165,6 +186,21 @@ impl Problem {
             self.reveals = Reveals::Repair;
         }
         self
+    }
+
+    pub fn about(mut self, part: Part) -> Self {
+        self.part = Some(part.into());
+        self
+    }
+
+    /// Names a line of its stage's program, and quotes it.
+    pub fn in_program(self, source: &str, line: Option<u32>) -> Self {
+        let text = line.and_then(|line| source.lines().nth((line as usize).checked_sub(1)?));
+        let quote = |text: &str| {
+            clip(&String::from_utf8_lossy(&keys::masked(text.trim().as_bytes())), 3 * EXCERPT_REACH)
+                .into()
+        };
+        Self { excerpt: text.map(quote), program_line: line, ..self }
     }
 
     pub fn remedy(mut self, remedy: impl Display) -> Self {

@@ -17,6 +17,8 @@ pub enum Route {
     Home,
     NotFound,
     Case(CaseId, CaseFile),
+    /// One that a mechanism's notes link to: under its first case, by its name in the folder.
+    Image(CaseId, String),
     Categories {
         page: usize,
     },
@@ -136,6 +138,7 @@ impl Route {
             Self::Case(id, file) => {
                 format!("cases/{}/{}.{}", id.shard(), id.lower(), file.extension())
             }
+            Self::Image(id, name) => format!("cases/{}/{}.images/{name}", id.shard(), id.lower()),
             Self::Categories { page } => format!("categories/{}", page_name(*page)),
             Self::Category { slug, page } => format!("categories/{slug}/{}", page_name(*page)),
             Self::Search => "search.html".into(),
@@ -177,6 +180,9 @@ impl Route {
             ["cases", _, name] => {
                 let (id, extension) = name.split_once('.')?;
                 Self::Case(CaseId::parse(id).ok()?, CaseFile::with_extension(extension)?)
+            }
+            ["cases", _, folder, ref name @ ..] => {
+                Self::Image(CaseId::parse(folder.strip_suffix(".images")?).ok()?, name.join("/"))
             }
             ["categories", name] => Self::Categories { page: page_named(name)? },
             ["categories", slug, name] => {
@@ -274,6 +280,7 @@ mod tests {
             (Route::Home, "index.html"),
             (Route::case_page(&id("FA-79866")), "cases/fa-79/fa-79866.html"),
             (Route::Case(id("x1"), CaseFile::Bundle), "cases/_/x1.zip"),
+            (Route::Image(id("FA-79866"), "a/b.png".into()), "cases/fa-79/fa-79866.images/a/b.png"),
             (Route::Categories { page: 1 }, "categories/page-2.html"),
             (Route::category("time"), "categories/time/index.html"),
             (Route::SearchEntry, "pagefind/pagefind-entry.json"),

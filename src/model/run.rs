@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::value::json;
-use super::{Observation, Value, words};
+use super::{Observation, Value, signal, traceback, words};
 
 /// Places in a program's output at which a table is looked for. Each can cost a parse.
 const TABLE_SEARCHES: usize = 8;
@@ -147,13 +147,18 @@ impl Run {
     }
 
     /// Why there is no table, as the end of a sentence about the program.
-    pub fn mishap(&self) -> Option<&'static str> {
-        self.table.is_empty().then_some(match (self.limit, self.exit_code) {
-            (Some(limit), _) => limit.mishap(),
-            (_, Some(..0)) => "was ended by a signal",
-            (_, Some(0)) => "ended without printing its checks",
-            _ => "crashed before it printed its checks",
+    pub fn mishap(&self) -> Option<String> {
+        self.table.is_empty().then(|| match (self.limit, self.signal(), self.exit_code) {
+            (Some(limit), ..) => limit.mishap().into(),
+            (_, Some(signal), _) => format!("was ended by a signal, {signal}"),
+            (.., Some(0)) => "ended without printing its checks".into(),
+            _ => "crashed before it printed its checks".into(),
         })
+    }
+
+    /// The name of the one that ended it.
+    pub fn signal(&self) -> Option<String> {
+        signal::name(self.exit_code?)
     }
 
     /// Whether it, or any call in it, ran out of time.
@@ -164,7 +169,7 @@ impl Run {
 
     /// The type of the exception that ended it.
     pub fn exception(&self) -> Option<&str> {
-        let name = self.last_words()?.split(':').next()?.rsplit('.').next()?;
+        let name = traceback::exception_type(self.last_words()?)?;
         (name.ends_with("Error") && !name.contains(' ')).then_some(name)
     }
 

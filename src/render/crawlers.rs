@@ -79,7 +79,7 @@ impl Renderer {
             let page = Route::case_page(case.id);
             // An ID is permanent, wherever the host serves the page.
             let (id, link) = (page.path(), page.canonical(self.addresses));
-            let [title, category, summary] = [&title, case.category(), summary].map(xml);
+            let [title, category, summary] = [&title, &case.category().name, summary].map(xml);
             let _ = writeln!(
                 out,
                 "<entry><id>{base}{id}{fragment}</id><title>{title}</title><updated>{date}</updated>\

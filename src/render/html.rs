@@ -1,5 +1,7 @@
 //! Escaping and links, for the markup that is assembled outside templates.
 
+use unicode_bidi::{BidiClass, bidi_class};
+
 /// Text between tags. A parser turns a bare carriage return into a line feed, so it is escaped too.
 pub fn text(text: &str, out: &mut String) {
     let mut done = 0;
@@ -16,15 +18,75 @@ pub fn text(text: &str, out: &mut String) {
     out.push_str(&text[done..]);
 }
 
-pub fn marked(content: &str, out: &mut String) {
-    if !content.is_empty() {
-        out.push_str("<mark>");
-        text(content, out);
-        out.push_str("</mark>");
+/// As [`text`], for code and values, which read from left to right whatever they hold. Each
+/// right-to-left phrase is isolated, and each invisible control is isolated and named.
+pub fn code(mut rest: &str, out: &mut String) {
+    if rest.is_ascii() {
+        return text(rest, out);
     }
+    while let Some((start, first)) =
+        rest.char_indices().find(|(_, c)| is_control(*c) || is_right_to_left(*c))
+    {
+        text(&rest[..start], out);
+        let length = if is_control(first) {
+            out.push_str(&format!("<bdi data-control=\"U+{:04X}\">", u32::from(first)));
+            first.len_utf8()
+        } else {
+            out.push_str("<bdi>");
+            phrase_length(&rest[start..])
+        };
+        out.extend([&rest[start..start + length], "</bdi>"]);
+        rest = &rest[start + length..];
+    }
+    text(rest, out);
+}
+
+/// Those that steer direction, and the zero-width spaces.
+fn is_control(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Arabic digits count, since a list of them would be drawn backwards too.
+fn is_right_to_left(c: char) -> bool {
+    !c.is_ascii() && matches!(bidi_class(c), BidiClass::R | BidiClass::AL | BidiClass::AN)
+}
+
+/// Right-to-left words, with their accents and joiners, and the spaces between them.
+fn phrase_length(text: &str) -> usize {
+    let is_part = |c: char| {
+        let is_attached = !c.is_ascii() && matches!(bidi_class(c), BidiClass::NSM | BidiClass::BN);
+        !is_control(c) && (c == ' ' || is_right_to_left(c) || is_attached)
+    };
+    let end = text.find(|c| !is_part(c)).unwrap_or(text.len());
+    text[..end].trim_end_matches(' ').len()
+}
+
+/// A file's path, as a link has to spell it.
+pub fn address(path: &str) -> String {
+    path.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
 }
 
 /// The way from a page up to the site's root.
 pub fn way_up(path: &str) -> String {
     "../".repeat(path.matches('/').count())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_in_code_can_reorder_its_neighbours() {
+        for (written, html) in [
+            ("é < 1", "é &lt; 1"),
+            ("['אב גד ', 2]", "['<bdi>אב גד</bdi> ', 2]"),
+            ("[١, ٢]", "[<bdi>١</bdi>, <bdi>٢</bdi>]"),
+            ("א\u{202e}b", "<bdi>א</bdi><bdi data-control=\"U+202E\">\u{202e}</bdi>b"),
+        ] {
+            let mut out = String::new();
+            code(written, &mut out);
+            assert_eq!(out, html);
+        }
+    }
 }

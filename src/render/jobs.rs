@@ -1,17 +1,21 @@
 //! The work that makes a site, cut into pieces that can be done, or skipped, one by one.
 
-use super::case::Packing;
+use serde_json::json;
+
+use super::case::{NoticeView, Packing, images};
 use super::{Page, Renderer, listing, search};
 use crate::archive::{Shown, View};
 use crate::console::Reporting;
-use crate::edition::{Catalog, Listing};
-use crate::model::{CaseFile, Digest, Edition, File, Problem, Problems, Result, Route, Withdrawal};
+use crate::edition::{Catalog, Listing, Notice};
+use crate::model::{CaseFile, Digest, Edition, File, Problem, Problems, Result, Route};
 
 pub enum Job<'c> {
     Case(Listing<'c>),
     /// The mechanism that this is the first case of.
     Sealed(Listing<'c>),
-    Notice(&'c Withdrawal),
+    Notice(Notice<'c>),
+    /// Those that this case's notes link to.
+    Images(Listing<'c>),
     SearchIndex,
     Single(Route),
 }
@@ -22,7 +26,7 @@ impl Job<'_> {
         match self {
             Self::Case(_) | Self::Notice(_) => 1,
             Self::Sealed(first) => first.variants().count(),
-            Self::SearchIndex | Self::Single(_) => 0,
+            Self::Images(_) | Self::SearchIndex | Self::Single(_) => 0,
         }
     }
 }
@@ -38,6 +42,7 @@ impl Renderer {
                 jobs.extend(first.variants().map(Job::Case));
             }
         }
+        jobs.extend(catalog.cases().filter(Listing::owns_note_links).map(Job::Images));
         jobs.extend(catalog.withdrawals().map(Job::Notice));
         jobs.extend(self.single_routes(catalog).into_iter().map(Job::Single));
         jobs.extend(self.search.then_some(Job::SearchIndex));
@@ -51,6 +56,9 @@ impl Renderer {
                 Some(listing) => self.offers(*file).then_some(Job::Case(listing)),
                 None => catalog.withdrawal(id).filter(|_| *file == CaseFile::Page).map(Job::Notice),
             },
+            Route::Image(id, _) => {
+                catalog.case(id).filter(Listing::owns_note_links).map(Job::Images)
+            }
             Route::SearchEntry | Route::SearchPart(_) | Route::IdTable(_) => {
                 self.search.then_some(Job::SearchIndex)
             }
@@ -68,6 +76,14 @@ impl Renderer {
         let crawler_routes = self.crawler_routes(routes.len() + catalog.case_count());
         routes.extend(crawler_routes);
         routes.push(Route::NotFound);
+        for category in &catalog.categories {
+            routes.extend(
+                category
+                    .short_slug
+                    .iter()
+                    .flat_map(|slug| listing::category_routes(category, slug)),
+            );
+        }
         routes.extend(self.member_routes());
         routes.extend(self.search.then_some(Route::Search));
         // A site's own `robots.txt` is rendered under the crawlers' route.
@@ -80,17 +96,17 @@ impl Renderer {
         let mut routes = vec![Route::Home];
         routes.extend((0..listing::index_pages(catalog)).map(|page| Route::Categories { page }));
         for category in &catalog.categories {
-            let pages = 0..listing::category_pages(category);
-            routes.extend(pages.map(|page| Route::Category { slug: category.slug.clone(), page }));
+            routes.extend(listing::category_routes(category, &category.slug));
         }
         routes.extend(self.own_files.pages().map(|page| Route::Named(page.path.clone())));
         routes.sort_by_cached_key(Route::path);
         routes
     }
 
-    /// Pages and static files that are left out for overwriting another, and broken links.
+    /// Errors and warnings about the site's own pages and files.
     pub fn faults(&self, catalog: &Catalog) -> Vec<Problem> {
-        [self.own_files.collisions.clone(), self.broken_links(catalog)].concat()
+        let warnings = self.own_files.pages().filter_map(|page| page.source.warning.clone());
+        [warnings.collect(), self.own_files.collisions.clone(), self.broken_links(catalog)].concat()
     }
 
     /// Changes whenever any of the job's files would. A job without one is done on every build.
@@ -98,11 +114,9 @@ impl Renderer {
         match job {
             Job::Case(listing) => self.case_key(listing, view),
             Job::Sealed(first) => self.mechanism_key(first, view),
-            Job::Notice(notice) => {
-                Some(Digest::key(&(self.key, notice.id.as_str(), &notice.reason)))
-            }
+            Job::Notice(notice) => Some(Digest::key(&(self.key, NoticeView::new(notice)))),
             Job::SearchIndex => Some(search::key(&view.catalog)),
-            Job::Single(_) => None,
+            Job::Images(_) | Job::Single(_) => None,
         }
     }
 
@@ -120,9 +134,10 @@ impl Renderer {
                 return Ok(Shown { content, faults });
             }
             Job::Sealed(first) => return self.sealed_mechanism(first, view),
-            Job::Notice(withdrawal) => vec![self.notice(withdrawal)?],
+            Job::Notice(notice) => vec![self.notice(notice)?],
+            Job::Images(listing) => images(listing, listing.note_links())?,
             Job::SearchIndex => search::index(view, reporting)?,
-            Job::Single(route) => self.single(route, &view.catalog)?.into_iter().collect(),
+            Job::Single(route) => self.single(route, view)?.into_iter().collect(),
         };
         Ok(Shown::faultless(files))
     }
@@ -137,29 +152,33 @@ impl Renderer {
         Some(bytes.map(|bytes| File { route: route.clone(), bytes }))
     }
 
-    pub fn not_found(&self) -> Result<File> {
+    pub fn not_found(&self, catalog: &Catalog) -> Result<File> {
         self.page(Page {
             route: Route::NotFound,
             template: "404.html",
             heading: Some("Not found"),
             summary: None,
             variable: "missing",
-            view: &true,
+            view: &json!({ "id_tables": if self.search { search::id_table_count(catalog) } else { 0 } }),
         })
     }
 
-    fn single(&self, route: &Route, catalog: &Catalog) -> Result<Option<File>> {
+    fn single(&self, route: &Route, view: &View) -> Result<Option<File>> {
+        let catalog = &*view.catalog;
         if let Some(file) = self.static_file(route) {
             return file.map(Some);
         }
         let text = |text: String| Some(Ok(File { route: route.clone(), bytes: text.into() }));
         let file = match route {
-            Route::Home => Some(self.home(catalog)),
-            Route::NotFound => Some(self.not_found()),
+            Route::Home => Some(self.home(view)),
+            Route::NotFound => Some(self.not_found(catalog)),
             Route::Search => Some(self.search_page(catalog)),
             Route::Categories { page } => Some(self.categories(catalog, *page)),
             Route::Category { slug, page } => {
-                catalog.category(slug).map(|category| self.category(catalog, category, *page))
+                let file =
+                    catalog.category(slug).map(|category| self.category(catalog, category, *page));
+                // At its second address it is the same page, with the same canonical link.
+                file.map(|file| Ok(File { route: route.clone(), ..file? }))
             }
             Route::Slot(name) => self.seals.as_ref().and_then(|seals| seals.slot(name)),
             Route::Named(_) if self.seals.is_some() && *route == Route::sign_in() => {
@@ -171,6 +190,7 @@ impl Renderer {
             Route::SitemapPart(part) => text(self.sitemap_part(catalog, *part)),
             Route::Feed => text(self.feed(catalog)),
             Route::Case(..)
+            | Route::Image(..)
             | Route::Sealed(_)
             | Route::SearchEntry
             | Route::SearchPart(_)

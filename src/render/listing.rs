@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::case::example::{Example, example};
 use super::{Page, Renderer, map};
+use crate::archive::View;
 use crate::edition::{Catalog, Category, Listing, Repair};
 use crate::model::{File, Result, Route};
 
@@ -35,6 +37,10 @@ impl<'c> Link<'c> {
             title: None,
             repair: None,
         }
+    }
+
+    pub fn with_own_title(case: Listing<'c>) -> Self {
+        Self { title: Some(case.title()), ..Self::to_variant(case) }
     }
 
     pub fn to_mechanism(case: Listing<'c>) -> Self {
@@ -71,6 +77,7 @@ struct CategoryLink<'c> {
     path: String,
     cases: usize,
     mechanisms: usize,
+    shares: Vec<map::Share>,
 }
 
 impl<'c> CategoryLink<'c> {
@@ -80,6 +87,7 @@ impl<'c> CategoryLink<'c> {
             path: Route::category(&category.slug).path(),
             cases: category.cases,
             mechanisms: category.mechanisms,
+            shares: map::shares(category),
         }
     }
 }
@@ -119,8 +127,17 @@ fn slice(page: usize, per_page: usize, total: usize) -> Range<usize> {
     total.min(page * per_page)..total.min((page + 1) * per_page)
 }
 
-pub fn category_pages(category: &Category) -> usize {
+fn category_pages(category: &Category) -> usize {
     category.shelf_count().div_ceil(MECHANISMS_PER_PAGE).max(1)
+}
+
+/// Its pages, at one of its addresses.
+pub fn category_routes(category: &Category, slug: &str) -> impl Iterator<Item = Route> {
+    (0..category_pages(category)).map(move |page| Route::Category { slug: slug.into(), page })
+}
+
+pub fn page_listing(case: &Listing) -> Route {
+    Route::Category { slug: case.category().slug.clone(), page: case.shelf() / MECHANISMS_PER_PAGE }
 }
 
 pub fn index_pages(catalog: &Catalog) -> usize {
@@ -147,10 +164,15 @@ struct HomeView<'c> {
     mechanisms: usize,
     open_repairs: usize,
     category_count: usize,
+    example: Option<Example<'c>>,
     map: Vec<map::Tile>,
+    /// Those that some case has.
+    repairs: Vec<Repair>,
     newest: Vec<Shelf<'c>>,
     /// The largest.
     categories: Vec<CategoryLink<'c>>,
+    /// All, or as many of the largest as one page of the index holds.
+    by_name: Vec<CategoryLink<'c>>,
 }
 
 impl Renderer {
@@ -193,9 +215,14 @@ impl Renderer {
         })
     }
 
-    pub(super) fn home(&self, catalog: &Catalog) -> Result<File> {
+    pub(super) fn home(&self, view: &View) -> Result<File> {
+        let catalog = &*view.catalog;
         let mut by_size: Vec<_> = catalog.categories.iter().collect();
         by_size.sort_by_key(|category| Reverse(category.cases));
+        let mut by_name: Vec<_> = by_size.iter().copied().take(CATEGORIES_PER_PAGE).collect();
+        by_name.sort_by_key(|category| &category.slug);
+        let is_in_use =
+            |repair: &Repair| by_size.iter().any(|category| category.cases_with(*repair) > 0);
         let newest = newest(catalog, HOME_NEWEST).into_iter();
         let view = HomeView {
             cases: catalog.case_count(),
@@ -205,7 +232,10 @@ impl Renderer {
                 .filter(|first| first.repair() == Repair::Open)
                 .count(),
             category_count: by_size.len(),
+            example: example(view),
             map: map::tiles(&by_size),
+            repairs: Repair::ALL.into_iter().filter(is_in_use).collect(),
+            by_name: by_name.into_iter().map(CategoryLink::new).collect(),
             newest: newest
                 .filter_map(|dated| Shelf::new(dated.case.siblings().collect()))
                 .collect(),

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::edition::Category;
+use crate::edition::{Category, Repair};
 use crate::model::{Digest, Route};
 
-/// Smaller categories share a last tile, so that the page stays bounded.
-const TILE_LIMIT: usize = 400;
+/// Of the map's area.
+const SMALLEST_SHARE: f64 = 0.012;
 /// The shape that tiles are made square for. They are drawn in percentages, and stretch.
 const WIDTH: f64 = 1.5;
 const HEIGHT: f64 = 1.0;
@@ -17,15 +17,20 @@ pub struct Tile {
     name: String,
     path: String,
     cases: usize,
+    shares: Vec<Share>,
+    /// For a theme that colours by name.
     tint: u8,
     /// Left, top, width and height, in per cent.
     place: [String; 4],
 }
 
-struct Region {
-    name: String,
-    route: Route,
+/// The cases of a category that have one kind of repair, in a row with those that have the others.
+#[derive(Serialize)]
+pub struct Share {
+    repair: Repair,
     cases: usize,
+    /// How many come before them.
+    start: usize,
 }
 
 struct Rectangle {
@@ -35,40 +40,43 @@ struct Rectangle {
     height: f64,
 }
 
-/// `categories` come largest first.
-pub fn tiles(categories: &[&Category]) -> Vec<Tile> {
-    let (large, small) = categories.split_at(categories.len().min(TILE_LIMIT));
-    let region = |category: &&Category| Region {
-        name: category.name.clone(),
-        route: Route::category(&category.slug),
-        cases: category.cases,
-    };
-    let mut regions: Vec<_> = large.iter().map(region).collect();
-    if !small.is_empty() {
-        regions.push(Region {
-            name: format!("{} more", small.len()),
-            route: Route::Categories { page: 0 },
-            cases: small.iter().map(|category| category.cases).sum(),
-        });
+pub fn shares(category: &Category) -> Vec<Share> {
+    let (mut shares, mut start) = (Vec::new(), 0);
+    for repair in Repair::ALL {
+        let cases = category.cases_with(repair);
+        shares.extend((cases > 0).then_some(Share { repair, cases, start }));
+        start += cases;
     }
-    let weights: Vec<_> = regions.iter().map(|region| region.cases as f64).collect();
-    regions.into_iter().zip(squarify(&weights)).map(|(region, at)| tile(region, &at)).collect()
+    shares
 }
 
-fn tile(Region { name, route, cases }: Region, at: &Rectangle) -> Tile {
+/// `categories` come largest first. Those that are too small to carry their names are left out.
+pub fn tiles(categories: &[&Category]) -> Vec<Tile> {
+    let (mut weights, mut total) = (Vec::new(), 0.0);
+    for weight in categories.iter().map(|category| category.cases as f64) {
+        total += weight;
+        if weight < SMALLEST_SHARE * total {
+            break;
+        }
+        weights.push(weight);
+    }
+    categories.iter().zip(squarify(&weights)).map(|(category, at)| tile(category, &at)).collect()
+}
+
+fn tile(category: &Category, at: &Rectangle) -> Tile {
     let per_cent = |part: f64, whole: f64| format!("{:.2}", 100.0 * part / whole);
     Tile {
-        // By name, so that a category keeps its colour as the archive grows.
-        tint: Digest::sha256(&name).0[0] % TINTS,
+        name: category.name.clone(),
+        path: Route::category(&category.slug).path(),
+        cases: category.cases,
+        shares: shares(category),
+        tint: Digest::sha256(&category.name).0[0] % TINTS,
         place: [
             per_cent(at.left, WIDTH),
             per_cent(at.top, HEIGHT),
             per_cent(at.width, WIDTH),
             per_cent(at.height, HEIGHT),
         ],
-        name,
-        path: route.path(),
-        cases,
     }
 }
 

@@ -4,17 +4,20 @@
 //!          ┌─ Job::Case         page, JSON, zip
 //!          ├─ Job::Sealed       those of a gated mechanism, and its sealed file
 //! View ──> ├─ Job::Notice       a withdrawn case's page                          ──> Files
+//!          ├─ Job::Images       those that a mechanism's notes link to
 //!          ├─ Job::SearchIndex  all of its files
 //!          └─ Job::Single       home, a category, a Markdown page, a static file, a feed
 //! ```
 //!
 //! A build does every [`Job`], and the preview the one that gives the [`Route`] it is asked for.
 
+mod assets;
 mod case;
 mod crawlers;
 pub mod dataset;
 mod html;
 mod jobs;
+mod links;
 mod listing;
 mod map;
 mod markdown;
@@ -25,6 +28,7 @@ mod search;
 mod theme;
 
 pub use jobs::Job;
+pub use theme::{BuiltInFile, built_in_files};
 
 use std::sync::Arc;
 
@@ -34,7 +38,8 @@ use tera::Context;
 use crate::load;
 use crate::members::Seals;
 use crate::model::{Addresses, Digest, Edition, File, Problems, Result, Route};
-use crate::site::{BaseUrl, Downloads, PAGES, ProgramLimits, STATIC, SignInUrl, Site};
+use crate::site::{BaseUrl, Downloads, HeaderLink, PAGES, ProgramLimits, SignInUrl, Site};
+use markdown::InternalLink;
 use own_files::OwnFiles;
 use pages::ProsePage;
 use theme::Theme;
@@ -42,7 +47,7 @@ use theme::Theme;
 /// Top-level pages that the header links to.
 const NAVIGATION_LIMIT: usize = 6;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub edition: Edition,
     /// In place of the config's.
@@ -56,6 +61,8 @@ pub struct Options {
 pub struct Renderer {
     theme: Theme,
     own_files: OwnFiles,
+    /// Those of the config that stay in the site.
+    header_links: Vec<InternalLink>,
     title: String,
     edition: Edition,
     search: bool,
@@ -74,6 +81,10 @@ pub struct Renderer {
 struct SiteView<'s> {
     title: &'s str,
     description: &'s str,
+    /// From the site's root.
+    logo: Option<String>,
+    footer: Option<&'s str>,
+    links: &'s [HeaderLink],
     edition: Edition,
     base_url: Option<&'s str>,
     search: bool,
@@ -113,6 +124,9 @@ impl Renderer {
         let view = SiteView {
             title: &config.title,
             description: &config.description,
+            logo: config.logo.as_ref().map(|logo| html::address(logo.path())),
+            footer: config.footer.as_deref().map(str::trim),
+            links: &config.links,
             edition: options.edition,
             base_url: base_url.as_ref().map(BaseUrl::as_str),
             search: options.search,
@@ -133,7 +147,10 @@ impl Renderer {
         let statics = std::mem::take(&mut theme.statics);
         let reserved = seals.as_ref().map(|_| Route::SEALED_FOLDER);
         Ok(Self {
-            own_files: OwnFiles::new(pages, statics, &site.path(STATIC), reserved),
+            own_files: OwnFiles::new(pages, statics, site, reserved),
+            header_links: (config.links.iter().filter(|link| link.is_internal))
+                .map(|link| InternalLink::from_root(&link.url))
+                .collect(),
             seals,
             theme,
             title: config.title.clone(),

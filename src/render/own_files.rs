@@ -1,4 +1,4 @@
-//! The files whose names the site chooses: its Markdown pages and its static files.
+//! The files whose names the site chooses: its Markdown pages, their images, and its static files.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::path::Path;
 use super::pages::ProsePage;
 use super::theme::Static;
 use crate::model::{Kind, Problem, Route};
+use crate::site::{PAGES, STATIC, Site};
 
 #[derive(Default)]
 pub struct OwnFiles {
@@ -24,21 +25,34 @@ impl OwnFiles {
     pub fn new(
         pages: Vec<ProsePage>,
         statics: Vec<Static>,
-        static_folder: &Path,
+        site: &Site,
         reserved_folder: Option<&'static str>,
     ) -> Self {
         let mut own = Self { reserved_folder, ..Self::default() };
+        let pages_folder = site.path(PAGES);
+        let images = pages.iter().flat_map(|page| page.images(&pages_folder));
+        let images: BTreeMap<_, _> = images.map(|image| (image.path.clone(), image)).collect();
         for page in pages {
             if own.reserve(&page.path, &page.source.file) {
                 own.pages.insert(page.path.clone(), page);
             }
         }
         for file in statics {
-            if own.reserve(&file.path, &static_folder.join(&file.path)) {
-                own.statics.insert(file.path.clone(), file);
+            own.add_static(file, &site.path(STATIC));
+        }
+        for image in images.into_values() {
+            // A link that a static file answers has always meant that file.
+            if !own.statics.contains_key(&image.path) {
+                own.add_static(image, &pages_folder);
             }
         }
         own
+    }
+
+    fn add_static(&mut self, file: Static, folder: &Path) {
+        if self.reserve(&file.path, &folder.join(&file.path)) {
+            self.statics.insert(file.path.clone(), file);
+        }
     }
 
     /// Returns whether the path was free.

@@ -1,25 +1,20 @@
-//! The site's Markdown pages, and the links in them.
+//! The site's Markdown pages.
 
-use std::collections::HashSet;
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::markdown::{self, InternalLink, Rendered, Setting};
+use super::markdown::{self, COMMON_ANCHORS, Rendered};
+use super::theme::Static;
 use super::{Page, Renderer};
-use crate::edition::Catalog;
-use crate::load;
-use crate::model::{File, Kind, Problem, Result, Route};
-
-/// Finding a link's line costs a pass over the page.
-const BROKEN_LINKS_PER_PAGE: usize = 100;
-/// Every page has these.
-const COMMON_ANCHORS: [&str; 3] = ["", "main", "top"];
+use crate::load::{self, images};
+use crate::model::{File, Result, Route};
 
 pub struct ProsePage {
     pub source: load::pages::Page,
     pub path: String,
     pub title: String,
-    body: Rendered,
+    pub body: Rendered,
 }
 
 #[derive(Serialize)]
@@ -31,12 +26,20 @@ struct PageView<'p> {
 impl ProsePage {
     pub fn new(source: load::pages::Page) -> Self {
         let path = markdown::page_path(&source.name);
-        let body = markdown::render(&source.text[source.body_start..], &path, Setting::OwnPage);
+        let body = markdown::page(&source.text[source.body_start..], &path);
         let title = source.settings.title.as_ref().or(body.title.as_ref()).unwrap_or(&source.name);
         Self { title: title.clone(), source, path, body }
     }
 
-    fn has_anchor(&self, anchor: &str) -> bool {
+    /// Those that it links to in the folder of all pages, each at the address that the link gives.
+    pub fn images(&self, folder: &Path) -> impl Iterator<Item = Static> {
+        self.body.links.iter().filter_map(move |link| {
+            let found = images::find(folder, images::name(&link.written, &self.source.name)?)?;
+            Some(Static::from_file(link.path.clone()?, found.path))
+        })
+    }
+
+    pub fn has_anchor(&self, anchor: &str) -> bool {
         COMMON_ANCHORS.contains(&anchor) || self.body.anchors.contains(anchor)
     }
 }
@@ -51,33 +54,5 @@ impl Renderer {
             variable: "page",
             view: &PageView { title: &page.title, html: &page.body.html },
         })
-    }
-
-    /// Links in Markdown pages that lead to nothing in this edition.
-    pub(super) fn broken_links(&self, catalog: &Catalog) -> Vec<Problem> {
-        let singles: HashSet<_> = self.single_routes(catalog).iter().map(Route::path).collect();
-        let leads_somewhere = |link: &InternalLink| {
-            let Some(path) = &link.path else { return false };
-            match (self.own_files.page(path), &link.fragment, Route::in_site(path)) {
-                (Some(page), Some(fragment), _) => page.has_anchor(fragment),
-                (.., route @ Route::Case(..)) => self.job_for(&route, catalog).is_some(),
-                _ => singles.contains(path),
-            }
-        };
-        let mut problems = Vec::new();
-        for page in self.own_files.pages() {
-            let broken = page.body.links.iter().filter(|link| !leads_somewhere(link));
-            problems.extend(broken.take(BROKEN_LINKS_PER_PAGE).map(|link| self.broken(page, link)));
-        }
-        problems
-    }
-
-    fn broken(&self, ProsePage { source, .. }: &ProsePage, link: &InternalLink) -> Problem {
-        let (written, edition) = (&link.written, self.edition.name());
-        let message = format!("broken link: `{written}` leads to nothing in the {edition} edition");
-        Problem::error(Kind::Link, message)
-            .at(source.text.as_bytes(), source.body_start + link.offset)
-            .file(&source.file)
-            .remedy("link to a page as other.md, or to any file from the root, as /cases/fa-79/fa-79866.html")
     }
 }

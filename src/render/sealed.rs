@@ -3,12 +3,13 @@
 
 use html_escape::encode_double_quoted_attribute as escaped;
 
-use super::case::Packing;
+use super::case::{Packing, images};
 use super::{Page, Renderer};
 use crate::archive::{Shown, View};
 use crate::edition::{Listing, Sealable};
+use crate::load::markdown::local_links;
 use crate::members::Parcel;
-use crate::model::{Digest, File, Problems, Result, Route};
+use crate::model::{Digest, File, Problems, Prose, Result, Route};
 
 /// Under `static/`. A site without members has none of the built-in files there.
 pub(super) const ASSETS: &str = "assets/members/";
@@ -28,6 +29,10 @@ impl Renderer {
     }
 
     pub(super) fn mechanism_key(&self, first: &Listing, view: &View) -> Option<Digest> {
+        // No key covers an image.
+        if first.variants().any(|case| case.withholds_note_links()) {
+            return None;
+        }
         let cases: Option<Vec<_>> =
             first.variants().map(|case| self.case_key(&case, view)).collect();
         Some(Digest::key(&(self.seals.as_ref()?.epoch_id(), cases?)))
@@ -46,6 +51,10 @@ impl Renderer {
             let is_sound = own.is_empty();
             files.extend(self.case_files(&listing, &public, is_sound, Packing::Deflated)?);
             if let Some(secret) = secret.filter(|_| listing.can_be_sealed()) {
+                if listing.withholds_note_links() && listing.notes_owner().id == listing.id {
+                    let notes = secret.fields.text(Prose::Notes).unwrap_or_default();
+                    secret_files.extend(images(&listing, &local_links(notes))?);
+                }
                 secret_files.extend(self.case_files(
                     &listing,
                     &secret,

@@ -18,13 +18,15 @@ use crate::system::files;
 const FRAGMENT_FILES: u32 = 700;
 const IDS_PER_TABLE: usize = 2000;
 const FILTER_CATEGORIES: usize = 500;
+/// They tell C++ from C#, and belong to U+FFFD. `search/words.js` keeps them too.
+const WORD_SYMBOLS: &str = "+#";
 
 /// `search`, in `search.html`.
 #[derive(Serialize)]
 struct SearchView<'c> {
     categories: Vec<&'c str>,
     id_tables: usize,
-    /// An ID this long cannot be the start of another, so typing one can jump at once.
+    /// In characters; 0 if there is no case to search.
     longest_id: usize,
 }
 
@@ -70,7 +72,7 @@ impl<'c> Card<'c> {
 pub fn key(catalog: &Catalog) -> Digest {
     let entries: Vec<_> =
         catalog.mechanisms().map(|first| (Card::new(&first), first.search_key())).collect();
-    let ids: Vec<_> = catalog.cases().map(|case| case.id.as_str()).collect();
+    let ids: Vec<_> = ids(catalog).map(CaseId::as_str).collect();
     Digest::key(&(catalog.edition, entries, ids))
 }
 
@@ -96,8 +98,11 @@ async fn pagefind_files(
     texts: Vec<String>,
     progress: &Progress,
 ) -> Result<Vec<File>, Box<dyn Error>> {
-    let config =
-        PagefindServiceConfig::builder().keep_index_url(true).max_fragments(FRAGMENT_FILES).build();
+    let config = PagefindServiceConfig::builder()
+        .keep_index_url(true)
+        .max_fragments(FRAGMENT_FILES)
+        .include_characters(WORD_SYMBOLS.into())
+        .build();
     let mut index = PagefindIndex::new(Some(config))?;
     for (card, text) in firsts.iter().map(Card::new).zip(texts) {
         let categories = card.categories.into_iter().map(String::from).collect();
@@ -121,12 +126,18 @@ fn is_needed(name: &str) -> bool {
         || !(name.ends_with(".js") || name.ends_with(".css") || name.starts_with("wasm.unknown"))
 }
 
-fn id_table_count(catalog: &Catalog) -> usize {
+pub fn id_table_count(catalog: &Catalog) -> usize {
     catalog.case_count().div_ceil(IDS_PER_TABLE).max(1)
 }
 
+/// All that have a page.
+fn ids(catalog: &Catalog) -> impl Iterator<Item = &CaseId> {
+    let withdrawn = catalog.withdrawals().map(|notice| &notice.withdrawal.id);
+    catalog.cases().map(|case| case.id).chain(withdrawn)
+}
+
 /// By the last digits, so that an ID and its number alone lead to the same table.
-/// `search.js` does the same sum.
+/// `search/ids.js` does the same sum.
 fn id_table_of(id: &CaseId, tables: usize) -> usize {
     let digits = id.parts().1;
     digits[digits.len().saturating_sub(6)..].parse().unwrap_or(0) % tables
@@ -135,8 +146,8 @@ fn id_table_of(id: &CaseId, tables: usize) -> usize {
 fn id_tables(catalog: &Catalog) -> impl Iterator<Item = File> {
     let count = id_table_count(catalog);
     let mut tables = vec![Vec::new(); count];
-    for case in catalog.cases() {
-        tables[id_table_of(case.id, count)].push(case.id.lower());
+    for id in ids(catalog) {
+        tables[id_table_of(id, count)].push(id.lower());
     }
     tables.into_iter().enumerate().map(|(number, ids)| File {
         route: Route::IdTable(number),

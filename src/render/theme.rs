@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 use tera::{ErrorKind, Kwargs, State, Tera};
 
+use super::assets::{self, Asset};
+use super::case::value_html;
 use super::sealed;
 use crate::model::words::thousands;
-use crate::model::{Digest, Kind, Problem, Problems, Result};
-use crate::site::{STATIC, Site, TEMPLATES};
+use crate::model::{Kind, Problem, Problems, Result};
+use crate::site::{Logo, STATIC, Site, TEMPLATES, config};
 use crate::system::files::{self, Found};
 
 static BUILT_IN_TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
@@ -40,6 +42,10 @@ enum Content {
 }
 
 impl Static {
+    pub fn from_file(path: String, file: PathBuf) -> Self {
+        Self { path, content: Content::File(file) }
+    }
+
     pub fn bytes(&self) -> Result<Vec<u8>> {
         match &self.content {
             Content::Bytes(bytes) => Ok(bytes.clone()),
@@ -63,6 +69,7 @@ impl Theme {
         // Whatever a template is called, text from a record is escaped in it.
         tera.autoescape_on([""]);
         tera.register_filter("thousands", |number: usize, _: Kwargs, _: &State| thousands(number));
+        tera.register_filter("value_html", |text: &str, _: Kwargs, _: &State| value_html(text));
         let added = stacker::grow(PARSING_STACK_BYTES, || tera.add_raw_templates(templates.iter()));
         let mut theme =
             Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };
@@ -72,23 +79,46 @@ impl Theme {
     }
 
     fn load_statics(&mut self, site: &Site, has_members: bool, problems: &mut Problems) {
-        let embedded = built_in(&BUILT_IN_STATIC)
-            .into_iter()
-            .filter(|(name, _)| has_members || !name.starts_with(sealed::ASSETS))
-            .map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
+        let embedded = built_in(&BUILT_IN_STATIC);
+        let is_unused = |name: &&String| !has_members && name.starts_with(sealed::ASSETS);
+        let unused: Vec<_> =
+            embedded.iter().map(|(name, _)| name).filter(is_unused).cloned().collect();
+        let embedded =
+            embedded.into_iter().map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
         let own = files::walk_within(&site.path(STATIC), problems)
             .into_iter()
             .map(|found| (found.name, Content::File(found.path)));
-        for (path, content) in embedded.chain(own).collect::<BTreeMap<_, _>>() {
-            let mut file = Static { path, content };
-            let name = file.path.strip_prefix("assets/").unwrap_or_default().to_owned();
-            if let Some((stem, extension @ ("css" | "js"))) = name.rsplit_once('.') {
-                let Some(bytes) = problems.keep(file.bytes()) else { continue };
-                let path = format!("assets/{stem}.{}.{extension}", Digest::sha256(&bytes).short());
-                self.assets.insert(name.clone(), path.clone());
-                file = Static { path, content: Content::Bytes(bytes) };
+        let mut assets = BTreeMap::new();
+        assets.extend(
+            site.config
+                .accent
+                .iter()
+                .map(|accent| ("accent.css".into(), assets::accent_sheet(accent))),
+        );
+        let used = embedded.chain(own).filter(|(name, _)| !unused.contains(name));
+        for (path, content) in used.collect::<BTreeMap<_, _>>() {
+            let file = Static { path, content };
+            match assets::name_of(&file.path) {
+                Some(name) => {
+                    assets.extend(problems.keep(file.bytes()).map(|bytes| (name.into(), bytes)))
+                }
+                None => self.statics.push(file),
             }
-            self.statics.push(file);
+        }
+        for (name, Asset { path, bytes }) in assets::with_hashes(assets) {
+            self.assets.insert(name, path.clone());
+            self.statics.push(Static { path, content: Content::Bytes(bytes) });
+        }
+        if let Some(logo) = site.config.logo.as_ref().map(Logo::path)
+            && !self.statics.iter().any(|file| file.path == logo)
+        {
+            let problem =
+                Problem::error(Kind::Link, format!("the logo {STATIC}/{logo} is missing"));
+            problems.push(
+                problem
+                    .file(site.path(config::FILE))
+                    .remedy("put the file there, or correct `logo`"),
+            );
         }
     }
 
@@ -124,6 +154,20 @@ fn read_template(path: &Path) -> Result<String> {
     let message = format!("this `elif` is past the limit of {ELIF_LIMIT} in one template");
     let problem = Problem::error(Kind::Limit, message).at(text.as_bytes(), excess).file(path);
     Err(problem.remedy("look the value up in a map instead"))
+}
+
+pub struct BuiltInFile {
+    /// At which a site overrides it.
+    pub path: String,
+    pub bytes: &'static [u8],
+}
+
+pub fn built_in_files() -> Vec<BuiltInFile> {
+    let under = |folder, files| {
+        let file = move |(name, bytes)| BuiltInFile { path: format!("{folder}/{name}"), bytes };
+        built_in(files).into_iter().map(file)
+    };
+    under(TEMPLATES, &BUILT_IN_TEMPLATES).chain(under(STATIC, &BUILT_IN_STATIC)).collect()
 }
 
 fn built_in(folder: &'static Dir<'static>) -> Vec<(String, &'static [u8])> {

@@ -52,11 +52,17 @@ async fn handle(
     if ![Method::GET, Method::HEAD].contains(request.method()) {
         return StatusCode::METHOD_NOT_ALLOWED.into_response();
     }
-    let cookie = format!("casebook-view-{}=", preview.port);
-    let mut cookies = text(headers, header::COOKIE).split(';');
-    let remembered = cookies.find_map(|pair| edition_named(pair.trim().strip_prefix(&cookie)?));
+    // A tab's view is in its address alone, and what its page asks for inherits that.
     let chosen = query.get("view").and_then(|name| edition_named(name));
-    let edition = chosen.or(remembered).unwrap_or(preview.default_edition());
+    let edition = chosen.or(view_of_referrer(headers)).unwrap_or(preview.default_edition());
+    let is_navigation =
+        text(headers, header::HeaderName::from_static("sec-fetch-mode")) == "navigate";
+    if is_navigation && chosen.is_none() && edition != preview.default_edition() {
+        let others = request.uri().query().map(|query| format!("{query}&")).unwrap_or_default();
+        let path = request.uri().path().trim_start_matches('/');
+        return Redirect::temporary(&format!("/{path}?{others}view={}", edition.name()))
+            .into_response();
+    }
 
     let path = request.uri().path().to_owned();
     let mut response = match path.as_str() {
@@ -65,19 +71,38 @@ async fn handle(
         "/_preview/generation" => {
             generation(&preview, query.get("after").and_then(|after| after.parse().ok())).await
         }
-        _ => tokio::task::spawn_blocking(move || site_path(&preview, edition, &path))
-            .await
-            .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response()),
+        "/_preview/follow" => {
+            let page = query.get("page").cloned().unwrap_or_default();
+            blocking(move || follow(&preview, &page).into_response()).await
+        }
+        _ => blocking(move || site_path(&preview, edition, &path)).await,
     };
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    if let Some(edition) = chosen
-        && let Ok(value) = format!("{cookie}{}; Path=/; SameSite=Strict", edition.name()).try_into()
-    {
-        headers.insert(header::SET_COOKIE, value);
-    }
     response
+}
+
+async fn blocking(work: impl FnOnce() -> Response + Send + 'static) -> Response {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+fn view_of_referrer(headers: &HeaderMap) -> Option<Edition> {
+    let referrer = url::Url::parse(text(headers, header::REFERER)).ok()?;
+    referrer
+        .query_pairs()
+        .find(|(name, _)| name == "view")
+        .and_then(|(_, view)| edition_named(&view))
+}
+
+/// Where a page that has been shown is now.
+fn follow(preview: &Preview, page: &str) -> String {
+    let moved = match route_at(page) {
+        Route::Case(id, _) => preview.present_id(&id).map(|id| Route::case_page(&id).path()),
+        _ => None,
+    };
+    format!("{}{}", preview.setup().base_path(), moved.as_deref().unwrap_or(page))
 }
 
 fn edition_named(name: &str) -> Option<Edition> {
@@ -117,7 +142,7 @@ fn settled_generation(preview: &Preview) -> u64 {
 }
 
 fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
-    let mut overlay = Overlay { edition, generation: settled_generation(preview) };
+    let mut overlay = Overlay { edition, generation: settled_generation(preview), page: None };
     let setup = preview.setup();
     let base_path = setup.base_path();
     if url_path == ENTRANCE {
@@ -141,6 +166,7 @@ fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
         };
     };
     let route = route_at(path);
+    overlay.page = Some(path.into());
     match steady_reply(preview, &route, &mut overlay) {
         Reply::File(Shown { content, faults }) if route.is_html() => {
             file(StatusCode::OK, HTML, overlay.add_to(&content, &faults))

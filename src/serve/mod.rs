@@ -6,6 +6,7 @@
 //!
 //! The archive is only loaded up front. A case is verified when its page is asked for.
 
+mod faults;
 mod focus;
 mod http;
 mod overlay;
@@ -13,6 +14,7 @@ mod preview;
 mod respond;
 mod setup;
 mod watch;
+mod watched;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
@@ -30,9 +32,11 @@ pub fn run(site: &Site, args: cli::Serve) -> Result<(), Problems> {
     let failed = |error| Problem::error(Kind::System, format!("cannot serve: {error}"));
     let port = listener.local_addr().map_err(failed)?.port();
     let opens_browser = args.open;
-    let preview = Arc::new(Preview::new(site, args, focus, port)?);
-    watch::start(preview.clone())?;
+    let method = if args.poll { watch::Method::Polling } else { watch::Method::Events };
+    let preview = Arc::new(Preview::new(site, args, focus)?);
+    watch::start(preview.clone(), method)?;
     preview.start_scan()?;
+    preview.refuse_absent_focus()?;
 
     let url = format!("http://127.0.0.1:{port}{}", preview.entrance());
     console::say(format!("Serving {url}"));

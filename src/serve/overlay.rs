@@ -12,6 +12,8 @@ pub const STYLE: &str = include_str!("preview.css");
 pub struct Overlay {
     pub edition: Edition,
     pub generation: u64,
+    /// From the site's root, if the request was for a file of the site.
+    pub page: Option<String>,
 }
 
 impl Overlay {
@@ -30,11 +32,14 @@ impl Overlay {
             let current = if edition == self.edition { " aria-current=\"true\"" } else { "" };
             format!("<a href=\"?view={}\"{current}>{label}</a>", edition.name())
         };
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        query.append_pair("generation", &self.generation.to_string());
+        query.extend_pairs(self.page.iter().map(|page| ("page", page)));
         let overlay = format!(
             "<link rel=\"stylesheet\" href=\"/_preview/preview.css\">\
-             <script type=\"module\" src=\"/_preview/preview.js?generation={}\"></script>\
+             <script type=\"module\" src=\"/_preview/preview.js?{}\"></script>\
              <nav class=\"preview-switch\" aria-label=\"Preview\">{}{}</nav>{banner}",
-            self.generation,
+            escaped(&query.finish()),
             link(Edition::Public, "Public"),
             link(Edition::Member, "Member"),
         );
@@ -54,9 +59,13 @@ impl Overlay {
 }
 
 fn problems(heading: &str, title: &str, problems: &[Problem]) -> String {
-    let mut html =
-        format!("<div class=\"preview-problems\" role=\"alert\"><{heading}>{title}</{heading}>");
-    for line in printer::draw(problems) {
+    let are_warnings = !problems.is_empty() && !problems.iter().any(Problem::is_error);
+    let class = if are_warnings { "preview-problems preview-warnings" } else { "preview-problems" };
+    let mut html = format!("<div class=\"{class}\" role=\"alert\"><{heading}>{title}</{heading}>");
+    // A banner is read from the top, and a terminal from the bottom.
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        problems.iter().cloned().partition(Problem::is_error);
+    for line in printer::draw(&errors).into_iter().chain(printer::draw(&warnings)) {
         html += &match line {
             Line::Headline(text) | Line::More(text) => format!("<p>{}</p>", escaped(&text)),
             Line::Excerpt(text) => format!("<pre>\n{}</pre>", escaped(&text)),

@@ -1,6 +1,6 @@
 //! What a running preview knows of the site, and how that follows a change on disk.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
@@ -8,9 +8,12 @@ use tokio::sync::watch;
 
 use super::Focus;
 use super::setup::Setup;
-use crate::archive::{Archive, Scope, View};
-use crate::load::authored::{CASE_FILE, Folder, runs};
-use crate::model::{Addresses, Digest, Edition, File, Problem, Result, Route};
+use crate::archive::{Archive, Named, Scope, View, leaks};
+use crate::edition::Listing;
+use crate::load::authored::{self, CASE_FILE, Folder, runs};
+use crate::model::{
+    Addresses, CaseId, Digest, Edition, Entry, File, Problem, Problems, Result, Route,
+};
 use crate::site::{CASES, Site};
 use crate::system::{Lock, threads};
 use crate::verify::python::Programs;
@@ -22,10 +25,11 @@ pub const ENTRANCE: &str = "/_preview/case";
 pub struct Preview {
     args: cli::Serve,
     pub focus: Focus,
-    pub port: u16,
     setup: Mutex<Arc<Setup>>,
     cases: Mutex<Cases>,
     scanned: Condvar,
+    /// The record that each page was last made from, by which an open tab follows it.
+    shown: Mutex<BTreeMap<CaseId, Entry>>,
     /// Counts changes; a page reloads when its number is out of date.
     pub generation: watch::Sender<u64>,
     /// Held from the first sign of a change until it has been taken in.
@@ -52,7 +56,7 @@ enum Scan {
 }
 
 impl Preview {
-    pub fn new(site: &Site, args: cli::Serve, focus: Focus, port: u16) -> Result<Self> {
+    pub fn new(site: &Site, args: cli::Serve, focus: Focus) -> Result<Self> {
         let verifier = args.common.verifier(site)?;
         if let Programs::Skipped { cause } = &verifier.programs {
             console::notice(format!("no program will run, because {cause}"));
@@ -62,13 +66,13 @@ impl Preview {
             setup: Mutex::new(Setup::load(&args, site.clone(), verifier).into()),
             cases: Mutex::new(Cases { archive, scan: Scan::Running(BTreeSet::new()) }),
             scanned: Condvar::new(),
+            shown: Mutex::default(),
             // Differs from one start to the next, so that an open page notices a restart.
             generation: watch::Sender::new(u64::from(std::process::id()) << 20),
             changing: Mutex::default(),
             search_indexes: Mutex::default(),
             args,
             focus,
-            port,
         })
     }
 
@@ -85,13 +89,69 @@ impl Preview {
     pub fn entrance(&self) -> String {
         let route = match &self.focus {
             Focus::Home => Route::Home,
-            Focus::Id(id) => Route::case_page(id),
+            Focus::Id(id) => Route::case_page(&self.first_named(id).unwrap_or(id.clone())),
             Focus::Source(source) => match self.cases.locked().archive.first_id_in(source.path()) {
                 Some(id) => Route::case_page(&id),
                 None => return ENTRANCE.into(),
             },
         };
         format!("{}{}", self.setup().base_path(), route.canonical(Addresses::Files))
+    }
+
+    fn first_named(&self, name: &CaseId) -> Option<CaseId> {
+        let name = Named::Id(name.clone());
+        self.with_archive(|archive| {
+            let named = archive.entries().iter().filter(|entry| name.covers(entry));
+            named.filter_map(|entry| entry.finding.id()).min().cloned()
+        })
+    }
+
+    /// Waits for the scan if an ID was asked for. A file that cannot be read may yet hold it.
+    pub fn refuse_absent_focus(&self) -> Result<()> {
+        let Focus::Id(id) = &self.focus else { return Ok(()) };
+        let errors = self.whole_view(Edition::Member).errors;
+        let absence = Named::Id(id.clone()).absence();
+        match (self.first_named(id), errors.iter().any(|error| error.case.is_none())) {
+            (Some(_), _) => {}
+            (None, true) => console::notice(format!(
+                "{}, unless in a file that cannot be read",
+                absence.message
+            )),
+            (None, false) => return Err(absence),
+        }
+        Ok(())
+    }
+
+    /// As far as it has been read.
+    pub fn with_archive<T>(&self, ask: impl FnOnce(&Archive) -> T) -> T {
+        ask(&self.cases.locked().archive)
+    }
+
+    pub fn remember(&self, shown: &Entry) {
+        self.shown.locked().extend(shown.finding.id().map(|id| (id.clone(), shown.clone())));
+    }
+
+    /// Of the record that was last shown under this ID.
+    pub fn present_id(&self, id: &CaseId) -> Option<CaseId> {
+        let former = self.shown.locked().get(id)?.clone();
+        self.with_archive(|archive| archive.present_id(&former))
+    }
+
+    /// If that is why a case that was shown is gone.
+    pub fn lost_case_file(&self, id: &CaseId) -> Option<Problem> {
+        let source = self.shown.locked().get(id)?.source.clone();
+        let is_lost = source.is_authored() && Folder::holding(source.path()).lacks_case_file();
+        is_lost.then(|| authored::missing_case_file(source.path()))
+    }
+
+    /// In those of a case's images that the public would get.
+    pub fn image_leaks(&self, owner: &Listing) -> Problems {
+        if owner.note_links().is_empty() {
+            return Problems::default();
+        }
+        let archive = &mut self.cases.locked().archive;
+        let public = archive.view(Edition::Public);
+        leaks::scan_images(public.catalog.case(owner.id).into_iter(), &archive.secrets())
     }
 
     /// Waits until every source has been read.
@@ -136,10 +196,8 @@ impl Preview {
         let setup = self.setup();
         archive.reconfigure(&setup.site, setup.verifier.clone());
         archive.update_hidden();
-        if let Some(draft) = self.focus.draft(&setup.site) {
-            archive.include(draft.path());
-        }
         let mut cases = self.cases.locked();
+        archive.include_drafts_of(&cases.archive);
         if let Scan::Running(changed_meanwhile) = &cases.scan {
             changed_meanwhile.iter().for_each(|path| archive.update(path));
         }
@@ -179,7 +237,7 @@ impl Preview {
         let cases_folder = site.path(CASES);
         let mut paths = Vec::new();
         if let Some(draft) = self.focus.draft(site)
-            && draft.path().parent() == changed.parent()
+            && changed.starts_with(draft.mechanism_folder().unwrap_or(draft.path()))
         {
             paths.push(draft.path().into());
         }

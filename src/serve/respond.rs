@@ -1,9 +1,9 @@
 //! What a route of the site holds right now.
 
+use super::faults;
 use super::preview::{Preview, SearchIndex};
 use crate::archive::{Shown, View};
 use crate::console::Reporting;
-use crate::edition::Catalog;
 use crate::model::{CaseId, Edition, File, Kind, Problem, Problems, Route};
 use crate::render::{Job, Renderer};
 use crate::system::Lock;
@@ -52,11 +52,17 @@ impl Request<'_> {
             .unwrap_or_else(|| self.preview.whole_view(self.edition));
         if let Some(job) = self.renderer.job_for(self.route, &view.catalog) {
             let Shown { content: files, mut faults } = self.render(&job, &view)?;
-            let gating_problems = self.preview.gating_problems(self.edition).into_iter();
-            faults.extend(gating_problems.filter(|problem| concerns(problem, id, &view.catalog)));
+            if let Some(shown) = view.catalog.case(id).filter(|_| self.route.is_html()) {
+                self.preview.remember(shown.entry());
+                faults = faults::of_mechanism(&shown, &view, self.preview, self.renderer);
+            }
             return Ok(self.pick(&files, faults));
         }
-        reasons_for_absence(id, &view).or(self.missing())
+        let mut reasons = reasons_for_absence(id, &view);
+        if reasons.is_empty() {
+            reasons.extend(self.preview.lost_case_file(id));
+        }
+        reasons.or(self.missing(&view))
     }
 
     fn site_file(&self) -> Result<Reply, Problems> {
@@ -65,7 +71,12 @@ impl Request<'_> {
             return Err(view.screened_errors.to_vec().into());
         }
         match self.renderer.job_for(self.route, &view.catalog) {
-            None => Ok(self.missing()),
+            None => Ok(self.missing(&view)),
+            Some(job @ Job::Images(owner)) => {
+                let leaks = self.preview.image_leaks(&owner).into_iter().filter(Problem::is_error);
+                leaks.filter(|_| self.edition == Edition::Public).collect::<Problems>().or(())?;
+                Ok(self.pick(&self.render(&job, &view)?.content, Vec::new()))
+            }
             Some(job @ Job::SearchIndex) => self.search_file(&job, &view),
             Some(job) => {
                 let mut faults = view.screened_errors.to_vec();
@@ -100,18 +111,9 @@ impl Request<'_> {
         }
     }
 
-    fn missing(&self) -> Reply {
-        Reply::Missing(self.renderer.not_found().ok().map(|page| page.bytes))
+    fn missing(&self, view: &View) -> Reply {
+        Reply::Missing(self.renderer.not_found(&view.catalog).ok().map(|page| page.bytes))
     }
-}
-
-/// Whether a problem is with the case's mechanism, or another of its evaluation group.
-fn concerns(problem: &Problem, id: &CaseId, catalog: &Catalog) -> bool {
-    let blamed = problem.case_id().and_then(|blamed| catalog.case(&blamed));
-    blamed.zip(catalog.case(id)).is_some_and(|(blamed, shown)| {
-        blamed.family() == shown.family()
-            || (shown.group().is_some() && blamed.group() == shown.group())
-    })
 }
 
 /// The case's own errors, and then those that may be why it is not in the catalog.

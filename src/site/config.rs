@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{BaseUrl, SignInUrl, TargetSettings};
+use super::{Accent, BaseUrl, HeaderLink, Logo, SignInUrl, TargetSettings};
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::system::files;
 
@@ -21,6 +21,10 @@ const REPORTED_SETTINGS: usize = 10;
 pub struct Config {
     pub title: String,
     pub description: String,
+    pub logo: Option<Logo>,
+    pub accent: Option<Accent>,
+    pub footer: Option<String>,
+    pub links: Vec<HeaderLink>,
     pub base_url: Option<BaseUrl>,
     pub member_base_url: Option<BaseUrl>,
     pub sign_in_url: Option<SignInUrl>,
@@ -41,6 +45,10 @@ impl Default for Config {
                 "An archive of small, executable bugs. Each case shows a failure, a plausible fix \
                 that does not work, and the repair that does."
                     .into(),
+            logo: None,
+            accent: None,
+            footer: None,
+            links: Vec::new(),
             base_url: None,
             member_base_url: None,
             sign_in_url: None,

@@ -1,9 +1,11 @@
 //! A site's folders and its config.
 
+mod branding;
 pub mod config;
 mod targets;
 mod urls;
 
+pub use branding::{Accent, HeaderLink, LINK_SCHEMES, Logo};
 pub use config::{Config, Downloads, Limits, ProgramLimits};
 pub use targets::{Host, TargetSettings};
 pub use urls::{BaseUrl, SignInUrl};
@@ -30,7 +32,7 @@ pub struct Site {
 
 impl Site {
     pub fn open(root: &Path) -> Result<Self, Problems> {
-        let root = root.strip_prefix(".").unwrap_or(root);
+        let root = &find_root(root);
         if !root.join(CASES).is_dir() {
             let problem = Problem::error(
                 Kind::Usage,
@@ -44,8 +46,8 @@ impl Site {
 
     /// With default settings, for finding what else is wrong when the config is.
     pub fn unconfigured(root: &Path) -> Self {
-        let root = root.strip_prefix(".").unwrap_or(root);
-        Self { root: root.to_owned(), cache: root.join(CACHE), config: Config::default() }
+        let root = find_root(root);
+        Self { cache: root.join(CACHE), root, config: Config::default() }
     }
 
     pub fn with_cache(&self, cache: PathBuf) -> Self {
@@ -83,5 +85,16 @@ impl Site {
             }
         }
         Ok(())
+    }
+}
+
+/// The current folder stands for the nearest site that it is in, and any other for itself.
+fn find_root(given: &Path) -> PathBuf {
+    let given = given.strip_prefix(".").unwrap_or(given);
+    let here = std::env::current_dir().ok().filter(|_| given.as_os_str().is_empty());
+    let is_site = |folder: &Path| folder.join(CASES).is_dir() || folder.join(config::FILE).exists();
+    match here.and_then(|here| here.ancestors().position(is_site)) {
+        Some(levels_up) => std::iter::repeat_n("..", levels_up).collect(),
+        None => given.to_owned(),
     }
 }

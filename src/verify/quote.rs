@@ -28,6 +28,6 @@ pub fn mishap(run: &Run) -> Option<String> {
     let mishap = run.mishap()?;
     Some(match run.last_words() {
         Some(words) => format!("{mishap}: {}", text(words)),
-        None => mishap.into(),
+        None => mishap,
     })
 }

@@ -2,6 +2,7 @@
 //! warning where the mishap could be the bug itself.
 
 use super::quote;
+use crate::model::traceback::Traceback;
 use crate::model::{Code, Evidence, Implementation, Kind, Problem, Run, Severity, Stage, Witness};
 
 const TRACEBACK: &str = "Traceback (most recent call last)";
@@ -28,7 +29,10 @@ pub fn shortfall(implementation: &Implementation, evidence: &Evidence) -> Option
     let aim = if stage == Stage::Fixed { "its checks" } else { "its bug" };
     let message = format!("stage {stage} {doubt} {aim}: {}", found.cause);
     let problem = Problem::error(Kind::NotReached, message).stage(stage).remedy(found.remedy);
-    Some(Problem { severity: found.severity, program_line: found.line, ..problem })
+    Some(Problem {
+        severity: found.severity,
+        ..problem.in_program(&implementation.source, found.line)
+    })
 }
 
 fn without_table(implementation: &Implementation, run: &Run, mishap: String) -> Option<Shortfall> {
@@ -117,15 +121,16 @@ fn is_suspect(exception: &str, run: &Run) -> bool {
         || (exception == "TypeError" && is_miscalled())
 }
 
-/// The last line that a traceback names of the author's own text.
-fn last_line_named(
-    Implementation { source, outline, .. }: &Implementation,
-    run: &Run,
-) -> Option<u32> {
-    let own_end = outline.harness.as_ref().map_or(source.len(), |harness| harness.start);
-    let own_lines = source.get(..own_end)?.lines().count();
-    let places = run.stderr.split("File \"program.py\", line ").skip(1);
-    let lines =
-        places.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
-    lines.filter(|line: &u32| *line as usize <= own_lines).last()
+fn last_line_named(implementation: &Implementation, run: &Run) -> Option<u32> {
+    Traceback::split(&run.stderr)
+        .filter_map(|traceback| own_line(implementation, &traceback))
+        .last()
+}
+
+/// The innermost line that it names of the author's own text.
+pub fn own_line(stage: &Implementation, traceback: &Traceback) -> Option<u32> {
+    let own_end =
+        stage.outline.harness.as_ref().map_or(stage.source.len(), |harness| harness.start);
+    let own_lines = stage.source.get(..own_end)?.lines().count();
+    traceback.program_lines().filter(|line| *line as usize <= own_lines).last()
 }

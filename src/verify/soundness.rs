@@ -1,12 +1,15 @@
 //! A sound case fails, fails and passes, on the same fixtures.
 
-use super::quote;
+use super::{quote, reach};
+use crate::model::traceback::{Traceback, exception_type};
 use crate::model::words::count;
-use crate::model::{Case, Evidence, Fixture, Implementation, Kind, Observation, Problem, Stages};
+use crate::model::{
+    Case, Evidence, Fixture, Implementation, Kind, Observation, Part, Problem, Stages,
+};
 
 pub fn faults(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
     let mut faults: Vec<_> = evidence.failing().into_iter().filter_map(fails_nothing).collect();
-    faults.extend(evidence.fixed.as_ref().and_then(repair_fails));
+    faults.extend(evidence.fixed.as_ref().and_then(|fixed| repair_fails(case, fixed)));
 
     let mut with_tables = evidence.iter().filter(|stage| stage.run().mishap().is_none());
     if let Some(first) = with_tables.next() {
@@ -33,19 +36,40 @@ fn fails_nothing(evidence: &Evidence) -> Option<Problem> {
     })
 }
 
-fn repair_fails(evidence: &Evidence) -> Option<Problem> {
-    let run = evidence.run();
-    let first_failure = || {
-        let (at, row) = run.table.iter().enumerate().find(|(_, row)| !row.passed)?;
-        let (actual, expected) = (quote::cell(&row.actual), quote::cell(&row.expected));
-        let fixture = quote::fixture(at, &row.check);
-        let why =
-            row.explanation().map(|why| format!(". {}", quote::text(&why))).unwrap_or_default();
-        Some(format!("fails {fixture}: it gives {actual}, expected {expected}{why}"))
+/// An exception is blamed on the line that raised it, and a wrong answer on its fixture.
+fn repair_fails(case: &Case, evidence: &Evidence) -> Option<Problem> {
+    let (repair, run) = (case.stages.fixed.as_ref()?, evidence.run());
+    let fault =
+        |cause: String| unsound(evidence, format!("stage {}: the repair {cause}", evidence.stage));
+    let mut tracebacks = Traceback::split(&evidence.latest().stderr);
+    if let Some(mishap) = quote::mishap(run) {
+        let line = tracebacks.last().and_then(|traceback| reach::own_line(repair, &traceback));
+        return Some(fault(mishap).in_program(&repair.source, line).remedy("correct the repair"));
+    }
+    let (at, row) = run.table.iter().enumerate().find(|(_, row)| !row.passed)?;
+    let (fixture, expected) = (quote::fixture(at, &row.check), quote::cell(&row.expected));
+    let remedy = "correct the repair, or the fixture's expected value";
+
+    let is_its_own = |traceback: &Traceback| {
+        let kind = exception_type(traceback.exception()).filter(|_| !traceback.frames.is_empty());
+        row.actual.json.as_str().zip(kind).is_some_and(|(actual, kind)| actual.contains(kind))
     };
-    let cause = quote::mishap(run).or_else(first_failure)?;
-    let problem = unsound(evidence, format!("stage {}: the repair {cause}", evidence.stage));
-    Some(problem.remedy("correct the repair, or the fixture's expected value"))
+    if let Some(traceback) = tracebacks.find(is_its_own) {
+        let raised = quote::text(traceback.exception());
+        let problem = fault(format!("fails {fixture}: it raises {raised}, expected {expected}"));
+        return Some(
+            problem.in_program(&repair.source, reach::own_line(repair, &traceback)).remedy(remedy),
+        );
+    }
+    let why = row.explanation().map(|why| format!(". {}", quote::text(&why))).unwrap_or_default();
+    let actual = quote::cell(&row.actual);
+    let variant = case
+        .fields
+        .variant
+        .and_then(|number| usize::try_from(number).ok()?.checked_sub(1))
+        .unwrap_or(0);
+    let problem = fault(format!("fails {fixture}: it gives {actual}, expected {expected}{why}"));
+    Some(problem.about(Part::Expected { variant, at }).remedy(remedy))
 }
 
 fn unshared_fixtures(earlier: &Evidence, later: &Evidence) -> Option<Problem> {

@@ -1,33 +1,36 @@
-// The search page. Its whole state is the URL's query: q, category and repair.
+// The search page. What is asked lives in the URL's query, as q, category and repair, and how far
+// the reader has come lives in the history.
+
+import { findIds, goTo, isNumber } from "./search/ids.js";
+import { element, result } from "./search/results.js";
+import { findWords, restart } from "./search/words.js";
 
 /**
- * @typedef {{ raw_url: string, excerpt: string, meta: { title: string }, filters: Record<string, string[]> }} Entry
- * @typedef {{ data: () => Promise<Entry> }} Hit
- * @typedef {{
- *   options: (options: object) => Promise<void>,
- *   search: (term: string | null, options: object) => Promise<{ results: Hit[] }>,
- * }} Pagefind
+ * `arrival` is by a link or the header's box, and `return` by Back or a reload.
+ * @typedef {"arrival" | "return" | "typing" | "enter"} Cause
+ * @typedef {{ shown: number, top: number }} Place
  */
 
 const PAGE_SIZE = 10;
 const TYPING_PAUSE = 200;
+/** A search that takes longer says that it is under way. */
+const PATIENCE = 200;
 const FILTERS = ["category", "repair"];
-/** @type {Record<string, string>} */
-const REPAIRS = { open: "Open repair", gated: "Gated repair", missing: "No repair yet" };
 
+const root = new URL(".", location.href);
 const form = /** @type {HTMLFormElement} */ (document.getElementById("search"));
 const list = /** @type {HTMLElement} */ (document.getElementById("results"));
 const status = /** @type {HTMLElement} */ (document.getElementById("status"));
 const more = /** @type {HTMLElement} */ (document.getElementById("more"));
 const box = field("q");
-const folder = new URL("pagefind/", location.href);
+const offers = Object.assign(element("p", "go-to"), { id: "go-to", role: "status" });
+const retry = element("button", "copy", "Try again");
 
-/** @type {Promise<Pagefind> | undefined} */
-let engine;
-/** @type {Hit[]} */
+/** @type {import("./search/words.js").Hit[]} */
 let hits = [];
 /** Counts searches, so that a slow one cannot overwrite a later one. */
 let latest = 0;
+let pause = 0;
 
 /**
  * @param {string} name
@@ -37,129 +40,120 @@ function field(name) {
   return /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
 }
 
-/** @returns {Promise<Pagefind>} */
-async function loadEngine() {
-  /** @type {Pagefind} */
-  const pagefind = await import(new URL("pagefind.js", folder).href);
-  await pagefind.options({ basePath: folder.pathname, noWorker: true, excerptLength: 28 });
-  return pagefind;
-}
-
 /**
- * The page of the case that has this ID or number, if exactly one does.
- * @param {string} query
- * @returns {Promise<string | undefined>}
- */
-async function findCase(query) {
-  /** @type {(id: string) => string} */
-  const plain = (id) => id.replace(/[-_ #]/g, "").replace(/0*(\d+)$/, "$1");
-  const typed = query.toLowerCase();
-  if (!/^#?[\w-]+( \d+)?$/.test(typed)) return undefined;
-  const digits = /\d{1,6}$/.exec(typed)?.[0] ?? "0";
-  const response = await fetch(new URL(`ids/${Number(digits) % Number(form.dataset.idTables)}.json`, folder));
-  /** @type {string[]} */
-  const ids = await response.json();
-  const wanted = plain(typed);
-  const alike = ids.filter((id) => plain(id) === wanted || /0*(\d+)$/.exec(id)?.[1] === wanted);
-  const id = ids.includes(typed) ? typed : alike.length === 1 ? alike[0] : undefined;
-  return id && `cases/${id.slice(0, -3) || "_"}/${id}.html`;
-}
-
-/**
- * @param {string} tag
- * @param {string} className
- * @param {...(Node | string)} children
- * @returns {HTMLElement}
- */
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-/**
- * An excerpt is a record's text with marks in it, and only the marks may become elements.
- * @param {string} excerpt
- * @returns {(Node | string)[]}
- */
-function marked(excerpt) {
-  return excerpt.split(/<\/?mark>/).map((part, at) => {
-    const text = part.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
-    return at % 2 ? element("mark", "", text) : text;
-  });
-}
-
-/**
- * @param {Entry} entry
- * @returns {HTMLElement}
- */
-function result(entry) {
-  const link = Object.assign(element("a", "", entry.meta.title), { href: entry.raw_url });
-  const repair = entry.filters.repair[0];
-  const id = entry.raw_url.replace(/^.*\/|\.html$/g, "").toUpperCase();
-  const facts = [element("span", `tag ${repair}`, REPAIRS[repair]), element("span", "", entry.filters.category.join(", "))];
-  return element(
-    "li",
-    "",
-    element("h2", "", link),
-    element("p", "", ...marked(entry.excerpt)),
-    element("p", "facts", ...facts, element("span", "id", id)),
-  );
-}
-
-/**
- * @param {number} from
- * @returns {Promise<HTMLElement[]>}
- */
-async function showFrom(from) {
-  const search = latest;
-  const entries = await Promise.all(hits.slice(from, from + PAGE_SIZE).map((hit) => hit.data()));
-  if (search !== latest) return [];
-  const items = entries.map(result);
-  list.replaceChildren(...[...list.children].slice(0, from), ...items);
-  more.hidden = from + PAGE_SIZE >= hits.length;
-  return items;
-}
-
-/**
- * @param {"load" | "typing" | "enter"} cause
+ * @param {number} count
  * @returns {Promise<void>}
  */
-async function search(cause) {
-  const number = ++latest;
-  const query = box.value.trim();
-  const filters = Object.fromEntries(FILTERS.map((name) => [name, field(name).value]).filter(([, value]) => value));
-  const isWhole = cause !== "typing" || query.length >= Number(form.dataset.longestId);
-  const page = isWhole ? await findCase(query) : undefined;
-  if (number !== latest) return;
-  // An ID never stays in this page's URL, or the Back button would jump forward again.
-  const state = new URLSearchParams({ ...(query && !page && { q: query }), ...filters }).toString();
-  history.replaceState(null, "", state ? `?${state}` : location.pathname);
-  if (page) return cause === "load" ? location.replace(page) : location.assign(page);
-
-  const canSearch = state !== "" && form.dataset.longestId !== "0";
-  const found = canSearch ? await (await (engine ??= loadEngine())).search(query || null, { filters }) : undefined;
-  if (number !== latest) return;
-  hits = found?.results ?? [];
-  await showFrom(0);
-  const total = `${hits.length.toLocaleString("en")} mechanism${hits.length === 1 ? "" : "s"}`;
-  status.textContent = !state ? "" : hits.length ? total : "Nothing matches. Try fewer words, or clear a filter.";
+async function show(count) {
+  const search = latest;
+  const entries = await Promise.all(hits.slice(0, count).map((hit) => hit.data()));
+  if (search !== latest) return;
+  list.replaceChildren(...entries.map(result));
+  more.hidden = count >= hits.length;
 }
 
 /**
- * @param {"load" | "typing" | "enter"} cause
- * @returns {void}
+ * @param {string[]} absent
+ * @returns {string}
  */
-function start(cause) {
-  clearTimeout(pause);
-  search(cause).catch(() => {
-    status.textContent = "The search index could not be loaded. Reload the page, or browse by category.";
-  });
+function verdict(absent) {
+  if (hits.length) return `${hits.length.toLocaleString("en")} mechanism${hits.length === 1 ? "" : "s"}`;
+  if (offers.hasChildNodes()) return "";
+  if (absent.length) return `Nothing matches ${absent.map((word) => `“${word}”`).join(" or ")}.`;
+  return "Nothing matches. Try fewer words, or clear a filter.";
 }
 
-let pause = 0;
+/**
+ * @param {Cause} cause
+ * @param {Place | null} place
+ * @returns {Promise<void>}
+ */
+async function search(cause, place) {
+  const number = latest;
+  const query = box.value.trim();
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, field(name).value]).filter(([, value]) => value));
+  const ids = await findIds(query, root, Number(form.dataset.idTables));
+  if (number !== latest) return;
+  const links = ids.map((id) => goTo(id, root));
+  offers.replaceChildren(...links);
+  const onlyCase = links.length === 1 ? links[0].href : null;
+  // A number may as well be a word, so it is only offered.
+  if (onlyCase && !isNumber(query) && cause === "arrival") return location.replace(onlyCase);
+
+  const isAsked = query !== "" || Object.keys(filters).length > 0;
+  const hasIndex = form.dataset.longestId !== "0";
+  const answer = isAsked && hasIndex ? await findWords(query, filters) : { hits: [], absent: [] };
+  if (number !== latest) return;
+  hits = answer.hits;
+  await show(place?.shown || PAGE_SIZE);
+  if (number !== latest) return;
+  status.textContent = isAsked ? verdict(answer.absent) : "";
+  if (place) scrollTo(0, place.top);
+  if (onlyCase && cause === "enter" && !(isNumber(query) && hits.length)) location.assign(onlyCase);
+}
+
+function writeAddress() {
+  const address = new URL(location.href);
+  for (const name of ["q", ...FILTERS]) {
+    address.searchParams.delete(name);
+    if (field(name).value.trim()) address.searchParams.append(name, field(name).value.trim());
+  }
+  history.replaceState(null, "", address);
+}
+
+function readAddress() {
+  const given = new URLSearchParams(location.search);
+  box.value = given.get("q") ?? "";
+  for (const name of FILTERS) {
+    const [menu, value] = [field(name), given.get(name)?.trim() ?? ""];
+    const listed = [...menu.querySelectorAll("option")].find((option) => option.value.toLowerCase() === value.toLowerCase());
+    // The menu lists only so many categories, and a link may name any.
+    if (listed) menu.value = listed.value;
+    else menu.append(new Option(value, value, true, true));
+  }
+}
+
+/** @returns {Place} */
+function currentPlace() {
+  return { shown: list.children.length, top: scrollY };
+}
+
+/**
+ * Tries twice, since the first failure may only mean that the site has been published again.
+ * @param {Cause} cause
+ * @param {Place | null} place
+ * @returns {Promise<void>}
+ */
+async function start(cause, place = null) {
+  // There `site.js` says what to do instead.
+  if (location.protocol === "file:") return;
+  clearTimeout(pause);
+  const number = ++latest;
+  if (cause === "typing" || cause === "enter") writeAddress();
+  list.ariaBusy = "true";
+  const slow = setTimeout(() => number === latest && (status.textContent = "Searching…"), PATIENCE);
+  try {
+    await search(cause, place).catch(() => {
+      restart();
+      return number === latest ? search(cause, place) : undefined;
+    });
+  } catch {
+    restart();
+    if (number === latest) showFailure();
+  }
+  clearTimeout(slow);
+  if (number === latest) list.ariaBusy = "false";
+}
+
+function showFailure() {
+  list.replaceChildren();
+  more.hidden = true;
+  status.replaceChildren("The search index could not be loaded. Check the connection. ", retry);
+}
+
 form.addEventListener("input", () => {
   clearTimeout(pause);
+  offers.replaceChildren();
   pause = setTimeout(start, TYPING_PAUSE, "typing");
 });
 form.addEventListener("submit", (event) => {
@@ -167,11 +161,19 @@ form.addEventListener("submit", (event) => {
   start("enter");
 });
 more.addEventListener("click", async () => {
-  (await showFrom(list.children.length))[0]?.querySelector("a")?.focus();
+  const { shown, top } = currentPlace();
+  await show(shown + PAGE_SIZE).catch(() => start("return", { shown: shown + PAGE_SIZE, top }));
+  list.children[shown]?.querySelector("a")?.focus();
 });
+retry.addEventListener("click", () => start("return"));
+addEventListener("online", () => retry.isConnected && start("return"));
+// Not on leaving: a browser may ignore that, or keep the page out of its cache for it.
+for (const move of ["click", "scrollend"]) {
+  addEventListener(move, () => history.replaceState(currentPlace(), ""));
+}
 addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const stops = [box, ...list.querySelectorAll("a")];
+  const stops = [box, ...offers.querySelectorAll("a"), ...list.querySelectorAll("a")];
   const at = stops.findIndex((stop) => stop === document.activeElement);
   if (step && at >= 0 && stops[at + step]) {
     event.preventDefault();
@@ -179,12 +181,9 @@ addEventListener("keydown", (event) => {
   }
 });
 
-const given = new URLSearchParams(location.search);
-for (const name of ["q", ...FILTERS]) {
-  const [control, value] = [field(name), given.get(name) ?? ""];
-  control.value = value;
-  // The menu lists only so many categories, and a link may name any.
-  if (control.value !== value) control.append(new Option(value, value, true, true));
-}
-box.focus();
-start("load");
+const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+const isArrival = navigation?.type === "navigate";
+status.before(offers);
+readAddress();
+box.focus({ preventScroll: true });
+start(isArrival ? "arrival" : "return", isArrival ? null : history.state);

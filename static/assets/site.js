@@ -1,6 +1,10 @@
 // Conveniences on every page. Nothing here is needed to read or browse the site.
 "use strict";
 
+const SOURCES = ".source pre code";
+/** For screen readers, which do not notice that a button's text has changed. */
+const announcement = Object.assign(document.createElement("p"), { className: "announcement", role: "status" });
+
 /**
  * @param {Element} source
  * @param {string} what
@@ -22,23 +26,58 @@ function copyButton(source, what) {
       getSelection()?.selectAllChildren(source);
       button.textContent = "Selected";
     }
-    setTimeout(() => (button.textContent = "Copy"), 1500);
+    announcement.textContent = `${button.textContent} ${what}`;
+    setTimeout(() => {
+      button.textContent = "Copy";
+      announcement.textContent = "";
+    }, 1500);
   });
   return button;
 }
 
-function addCopyButtons() {
-  for (const code of document.querySelectorAll(".source pre code")) {
+/** Made here, since they would add a tenth to the size of every page. */
+function addLineLinks() {
+  for (const line of document.querySelectorAll(`${SOURCES} [id]`)) {
+    const ariaLabel = `Line ${line.id.split("-L")[1]}`;
+    line.prepend(Object.assign(document.createElement("a"), { href: `#${line.id}`, tabIndex: -1, ariaLabel }));
+  }
+}
+
+function showLinkedLine() {
+  const target = document.getElementById(location.hash.slice(1));
+  const folded = target?.closest("details:not([open])");
+  folded?.setAttribute("open", "");
+  if (folded) target?.scrollIntoView();
+}
+
+function enhance() {
+  for (const code of document.querySelectorAll(SOURCES)) {
     code.closest(".source")?.append(copyButton(code, "the source"));
   }
   for (const code of document.querySelectorAll(".digest code")) {
     code.after(" ", copyButton(code, "the digest"));
   }
+  (document.querySelector("main") ?? document.body).append(announcement);
+  addLineLinks();
+  showLinkedLine();
 }
 
-addCopyButtons();
+enhance();
 // A member's browser has put the whole case in place of the public one.
-addEventListener("casebook:replaced", addCopyButtons);
+addEventListener("casebook:replaced", enhance);
+addEventListener("hashchange", showLinkedLine);
+
+// A browser copies text as it is laid out, and a source's digest needs every byte.
+addEventListener("copy", (event) => {
+  const selection = getSelection();
+  const selected = selection?.rangeCount ? `${selection.getRangeAt(0)}` : "";
+  for (const code of document.querySelectorAll(SOURCES)) {
+    const source = code.textContent ?? "";
+    if (!selected || !selection?.containsNode(code, true) || !source.includes(selected.trim())) continue;
+    event.clipboardData?.setData("text/plain", selected.trim() === source.trim() ? source : selected);
+    event.preventDefault();
+  }
+});
 
 addEventListener("keydown", (event) => {
   const box = document.querySelector("input[type=search]");
@@ -54,3 +93,9 @@ addEventListener("keydown", (event) => {
 addEventListener("beforeprint", () => {
   document.querySelectorAll("details").forEach((details) => (details.open = true));
 });
+
+// The search page cannot say this itself: most browsers load no module from a disk.
+if (location.protocol === "file:") {
+  const advice = "Search needs a web server. Run “casebook serve” in the site’s folder, or “python3 -m http.server” in this one.";
+  document.querySelector("#search ~ #status")?.replaceChildren(advice);
+}

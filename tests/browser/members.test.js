@@ -1,5 +1,4 @@
-// A member's side of sealing, against a plain file server. Puppeteer drives these, since Playwright
-// cannot drive a distribution's own Firefox.
+// A member's side of sealing, against a plain file server.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
@@ -7,23 +6,12 @@ import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import puppeteer from "puppeteer-core";
 import { openSlot, slotPath, unseal } from "../../static/assets/members/seal.js";
-import { binary, findProgram, sampleSite, serveFolder } from "./site.js";
+import { INSECURE_HOST, launchOptions, says } from "./browsers.js";
+import { binary, sampleSite, serveFolder } from "./site.js";
 
 const GATED = "cases/fa-90/fa-90031.html";
-const INSECURE_HOST = "archive.test";
-const LAUNCH = {
-  Chromium: {
-    executablePath: process.env.CHROMIUM ?? findProgram("chromium"),
-    args: ["--no-sandbox", "--disable-component-update", `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1`],
-  },
-  Firefox: {
-    browser: "firefox",
-    executablePath: process.env.FIREFOX ?? findProgram("firefox-esr"),
-    extraPrefsFirefox: { "network.dns.localDomains": INSECURE_HOST },
-  },
-};
 
-for (const [name, options] of Object.entries(LAUNCH)) {
+for (const [name, options] of Object.entries(launchOptions())) {
   describe(name, () => {
     const root = sampleSite();
     const www = (path) => join(root, "www", path);
@@ -47,7 +35,6 @@ for (const [name, options] of Object.entries(LAUNCH)) {
       await page.goto(new URL(url, server.base).href);
       return page;
     }
-    const says = (page, words) => page.waitForFunction((text) => document.body?.innerText.includes(text), { polling: 50 }, words);
     const has = (page, selector) => page.evaluate((wanted) => document.querySelector(wanted) !== null, selector);
     const sealedPath = () => /data-sealed="([^"]+)"/.exec(readFileSync(www(GATED), "utf8"))[1];
     async function signedIn(link) {
@@ -100,6 +87,21 @@ for (const [name, options] of Object.entries(LAUNCH)) {
       const list = "import sys, zipfile; z = zipfile.ZipFile(sys.argv[1]); print([(n, z.read(n)) for n in z.namelist()])";
       const [ours, theirs] = ["sealed.zip", "member.zip"].map((file) => execFileSync("python3", ["-c", list, join(root, file)]));
       assert.deepEqual(ours, theirs);
+    });
+
+    test("an image in withheld notes is sealed, and drawn for a member", async () => {
+      const folder = join(root, "content/cases/nearest-rank");
+      const marker = 'member_only = { stages = ["fixed"], fields = ["notes_markdown"] }';
+      const text = readFileSync(join(folder, "case.md"), "utf8").replace("member_only = true", marker);
+      writeFileSync(join(folder, "case.md"), `${text}\n![A plot](<a plot.svg>)`);
+      const page = await signedIn(links[0]);
+      for (const width of [40, 50]) {
+        writeFileSync(join(folder, "a plot.svg"), `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="9"/>`);
+        publish();
+        await page.goto(server.base + GATED.replace("31", "33"));
+        await page.waitForFunction((width) => document.querySelector(".prose img")?.naturalWidth === width, {}, width);
+      }
+      assert.ok(!existsSync(www(GATED.replace("html", "images"))));
     });
 
     test("on a phone and by keyboard, a pasted link comes back to the repair", async () => {

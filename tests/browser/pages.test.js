@@ -90,7 +90,7 @@ test("source copies byte for byte, by button and by selection, with its fixtures
   const fold = page.locator("#broken .fold");
   assert.ok((await fold.boundingBox()).height < 30);
   const selected = await page.evaluate("getSelection().selectAllChildren(document.querySelector('#broken pre')), `${getSelection()}`");
-  assert.equal(selected.trimEnd(), broken.source.trimEnd());
+  assert.equal(selected, broken.source);
   await page.click("#broken >> text=Unfold the fixtures");
   assert.ok((await fold.boundingBox()).height > 100);
 });

@@ -41,20 +41,15 @@ test("filters narrow the results and live in the URL", async () => {
   assert.deepEqual(page.errors, []);
 });
 
-test("an ID jumps to its case, however it is typed", async () => {
-  for (const typed of ["FA-79868", "fa-79868", "79868\n", "fa 079868\n"]) {
-    const page = await open(`${base}search.html`);
-    await page.keyboard.type(typed);
-    await page.waitForURL(`${base}cases/fa-79/fa-79868.html`);
-    await page.goBack();
-    assert.equal(page.url(), `${base}search.html`);
-    assert.deepEqual(page.errors, []);
-  }
+test("an ID in the header's box leads straight to its case", async () => {
   const page = await open(`${base}index.html`);
   await page.keyboard.type("/Fa-90003\n");
   await page.waitForURL(`${base}cases/fa-90/fa-90003.html`);
   await page.keyboard.type("/55555\n");
   await shows(page, "Nothing matches");
+  await page.fill("[name=q]", "79868");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(`${base}cases/fa-79/fa-79868.html`);
   assert.deepEqual(page.errors, []);
 });
 

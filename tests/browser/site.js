@@ -21,13 +21,17 @@ export function sampleSite() {
   return root;
 }
 
-/** Serves a folder under a sub-path and the strict policy. Paths that match `failing` get a 503. */
+/**
+ * Serves a folder under a sub-path and the strict policy. Paths that match `failing` get a 503,
+ * and those that match `slow` wait.
+ */
 export async function serveFolder(folder) {
-  const served = { requests: [], failing: null };
-  const server = createServer((request, response) => {
+  const served = { requests: [], failing: null, slow: null };
+  const server = createServer(async (request, response) => {
     const name = new URL(request.url, served.base).pathname.replace(SUB_PATH, "");
     served.requests.push(name);
     if (served.failing?.test(name)) return response.writeHead(503).end();
+    while (served.slow?.test(name)) await new Promise((resolve) => setTimeout(resolve, 50));
     const found = request.url.startsWith(SUB_PATH) && existsSync(join(folder, name));
     const file = join(folder, found ? name : "404.html");
     const type = TYPES[extname(file)] ?? "application/octet-stream";

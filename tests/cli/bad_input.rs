@@ -91,17 +91,13 @@ fn an_id_must_be_safe_as_a_path() {
 
 #[test]
 fn names_that_collide_in_any_letter_case_are_refused() {
-    let site = Site::with(&[
-        record("FA-10001", "abs"),
-        with(record("FA-10002", "abs"), "/category", "numbers!"),
-    ]);
+    let site = Site::with(&[record("FA-10001", "abs")]);
     site.write("content/cases/other.json", record("fa-10001", "abs").to_string());
     site.write("content/cases/third.json", record("FA-10003", "abs").to_string());
     site.write("content/pages/Index.md", "# Hello");
     site.build("")
         .fails()
         .says("duplicate ID: FA-10001 is in content/cases/FA-10001.json")
-        .says("both have the slug `numbers`")
         .says("Index.md");
 }
 

@@ -27,7 +27,7 @@ fn links_lead_to_every_case_and_none_is_broken() {
     let home = page("index.html");
     assert_eq!(home.texts(".counts dd"), ["577", "485", "422", "9"]);
     let percent = |name| {
-        home.attributes(".map rect", name)
+        home.attributes(".map .edge", name)
             .into_iter()
             .map(|text| text.trim_end_matches('%').parse::<f64>().unwrap())
     };
@@ -35,11 +35,13 @@ fn links_lead_to_every_case_and_none_is_broken() {
         .zip(percent("height"))
         .map(|(width, height)| width * height / 100.0)
         .collect();
-    assert_eq!(areas.len(), 401);
-    assert!(
-        (areas[0] - 100.0 * 60.0 / 577.0).abs() < 0.05
-            && (areas.iter().sum::<f64>() - 100.0).abs() < 0.5
-    );
+    let cases: Vec<f64> =
+        home.texts(".map span").iter().map(|text| text.parse().unwrap()).collect();
+    assert_eq!(cases[0], 60.0);
+    for (area, own) in areas.iter().zip(&cases) {
+        assert!(*area > 1.1 && (area - 100.0 * own / cases.iter().sum::<f64>()).abs() < 0.05);
+    }
+    assert!(home.text(".tiles").contains(&format!("the {} largest of 422", areas.len())));
 }
 
 #[test]
@@ -150,7 +152,7 @@ fn a_withdrawn_case_keeps_its_url_and_nothing_else() {
     assert_eq!(site.page("FA-10001").text(".lead"), "The <fixtures> were wrong.");
     assert_eq!(
         site.files_holding("public", "FA-10001"),
-        [".casebook-manifest", "cases/fa-10/fa-10001.html"]
+        [".casebook-manifest", "cases/fa-10/fa-10001.html", "pagefind/ids/0.json"]
     );
     assert!(
         site.files_holding("dataset", "FA-10001").is_empty()

@@ -4,11 +4,13 @@
 
 mod authored;
 mod bad_input;
+mod branding;
 mod browsing;
 mod canary;
 mod case_page;
 mod check;
 mod compatibility;
+mod content;
 mod export;
 mod faults;
 mod gating;
@@ -17,6 +19,7 @@ mod layers;
 mod leaks;
 mod members;
 mod output;
+mod preview;
 mod publish;
 mod rebuild;
 mod reference;

@@ -28,11 +28,14 @@ fn what_init_and_new_write_builds_without_python() {
 }
 
 #[test]
-fn new_does_not_guess_at_free_ids() {
+fn new_keeps_clear_of_the_ids_in_a_file_with_a_typo() {
     let site = Site::with(&[record("BUG-0999", "abs")]);
     site.run("new next").ok().says("BUG-1000");
-    site.write("content/cases/torn.json", "{");
-    site.run("new another").fails().says("torn.json").says("which IDs are free");
+    site.edit("content/cases/next/case.md", "title =", "title ==");
+    site.run("new another --id BUG-1004").fails().says("BUG-1004 is in content/cases/next");
+    site.run("new another").ok().says("next/case.md cannot be read").says("BUG-1005");
+    site.write("content/cases/torn.json", "{\"id\": \"BUG-2000\", ");
+    site.run("new third").ok().says("BUG-2001");
 }
 
 #[test]

@@ -10,6 +10,8 @@ needs! {
     cells_that_read_alike_say_why_they_fail,
     all_stages_are_called_alike,
     a_stage_may_use_any_name,
+    a_failing_repair_is_traced_to_its_line_or_its_fixture,
+    annotated_assignments_are_understood,
 }
 
 fn outcomes(site: &Site, stage: &str) -> Vec<String> {
@@ -171,4 +173,36 @@ def len(x): return 0\ndef sorted(x): return x\n";
     let rows = "('a', date(2024, 1, 2), [datetime(2024, 1, 2), approx(1)])";
     let repair = "[datetime(day.year, day.month, day.day), 1]";
     mechanism(rows, [&source("day"), &source("[day]"), &source(repair)]).run("check").ok();
+}
+
+fn a_failing_repair_is_traced_to_its_line_or_its_fixture() {
+    let rows = "\n('one', [2, 1], [1, 2]),\n('none', [], raises(KeyError)),\n";
+    let repair = "def solve(values):\n    values or {}[0]\n    return sorted(values)";
+    let site = mechanism(rows, ["def solve(x): return x", "def solve(x): return x[:1]", repair]);
+    site.write(
+        &format!("{MECHANISM}/fixed.py"),
+        repair.replace("sorted(values)", "sorted(valeus)"),
+    );
+    let ran =
+        site.run("check").fails().says("own/fixed.py:3: FA-10001").says("return sorted(valeus)");
+    ran.says("NameError: name 'valeus' is not defined");
+
+    site.write(&format!("{MECHANISM}/fixed.py"), repair);
+    site.edit(&format!("{MECHANISM}/fixtures.py"), "[1, 2])", "[1, 3])");
+    site.run("check").fails().says("own/fixtures.py:2:17").says("('one', [2, 1], [1, 3]),");
+}
+
+fn annotated_assignments_are_understood() {
+    let mut case = record("FA-10001", "abs");
+    for stage in STAGES {
+        let source = case["implementations"][stage]["source"].as_str().unwrap();
+        let source =
+            source.replace("\nN = ", "\nN: int = ").replace("\nfixtures = ", "\nfixtures: list = ");
+        assert!(source.contains("N: int") && source.contains("fixtures: list"));
+        set_source(&mut case, stage, &source);
+    }
+    let site = Site::with(&[case]);
+    site.run("build").ok();
+    assert_eq!(site.page("FA-10001").texts("#broken .input code"), ["-2", "3", "0"]);
+    assert_eq!(assert_repairs_score_in_full(&site), 1);
 }

@@ -7,7 +7,9 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
 use super::secrets::{Leak, Secrets};
+use crate::edition::Listing;
 use crate::edition::copies::{Excerpt, plain};
+use crate::load::images;
 use crate::model::words::clip;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::{PAGES, STATIC, SignInUrl, Site, TEMPLATES, config};
@@ -52,6 +54,15 @@ pub fn scan_site_files(site: &Site, secrets: &Secrets) -> Problems {
     problems
 }
 
+/// As [`scan_site_files`], for the images that these cases' notes publish.
+pub fn scan_images<'c>(cases: impl Iterator<Item = Listing<'c>>, secrets: &Secrets) -> Problems {
+    let owners = cases.filter(|case| case.owns_note_links() && !secrets.is_empty());
+    let images = owners.flat_map(|case| images::in_notes(&case.entry().source, case.note_links()));
+    images
+        .flat_map(|image| scan_file(&image.path, secrets).map(|problem| problem.file(&image.path)))
+        .collect()
+}
+
 /// The settings that pages and the dataset's card show.
 pub fn scan_config(site: &Site, secrets: &Secrets) -> Problems {
     let mut problems = Problems::default();
@@ -60,9 +71,9 @@ pub fn scan_config(site: &Site, secrets: &Secrets) -> Problems {
     let may_hold_one = |text: &&str| {
         plain::may_hold_code(text.as_bytes()) || plain::digests(text.as_bytes()).next().is_some()
     };
-    for text in
-        [&*config.title, &config.description].into_iter().chain(sign_in_url).filter(may_hold_one)
-    {
+    let links = config.links.iter().flat_map(|link| [&*link.title, &link.url]);
+    let shown = [&*config.title, &config.description].into_iter().chain(config.footer.as_deref());
+    for text in shown.chain(sign_in_url).chain(links).filter(may_hold_one) {
         let leak = problems.keep(secrets.find_in_text(text)).flatten();
         problems.extend(leak.map(|leak| leak.problem("this file").file(site.path(config::FILE))));
     }

@@ -7,6 +7,6 @@ mod files;
 mod records;
 mod secrets;
 
-pub use files::{scan_config, scan_site_files};
+pub use files::{scan_config, scan_images, scan_site_files};
 pub use records::Leaks;
 pub use secrets::Secrets;

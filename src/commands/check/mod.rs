@@ -11,11 +11,12 @@ use serde_json::json;
 
 use super::tally::{self, Tally};
 use super::verifying::{self, OnLoadErrors};
-use crate::archive::{Archive, Named, Scope};
+use crate::archive::{Archive, Named, Scope, View};
 use crate::cli::{self, Format};
 use crate::members::Membership;
 use crate::model::words::count;
-use crate::model::{Edition, Evidence, Kind, Problems, Result, Stages};
+use crate::model::{Edition, Evidence, Kind, Problem, Problems, Result, Stages};
+use crate::render::{self, Renderer};
 use crate::site::Site;
 use crate::verify::Verifier;
 use crate::{console, load};
@@ -43,8 +44,11 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
         |case: &Option<Box<str>>| case.as_ref().is_some_and(|id| refused.contains(id));
     problems.extend(errors.iter().filter(|problem| !is_superseded(&problem.case)).cloned());
     problems.extend(archive.leaks().errors.iter().cloned());
+    problems.extend(archive.warnings());
     if names.is_empty() {
-        problems.extend(verifying::scan_site_files(site, &archive));
+        let public = archive.view(Edition::Public);
+        problems.extend(verifying::scan_site_files(site, &archive, &public));
+        problems.extend(broken_note_links(site, &public));
     }
     if let Some(times) = args.repeat {
         problems.extend(repeat::flaky(&archive, times)?);
@@ -52,6 +56,8 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     if args.bundle {
         problems.extend(bundle::alterations(site, &archive));
     }
+    let (errors, warnings) = problems.into_iter().partition(Problem::is_error);
+    let problems = Problems(errors);
     let is_about_one =
         matches!(names[..], [Named::Id(_)]) || (!names.is_empty() && archive.entries().len() == 1);
     let tables = if is_about_one || args.bundle { first_evidence(&archive) } else { None };
@@ -59,14 +65,14 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
 
     match args.format {
         Format::Text => {
-            print_text(&archive, &problems, &tables);
+            print_text(&archive, &problems, &warnings, &tables);
             if args.bundle {
                 bundle::print_verdict(&problems);
             }
             problems.or(())
         }
         Format::Json => {
-            print_json(&archive, &problems, &tables);
+            print_json(&archive, &problems, &warnings, &tables);
             // They have been told, and only the exit status is left.
             problems.or(()).map_err(|_| Problems::default())
         }
@@ -83,20 +89,30 @@ fn open(site: &Site, verifier: &Arc<Verifier>, names: &[Named]) -> (Archive, Pro
     (archive, absent)
 }
 
+/// What is wrong with the theme itself is for `build` to say.
+fn broken_note_links(site: &Site, public: &View) -> Vec<Problem> {
+    let has_links = public.catalog.cases().any(|case| case.owns_note_links());
+    let options = render::Options { search: true, ..render::Options::default() };
+    let renderer = has_links.then(|| Renderer::new(site, &options).ok()).flatten();
+    renderer
+        .map(|renderer| renderer.broken_note_links(public.catalog.cases(), public))
+        .unwrap_or_default()
+}
+
 fn first_evidence(archive: &Archive) -> Option<Stages<Evidence>> {
     let case = archive.entries().iter().find_map(|entry| load::case_at(entry).ok())?;
     archive.verifier().gather(&case).ok()
 }
 
-fn print_text(archive: &Archive, problems: &Problems, tables: &[&Evidence]) {
+fn print_text(archive: &Archive, problems: &Problems, warnings: &[Problem], tables: &[&Evidence]) {
     tables.iter().copied().for_each(tables::print);
-    console::report(&archive.warnings());
+    console::report(warnings);
     let cases = count(archive.entries().len(), "case");
     console::say(format!("Checked {cases}: {}", count(problems.0.len(), "problem")));
     tally::report(archive);
 }
 
-fn print_json(archive: &Archive, problems: &Problems, tables: &[&Evidence]) {
+fn print_json(archive: &Archive, problems: &Problems, warnings: &[Problem], tables: &[&Evidence]) {
     let python = archive.verifier().python();
     let flaky = problems.0.iter().filter(|problem| problem.kind == Kind::Flaky);
     console::emit_json(&json!({
@@ -106,7 +122,7 @@ fn print_json(archive: &Archive, problems: &Problems, tables: &[&Evidence]) {
         "interpreter": python.map(|python| &python.name),
         "programs_run": python.map_or(0, |python| python.runs()),
         "problems": problems.0,
-        "warnings": archive.warnings(),
+        "warnings": warnings,
         "flaky": flaky.map(|problem| &problem.case).collect::<Vec<_>>(),
         "tables": tables.iter().copied().map(tables::to_json).collect::<Vec<_>>(),
     }));

@@ -1,16 +1,18 @@
 //! `casebook init` and `casebook new`. Neither ever overwrites a file.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::archive::Archive;
-use crate::edition::{KEPT_IDS, slug};
+use crate::edition::{KEPT_IDS, highest};
 use crate::load::authored::{CASE_FILE, FIXTURES_FILE, example};
-use crate::model::{CaseId, Kind, Problem, Problems, Result, Severity};
+use crate::model::names::slug;
+use crate::model::{CaseId, Kind, Problem, Problems, Result};
 use crate::site::{CASES, Site, config};
 use crate::system::files;
-use crate::{cli, console, solvers};
+use crate::{cli, console, load, solvers};
 
 const FIRST_ID: &str = "FA-00001";
 
@@ -25,7 +27,7 @@ pub fn init(root: &Path) -> Result<(), Problems> {
     let cases = root.join(CASES);
     std::fs::create_dir_all(&cases)
         .map_err(|error| Problem::io("make this folder", &cases, &error))?;
-    let folder = mechanism(&Site::open(root)?, "leap-year", None, None)?;
+    let name = mechanism(&Site::open(root)?, "leap-year", None, None)?;
     create(&config, include_str!("site/casebook.toml"))?;
     match ignore.symlink_metadata() {
         Ok(_) => console::notice(
@@ -34,24 +36,24 @@ pub fn init(root: &Path) -> Result<(), Problems> {
         Err(_) => create(&ignore, include_str!("site/gitignore"))?,
     }
     console::say(format!("Made a site in {}. To see its case, from that folder:", root.display()));
-    console::say(format!("  casebook serve {} --open", folder.display()));
+    console::say(format!("  casebook serve {name} --open"));
     Ok(())
 }
 
 pub fn new(site: &Site, args: &cli::New) -> Result<(), Problems> {
-    let folder = mechanism(site, &args.name, args.id.as_ref(), args.solver.as_deref())?;
+    let name = mechanism(site, &args.name, args.id.as_ref(), args.solver.as_deref())?;
     console::say("To see it as you edit:");
-    console::say(format!("  casebook serve {} --open", folder.display()));
+    console::say(format!("  casebook serve {name} --open"));
     Ok(())
 }
 
-/// Returns the new folder, from the site's root.
+/// Returns the name of its folder.
 fn mechanism(
     site: &Site,
     name: &str,
     id: Option<&CaseId>,
     solver: Option<&str>,
-) -> Result<PathBuf, Problems> {
+) -> Result<String, Problems> {
     let solver = solver
         .map(|name| solvers::named(name).ok_or_else(|| solvers::unknown(name)))
         .transpose()?;
@@ -61,8 +63,7 @@ fn mechanism(
             .into());
     }
     let family = slug(name);
-    let relative = Path::new(CASES).join(&family);
-    let folder = site.path(&relative);
+    let folder = site.path(CASES).join(&family);
     let archive = Archive::unverified(site);
     let is_taken = archive.entries().iter().any(|entry| entry.finding.family() == Some(&family));
     if is_taken || folder.symlink_metadata().is_ok() {
@@ -84,9 +85,9 @@ fn mechanism(
     };
     // The case file goes last: until it is there, a running preview has nothing to trip over.
     parts.into_iter().rev().try_for_each(|(name, text)| create(&folder.join(name), text))?;
-    create(&folder.join(CASE_FILE), &case_file(&id, name, &prose))?;
+    create(&folder.join(CASE_FILE), case_file(&id, name, &prose))?;
     console::say(format!("Wrote {}, starting at {id}", folder.display()));
-    Ok(relative)
+    Ok(family)
 }
 
 fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
@@ -105,25 +106,32 @@ fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
 
 /// The one that was asked for, if it leaves room for the variants, or else the next free one.
 fn first_id(archive: &Archive, asked: Option<&CaseId>) -> Result<CaseId, Problems> {
-    let nameless = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
-    let mut problems: Problems =
-        nameless.flat_map(|entry| entry.problems(Severity::Error)).collect();
-    if !problems.is_empty() {
-        problems.push(Problem::error(
-            Kind::Usage,
-            "which IDs are free is not known until these files can be read",
+    let unread = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
+    let mut apparent = BTreeMap::new();
+    let mut sources: Vec<_> = unread.map(|entry| &entry.source).collect();
+    sources.dedup();
+    for source in sources {
+        let path = source.path().display();
+        console::notice(format!(
+            "{path} cannot be read, so its IDs are a guess; `casebook check` says why"
         ));
-        return Err(problems);
+        let variants = if source.is_authored() { KEPT_IDS } else { 1 };
+        for first in load::apparent_ids(source) {
+            apparent.extend(
+                (0..variants).filter_map(|at| Some((first.after(at).ok()?, path.to_string()))),
+            );
+        }
     }
-    let free = archive.next_free_id().map_or_else(|| CaseId::parse(FIRST_ID), Ok)?;
+    let past_apparent = apparent.keys().filter_map(|id| id.after(1).ok());
+    let free = highest(past_apparent.chain(archive.next_free_id()));
+    let free = free.map_or_else(|| CaseId::parse(FIRST_ID), Ok)?;
     let Some(first) = asked else { return Ok(free) };
     for variant in 0..KEPT_IDS {
         let id = first.after(variant)?;
-        if let Ok(owner) = archive.entry(&id) {
-            let message = format!(
-                "a mechanism from {first} on needs {KEPT_IDS} IDs, and {id} is in {}",
-                owner.place()
-            );
+        let owner = archive.entry(&id).ok().map(|owner| owner.place());
+        if let Some(place) = owner.or_else(|| apparent.remove(&id)) {
+            let message =
+                format!("a mechanism from {first} on needs {KEPT_IDS} IDs, and {id} is in {place}");
             return Err(Problem::error(Kind::Clash, message)
                 .remedy(format!("the next free one is {free}"))
                 .into());
@@ -132,7 +140,7 @@ fn first_id(archive: &Archive, asked: Option<&CaseId>) -> Result<CaseId, Problem
     Ok(first.clone())
 }
 
-fn create(path: &Path, text: &str) -> Result<()> {
-    files::in_folder(path, || File::create_new(path)?.write_all(text.as_bytes()))
+pub fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    files::in_folder(path, || File::create_new(path)?.write_all(content.as_ref()))
         .map_err(|error| Problem::io("write", path, &error))
 }

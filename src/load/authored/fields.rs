@@ -7,7 +7,7 @@ use crate::model::{Call, Marker, Value};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct FrontMatter {
+pub struct Fields {
     /// Of the first variant.
     id: String,
     title: String,
@@ -61,7 +61,7 @@ impl TryFrom<toml::Value> for Date {
     }
 }
 
-impl FrontMatter {
+impl Fields {
     pub fn manner(&self) -> Manner {
         Manner { call: self.call, keeps_input: self.keeps_input }
     }

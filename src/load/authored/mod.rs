@@ -4,23 +4,24 @@
 pub mod example;
 mod fields;
 mod format1;
+mod locate;
 mod program;
 pub mod runs;
 
-use std::ops::Range;
+pub use locate::locate;
+
 use std::path::{Path, PathBuf};
 
-use pulldown_cmark::{Event, Parser, Tag};
-
-use super::front_matter::{self, Document};
+use super::front_matter::FrontMatter;
+use super::markdown::Uncommented;
 use super::python;
 use super::python::literal::{self, Dialect};
 use super::{Unread, case, fixtures};
 use crate::model::{
-    Case, CaseId, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value,
+    Case, CaseId, Fixture, Kind, Part, Problem, Problems, Result, Stage, Stages, Table, Value,
 };
 use crate::system::files;
-use fields::FrontMatter;
+use fields::Fields;
 use program::{Manner, StageFile};
 use runs::SavedRuns;
 
@@ -42,37 +43,36 @@ pub fn unrecorded_cases(case_file: &Path) -> Result<Vec<Case>, Problems> {
 type ReadRuns = fn(&Path) -> Result<SavedRuns>;
 
 fn records_with(case_file: &Path, read_runs: ReadRuns) -> Result<Vec<Value>, Unread> {
+    if !case_file.exists() {
+        return Err(missing_case_file(case_file).into());
+    }
     let text = files::read_text(case_file)?;
-    let Document { front_matter, body_start } =
-        front_matter::split::<FrontMatter>(&text).map_err(|problem| problem.file(case_file))?;
-    let Some(fields) = front_matter else {
-        let problem = Problem::error(Kind::Shape, "there is no front matter")
-            .at(text.as_bytes(), 0)
-            .file(case_file);
-        return Err(problem
-            .remedy("open the file with its fields, as TOML between two +++ lines")
-            .into());
-    };
+    let (fields, body_start) = read_fields(&text).map_err(|problem| problem.file(case_file))?;
     let folder = Folder::holding(case_file);
     let manner = fields.manner();
-    let shared = fields.record(&folder.name(), without_comments(&text[body_start..]).trim());
-    variants(&folder, &shared, &manner, read_runs)
-        .map_err(|problems| Unread { problems, salvage: Some(shared) })
+    // A page hides a comment, so the record beside it must not publish one.
+    let notes = Uncommented::new(&text[body_start..]).text;
+    let shared = fields.record(&folder.name(), notes.trim());
+    variants(&folder, &shared, &manner, read_runs).map_err(|problems| Unread {
+        problems: problems.map(|problem| locate(problem, case_file)),
+        salvage: Some(shared),
+    })
 }
 
-/// A page hides a comment, so the record beside it must not publish one.
-fn without_comments(markdown: &str) -> String {
-    let (mut kept, mut done) = (String::new(), 0);
-    for (event, Range { start, end }) in Parser::new(markdown).into_offset_iter() {
-        if matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_))
-            && markdown[start..end].trim_start().starts_with("<!--")
-        {
-            kept.push_str(markdown.get(done..start).unwrap_or_default());
-            done =
-                markdown[start..end].find("-->").map_or(end, |close| start + close + "-->".len());
-        }
-    }
-    kept + &markdown[done..]
+/// With where the notes start.
+fn read_fields(text: &str) -> Result<(Fields, usize)> {
+    let Some(front_matter) = FrontMatter::find(text)? else {
+        return Err(Problem::error(Kind::Shape, "there is no front matter")
+            .at(text.as_bytes(), 0)
+            .remedy("open the file with its fields, as TOML between two +++ lines"));
+    };
+    Ok((front_matter.parse()?, front_matter.body_start))
+}
+
+pub fn missing_case_file(case_file: &Path) -> Problem {
+    Problem::error(Kind::Shape, format!("this mechanism's {CASE_FILE} is missing"))
+        .file(case_file)
+        .remedy("restore it, or move the folder out of the site; `casebook new` writes one to copy")
 }
 
 fn variants(
@@ -81,15 +81,19 @@ fn variants(
     manner: &Manner,
     read_runs: ReadRuns,
 ) -> Result<Vec<Value>, Problems> {
-    let first_id = CaseId::parse(shared.text("id").unwrap_or_default().trim())?;
+    let in_id = |problem: Problem| problem.about(Part::Field("id"));
+    let first_id = CaseId::parse(shared.text("id").unwrap_or_default().trim()).map_err(in_id)?;
+    let title = shared.text("title").unwrap_or_default();
+    if title.is_empty() {
+        return Err(case::empty_field("title").into());
+    }
     let fixtures_file = folder.part(FIXTURES_FILE);
     let tables = read_fixtures(&fixtures_file, Dialect::Current)?;
     let stage_files = stage_files(folder, shared)?;
     let saved = read_runs(&folder.part(runs::FILE))?;
-    let title = shared.text("title").unwrap_or_default();
     let describe = |(variant, table): (usize, &Table)| {
         Ok(shared
-            .with("id", first_id.after(variant - 1)?.as_str())
+            .with("id", first_id.after(variant - 1).map_err(in_id)?.as_str())
             .with("title", format!("{title} · case {variant:02}"))
             .with("variant", variant)
             .with("checks", table.len()))
@@ -183,18 +187,15 @@ fn read_fixtures(path: &Path, dialect: Dialect) -> Result<Vec<Table>> {
                 "a variant is a whole list of fixtures; five is usual",
             ));
         }
-        match tables
-            .iter()
-            .flat_map(|table| table.iter())
-            .find(|row| fixtures::misplaces_an_expectation(row))
-        {
-            None => Ok(tables),
-            Some(fixture) => Err(refused(
-                Kind::Shape,
-                format!("the fixture {} has `approx` or `raises` out of place", fixture.label),
-                fixtures::WHERE_EXPECTATIONS_STAND,
-            )),
+        for (variant, table) in tables.iter().enumerate() {
+            if let Some(at) = table.iter().position(fixtures::misplaces_an_expectation) {
+                let label = &table[at].label;
+                let message = format!("the fixture {label} has `approx` or `raises` out of place");
+                let problem = refused(Kind::Shape, message, fixtures::WHERE_EXPECTATIONS_STAND);
+                return Err(problem.about(Part::Fixture { variant, at }));
+            }
         }
+        Ok(tables)
     };
     read().map_err(|problem| problem.file(path))
 }
@@ -220,6 +221,15 @@ impl Folder {
             .unwrap_or_default()
             .to_string_lossy()
             .into()
+    }
+
+    pub fn is_a_mechanisms(&self) -> bool {
+        [CASE_FILE, FIXTURES_FILE].iter().any(|name| self.part(name).exists())
+    }
+
+    /// Whether it has a mechanism's fixtures, and lacks the file that makes it one.
+    pub fn lacks_case_file(&self) -> bool {
+        self.case_file().is_none() && self.part(FIXTURES_FILE).exists()
     }
 
     /// If the folder is a mechanism's at all.

@@ -1,6 +1,7 @@
 //! A program's `solve` and what that needs, without its fixtures and checks.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Alias, Expr, ModModule, Parameter, Stmt};
@@ -42,7 +43,7 @@ impl SolveAlone {
         let line_ends: Vec<_> = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
         let cut = |module: &ModModule| {
             let mut alone = Self { text: String::new(), program_lines: Vec::new() };
-            for statement in needed(module) {
+            for statement in needed(module, &Usage::new(module)) {
                 let text = &source[statement.range()];
                 let start = usize::from(statement.start());
                 let first_line = line_ends.partition_point(|end| *end < start) + 1;
@@ -129,8 +130,8 @@ fn is_import(statement: &Stmt) -> bool {
 }
 
 /// The statements that `solve` depends on, in order. Once the checks begin, only definitions count.
-fn needed(module: &ModModule) -> Vec<&Stmt> {
-    let literal = Usage::new(module).literal_name();
+fn needed<'m>(module: &'m ModModule, usage: &Usage) -> Vec<&'m Stmt> {
+    let literal = usage.literal_name();
     let (mut offered, mut imported, mut are_checks) = (Vec::new(), HashSet::new(), false);
     for statement in &module.body {
         let names = Names::new(statement);
@@ -175,12 +176,19 @@ fn needed(module: &ModModule) -> Vec<&Stmt> {
     kept.map(|((statement, _), _)| *statement).collect()
 }
 
+/// Where the statements are that `solve` does not need. Without a `solve`, there is no telling.
+pub fn scaffolding(module: &ModModule, usage: &Usage) -> Vec<Range<usize>> {
+    let needed: HashSet<_> = needed(module, usage).iter().map(Ranged::start).collect();
+    let is_spare = |statement: &&Stmt| !needed.is_empty() && !needed.contains(&statement.start());
+    module.body.iter().filter(is_spare).map(|statement| statement.range().into()).collect()
+}
+
 /// A candidate may be a whole case program. Its own checks begin with its fixtures.
 pub fn checks_start(module: &ModModule) -> Option<usize> {
     let binds = |statement: &Stmt, name| Names::new(statement).bound.contains(name);
+    let assigns = |statement: &Stmt| matches!(statement, Stmt::Assign(_) | Stmt::AnnAssign(_));
     let mut after_solve = module.body.iter().skip_while(|statement| !binds(statement, "solve"));
-    let literal =
-        after_solve.find(|statement| statement.is_assign_stmt() && binds(statement, "fixtures"));
+    let literal = after_solve.find(|statement| assigns(statement) && binds(statement, "fixtures"));
     literal.map(|statement| statement.start().into())
 }
 

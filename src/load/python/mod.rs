@@ -66,6 +66,12 @@ fn effect<'m>(statement: &'m Stmt, name: &str) -> Option<Effect<'m>> {
             }
             targets => targets.iter().any(|target| starts_from(target, name)),
         },
+        Stmt::AnnAssign(assign) => match (&*assign.target, &assign.value) {
+            (Expr::Name(target), Some(value)) if target.id == name => {
+                return Some(Effect::Assigns(value));
+            }
+            (target, value) => value.is_some() && starts_from(target, name),
+        },
         Stmt::AugAssign(assign) => starts_from(&assign.target, name),
         Stmt::Expr(call) => starts_from(&call.value, name),
         _ => false,

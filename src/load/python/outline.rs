@@ -15,7 +15,7 @@ use ruff_text_size::Ranged;
 
 use super::feed::Usage;
 use super::harness::{Ending, Harness};
-use super::literal;
+use super::{alone, literal};
 use crate::load::fixtures;
 use crate::model::{Code, Feed, Outline, Result, Stage, Table, Token, TokenKind};
 
@@ -81,6 +81,7 @@ fn parse_whole(source: &str) -> Result<Parse> {
             feed: usage.feed(),
             has_tolerance: usage.has_tolerance(),
             code: code(parsed, source),
+            scaffolding: alone::scaffolding(parsed.syntax(), &usage).into(),
             ..Outline::default()
         };
         if let Some(expression) = assigned(usage.literal_name())
@@ -152,12 +153,13 @@ fn parse_around_literal(source: &str) -> Option<Parse> {
     let moved = |offset: usize| {
         if offset > start { offset - STAND_IN.len() + (end - start) } else { offset }
     };
-    let moved_token =
-        |token: &Token| Token { range: moved(token.range.start)..moved(token.range.end), ..*token };
+    let moved_range = |range: &Range<usize>| moved(range.start)..moved(range.end);
+    let moved_token = |token: &Token| Token { range: moved_range(&token.range), ..*token };
     let outline = Outline {
         literal: Some(start..end),
         tables: Some(tables),
         tokens: rest.outline.tokens.iter().map(moved_token).collect(),
+        scaffolding: rest.outline.scaffolding.iter().map(moved_range).collect(),
         ..rest.outline
     };
     Some(Parse { outline, variant_digit: rest.variant_digit.map(moved) })
@@ -200,6 +202,7 @@ mod tests {
         for (source, label) in [
             (format!("N = 1\n{LITERAL}\n"), Some("a")),
             (format!("N = 2\n{LITERAL}\n"), Some("b")),
+            (format!("N: int\nN: int = 2\n{}", LITERAL.replace(" =", ": list =")), Some("b")),
             (format!("N = 3\n{LITERAL}\n"), None),
             (format!("N = 0\n{LITERAL}\n"), None),
             (format!("N = 2\r\n{LITERAL}  # two\r\n"), Some("b")),
@@ -218,13 +221,14 @@ mod tests {
     #[test]
     fn the_short_cuts_give_what_a_whole_parse_does() {
         for variant in 1..=2 {
-            let source = format!("def f(): 'é'\n{LITERAL}\nN = {variant}  # last\n");
+            let source = format!("def solve(): 'é'\n{LITERAL}\nN = {variant}  # last\n");
             let (quick, whole) =
                 (outline(&source.as_str().into()).unwrap(), parse_whole(&source).unwrap().outline);
             assert_eq!(first_label(&quick), first_label(&whole));
+            assert_eq!(quick.scaffolding, whole.scaffolding);
             assert_eq!((quick.literal, &quick.tokens), (whole.literal, &whole.tokens));
             let words = quick.tokens.iter().map(|token| &source[token.range.clone()]);
-            assert!(words.eq(["def", "f", "'é'", &variant.to_string(), "# last"]));
+            assert!(words.eq(["def", "solve", "'é'", &variant.to_string(), "# last"]));
         }
     }
 }

@@ -1,24 +1,53 @@
-//! A value in a table cell: its `repr`, with the parts that differ from another value marked.
+//! A value in a table cell: its `repr`, with the parts that differ from another value marked, and
+//! the rest folded if it is long.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
+use super::marks::{self, Marks, Part};
 use crate::load::python::literal;
 use crate::model::diff::{SharedEnds, shared_ends};
 use crate::model::value::repr;
 use crate::model::{Cell, Value};
 use crate::render::html;
 
+/// A shorter string is marked whole.
+const LONG_STRING: usize = 32;
+/// It has no text, so that a cell's text stays its value.
+const UNFOLD: &str =
+    "<label class=\"unfold\"><input type=\"checkbox\" aria-label=\"Show all of it\"></label>";
+
 pub fn plain(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    html::text(text, &mut out);
-    out
+    folded(text, &[])
 }
 
 pub fn against(cell: &Cell, other: &Cell) -> String {
-    let mut out = String::new();
+    let mut marked = Marked::default();
     match real_value(cell) {
-        Some(value) => write(&value, real_value(other).as_ref(), &mut out),
-        None => html::marked(&cell.text(), &mut out),
+        Some(value) => marked.value(&value, real_value(other).as_ref()),
+        None => marked.differing(&cell.text(), Some(&other.text())),
+    }
+    folded(&marked.text, &marked.marks)
+}
+
+fn folded(text: &str, marks: &[Range<usize>]) -> String {
+    let mut out = String::with_capacity(text.len());
+    let write = |range, out: &mut String| {
+        marks::write_marked(text, range, marks, out, |range, out| html::code(&text[range], out));
+    };
+    let parts = marks::parts(text, 0..text.len(), marks);
+    if parts.len() > 1 {
+        out.push_str(UNFOLD);
+    }
+    for part in parts {
+        match part {
+            Part::Shown(range) => write(range, &mut out),
+            Part::Cut(range) => {
+                out.push_str("<span class=\"cut\"><span>");
+                write(range, &mut out);
+                out.push_str("</span></span>");
+            }
+        }
     }
     out
 }
@@ -31,49 +60,77 @@ fn real_value(cell: &Cell) -> Option<Value> {
     }
 }
 
-/// With no counterpart, the whole value is a difference.
-fn write(value: &Value, other: Option<&Value>, out: &mut String) {
-    match (value, other) {
-        (Value::List(items), Some(Value::List(others)))
-        | (Value::Tuple(items), Some(Value::Tuple(others))) => {
-            let (open, close) = repr::brackets(value);
-            out.push_str(open);
-            for (at, (item, counterpart)) in
-                items.iter().zip(counterparts(items, others)).enumerate()
-            {
-                out.push_str(if at > 0 { ", " } else { "" });
-                write(item, counterpart, out);
-            }
-            out.push_str(close);
-        }
-        (Value::Dict(pairs), Some(Value::Dict(others))) => {
-            let others: HashMap<_, _> =
-                others.iter().map(|(key, value)| (repr::text(key), value)).collect();
-            out.push('{');
-            for (at, (key, item)) in pairs.iter().enumerate() {
-                out.push_str(if at > 0 { ", " } else { "" });
-                let counterpart = others.get(&repr::text(key)).copied();
-                write(key, counterpart.and(Some(key)), out);
-                out.push_str(": ");
-                write(item, counterpart, out);
-            }
-            out.push('}');
-        }
-        (_, Some(other)) if other.is_met_by(value) || value.is_met_by(other) => {
-            html::text(&repr::text(value), out)
-        }
-        _ => html::marked(&repr::text(value), out),
-    }
+#[derive(Default)]
+struct Marked {
+    text: String,
+    marks: Marks,
 }
 
-/// Lists of one length are compared item by item. Otherwise only their shared ends match.
-fn counterparts<'v>(items: &'v [Value], others: &'v [Value]) -> Vec<Option<&'v Value>> {
-    if items.len() == others.len() {
-        return others.iter().map(Some).collect();
+impl Marked {
+    /// With no counterpart, the whole value is a difference.
+    fn value(&mut self, value: &Value, other: Option<&Value>) {
+        match (value, other) {
+            (Value::List(items), Some(Value::List(others)))
+            | (Value::Tuple(items), Some(Value::Tuple(others))) => {
+                let (open, close) = repr::brackets(value);
+                self.text.push_str(open);
+                self.items(items, others);
+                self.text.push_str(close);
+            }
+            (Value::Dict(pairs), Some(Value::Dict(others))) => {
+                let others: HashMap<_, _> =
+                    others.iter().map(|(key, value)| (repr::text(key), value)).collect();
+                self.text.push('{');
+                for (at, (key, item)) in pairs.iter().enumerate() {
+                    self.text.push_str(if at > 0 { ", " } else { "" });
+                    let counterpart = others.get(&repr::text(key)).copied();
+                    self.value(key, counterpart.and(Some(key)));
+                    self.text.push_str(": ");
+                    self.value(item, counterpart);
+                }
+                self.text.push('}');
+            }
+            (_, Some(other)) if other.is_met_by(value) || value.is_met_by(other) => {
+                self.text.push_str(&repr::text(value));
+            }
+            _ => {
+                let alike = other.filter(|other| other.kind() == value.kind());
+                self.differing(&repr::text(value), alike.map(repr::text).as_deref());
+            }
+        }
     }
-    let SharedEnds { head, tail } = shared_ends(items, others, Value::equals);
-    let differing = head..items.len() - tail;
-    items.iter().enumerate().map(|(at, item)| (!differing.contains(&at)).then_some(item)).collect()
+
+    /// Lists of one length are compared item by item. Otherwise only their shared ends match.
+    fn items(&mut self, items: &[Value], others: &[Value]) {
+        let differing = (items.len() != others.len()).then(|| {
+            let SharedEnds { head, tail } = shared_ends(items, others, Value::equals);
+            head..items.len() - tail
+        });
+        for (at, item) in items.iter().enumerate() {
+            if differing.as_ref().is_some_and(|differing| *differing == (at..at)) {
+                // Keeps in sight the place where the other list has more.
+                self.marks.push(self.text.len()..self.text.len());
+            }
+            self.text.push_str(if at > 0 { ", " } else { "" });
+            let counterpart = match &differing {
+                None => others.get(at),
+                Some(differing) => (!differing.contains(&at)).then_some(item),
+            };
+            self.value(item, counterpart);
+        }
+    }
+
+    fn differing(&mut self, text: &str, other: Option<&str>) {
+        let start = self.text.len();
+        self.text.push_str(text);
+        match other.filter(|other| text.len().min(other.len()) > LONG_STRING && text != *other) {
+            Some(other) => {
+                let marks = marks::differences(text, other).old.into_iter();
+                self.marks.extend(marks.map(|mark| start + mark.start..start + mark.end));
+            }
+            None => self.marks.push(start..self.text.len()),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -95,6 +152,12 @@ mod tests {
                 "{'a': <mark>1</mark>, <mark>'b'</mark>: <mark>2</mark>}",
             ),
             ("'<&'", "None", "<mark>'&lt;&amp;'</mark>"),
+            ("'one two'", "'one six'", "<mark>'one two'</mark>"),
+            (
+                "['one two three four five six seven']",
+                "['one two three nine five six seven']",
+                "['one two three <mark>four</mark> five six seven']",
+            ),
         ] {
             assert_eq!(against(&cell(value), &cell(other)), html);
         }

@@ -6,17 +6,36 @@ use serde::Serialize;
 use similar::{DiffOp, DiffTag};
 
 use super::highlight::Highlighted;
+use super::marks::{self, Marks, moved};
 use crate::model::diff::compare;
 
 const CONTEXT_LINES: usize = 2;
-const LINE_WIDTH: usize = 400;
-const SHOWN_LINES: usize = 200;
+/// One side of a change shows this many lines at its start, and as many at its end.
+const LINES_AT_EACH_END: usize = 50;
+/// No further hunk is begun after this many lines.
+const SHOWN_LINES: usize = 400;
+
+pub struct Diff<'d> {
+    old: &'d Highlighted<'d>,
+    new: &'d Highlighted<'d>,
+    changes: Vec<DiffOp>,
+}
+
+/// A line of one side that the other does not leave alone.
+#[derive(Clone, Copy, Serialize)]
+pub struct Touch {
+    pub number: usize,
+    /// Whether the line itself stays, and the other side has more after it.
+    pub after: bool,
+}
 
 #[derive(Serialize)]
 pub struct Line {
     kind: Kind,
     number: usize,
     html: String,
+    /// How many changed lines a gap stands for.
+    left_out: usize,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -25,127 +44,120 @@ enum Kind {
     Same,
     Removed,
     Added,
-    /// Between hunks, and after the last line that fits.
     Gap,
 }
 
-const GAP: Line = Line { kind: Kind::Gap, number: 0, html: String::new() };
-
-/// Where the changed words are, on each side of one change.
-#[derive(Default)]
-struct Marks {
-    old: Vec<Range<usize>>,
-    new: Vec<Range<usize>>,
+impl Line {
+    fn gap(left_out: usize) -> Self {
+        Self { kind: Kind::Gap, number: 0, html: String::new(), left_out }
+    }
 }
 
-struct Side<'s> {
-    code: &'s Highlighted<'s>,
-    lines: Vec<Range<usize>>,
-}
+impl<'d> Diff<'d> {
+    pub fn new(old: &'d Highlighted, new: &'d Highlighted) -> Self {
+        Self { old, new, changes: compare(&old.line_texts(), &new.line_texts()) }
+    }
 
-impl<'s> Side<'s> {
-    fn new(code: &'s Highlighted<'s>) -> Self {
+    /// In the failure.
+    pub fn old_touches(&self) -> Vec<Touch> {
+        let mut touches = Vec::new();
+        for lines in self.changes.iter().filter(is_change).map(DiffOp::old_range) {
+            if lines.is_empty() {
+                touches.push(Touch { number: lines.start.max(1), after: lines.start > 0 });
+            }
+            touches.extend(lines.map(|at| Touch { number: at + 1, after: false }));
+        }
+        touches
+    }
+
+    pub fn new_touches(&self) -> Vec<Touch> {
+        let lines = self.changes.iter().filter(is_change).flat_map(DiffOp::new_range);
+        lines.map(|at| Touch { number: at + 1, after: false }).collect()
+    }
+
+    /// What `solve` needs is shown first, if not everything can be.
+    pub fn lines(&self) -> Vec<Line> {
+        let hunks = similar::group_diff_ops(self.changes.clone(), CONTEXT_LINES);
+        let mut by_interest: Vec<_> = hunks.iter().enumerate().collect();
+        by_interest.sort_by_key(|(_, hunk)| self.is_in_harness(hunk));
+        let (mut drawn, mut length) = (Vec::new(), 0);
+        drawn.resize_with(hunks.len(), Vec::new);
+        for (at, hunk) in by_interest {
+            if length < SHOWN_LINES {
+                drawn[at] = self.hunk(hunk);
+                length += drawn[at].len();
+            }
+        }
+
+        let (mut lines, mut left_out) = (Vec::new(), 0);
+        for (hunk, drawn) in hunks.iter().zip(drawn) {
+            if drawn.is_empty() {
+                left_out += changed_lines(hunk);
+                continue;
+            }
+            if !lines.is_empty() || left_out > 0 {
+                lines.push(Line::gap(std::mem::take(&mut left_out)));
+            }
+            lines.extend(drawn);
+        }
+        lines.extend((left_out > 0).then(|| Line::gap(left_out)));
+        lines
+    }
+
+    fn is_in_harness(&self, hunk: &[DiffOp]) -> bool {
+        hunk.iter().filter(is_change).all(|change| {
+            change.old_range().all(|at| self.old.is_harness(at))
+                && change.new_range().all(|at| self.new.is_harness(at))
+        })
+    }
+
+    fn hunk(&self, hunk: &[DiffOp]) -> Vec<Line> {
         let mut lines = Vec::new();
-        let mut start = 0;
-        for line in code.source.split_inclusive('\n') {
-            lines.push(start..start + line.trim_end_matches(['\r', '\n']).len());
-            start += line.len();
-        }
-        Self { code, lines }
-    }
-
-    fn texts(&self, ranges: &[Range<usize>]) -> Vec<&'s str> {
-        ranges.iter().map(|range| &self.code.source[range.clone()]).collect()
-    }
-
-    /// The part of a line that is shown.
-    fn visible(&self, line: usize) -> Range<usize> {
-        let Range { start, end } = self.lines[line];
-        start..self.code.source.floor_char_boundary(end.min(start + LINE_WIDTH))
-    }
-
-    /// Runs of letters and digits, and every other character alone.
-    fn words(&self, lines: Range<usize>) -> Vec<Range<usize>> {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let mut words: Vec<Range<usize>> = Vec::new();
-        for line in lines.take(SHOWN_LINES).map(|line| self.visible(line)) {
-            let mut in_word = false;
-            for (at, c) in self.code.source[line.clone()].char_indices() {
-                let range = line.start + at..line.start + at + c.len_utf8();
-                match words.last_mut().filter(|_| in_word && is_word(c)) {
-                    Some(word) => word.end = range.end,
-                    None if c.is_whitespace() => {}
-                    None => words.push(range),
-                }
-                in_word = is_word(c);
-            }
-        }
-        words
-    }
-
-    fn line(&self, kind: Kind, line: usize, marks: &[Range<usize>]) -> Line {
-        let (visible, mut html) = (self.visible(line), String::new());
-        let mut done = visible.start;
-        for mark in marks {
-            let (start, end) = (mark.start.max(visible.start), mark.end.min(visible.end));
-            let marked = self.code.source.get(start..end).unwrap_or_default();
-            let indent = marked.len() - marked.trim_start().len();
-            if start + indent < end {
-                self.code.write(done..start + indent, &mut html);
-                html.push_str("<mark>");
-                self.code.write(start + indent..end, &mut html);
-                html.push_str("</mark>");
-                done = end;
-            }
-        }
-        self.code.write(done..visible.end, &mut html);
-        html.extend((visible.end < self.lines[line].end).then_some('…'));
-        Line { kind, number: line + 1, html }
-    }
-}
-
-pub fn diff(old: &Highlighted, new: &Highlighted) -> Vec<Line> {
-    let (old, new) = (Side::new(old), Side::new(new));
-    let changes = compare(&old.texts(&old.lines), &new.texts(&new.lines));
-    let mut shown = Vec::new();
-    for hunk in similar::group_diff_ops(changes, CONTEXT_LINES) {
-        if !shown.is_empty() {
-            shown.push(GAP);
-        }
         for change in hunk {
             let (removed, added) = (change.old_range(), change.new_range());
             if change.tag() == DiffTag::Equal {
-                shown.extend(added.map(|line| new.line(Kind::Same, line, &[])));
+                lines.extend(added.map(|at| line(self.new, Kind::Same, at, &[])));
                 continue;
             }
-            let marks = changed_words(&old, &new, &change);
-            shown.extend(
-                removed.take(SHOWN_LINES).map(|at| old.line(Kind::Removed, at, &marks.old)),
-            );
-            shown.extend(added.take(SHOWN_LINES).map(|at| new.line(Kind::Added, at, &marks.new)));
+            let (old, new) = (self.old.extent(removed.clone()), self.new.extent(added.clone()));
+            let found =
+                marks::differences(&self.old.source[old.clone()], &self.new.source[new.clone()]);
+            side(self.old, Kind::Removed, removed, &moved(found.old, old.start), &mut lines);
+            side(self.new, Kind::Added, added, &moved(found.new, new.start), &mut lines);
         }
+        lines
     }
-    if shown.len() >= SHOWN_LINES {
-        shown.truncate(SHOWN_LINES);
-        shown.push(GAP);
-    }
-    shown
 }
 
-fn changed_words(old: &Side, new: &Side, lines: &DiffOp) -> Marks {
-    let (old_words, new_words) = (old.words(lines.old_range()), new.words(lines.new_range()));
-    let extent = |words: &[Range<usize>], changed: Range<usize>| {
-        let changed = words.get(changed)?;
-        Some(changed.first()?.start..changed.last()?.end)
-    };
-    let mut marks = Marks::default();
-    for change in compare(&old.texts(&old_words), &new.texts(&new_words)) {
-        if change.tag() != DiffTag::Equal {
-            marks.old.extend(extent(&old_words, change.old_range()));
-            marks.new.extend(extent(&new_words, change.new_range()));
-        }
+fn is_change(change: &&DiffOp) -> bool {
+    change.tag() != DiffTag::Equal
+}
+
+fn changed_lines(hunk: &[DiffOp]) -> usize {
+    let both_sides = |change: &DiffOp| change.old_range().len() + change.new_range().len();
+    hunk.iter().filter(is_change).map(both_sides).sum()
+}
+
+fn side(code: &Highlighted, kind: Kind, all: Range<usize>, marks: &Marks, lines: &mut Vec<Line>) {
+    let left_out = all.len().saturating_sub(2 * LINES_AT_EACH_END);
+    let cut = all.end.min(all.start + LINES_AT_EACH_END);
+    lines.extend((all.start..cut).map(|at| line(code, kind, at, marks)));
+    lines.extend((left_out > 0).then(|| Line::gap(left_out)));
+    lines.extend((cut + left_out..all.end).map(|at| line(code, kind, at, marks)));
+}
+
+fn line(code: &Highlighted, kind: Kind, at: usize, marks: &[Range<usize>]) -> Line {
+    let range = code.extent(at..at + 1);
+    let mut marks = marks::within(marks, &range).to_vec();
+    // A line that is new altogether has no change of indentation to show.
+    let text = &code.source[range.clone()];
+    if let Some(whole) =
+        marks.iter_mut().find(|mark| mark.start <= range.start && mark.end >= range.end)
+        && !text.trim().is_empty()
+    {
+        whole.start = range.end - text.trim_start().len();
     }
-    marks
+    Line { kind, number: at + 1, html: code.excerpt(range, &marks), left_out: 0 }
 }
 
 #[cfg(test)]
@@ -153,14 +165,14 @@ mod tests {
     use super::*;
 
     fn drawn(old: &str, new: &str) -> Vec<String> {
-        let draw = |Line { kind, number, html }| match kind {
+        let draw = |Line { kind, number, html, left_out }| match kind {
             Kind::Same => format!("{number} {html}"),
             Kind::Removed => format!("{number}-{html}"),
             Kind::Added => format!("{number}+{html}"),
-            Kind::Gap => "gap".into(),
+            Kind::Gap => format!("gap {left_out}"),
         };
-        let lines = diff(&Highlighted::uncoloured(old), &Highlighted::uncoloured(new));
-        lines.into_iter().map(draw).collect()
+        let (old, new) = (Highlighted::uncoloured(old), Highlighted::uncoloured(new));
+        Diff::new(&old, &new).lines().into_iter().map(draw).collect()
     }
 
     #[test]
@@ -170,10 +182,16 @@ mod tests {
             ("x < 10", "x <= 10", &["1-x &lt; 10", "1+x &lt;<mark>=</mark> 10"]),
             ("é_1 + b", "é_2 + b", &["1-<mark>é_1</mark> + b", "1+<mark>é_2</mark> + b"]),
             ("a\nb\nc\nd", "a\nb\nc\nd\n  e f", &["3 c", "4 d", "5+  <mark>e f</mark>"]),
+            ("a", "  a", &["1-a", "1+<mark class=\"spaces\">  </mark>a"]),
+            (
+                "' '",
+                "'\t'",
+                &["1-'<mark class=\"spaces\"> </mark>'", "1+'<mark class=\"tabs\">\t</mark>'"],
+            ),
             (
                 "p\n1\n2\n3\n4\n5\nq",
                 "1\n2\n3\n4\n5",
-                &["1-<mark>p</mark>", "1 1", "2 2", "gap", "4 4", "5 5", "7-<mark>q</mark>"],
+                &["1-<mark>p</mark>", "1 1", "2 2", "gap 0", "4 4", "5 5", "7-<mark>q</mark>"],
             ),
         ] {
             assert_eq!(drawn(old, new), expected, "{old:?} to {new:?}");
@@ -181,8 +199,19 @@ mod tests {
     }
 
     #[test]
-    fn a_rewrite_is_cut_to_a_bounded_length() {
+    fn a_rewrite_shows_both_sides_and_counts_what_it_leaves_out() {
         let lines = drawn(&"old\n".repeat(1000), &"new\n".repeat(1000));
-        assert_eq!((lines.len(), lines[SHOWN_LINES].as_str()), (SHOWN_LINES + 1, "gap"));
+        assert_eq!(lines.len(), 202);
+        assert_eq!(
+            [&lines[50], &lines[151], &lines[201]],
+            ["gap 900", "gap 900", "1000+<mark>new</mark>"]
+        );
+    }
+
+    #[test]
+    fn changes_far_apart_are_each_shown_alone() {
+        let between: String = (0..2000).map(|number| format!("{number}\n")).collect();
+        let lines = drawn(&format!("a\n{between}b"), &format!("c\n{between}d"));
+        assert_eq!((lines.len(), lines[8].as_str()), (9, "2002+<mark>d</mark>"));
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_lexer::{FrontmatterAllowed, LiteralKind, TokenKind as Lexed};
 
+use super::marks::{self, Part};
 use crate::model::{Implementation, Language, Token, TokenKind};
 use crate::render::html;
 
@@ -15,10 +16,13 @@ const RUST_KEYWORDS: &str = "as break const continue crate else enum false fn fo
 
 pub struct Highlighted<'s> {
     pub source: &'s str,
+    /// Without their endings.
+    lines: Vec<Range<usize>>,
     /// In order, without overlaps.
     tokens: Arc<[Token]>,
+    scaffolding: Arc<[Range<usize>]>,
     /// Casebook's own harness, or else a long fixtures literal.
-    fold: Option<Range<usize>>,
+    fold: Range<usize>,
 }
 
 impl<'s> Highlighted<'s> {
@@ -29,28 +33,66 @@ impl<'s> Highlighted<'s> {
             Language::Rust => rust_tokens(source).into(),
         };
         let long_literal = || outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
-        let fold = outline.harness.clone().or_else(long_literal);
-        Self { source, tokens, fold }
-    }
-
-    pub fn folds(&self) -> bool {
-        self.fold.is_some()
-    }
-
-    /// Its text content is the source, byte for byte.
-    pub fn whole(&self) -> String {
-        let mut out = String::with_capacity(self.source.len() + self.tokens.len() * 32);
-        let mut done = 0;
-        if let Some(fold) = &self.fold {
-            self.write(0..fold.start, &mut out);
-            self.span(fold.clone(), "fold", &mut out);
-            done = fold.end;
+        let fold = outline.harness.clone().or_else(long_literal).unwrap_or_default();
+        Self {
+            source,
+            lines: lines(source),
+            tokens,
+            scaffolding: outline.scaffolding.clone(),
+            fold,
         }
-        self.write(done..self.source.len(), &mut out);
-        out
     }
 
-    /// A part of the source, with nothing folded.
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn line_texts(&self) -> Vec<&'s str> {
+        self.lines.iter().map(|line| &self.source[line.clone()]).collect()
+    }
+
+    /// From the start of the first of these lines to the end of the last.
+    pub fn extent(&self, lines: Range<usize>) -> Range<usize> {
+        match self.lines.get(lines).unwrap_or_default() {
+            [] => 0..0,
+            [only] => only.clone(),
+            [first, .., last] => first.start..last.end,
+        }
+    }
+
+    pub fn line_ending(&self, at: usize) -> &'s str {
+        let next = self.lines.get(at + 1).map_or(self.source.len(), |next| next.start);
+        &self.source[self.extent(at..at + 1).end..next]
+    }
+
+    pub fn folded_lines(&self) -> Range<usize> {
+        let first = self.lines.partition_point(|line| line.end < self.fold.start);
+        first..self.lines.partition_point(|line| line.start < self.fold.end)
+    }
+
+    /// Whether the line is there to check `solve`, and is no part of it.
+    pub fn is_harness(&self, at: usize) -> bool {
+        let line = self.extent(at..at + 1);
+        let statement = self.scaffolding.partition_point(|statement| statement.end <= line.start);
+        self.fold.contains(&line.start)
+            || self.scaffolding.get(statement).is_some_and(|found| found.start <= line.start)
+    }
+
+    /// One line with its marks. Of a long one, only what is near them.
+    pub fn excerpt(&self, line: Range<usize>, marks: &[Range<usize>]) -> String {
+        let mut html = String::new();
+        for part in marks::parts(self.source, line, marks) {
+            match part {
+                Part::Shown(shown) => {
+                    let write = |range, out: &mut String| self.write(range, out);
+                    marks::write_marked(self.source, shown, marks, &mut html, write);
+                }
+                Part::Cut(_) => html.push_str("<span class=\"elided\">…</span>"),
+            }
+        }
+        html
+    }
+
     pub fn write(&self, range: Range<usize>, out: &mut String) {
         let first = self.tokens.partition_point(|token| token.range.end <= range.start);
         let mut done = range.start;
@@ -59,21 +101,29 @@ impl<'s> Highlighted<'s> {
             if !inside.is_empty() {
                 self.text(done..inside.start, out);
                 done = inside.end;
-                self.span(inside, class(token.kind), out);
+                out.extend(["<span class=\"", class(token.kind), "\">"]);
+                self.text(inside, out);
+                out.push_str("</span>");
             }
         }
         self.text(done..range.end, out);
     }
 
-    fn span(&self, range: Range<usize>, class: &str, out: &mut String) {
-        out.extend(["<span class=\"", class, "\">"]);
-        self.text(range, out);
-        out.push_str("</span>");
-    }
-
     fn text(&self, range: Range<usize>, out: &mut String) {
-        html::text(self.source.get(range).unwrap_or_default(), out);
+        html::code(self.source.get(range).unwrap_or_default(), out);
     }
+}
+
+/// As Python counts them: a carriage return alone ends one too.
+fn lines(source: &str) -> Vec<Range<usize>> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    while start < source.len() {
+        let rest = &source[start..];
+        let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        lines.push(start..start + length);
+        start += length + if rest[length..].starts_with("\r\n") { 2 } else { 1 };
+    }
+    lines
 }
 
 fn class(kind: TokenKind) -> &'static str {
@@ -114,6 +164,7 @@ fn rust_tokens(source: &str) -> Vec<Token> {
 #[cfg(test)]
 impl<'s> Highlighted<'s> {
     pub fn uncoloured(source: &'s str) -> Self {
-        Self { source, tokens: Arc::default(), fold: None }
+        let (tokens, scaffolding) = Default::default();
+        Self { source, lines: lines(source), tokens, scaffolding, fold: 0..0 }
     }
 }

@@ -3,22 +3,28 @@
 mod bundle;
 mod cells;
 mod diff;
+mod errors;
+pub mod example;
 mod grid;
 mod hidden;
 mod highlight;
+mod marks;
+mod source;
 mod stages;
 
 pub use bundle::Packing;
+pub use cells::plain as value_html;
 
 use serde::Serialize;
 use serde_json::json;
 
-use super::listing::Link;
-use super::markdown::{self, Setting};
-use super::{Page, Renderer};
+use super::listing::{self, Link};
+use super::{Page, Renderer, markdown};
 use crate::archive::View;
-use crate::edition::{Listing, Published, slug};
-use crate::model::{CaseFile, Digest, Edition, File, Prose, Result, Route, Withdrawal, Witness};
+use crate::edition::{Listing, Notice, Published};
+use crate::load;
+use crate::model::{CaseFile, Digest, Edition, File, Prose, Result, Route, Witness};
+use crate::system::files;
 
 /// The record's plain-text fields that a page shows.
 const SHOWN_PROSE: [Prose; 9] = [
@@ -49,11 +55,30 @@ impl<'c> Neighbours<'c> {
     }
 }
 
+/// `withdrawn`, in `withdrawn.html`.
+#[derive(Hash, Serialize)]
+pub struct NoticeView<'c> {
+    id: &'c str,
+    reason: &'c str,
+    survivors: Vec<Link<'c>>,
+}
+
+impl<'c> NoticeView<'c> {
+    pub fn new(notice: &Notice<'c>) -> Self {
+        Self {
+            id: notice.withdrawal.id.as_str(),
+            reason: &notice.withdrawal.reason,
+            survivors: notice.survivors().map(Link::with_own_title).collect(),
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct CaseView<'c> {
     id: &'c str,
     /// Absent fields are none.
     text: std::collections::BTreeMap<&'static str, Option<&'c str>>,
+    /// The page of its category that lists it.
     category_path: String,
     for_members: bool,
     /// The badge: the weakest stage's strength or, in a preview, `unsound`.
@@ -93,7 +118,9 @@ struct Recording<'c> {
 
 impl Renderer {
     pub(super) fn case_key(&self, listing: &Listing, view: &View) -> Option<Digest> {
-        Some(Digest::key(&(self.key, view.case_key(listing)?, Neighbours::new(listing))))
+        let places = (listing::page_listing(listing).path(), listing.notes_owner().id.as_str());
+        let source = (view.case_key(listing)?, listing.entry().source.is_authored());
+        Some(Digest::key(&(self.key, source, Neighbours::new(listing), places)))
     }
 
     pub(super) fn offers(&self, file: CaseFile) -> bool {
@@ -105,14 +132,15 @@ impl Renderer {
     }
 
     /// All that stays of a withdrawn case.
-    pub(super) fn notice(&self, Withdrawal { id, reason, .. }: &Withdrawal) -> Result<File> {
+    pub(super) fn notice(&self, notice: &Notice) -> Result<File> {
+        let id = &notice.withdrawal.id;
         self.page(Page {
             route: Route::case_page(id),
             template: "withdrawn.html",
             heading: Some(&format!("{id} is withdrawn")),
             summary: None,
             variable: "withdrawn",
-            view: &json!({ "id": id, "reason": reason }),
+            view: &NoticeView::new(notice),
         })
     }
 
@@ -156,14 +184,14 @@ impl Renderer {
         let view = CaseView {
             id: case.id.as_str(),
             text: prose.chain([("sha256", fields.case_digest.as_deref())]).collect(),
-            category_path: Route::category(&slug(listing.category())).path(),
+            category_path: listing::page_listing(listing).path(),
             for_members: case.for_members,
             strength: if is_sound { case.strength().name() } else { "unsound" },
             variant: fields.variant,
             checks: case.checks(),
             json: download(CaseFile::Json),
             zip: download(CaseFile::Bundle),
-            notes_html: notes.map(|notes| markdown::render(notes, &path, Setting::CaseNotes).html),
+            notes_html: notes.map(|notes| markdown::notes(notes, listing).html),
             corrections: (fields.corrections.iter())
                 .map(|correction| CorrectionView {
                     date: correction.day().to_string(),
@@ -205,6 +233,15 @@ impl Renderer {
         };
         self.page_with_seal(page, self.sealed_route(listing))
     }
+}
+
+/// Those that `links` in the case's notes lead to.
+pub fn images(listing: &Listing, links: &[String]) -> Result<Vec<File>> {
+    let read = |image: files::Found| {
+        let bytes = files::read(&image.path, load::images::LIMIT_MB)?;
+        Ok(File { route: Route::Image(listing.id.clone(), image.name), bytes })
+    };
+    load::images::in_notes(&listing.entry().source, links).into_iter().map(read).collect()
 }
 
 /// schema.org markup, which tells a search engine that the marker is no cloaking.

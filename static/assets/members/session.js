@@ -219,12 +219,24 @@ function reloadOnce() {
 function replacePage({ root }, html, file) {
   const opened = new DOMParser().parseFromString(html, "text/html");
   const [shown, whole] = [document, opened].map((page) => page.querySelector("main") ?? page.body);
+  const sealedAt = (/** @type {string} */ address) => {
+    if (!address.startsWith(root.href)) return null;
+    const path = decodeURIComponent(new URL(address).pathname.slice(root.pathname.length));
+    const content = !path.endsWith(".html") && file(path);
+    // A browser tells every other image by its bytes.
+    const type = /\.svg$/i.test(path) ? "image/svg+xml" : "";
+    return content ? new File([content], path.replace(/.*\//, ""), { type }) : null;
+  };
+  // Before they are in the page, where they would be asked of the host.
+  for (const image of whole.querySelectorAll("img")) {
+    const sealed = sealedAt(image.src);
+    if (sealed) image.src = URL.createObjectURL(sealed);
+  }
   shown.replaceChildren(...whole.childNodes);
 
   for (const link of shown.querySelectorAll("a")) {
-    const path = link.href.slice(root.href.length);
-    const download = link.href.startsWith(root.href) && !path.endsWith(".html") && file(path);
-    if (download) Object.assign(link, { href: URL.createObjectURL(download), download: path.split("/").pop() });
+    const download = sealedAt(link.href);
+    if (download) Object.assign(link, { href: URL.createObjectURL(download), download: download.name });
   }
   shown.dispatchEvent(new Event("casebook:replaced", { bubbles: true }));
 

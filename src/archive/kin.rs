@@ -1,0 +1,62 @@
+//! A mechanism as its author knows it: all of its records, sound or not, and its folder.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Archive;
+use crate::model::{CaseId, Entry, Gating, Problem};
+
+pub struct Kin {
+    ids: BTreeSet<CaseId>,
+    folders: BTreeSet<PathBuf>,
+    /// Those whose markers are unknown, which stops every build.
+    unreadable: BTreeSet<PathBuf>,
+}
+
+impl Kin {
+    /// Whether the problem stands in the way of this mechanism.
+    pub fn has(&self, problem: &Problem) -> bool {
+        let file = problem.file.as_deref().map(Path::new);
+        let is_own_file = file.is_some_and(|file| {
+            self.unreadable.contains(file)
+                || file.ancestors().any(|folder| self.folders.contains(folder))
+        });
+        is_own_file || problem.case_id().is_some_and(|id| self.ids.contains(&id))
+    }
+}
+
+impl Archive {
+    pub fn kin(&self, family: &str) -> Kin {
+        let own = || self.entries().iter().filter(|entry| entry.finding.family() == Some(family));
+        let unreadable =
+            self.entries().iter().filter(|entry| entry.finding.gating == Gating::Unknown);
+        Kin {
+            ids: own().filter_map(|entry| entry.finding.id().cloned()).collect(),
+            folders: own()
+                .filter_map(|entry| entry.source.mechanism_folder())
+                .map(PathBuf::from)
+                .collect(),
+            unreadable: unreadable.map(|entry| entry.source.path().into()).collect(),
+        }
+    }
+
+    /// The ID that a record has now, given the entry that it once had.
+    pub fn present_id(&self, former: &Entry) -> Option<CaseId> {
+        let entries: Vec<_> = self.index.entries_under(former.source.path()).collect();
+        let variant = |entry: &Entry| entry.finding.summary().and_then(|summary| summary.variant);
+        let has_its_id = |entry: &Entry| entry.finding.id() == former.finding.id();
+        let is_its_variant = |entry: &Entry| {
+            entry.finding.family() == former.finding.family() && variant(entry) == variant(former)
+        };
+        let find = |test: &dyn Fn(&Entry) -> bool| entries.iter().find(|entry| test(entry));
+        let found: Option<&&Arc<Entry>> = match &entries[..] {
+            [only] => Some(only),
+            _ if former.source.is_authored() => {
+                entries.get(former.span.offset as usize).or(entries.last())
+            }
+            _ => find(&has_its_id).or_else(|| find(&is_its_variant)),
+        };
+        found?.finding.id().cloned()
+    }
+}

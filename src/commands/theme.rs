@@ -1,0 +1,44 @@
+//! `casebook theme`: the built-in templates and assets, written out for editing.
+
+use super::scaffold;
+use crate::model::{Kind, Problem, Problems, Result};
+use crate::render::{BuiltInFile, built_in_files};
+use crate::site::Site;
+use crate::{cli, console};
+
+pub fn run(args: &cli::Theme) -> Result<(), Problems> {
+    let all = built_in_files();
+    if args.list {
+        all.iter().for_each(|file| console::say(&file.path));
+        return Ok(());
+    }
+    let site = Site::open(&args.root)?;
+    let wanted = match &args.files[..] {
+        [] => all.iter().collect(),
+        names => names.iter().map(|name| named(name, &all)).collect::<Result<Vec<_>>>()?,
+    };
+    for BuiltInFile { path, bytes } in wanted {
+        let path = site.path(path);
+        if path.symlink_metadata().is_ok() {
+            console::notice(format!(
+                "kept your {}; remove it first for a fresh copy",
+                path.display()
+            ));
+        } else {
+            scaffold::create(&path, bytes)?;
+            console::say(format!("Wrote {}", path.display()));
+        }
+    }
+    console::say("Remove any that you leave as they are: those then follow new releases.");
+    Ok(())
+}
+
+/// By its path, or any ending of that.
+fn named<'f>(given: &str, all: &'f [BuiltInFile]) -> Result<&'f BuiltInFile> {
+    let name = given.replace('\\', "/").trim_start_matches("./").to_lowercase();
+    let is_named = |file: &&BuiltInFile| format!("/{}", file.path).ends_with(&format!("/{name}"));
+    all.iter().find(is_named).ok_or_else(|| {
+        Problem::error(Kind::Usage, format!("the built-in theme has no file `{given}`"))
+            .remedy("`casebook theme --list` names them all")
+    })
+}

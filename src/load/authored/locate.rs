@@ -1,0 +1,81 @@
+//! A problem with a mechanism's record, traced back to the line that its author wrote.
+
+use std::path::Path;
+
+use ruff_python_ast::Expr;
+use ruff_text_size::Ranged;
+
+use super::{FIXTURES_FILE, Folder};
+use crate::load::front_matter::{FrontMatter, Syntax};
+use crate::load::python;
+use crate::model::{Kind, Marker, Part, Problem};
+use crate::system::files;
+
+pub fn locate(problem: Problem, case_file: &Path) -> Problem {
+    let Some(part) = problem.part.as_deref().filter(|_| problem.line.is_none()) else {
+        return in_stage_file(problem, case_file);
+    };
+    let file = match part {
+        Part::Field(_) | Part::Notes(_) => case_file.to_owned(),
+        Part::Fixture { .. } | Part::Expected { .. } => {
+            Folder::holding(case_file).part(FIXTURES_FILE)
+        }
+    };
+    let Ok(text) = files::read_text(&file) else { return problem };
+    let front_matter = || FrontMatter::find(&text).ok().flatten();
+    let offset = match part {
+        Part::Field(name) => front_matter().and_then(|fields| fields.offset_of(name)),
+        Part::Notes(words) => front_matter()
+            .and_then(|fields| Some(fields.body_start + text[fields.body_start..].find(&**words)?)),
+        Part::Fixture { variant, at } => in_fixtures(&text, &[*variant, *at]),
+        Part::Expected { variant, at } => in_fixtures(&text, &[*variant, *at, 2]),
+    };
+    let Some(offset) = offset else { return problem };
+    let is_marker = *part == Part::Field(Marker::KEY);
+    let located = problem.at(text.as_bytes(), offset).file(&file);
+    match front_matter().filter(|_| is_marker) {
+        Some(fields) => located.remedy(marker_advice(fields.syntax)),
+        None => located,
+    }
+}
+
+/// What a stage does is the fault of its own file, if it has one.
+fn in_stage_file(problem: Problem, case_file: &Path) -> Problem {
+    let stage = problem.stage.filter(|_| matches!(problem.kind, Kind::Unsound | Kind::NotReached));
+    let file = stage.map(|stage| Folder::holding(case_file).part(&format!("{stage}.py")));
+    match file.filter(|file| file.exists()) {
+        Some(file) => problem.file(file),
+        None => problem,
+    }
+}
+
+fn marker_advice(syntax: Syntax) -> String {
+    let (whole, part) = match syntax {
+        Syntax::Toml => (
+            "member_only = true",
+            r#"member_only = { stages = ["fixed"], fields = ["relevance"] }"#,
+        ),
+        Syntax::Yaml => {
+            ("member_only: true", "member_only: { stages: [fixed], fields: [relevance] }")
+        }
+    };
+    format!("write {whole}, or {part}; to keep a whole case private, set `visibility`")
+}
+
+/// As far along the path of positions as the literal is written out.
+fn in_fixtures(source: &str, path: &[usize]) -> Option<usize> {
+    let find = |module: &_| {
+        let mut found = python::assigned(module, "fixtures")?;
+        for &position in path {
+            let items = match found {
+                Expr::List(list) => &list.elts,
+                Expr::Tuple(tuple) => &tuple.elts,
+                _ => break,
+            };
+            let Some(item) = items.get(position) else { break };
+            found = item;
+        }
+        Some(found.start().into())
+    };
+    python::with_valid_module(source, |module| Ok(find(module))).ok()?
+}

@@ -1,0 +1,65 @@
+//! Images that lie beside a page or in a mechanism's folder. Only a link publishes one.
+
+use std::path::Path;
+
+use crate::model::Source;
+use crate::system::files::{self, Found};
+
+const EXTENSIONS: [&str; 7] = ["avif", "gif", "jpeg", "jpg", "png", "svg", "webp"];
+pub const LIMIT_MB: u64 = 32;
+
+/// The path that a relative link to an image means, from the folder that `page` is counted from.
+/// Nothing if it leaves that folder.
+pub fn name(link: &str, page: &str) -> Option<String> {
+    let path = link.split(['?', '#']).next().filter(|path| !path.starts_with('/'))?;
+    let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
+    let mut parts: Vec<_> = page.split('/').collect();
+    parts.pop();
+    for part in path.split('/') {
+        match part {
+            "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    let name = parts.join("/");
+    let is_image = EXTENSIONS.iter().any(|known| files::has_extension(Path::new(&name), known));
+    (is_image && files::is_plain_path(&name)).then_some(name)
+}
+
+/// A link to a file of another kind, or outside the folder, could publish anything.
+pub fn find(folder: &Path, name: String) -> Option<Found> {
+    let path = folder.join(&name);
+    let target = files::resolve(&path);
+    let inside = target.strip_prefix(files::resolve(folder)).ok().and_then(files::slashed)?;
+    let is_image = EXTENSIONS.iter().any(|known| files::has_extension(Path::new(&inside), known));
+    (is_image && target.is_file()).then_some(Found { name, path })
+}
+
+/// Those that these links in a mechanism's notes lead to.
+pub fn in_notes(source: &Source, links: &[String]) -> Vec<Found> {
+    let Some(folder) = source.mechanism_folder() else { return Vec::new() };
+    let mut names: Vec<_> = links.iter().filter_map(|link| name(link, "")).collect();
+    names.sort();
+    names.dedup();
+    names.into_iter().filter_map(|name| find(folder, name)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_link_names_an_image_only_inside_its_folder() {
+        for (link, page, name) in [
+            ("./img/A%20b.PNG?raw#x", "", Some("img/A b.PNG")),
+            ("../a.svg", "guide/start", Some("a.svg")),
+            ("a.svg", "guide/start", Some("guide/a.svg")),
+            ("../a.svg", "", None),
+            ("%2e%2e/a.svg", "", None),
+            ("/a.svg", "", None),
+            ("fixed.py", "", None),
+            ("https://example.org/a.png", "", None),
+        ] {
+            assert_eq!(super::name(link, page).as_deref(), name, "{link}");
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What is read from Markdown before it is rendered: its comments, and where its links lead.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+
+pub const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH);
+
+/// Markdown less its HTML comments, so that what follows one on its line is Markdown again.
+pub struct Uncommented {
+    pub text: String,
+    /// In the text as it was written.
+    comments: Vec<Range<usize>>,
+}
+
+impl Uncommented {
+    pub fn new(written: &str) -> Self {
+        let mut comments: Vec<Range<usize>> = Vec::new();
+        for (event, html) in Parser::new_ext(written, OPTIONS).into_offset_iter() {
+            if !matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)) {
+                continue;
+            }
+            let mut done = html.start.max(comments.last().map_or(0, |last| last.end));
+            while let Some(at) = written.get(done..html.end).and_then(|rest| rest.find("<!--")) {
+                let start = done + at;
+                let close = written[start..].find("-->");
+                done = close.map_or(written.len(), |close| start + close + "-->".len());
+                comments.push(start..done);
+            }
+        }
+        let (mut text, mut done) = (String::new(), 0);
+        for comment in &comments {
+            text.push_str(&written[done..comment.start]);
+            done = comment.end;
+        }
+        Self { text: text + &written[done..], comments }
+    }
+
+    pub fn offset_as_written(&self, offset: usize) -> usize {
+        let passed =
+            |at, comment: &Range<usize>| if comment.start <= at { at + comment.len() } else { at };
+        self.comments.iter().fold(offset, passed)
+    }
+}
+
+/// The destinations that name no host, each once.
+pub fn local_links(markdown: &str) -> Box<[String]> {
+    let destination = |event| match event {
+        Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => None,
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => Some(dest_url),
+        _ => None,
+    };
+    let text = Uncommented::new(markdown).text;
+    let all = Parser::new_ext(&text, OPTIONS).filter_map(destination).map(String::from);
+    let mut local: Vec<_> =
+        all.filter(|link| url::Url::parse(link).is_err() && !link.starts_with("//")).collect();
+    local.sort();
+    local.dedup();
+    local.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_comments_are_taken_out() {
+        for (written, kept) in [
+            ("<!-- a --> *b* <!-- c -->d", " *b* d"),
+            ("a <!-- b --> c", "a  c"),
+            ("<!-- a\n\nb -->c\n", "c\n"),
+            ("<div>\n<!-- a\n\nb -->\n</div>", "<div>\n\n</div>"),
+            ("`<!-- a -->`\n\n    <!-- b -->", "`<!-- a -->`\n\n    <!-- b -->"),
+            ("a\n\n<!-- never closed\nb", "a\n\n"),
+        ] {
+            assert_eq!(Uncommented::new(written).text, kept);
+        }
+        assert_eq!(Uncommented::new("<!--a-->b<!--c-->d").offset_as_written(1), 17);
+    }
+}

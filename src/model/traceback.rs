@@ -1,0 +1,86 @@
+//! Python's tracebacks, as they stand in a run's error output.
+
+const HEADING: &str = "Traceback (most recent call last):\n";
+/// The name under which Casebook runs a program.
+const PROGRAM: &str = "program.py";
+
+pub struct Traceback<'t> {
+    /// The heading and the frames.
+    pub frames: &'t str,
+    /// The exception, and whatever was printed before the next traceback.
+    pub ending: &'t str,
+}
+
+/// A line such as `  File "/tmp/a.py", line 3, in solve`.
+pub struct Frame<'t> {
+    pub indent: &'t str,
+    /// Without its folders, which are those of the machine that ran it.
+    pub file: &'t str,
+    pub line: u32,
+    pub rest: &'t str,
+}
+
+impl<'t> Traceback<'t> {
+    /// All of the output, in order. Text before the first heading counts as one.
+    pub fn split(stderr: &'t str) -> impl Iterator<Item = Self> {
+        let headings = stderr.match_indices(HEADING).map(|(at, _)| at);
+        let ends = headings.filter(|&at| at > 0).chain([stderr.len()]);
+        ends.scan(0, |start, end| Some(Self::new(&stderr[std::mem::replace(start, end)..end])))
+    }
+
+    fn new(text: &'t str) -> Self {
+        let is_framework = |line: &&str| *line == HEADING || line.starts_with(' ');
+        let length = text.split_inclusive('\n').take_while(is_framework).map(str::len).sum();
+        let (frames, ending) = text.split_at(length);
+        Self { frames, ending }
+    }
+
+    /// Such as `KeyError: 'a'`.
+    pub fn exception(&self) -> &'t str {
+        self.ending.lines().next().unwrap_or_default()
+    }
+
+    /// The lines of the program that it passes through, outermost first.
+    pub fn program_lines(&self) -> impl Iterator<Item = u32> + use<'t> {
+        let frames = self.frames.lines().filter_map(Frame::read);
+        frames.filter(Frame::is_in_program).map(|frame| frame.line)
+    }
+}
+
+/// The type in a line such as `decimal.InvalidOperation: […]`.
+pub fn exception_type(line: &str) -> Option<&str> {
+    line.split(':').next()?.rsplit('.').next().filter(|name| !name.is_empty())
+}
+
+impl<'t> Frame<'t> {
+    pub fn read(text: &'t str) -> Option<Self> {
+        let (indent, rest) = text.split_once("File \"")?;
+        let (path, rest) = rest.split_once("\", line ")?;
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        let (file, line) = (path.rsplit(['/', '\\']).next()?, rest[..digits].parse().ok()?);
+        Some(Self { indent, file, line, rest: &rest[digits..] })
+    }
+
+    pub fn is_in_program(&self) -> bool {
+        self.file == PROGRAM
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn output_is_cut_into_tracebacks_and_nothing_is_lost() {
+        let frames = "  File \"program.py\", line 9, in <module>\n    f()\n  \
+            File \"/lib/json.py\", line 4, in f\n  File \"program.py\", line 2, in g\n";
+        let stderr = format!("hello\n{HEADING}{frames}a.BError: c\nmore\n{HEADING}KeyError");
+        let found: Vec<_> = Traceback::split(&stderr).collect();
+        let whole: String = found.iter().flat_map(|part| [part.frames, part.ending]).collect();
+        assert_eq!(whole, stderr);
+        let exceptions: Vec<_> = found.iter().map(Traceback::exception).collect();
+        assert_eq!(exceptions, ["hello", "a.BError: c", "KeyError"]);
+        assert_eq!(exception_type(exceptions[1]), Some("BError"));
+        assert!(found[1].program_lines().eq([9, 2]));
+    }
+}

@@ -1,0 +1,100 @@
+//! A stage's error output: each traceback once, with its line numbers leading to the source.
+
+use std::collections::{HashMap, HashSet};
+
+use super::highlight::Highlighted;
+use super::source;
+use crate::model::Stage;
+use crate::model::traceback::{Frame, Traceback};
+use crate::render::html;
+
+/// Longer output is folded.
+const SHOWN_LINES: usize = 16;
+const SHOWN_BYTES: usize = 1600;
+
+pub struct ErrorOutput {
+    /// Without the folders of the machine that made it.
+    pub text: String,
+    pub had_repeats: bool,
+}
+
+impl ErrorOutput {
+    /// A harness prints a traceback for every fixture that raises. Those with the same frames
+    /// become one, with each message once.
+    pub fn new(stderr: &str) -> Self {
+        let stderr: String = stderr.trim_end().lines().map(without_folders).collect();
+        let mut groups: Vec<String> = Vec::new();
+        let (mut places, mut seen) = (HashMap::new(), HashSet::new());
+        for Traceback { frames, ending } in Traceback::split(&stderr) {
+            let place = *places.entry(frames).or_insert_with(|| {
+                groups.push(frames.into());
+                groups.len() - 1
+            });
+            if seen.insert((place, ending)) {
+                groups[place].push_str(ending);
+            }
+        }
+        let text = groups.concat();
+        Self { had_repeats: text.len() < stderr.len(), text: text.trim_end().into() }
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.text.len() > SHOWN_BYTES || self.text.lines().nth(SHOWN_LINES).is_some()
+    }
+
+    pub fn html(&self, stage: Stage, code: &Highlighted) -> String {
+        let mut out = String::new();
+        let mut lines = self.text.split_inclusive('\n').peekable();
+        while let Some(line) = lines.next() {
+            let quoted = lines.peek().map(|next| next.trim());
+            match Frame::read(line).filter(|frame| is_on_the_page(frame, quoted, code)) {
+                Some(Frame { indent, file, line, rest }) => {
+                    html::code(&format!("{indent}File \"{file}\", "), &mut out);
+                    let anchor = source::anchor(stage, line);
+                    out.push_str(&format!("<a href=\"#{anchor}\">line {line}</a>"));
+                    html::code(rest, &mut out);
+                }
+                None => html::code(line, &mut out),
+            }
+        }
+        out
+    }
+}
+
+fn without_folders(text: &str) -> String {
+    match Frame::read(text) {
+        Some(Frame { indent, file, line, rest }) => {
+            format!("{indent}File \"{file}\", line {line}{rest}\n")
+        }
+        None => format!("{text}\n"),
+    }
+}
+
+/// A recording may call the program anything, and then the line that it quotes tells.
+fn is_on_the_page(frame: &Frame, quoted: Option<&str>, code: &Highlighted) -> bool {
+    let at = (frame.line as usize).checked_sub(1).filter(|at| *at < code.line_count());
+    let shown = at.map(|at| code.source[code.extent(at..at + 1)].trim());
+    shown.is_some() && (frame.is_in_program() || quoted == shown)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_traceback_is_told_once_and_links_only_to_its_own_source() {
+        let frames = |folder| {
+            format!(
+                "Traceback (most recent call last):\n  File \"{folder}a.py\", line 2, in solve\n    \
+                 g(x)\n  File \"{folder}b.py\", line 1, in g\n    h()\n"
+            )
+        };
+        let stderr = [1, 2, 1].map(|key| format!("{}KeyError: {key}\n", frames("/home/a/")));
+        let output = ErrorOutput::new(&stderr.concat());
+        assert_eq!(output.text, format!("{}KeyError: 1\nKeyError: 2", frames("")));
+        assert!(output.had_repeats);
+        let html = output.html(Stage::Broken, &Highlighted::uncoloured("def solve(x):\n  g(x)"));
+        assert_eq!(html.matches("<a ").count(), 1);
+        assert!(html.contains("<a href=\"#broken-L2\">line 2</a>"));
+    }
+}

@@ -1,0 +1,111 @@
+//! The case that the home page opens with: each of its stages, as one line.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::diff::{Diff, Touch};
+use super::highlight::Highlighted;
+use super::marks;
+use crate::archive::View;
+use crate::edition::{Listing, Published, Repair};
+use crate::model::{Stage, Strength};
+use crate::render::listing::Link;
+
+/// Each costs a reading of its record, on every build.
+const CANDIDATES: usize = 8;
+const SHORT_LINE: usize = 64;
+
+#[derive(Serialize)]
+pub struct Example<'c> {
+    case: Link<'c>,
+    strength: Strength,
+    stages: Vec<StageLine>,
+    /// Whether the stages differ in nothing but these lines.
+    is_whole: bool,
+    #[serde(skip)]
+    longest_line: usize,
+}
+
+#[derive(Serialize)]
+struct StageLine {
+    name: Stage,
+    heading: &'static str,
+    html: String,
+    passes: usize,
+    checks: usize,
+}
+
+/// The clearest of the first few mechanisms, those with an open repair first.
+pub fn example(view: &View) -> Option<Example<'_>> {
+    let with = |repair| view.catalog.mechanisms().filter(move |first| first.repair() == repair);
+    let candidates = Repair::ALL.into_iter().flat_map(with).take(CANDIDATES);
+    let mut examples = Vec::new();
+    for listing in candidates.filter(|listing| !view.awaits_verifying(listing)) {
+        let Ok(case) = view.case(&listing).and_then(|shown| shown.if_sound()) else { continue };
+        let Some(example) = Example::new(listing, &case) else { continue };
+        let is_clear = example.is_whole && example.longest_line <= SHORT_LINE;
+        examples.push(example);
+        if is_clear {
+            break;
+        }
+    }
+    examples.into_iter().min_by_key(|example| {
+        (Reverse(example.stages.len()), !example.is_whole, example.longest_line)
+    })
+}
+
+impl<'c> Example<'c> {
+    fn new(listing: Listing<'c>, case: &Published) -> Option<Self> {
+        let code = case.stages.map(|stage| Highlighted::new(&stage.implementation));
+        let diffs: Vec<_> = code.iter().skip(1).map(|own| Diff::new(&code.broken, own)).collect();
+        let in_failure: Vec<_> = diffs.iter().flat_map(Diff::old_touches).collect();
+        let in_others: Vec<_> = diffs.iter().map(Diff::new_touches).collect();
+        // The last stage knows best which line was wrong.
+        let wrong = *diffs.last()?.old_touches().first()?;
+        let firsts = in_others.iter().map(|touches| touches.first().copied());
+        let shown: Vec<Touch> = [Some(wrong)].into_iter().chain(firsts).collect::<Option<_>>()?;
+
+        let lines: Vec<_> =
+            code.iter().zip(shown).map(|(code, touch)| Line::new(code, touch)).collect();
+        let (failure, last) = (lines.first()?, lines.last()?);
+        let stages = case.stages.iter().zip(&lines).map(|(stage, line)| StageLine {
+            name: stage.stage(),
+            heading: stage.stage().heading(),
+            html: line.html_against(if stage.stage() == Stage::Broken { last } else { failure }),
+            passes: stage.evidence.run().passes(),
+            checks: stage.evidence.run().table.len(),
+        });
+        Some(Self {
+            case: Link::to_mechanism(listing),
+            strength: case.strength(),
+            stages: stages.collect(),
+            is_whole: in_others.iter().all(|touches| touches.len() == 1)
+                && in_failure.iter().all(|touch| touch.number == wrong.number && !touch.after),
+            longest_line: lines.iter().map(|line| line.text.len()).max()?,
+        })
+    }
+}
+
+/// Without its indentation.
+struct Line<'l> {
+    code: &'l Highlighted<'l>,
+    start: usize,
+    text: &'l str,
+}
+
+impl<'l> Line<'l> {
+    fn new(code: &'l Highlighted, Touch { number, .. }: Touch) -> Self {
+        let whole = code.extent(number - 1..number);
+        let text = code.source[whole.clone()].trim_start();
+        Self { code, start: whole.end - text.len(), text }
+    }
+
+    fn html_against(&self, other: &Self) -> String {
+        // One stretch reads better at a glance than each changed word.
+        let words = marks::differences(self.text, other.text).old;
+        let stretch = words.first().zip(words.last()).map(|(first, last)| first.start..last.end);
+        let marks = marks::moved(stretch.into_iter().collect(), self.start);
+        self.code.excerpt(self.start..self.start + self.text.len(), &marks)
+    }
+}
