@@ -23,7 +23,7 @@ pub fn print(evidence: &Evidence) {
 
 fn print_run(stage: Stage, run: &Run, witnesses: &str, stderr: &str) {
     let outcome = match run.mishap() {
-        Some(mishap) => mishap.into(),
+        Some(mishap) => mishap,
         None => format!("{} of {} passed", run.passes(), run.table.len()),
     };
     console::say(format!("{} ({stage}): {outcome} [{witnesses}]", stage.heading()));

@@ -25,7 +25,7 @@ let loadedEntry = "";
 
 // Pagefind has no other way of telling that a load failed.
 const plainFetch = fetch;
-globalThis.fetch = async (address, options) => {
+globalThis.fetch = async (/** @type {RequestInfo | URL} */ address, /** @type {RequestInit=} */ options) => {
   if (!`${address}`.startsWith(folder.pathname)) return plainFetch(address, options);
   try {
     const response = await plainFetch(address, restarts ? { cache: "no-cache" } : options);
