@@ -125,6 +125,7 @@ fn authoring_warnings(case: &Case, evidence: &Stages<Evidence>, source: &Source)
             Problem::warning(Kind::NoEvidence, message).remedy("run `casebook check --record`"),
         );
     }
+    warnings.extend(authored::marker_slips(case));
     if case.fields.text(Prose::RootCause).is_some_and(example::has_root_cause) {
         let problem = Problem::warning(
             Kind::Shape,

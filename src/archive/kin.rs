@@ -41,7 +41,8 @@ impl Archive {
         }
     }
 
-    /// The ID that a record has now, given the entry that it once had.
+    /// The ID that a record has now, given the entry that it once had. Not one that another has too,
+    /// whose address may yet turn out to be that one's.
     pub fn present_id(&self, former: &Entry) -> Option<CaseId> {
         let entries: Vec<_> = self.index.entries_under(former.source.path()).collect();
         let variant = |entry: &Entry| entry.finding.summary().and_then(|summary| summary.variant);
@@ -57,6 +58,8 @@ impl Archive {
             }
             _ => find(&has_its_id).or_else(|| find(&is_its_variant)),
         };
-        found?.finding.id().cloned()
+        let id = found?.finding.id()?;
+        let mut holders = self.entries().iter().filter(|entry| entry.finding.id() == Some(id));
+        (Some(id) == former.finding.id() || holders.nth(1).is_none()).then(|| id.clone())
     }
 }

@@ -39,6 +39,6 @@ fn named<'f>(given: &str, all: &'f [BuiltInFile]) -> Result<&'f BuiltInFile> {
     let is_named = |file: &&BuiltInFile| format!("/{}", file.path).ends_with(&format!("/{name}"));
     all.iter().find(is_named).ok_or_else(|| {
         Problem::error(Kind::Usage, format!("the built-in theme has no file `{given}`"))
-            .remedy("`casebook theme --list` names them all")
+            .remedy("`casebook theme --list` names them all; styles of your own go in static/assets/custom.css")
     })
 }

@@ -27,9 +27,7 @@ pub fn verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoadErr
 
 /// Returns the errors, and tells of the files that could not be opened.
 pub fn scan_site_files(site: &Site, archive: &Archive, public: &View) -> Problems {
-    let secrets = archive.secrets();
-    let mut found = leaks::scan_site_files(site, &secrets);
-    found.extend(leaks::scan_images(public.catalog.cases(), &secrets));
+    let found = leaks::scan_site_files(site, &public.catalog, &archive.secrets());
     let (errors, warnings): (Vec<_>, Vec<_>) = found.into_iter().partition(Problem::is_error);
     console::report(&warnings);
     errors.into()

@@ -50,7 +50,12 @@ struct Repeated<'p> {
 fn once_each(problems: Vec<&Problem>) -> Vec<Repeated<'_>> {
     let (mut distinct, mut positions) = (Vec::<Repeated>::new(), HashMap::<_, usize>::new());
     for problem in problems {
-        let is_placed = problem.line.is_some() && problem.case.is_some();
+        // In a file of several records, only a line tells that two faults are one.
+        let is_authored = problem
+            .file
+            .as_ref()
+            .is_some_and(|file| file.ends_with(".md") || file.ends_with(".py"));
+        let is_placed = (problem.line.is_some() || is_authored) && problem.case.is_some();
         let key = (&problem.file, problem.line, problem.column, &problem.message);
         match positions.get(&key).filter(|_| is_placed) {
             Some(&at) => distinct[at].others += 1,

@@ -28,6 +28,16 @@ pub fn case(record: Value) -> Result<Case, Problems> {
             .remedy("a record is one JSON object")
             .into());
     }
+    if ["id", "title", "family", "implementations"]
+        .iter()
+        .all(|field| record.entry(field).is_none())
+    {
+        let problem = Problem::error(
+            Kind::Shape,
+            "this is no case record: it has no `id`, `title` or `family`",
+        );
+        return Err(problem.remedy("keep other JSON files outside content/cases/").into());
+    }
     let mut problems = Problems::default();
     let marker = check_fields(&record, &mut problems);
     let id = record.text("id").and_then(|id| problems.keep(CaseId::parse(id)));

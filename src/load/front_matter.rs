@@ -52,10 +52,28 @@ impl<'t> FrontMatter<'t> {
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         match self.syntax {
+            Syntax::Yaml if let Some(offset) = self.cut_by_comment() => Err(Problem::error(
+                Kind::Syntax,
+                "in YAML this `#` starts a comment, and would cut the text short",
+            )
+            .at(self.text.as_bytes(), offset)
+            .remedy("put the text in quotes, or a space after the `#` of a comment")),
             Syntax::Toml => from_toml(self.text, self.fields.clone()),
             Syntax::Yaml => serde_saphyr::from_str(&self.text[self.fields.clone()])
                 .map_err(|error| self.yaml_problem(&error)),
         }
+    }
+
+    /// As in `title: Fails on issue #12`.
+    fn cut_by_comment(&self) -> Option<usize> {
+        lines(self.text, self.fields.clone()).find_map(|(range, line)| {
+            let (_, value) =
+                line.split_once(": ").filter(|_| line.starts_with(char::is_alphabetic))?;
+            let (kept, comment) = value.split_once(" #")?;
+            let is_bare = !kept.trim_start().starts_with(['"', '\'', '[', '{', '|', '>']);
+            (is_bare && comment.starts_with(char::is_alphanumeric))
+                .then(|| range.end - comment.len() - 1)
+        })
     }
 
     fn yaml_problem(&self, error: &serde_saphyr::Error) -> Problem {
@@ -71,7 +89,7 @@ impl<'t> FrontMatter<'t> {
         let cause = told.rsplit_once(" at line ").map_or(&*told, |(cause, _)| cause);
         Problem::error(Kind::Shape, cause)
             .at(self.text.as_bytes(), offset.unwrap_or(self.fields.start))
-            .remedy("correct or remove this setting; put text that holds `: ` or ` #` in quotes")
+            .remedy("correct or remove this setting; text that holds `: ` goes in quotes")
     }
 
     /// Where a top-level field is set.
@@ -95,12 +113,13 @@ fn lines(text: &str, part: Range<usize>) -> impl Iterator<Item = (Range<usize>, 
     })
 }
 
-/// A page may as well open with a rule, and then no field follows it.
+/// A page may as well open with a rule, and then a gap or a sentence follows it.
 fn opens_yaml(rest: &str) -> bool {
-    let is_key = |key: &str| key.trim().chars().all(|c| c.is_alphanumeric() || "_-\"'".contains(c));
-    let first = rest.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_key =
+        |key: &str| key.trim_end().chars().all(|c| c.is_lowercase() || "_-\"'".contains(c));
     let is_field = |line: &str| {
         line.split_once(':').is_some_and(|(key, value)| is_key(key) && !value.starts_with('/'))
     };
-    first.is_some_and(is_field) || rest.starts_with("---")
+    let mut lines = rest.lines().take_while(|line| !["", "---"].contains(&line.trim()));
+    lines.any(is_field) || rest.starts_with("---")
 }

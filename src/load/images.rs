@@ -23,17 +23,22 @@ pub fn name(link: &str, page: &str) -> Option<String> {
         }
     }
     let name = parts.join("/");
-    let is_image = EXTENSIONS.iter().any(|known| files::has_extension(Path::new(&name), known));
-    (is_image && files::is_plain_path(&name)).then_some(name)
+    (is_image(Path::new(&name)) && files::is_plain_path(&name)).then_some(name)
+}
+
+/// Not one that a walk passes over, since the scan for leaks would too.
+fn is_image(path: &Path) -> bool {
+    EXTENSIONS.iter().any(|known| files::has_extension(path, known))
+        && !path.iter().any(files::is_hidden)
+        && !path.file_name().is_some_and(files::is_dropping)
 }
 
 /// A link to a file of another kind, or outside the folder, could publish anything.
 pub fn find(folder: &Path, name: String) -> Option<Found> {
     let path = folder.join(&name);
     let target = files::resolve(&path);
-    let inside = target.strip_prefix(files::resolve(folder)).ok().and_then(files::slashed)?;
-    let is_image = EXTENSIONS.iter().any(|known| files::has_extension(Path::new(&inside), known));
-    (is_image && target.is_file()).then_some(Found { name, path })
+    let inside = target.strip_prefix(files::resolve(folder)).ok()?;
+    (is_image(inside) && target.is_file()).then_some(Found { name, path })
 }
 
 /// Those that these links in a mechanism's notes lead to.
@@ -57,6 +62,8 @@ mod tests {
             ("%2e%2e/a.svg", "", None),
             ("/a.svg", "", None),
             ("fixed.py", "", None),
+            (".attachments/a.svg", "", None),
+            ("~a.svg", "", None),
             ("https://example.org/a.png", "", None),
         ] {
             assert_eq!(super::name(link, page).as_deref(), name, "{link}");

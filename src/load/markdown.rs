@@ -16,13 +16,21 @@ pub struct Uncommented {
 impl Uncommented {
     pub fn new(written: &str) -> Self {
         let mut comments: Vec<Range<usize>> = Vec::new();
-        for (event, html) in Parser::new_ext(written, OPTIONS).into_offset_iter() {
+        // A table would cut a comment at each `|`, or drop it with a cell too many.
+        for (event, html) in Parser::new(written).into_offset_iter() {
             if !matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)) {
                 continue;
             }
             let mut done = html.start.max(comments.last().map_or(0, |last| last.end));
             while let Some(at) = written.get(done..html.end).and_then(|rest| rest.find("<!--")) {
-                let start = done + at;
+                let (start, before) = (done + at, &written[done..done + at]);
+                let is_inside_a_tag = before
+                    .rfind('<')
+                    .is_some_and(|tag| before[tag..].contains('=') && !before[tag..].contains('>'));
+                if is_inside_a_tag {
+                    done = start + written[start..html.end].find('>').unwrap_or(html.end - start);
+                    continue;
+                }
                 let close = written[start..].find("-->");
                 done = close.map_or(written.len(), |close| start + close + "-->".len());
                 comments.push(start..done);
@@ -71,6 +79,8 @@ mod tests {
             ("<!-- a\n\nb -->c\n", "c\n"),
             ("<div>\n<!-- a\n\nb -->\n</div>", "<div>\n\n</div>"),
             ("`<!-- a -->`\n\n    <!-- b -->", "`<!-- a -->`\n\n    <!-- b -->"),
+            ("|a|\n|-|\n|b|<!-- c|d -->", "|a|\n|-|\n|b|"),
+            ("a <i title='<!--'>\n\nb", "a <i title='<!--'>\n\nb"),
             ("a\n\n<!-- never closed\nb", "a\n\n"),
         ] {
             assert_eq!(Uncommented::new(written).text, kept);

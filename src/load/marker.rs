@@ -4,7 +4,7 @@ use crate::model::words::clip;
 use crate::model::{Kind, Marker, Part, Problem, Prose, Result, Stage, Value, names};
 
 /// A slip in one of these would publish what was meant to be kept back.
-const GUARDED_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
+pub const GUARDED_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
 /// No page can be made without these, or without giving them away.
 const ALWAYS_PUBLIC: [&str; 13] = [
     "id",

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::front_matter::{FrontMatter, Syntax};
-use crate::model::{Kind, Problem, Problems, Result, Severity};
+use super::marker::GUARDED_FIELDS;
+use crate::model::{Kind, Problem, Problems, Result};
 use crate::system::files;
 
 const SETTINGS: [&str; 3] = ["title", "description", "weight"];
@@ -48,13 +49,10 @@ fn page(name: &str, file: &Path) -> Result<Page> {
     let name = name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
     let mut page = Page { file: file.into(), name, ..Page::default() };
     if let Some(front_matter) = FrontMatter::find(&text)? {
-        page.warning = match (unknown_field(&front_matter, &text)?, front_matter.syntax) {
-            (Some(problem), Syntax::Toml) => return Err(problem),
-            // Such a page has most likely come from another generator, with that one's settings.
-            (problem, _) => {
-                problem.map(|problem| Problem { severity: Severity::Warning, ..problem.file(file) })
-            }
-        };
+        match unknown_field(&front_matter, &text)? {
+            Some(problem) if problem.is_error() => return Err(problem),
+            warning => page.warning = warning.map(|warning| warning.file(file)),
+        }
         (page.settings, page.body_start) = (front_matter.parse()?, front_matter.body_start);
     }
     Ok(Page { text, ..page })
@@ -63,9 +61,16 @@ fn page(name: &str, file: &Path) -> Result<Page> {
 fn unknown_field(front_matter: &FrontMatter, text: &str) -> Result<Option<Problem>> {
     let fields: BTreeMap<String, IgnoredAny> = front_matter.parse()?;
     let unknown: Vec<_> = fields.into_keys().filter(|key| !SETTINGS.contains(&&**key)).collect();
+    // YAML has most likely come from another generator, with that one's settings.
+    let is_harmless = front_matter.syntax == Syntax::Yaml
+        && !unknown.iter().any(|key| GUARDED_FIELDS.contains(&&*key.to_lowercase()));
+    let problem = if is_harmless { Problem::warning } else { Problem::error };
     Ok(unknown.first().map(|first| {
-        Problem::error(Kind::Shape, format!("unknown field `{}`", unknown.join("`, `")))
+        problem(Kind::Shape, format!("unknown field `{}`", unknown.join("`, `")))
             .at(text.as_bytes(), front_matter.offset_of(first).unwrap_or(0))
-            .remedy(format!("remove it: a page can set only `{}`", SETTINGS.join("`, `")))
+            .remedy(format!(
+                "a page is always public, and can set only `{}`",
+                SETTINGS.join("`, `")
+            ))
     }))
 }

@@ -1,12 +1,13 @@
 //! Stylesheets and scripts get their content's hash in their names, so that they can be cached for ever.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::model::Digest;
 use crate::site::Accent;
 
 pub const FOLDER: &str = "assets/";
-/// Of scripts that import one another.
+/// Of assets that import one another.
 const DEPTH_LIMIT: usize = 8;
 
 pub struct Asset {
@@ -25,7 +26,7 @@ pub fn accent_sheet(accent: &Accent) -> Vec<u8> {
     include_str!("accent.css").replace("ACCENT", &accent.as_css()).into()
 }
 
-/// By name. A script's imports of other assets are given their new names too.
+/// By name. Its imports of other assets are given their new names too.
 pub fn with_hashes(mut unnamed: BTreeMap<String, Vec<u8>>) -> BTreeMap<String, Asset> {
     let mut named = BTreeMap::new();
     while let Some(name) = unnamed.keys().next().cloned() {
@@ -43,22 +44,37 @@ fn hash(
     let Some(mut bytes) = unnamed.remove(name) else { return };
     let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
     if let (Ok(script), true) = (str::from_utf8(&bytes), depth < DEPTH_LIMIT) {
-        const IMPORT: &str = " from \"./";
-        let mut pieces = script.split(IMPORT);
-        let mut linked = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let (written, rest) = piece.split_at(piece.find('"').unwrap_or(0));
-            let imported = format!("{folder}{written}");
+        let (mut linked, mut done) = (String::new(), 0);
+        for written in imports(script) {
+            let imported = format!("{folder}{}", &script[written.clone()]);
             hash(&imported, depth + 1, unnamed, named);
-            let renamed =
-                named.get(&imported).map(|asset| &asset.path[FOLDER.len() + folder.len()..]);
-            linked.extend([IMPORT, renamed.unwrap_or(written), rest]);
+            if let Some(asset) = named.get(&imported).filter(|_| written.start >= done) {
+                linked.extend([
+                    &script[done..written.start],
+                    &asset.path[FOLDER.len() + folder.len()..],
+                ]);
+                done = written.end;
+            }
         }
+        linked.push_str(&script[done..]);
         bytes = linked.into();
     }
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let path = format!("{FOLDER}{stem}.{}.{extension}", Digest::sha256(&bytes).short());
     named.insert(name.into(), Asset { path, bytes });
+}
+
+/// Where the path stands in each `from "./a.js"` and `@import url(a.css)`.
+fn imports(text: &str) -> Vec<Range<usize>> {
+    let path_after = |(at, keyword): (usize, &str)| {
+        let rest =
+            text[at + keyword.len()..].trim_start_matches("url(").trim_start_matches(['"', '\'']);
+        let path = rest.trim_start_matches("./");
+        let start = text.len() - path.len();
+        Some(start..start + path.find(['"', '\'', ')', ' '])?)
+    };
+    let keywords = text.match_indices(" from ").chain(text.match_indices("@import "));
+    keywords.filter_map(path_after).collect()
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::archive::{Archive, Named, Scope, View, leaks};
 use crate::edition::Listing;
 use crate::load::authored::{self, CASE_FILE, Folder, runs};
 use crate::model::{
-    Addresses, CaseId, Digest, Edition, Entry, File, Problem, Problems, Result, Route,
+    Addresses, CaseId, Digest, Edition, Entry, File, Kind, Problem, Problems, Result, Route,
 };
 use crate::site::{CASES, Site};
 use crate::system::{Lock, threads};
@@ -137,11 +137,22 @@ impl Preview {
         self.with_archive(|archive| archive.present_id(&former))
     }
 
-    /// If that is why a case that was shown is gone.
-    pub fn lost_case_file(&self, id: &CaseId) -> Option<Problem> {
-        let source = self.shown.locked().get(id)?.source.clone();
-        let is_lost = source.is_authored() && Folder::holding(source.path()).lacks_case_file();
-        is_lost.then(|| authored::missing_case_file(source.path()))
+    /// Why a case that was shown is gone, if its author is in the middle of something.
+    pub fn why_gone(&self, id: &CaseId, view: &View) -> Vec<Problem> {
+        let Some(former) = self.shown.locked().get(id).cloned() else { return Vec::new() };
+        let path = former.source.path();
+        if former.source.is_authored() && Folder::holding(path).lacks_case_file() {
+            return vec![authored::missing_case_file(path)];
+        }
+        if self.focus.source() == Some(&former.source) && !path.exists() {
+            return vec![
+                Problem::error(Kind::Usage, "the file that is being previewed is gone").file(path),
+            ];
+        }
+        let kin =
+            self.with_archive(|archive| archive.kin(former.finding.family().unwrap_or_default()));
+        let is_about_a_new_id = |error: &&Problem| error.kind == Kind::Clash && kin.has(error);
+        view.screened_errors.iter().filter(is_about_a_new_id).cloned().collect()
     }
 
     /// In those of a case's images that the public would get.

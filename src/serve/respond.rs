@@ -60,7 +60,7 @@ impl Request<'_> {
         }
         let mut reasons = reasons_for_absence(id, &view);
         if reasons.is_empty() {
-            reasons.extend(self.preview.lost_case_file(id));
+            reasons.extend(self.preview.why_gone(id, &view));
         }
         reasons.or(self.missing(&view))
     }

@@ -54,16 +54,17 @@ pub fn start(preview: Arc<Preview>, method: Method) -> Result<()> {
     };
     let settings =
         notify::Config::default().with_follow_symlinks(false).with_poll_interval(POLL_INTERVAL);
-    let mut watched = Watched::new(match method {
+    let watcher: Box<dyn Watcher + Send> = match method {
         Method::Events => Box::new(RecommendedWatcher::new(pass_on, settings).map_err(failed)?),
         Method::Polling => Box::new(PollWatcher::new(pass_on, settings).map_err(failed)?),
-    });
+    };
     let site = &preview.setup().site;
+    let mut watched = Watched::new(watcher, site.home());
     let draft =
         preview.focus.draft(site).map(|draft| draft.mechanism_folder().unwrap_or(draft.path()));
     let inputs: Vec<_> =
         INPUTS.map(|name| site.path(name)).into_iter().chain(draft.map(PathBuf::from)).collect();
-    inputs.iter().try_for_each(|input| watched.add(input)).map_err(failed)?;
+    inputs.iter().try_for_each(|input| watched.watch(input)).map_err(failed)?;
     std::thread::spawn(move || Watch { watched, events, inputs }.run(&preview));
     Ok(())
 }
@@ -100,7 +101,7 @@ impl Watch {
                 }
             }
             for path in &changed {
-                if let Err(error) = self.watched.renew(path) {
+                if let Err(error) = self.watched.watch(path) {
                     console::notice(format!("cannot watch {}: {error}", path.display()));
                 }
             }

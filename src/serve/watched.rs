@@ -8,43 +8,51 @@ use walkdir::WalkDir;
 
 use crate::system::files;
 
-/// Of links inside linked folders, which may lead in a circle.
-const LINK_DEPTH: usize = 6;
+type Names = HashMap<PathBuf, BTreeSet<PathBuf>>;
 
 pub struct Watched {
     watcher: Box<dyn Watcher + Send>,
+    /// The site's real folder.
+    home: PathBuf,
     /// From a real path to those by which the site knows it.
-    names: HashMap<PathBuf, BTreeSet<PathBuf>>,
+    names: Names,
+    /// From a real folder to the inputs that are replaced if it is.
+    enclosed: Names,
     /// Real folders that are watched with all that is in them.
     trees: HashSet<PathBuf>,
-    /// Those that are watched for one of their entries.
-    parents: HashSet<PathBuf>,
+}
+
+/// What one look at the disk has dealt with already. Links may lead in a circle.
+#[derive(Default)]
+struct Seen {
+    trees: HashSet<PathBuf>,
+    enclosing: HashSet<PathBuf>,
 }
 
 impl Watched {
     /// The watcher must not follow links itself.
-    pub fn new(watcher: Box<dyn Watcher + Send>) -> Self {
-        Self { watcher, names: HashMap::new(), trees: HashSet::new(), parents: HashSet::new() }
+    pub fn new(watcher: Box<dyn Watcher + Send>, home: PathBuf) -> Self {
+        Self { watcher, home, names: Names::new(), enclosed: Names::new(), trees: HashSet::new() }
     }
 
-    /// A file or a folder, which need not exist yet.
-    pub fn add(&mut self, input: &Path) -> notify::Result<()> {
+    /// A file or a folder, which need not exist yet. After a change it is watched again, since it may
+    /// be another folder now, or hold new links.
+    pub fn watch(&mut self, input: &Path) -> notify::Result<()> {
         let folder = files::resolve(&Path::new(".").join(input.parent().unwrap_or(input)));
-        self.add_place(folder.join(input.file_name().unwrap_or_default()), input)?;
-        self.renew(input)
+        let (place, seen) =
+            (folder.join(input.file_name().unwrap_or_default()), &mut Seen::default());
+        if !self.is_inside_a_tree(&place) {
+            self.add_place(place, input, seen)?;
+        }
+        self.follow_links(input, seen)
     }
 
-    /// After a change at this path, which may now be another folder, or hold new links.
-    pub fn renew(&mut self, path: &Path) -> notify::Result<()> {
-        self.follow_links(path, 0)
-    }
-
-    fn follow_links(&mut self, path: &Path, depth: usize) -> notify::Result<()> {
+    fn follow_links(&mut self, path: &Path, seen: &mut Seen) -> notify::Result<()> {
         let real = files::resolve(path);
         if path.is_symlink() {
-            self.add_place(real.clone(), path)?;
+            self.add_place(real.clone(), path, seen)?;
         }
-        if !real.is_dir() {
+        if !real.is_dir() || !seen.trees.insert(real.clone()) {
             return Ok(());
         }
         if !self.is_inside_a_tree(&real) {
@@ -53,17 +61,26 @@ impl Watched {
         }
         let entries = WalkDir::new(path).min_depth(1).into_iter();
         let entries = entries.filter_entry(|entry| !files::is_hidden(entry.file_name())).flatten();
-        let mut links = entries.filter(|entry| entry.path_is_symlink() && depth < LINK_DEPTH);
-        links.try_for_each(|link| self.follow_links(link.path(), depth + 1))
+        let mut links = entries.filter(|entry| entry.path_is_symlink());
+        links.try_for_each(|link| self.follow_links(link.path(), seen))
     }
 
-    /// Its folder is what is watched, since a save by rename replaces a file, and a checkout a folder.
-    fn add_place(&mut self, real: PathBuf, name: &Path) -> notify::Result<()> {
-        if let Some(folder) = real.parent().filter(|folder| folder.is_dir())
-            && !self.is_inside_a_tree(&real)
-            && self.parents.insert(folder.into())
-        {
-            self.watcher.watch(folder, RecursiveMode::NonRecursive)?;
+    /// The folders around it are watched, up to one that holds the site too: a save by rename
+    /// replaces a file, and a checkout any folder.
+    fn add_place(&mut self, real: PathBuf, name: &Path, seen: &mut Seen) -> notify::Result<()> {
+        for folder in real.ancestors().skip(1) {
+            let is_watched = self.trees.contains(folder) || self.is_inside_a_tree(folder);
+            if !is_watched && folder.is_dir() && seen.enclosing.insert(folder.into()) {
+                match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+                    // One further out need not be ours to read.
+                    Err(error) if real.parent() == Some(folder) => return Err(error),
+                    _ => {}
+                }
+            }
+            if self.home.starts_with(folder) {
+                break;
+            }
+            self.enclosed.entry(folder.into()).or_default().insert(name.into());
         }
         self.names.entry(real).or_default().insert(name.into());
         Ok(())
@@ -75,7 +92,7 @@ impl Watched {
 
     /// The paths by which the site knows a real one. None, if it is no input.
     pub fn names_of(&self, real: &Path) -> Vec<PathBuf> {
-        let mut found = Vec::new();
+        let mut found: Vec<_> = self.enclosed.get(real).into_iter().flatten().cloned().collect();
         for place in real.ancestors() {
             let inside = real.strip_prefix(place).unwrap_or(real);
             // What is gone may have been a folder.

@@ -5,8 +5,8 @@ use std::num::NonZeroU32;
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer};
 
 use super::{Accent, BaseUrl, HeaderLink, Logo, SignInUrl, TargetSettings};
 use crate::model::{Kind, Problem, Problems, Result};
@@ -19,6 +19,7 @@ const REPORTED_SETTINGS: usize = 10;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    #[serde(deserialize_with = "title")]
     pub title: String,
     pub description: String,
     pub logo: Option<Logo>,
@@ -35,6 +36,11 @@ pub struct Config {
     pub downloads: Downloads,
     /// Targets, by name.
     pub publish: BTreeMap<String, TargetSettings>,
+}
+
+fn title<'d, D: Deserializer<'d>>(setting: D) -> Result<String, D::Error> {
+    let title = String::deserialize(setting)?;
+    if title.trim().is_empty() { Err(de::Error::custom("`title` is empty")) } else { Ok(title) }
 }
 
 impl Default for Config {

@@ -72,11 +72,13 @@ async function search(cause, place) {
   const number = latest;
   const query = box.value.trim();
   const filters = Object.fromEntries(FILTERS.map((name) => [name, field(name).value]).filter(([, value]) => value));
-  const ids = await findIds(query, root, Number(form.dataset.idTables));
+  const tables = Number(form.dataset.idTables);
+  const ids = await findIds(query, root, tables);
+  const mentioned = ids.length ? ids : await findIds(/\b[a-z]+[-_]\d+\b/i.exec(query)?.[0] ?? "", root, tables);
   if (number !== latest) return;
-  const links = ids.map((id) => goTo(id, root));
+  const links = mentioned.map((id) => goTo(id, root));
   offers.replaceChildren(...links);
-  const onlyCase = links.length === 1 ? links[0].href : null;
+  const onlyCase = ids.length === 1 ? links[0].href : null;
   // A number may as well be a word, so it is only offered.
   if (onlyCase && !isNumber(query) && cause === "arrival") return location.replace(onlyCase);
 

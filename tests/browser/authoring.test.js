@@ -73,7 +73,9 @@ for (const [name, options] of Object.entries(launchOptions())) {
 
     test("a tab follows its mechanism to a new ID and a new base URL", async () => {
       const page = await visit(url.href.replace("fb-100", "fb-101"));
-      edit("case.md", "FB-100", "FC-700");
+      edit("case.md", "FB-100", "FA-90001");
+      await shows(page, "duplicate ID");
+      edit("case.md", "FA-90001", "FC-700");
       await shows(page, "FC-701");
       for (const folder of ["deep/down/", ""]) {
         writeFileSync(join(root, "casebook.toml"), `title = "Under /${folder}."\nbase_url = "https://example.org/${folder}"`);

@@ -126,6 +126,8 @@ for (const backForwardCache of [true, false]) {
         for (const [query, offered] of [
           ["79866", ["FA-79866"]],
           ["(fa\u201179866),", ["FA-79866"]],
+          ["https://example.org/cases/fa-79/fa-79866.html#fixed", ["FA-79866"]],
+          ["FA-79866 rounding", ["FA-79866"]],
           ["fa 255", ["FA-00255"]],
           ["#7", ["FA-00007", "FX-007"]],
           ["FA-00008", ["FA-00008"]],

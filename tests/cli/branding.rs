@@ -5,7 +5,8 @@ fn the_config_brands_every_page() {
     let site = Site::with(&[record("FA-10001", "abs")]);
     site.build("").ok();
     site.write("static/our logo#1.png", "logo");
-    site.write("static/assets/custom.css", "h1 { color: red }");
+    site.write("static/assets/custom.css", "@import url(more/a.css);");
+    site.write("static/assets/more/a.css", "h1 { color: red }");
     site.write(
         "casebook.toml",
         "logo = './static/our logo#1.png'\naccent = '0A7D5C'\nfooter = '<b>Ours</b>'\n\
@@ -22,7 +23,9 @@ fn the_config_brands_every_page() {
     let sheets = page.attributes("[rel=stylesheet]", "href");
     let [_, accent, custom] = &sheets[..] else { panic!("{sheets:?}") };
     assert!(site.read(&accent.replace("../../", "public/")).contains("#0a7d5c"));
-    assert_eq!(site.read(&custom.replace("../../", "public/")), "h1 { color: red }");
+    let import = site.read(&custom.replace("../../", "public/"));
+    let imported = import.split(['(', ')']).nth(1).unwrap();
+    assert_eq!(site.read(&format!("public/assets/{imported}")), "h1 { color: red }");
 }
 
 #[test]
@@ -31,6 +34,7 @@ fn a_wrong_setting_is_refused_with_its_remedy() {
     let repair = gated("FA-10001", "abs")["implementations"]["fixed"]["source"].to_string();
     for (config, message) in [
         ("accent = 'red; } body { display: none'", "a colour such as"),
+        ("title = ' '", "`title` is empty"),
         ("logo = 'none.svg'", "the logo static/none.svg is missing"),
         ("logo = '../casebook.toml'", "a file in static/"),
         ("links = [{ title = 'a', url = 'javascript:x' }]", "starts with https://"),

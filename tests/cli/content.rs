@@ -82,18 +82,22 @@ fn the_home_page_shows_no_line_of_a_gated_repair() {
 fn yaml_front_matter_is_read_and_a_rule_is_not_taken_for_it() {
     let site = Site::with(&[record("FA-10001", "abs")]);
     site.write("content/pages/a.md", "\u{feff}\r\n---\r\ntitle: 1984\r\nlayout: post\r\n---\r\nHi");
-    site.write("content/pages/b.md", "---\n\nSome words\n\n---\n");
+    site.write("content/pages/b.md", "---\nNote: some words\n\n---\n");
     site.write("content/pages/c.md", "---\n# ours\ntitle: 'C: first'\nweight: -1\n...\n");
     site.build("").ok().says("warning: content/pages/a.md:4:1: unknown field `layout`");
     let page = |name| Page::of(&site.read(&format!("public/{name}.html")));
     assert_eq!(page("a").texts("nav[aria-label=Site] a"), ["Categories", "C: first", "1984", "b"]);
     assert_eq!(
         [page("a").texts(".prose p"), page("b").texts(".prose p")],
-        [["Hi"], ["Some words"]]
+        [["Hi"], ["Note: some words"]]
     );
 
     site.write("content/pages/a.md", "---\nweight: 1\ntitle: a: b\n---\n");
     site.build("").fails().says("a.md:3:9").says("in quotes");
+    site.write("content/pages/a.md", "---\nweight: 1 # first\ntitle: Issue #12\n---\n");
+    site.build("").fails().says("a.md:3:14").says("starts a comment");
+    site.write("content/pages/a.md", "---\nmember_only: true\n---\n");
+    site.build("").fails().says("a page is always public");
     site.write("content/pages/a.md", "+++\nlayout = 'post'\n+++\n");
     site.build("").fails().says("a.md:2:1: unknown field `layout`");
 }
@@ -110,6 +114,8 @@ fn a_case_file_may_be_yaml() {
     assert!(case["implementations"]["fixed"].is_null());
     site.edit(NOTES, "member_only: true", "member_only: [fixed]");
     site.build("").fails().says("case.md:10:1").says("write member_only: true");
+    site.edit(NOTES, "member_only: [fixed]", "member_only:");
+    site.build("").fails().says("case.md:10:").says("need a value");
 }
 
 #[test]
@@ -166,6 +172,16 @@ fn an_image_is_gated_and_scanned_like_its_notes() {
     site.build("--edition member").ok();
     assert!(!site.has(&format!("public/{IMAGES}")) && site.has(&format!("members/{IMAGES}/a.svg")));
     eventually(|| preview.get(&format!("/{IMAGES}/a.svg")).status == 404);
+}
+
+#[test]
+fn a_marker_that_cannot_do_what_it_seems_to_is_a_warning() {
+    with_notes("member_only = { fields = ['body', 'relevance'] }", "")
+        .build("")
+        .ok()
+        .says("withholds `body`")
+        .never_says("`relevance`");
+    with_notes("", "member_only = true\n").build("").ok().says("where it is only text");
 }
 
 #[cfg(unix)]

@@ -34,7 +34,11 @@ fn what_stops_a_mechanism_shows_on_each_of_its_pages() {
     let files = [
         (format!("{folder}/fixtures.py"), wrong_last, "FA-90005"),
         ("content/cases/twin.json".into(), record("FA-90004", "other").to_string(), "duplicate ID"),
-        (format!("{folder}/scratch.json"), "[1]".into(), "scratch.json"),
+        (
+            format!("{folder}/scratch.json"),
+            "{\"a\": 1}".into(),
+            "scratch.json: this is no case record",
+        ),
         ("content/cases/more/month-end-renewal/case.md".into(), twin, "is also that of"),
     ];
     site.write("content/cases/more/month-end-renewal/fixtures.py", &fixtures);
@@ -88,6 +92,13 @@ fn linked_and_replaced_places_are_watched() {
         let shows = |title: &str| eventually(|| preview.get(PAGE).body.contains(title));
         record("In a linked record");
         shows("In a linked record");
+        elsewhere.write("next/a.json", titled("In its replaced folder"));
+        rename(elsewhere.path("one"), elsewhere.path("last")).unwrap();
+        eventually(|| preview.get(PAGE).status == 500);
+        rename(elsewhere.path("next"), elsewhere.path("one")).unwrap();
+        shows("In its replaced folder");
+        record("And edited there");
+        shows("And edited there");
 
         site.remove("content/cases/a.json");
         elsewhere.write("two/deep/a.json", titled("In a linked folder"));

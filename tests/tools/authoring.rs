@@ -152,7 +152,7 @@ fn all_stages_are_called_alike() {
         .says("the unsuccessful fix passes every check");
     with_attempt("def solve(pair): return 0")
         .fails()
-        .says("attempt.py: this `solve` cannot be called with 2 arguments");
+        .says("attempt.py:1:5: this `solve` cannot be called with 2 arguments");
 
     with_attempt("import operator\nsolve = operator.mul").ok();
     with_attempt("import sys\ndef solve(a, b): sys.stdout.close()").ok();

@@ -12,6 +12,7 @@ needs! {
     markdown_keeps_a_contributors_text_as_text,
     a_case_is_not_lost_to_a_typo_or_a_new_name,
     hidden_checks_that_change_are_named_and_verified,
+    an_image_that_gives_a_repair_away_fails_the_verdict,
 }
 
 fn committed(site: Site) -> Site {
@@ -199,4 +200,14 @@ fn hidden_checks_that_change_are_named_and_verified() {
     let told = diff(&site, "").fails().says("hidden checks").never_says("31337");
     told.says("family-2.py:3").says("does not pass hidden check 1");
     diff(&site, "--edition member").says("-('a', [31337], [31337]),");
+}
+
+fn an_image_that_gives_a_repair_away_fails_the_verdict() {
+    let (site, folder) = (Site::empty(), "content/cases/leap-year");
+    site.run("init .").ok();
+    site.edit(&format!("{folder}/case.md"), "# member_only", "member_only");
+    site.edit(&format!("{folder}/case.md"), "<!--", "![a](a.svg) <!--");
+    let site = committed(site);
+    site.write(&format!("{folder}/a.svg"), site.read(&format!("{folder}/fixed.py")));
+    diff(&site, "").fails().says("a.svg");
 }

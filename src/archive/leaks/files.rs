@@ -7,8 +7,8 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
 use super::secrets::{Leak, Secrets};
-use crate::edition::Listing;
 use crate::edition::copies::{Excerpt, plain};
+use crate::edition::{Catalog, Listing};
 use crate::load::images;
 use crate::model::words::clip;
 use crate::model::{Kind, Problem, Problems, Result};
@@ -40,7 +40,7 @@ const CLOSED_FORMATS: [(&str, &[u8]); 9] = [
 ];
 
 /// An error for each file that holds a withheld repair, and a warning for each that may.
-pub fn scan_site_files(site: &Site, secrets: &Secrets) -> Problems {
+pub fn scan_site_files(site: &Site, public: &Catalog, secrets: &Secrets) -> Problems {
     let mut problems = Problems::default();
     if secrets.is_empty() {
         return problems;
@@ -50,6 +50,7 @@ pub fn scan_site_files(site: &Site, secrets: &Secrets) -> Problems {
             problems.extend(scan_file(&path, secrets).map(|problem| problem.file(&path)));
         }
     }
+    problems.extend(scan_images(public.cases(), secrets));
     problems.extend(scan_config(site, secrets));
     problems
 }

@@ -37,7 +37,8 @@ impl Verdict {
             guarded.filter_map(|entry| entry.finding.id().cloned()).collect();
         let mut found = between_records(archive, then, &ids);
         found.extend(archive.hidden().errors.iter().cloned());
-        found.extend(leaks::scan_site_files(site, &archive.secrets()));
+        let public = archive.view(Edition::Public).catalog;
+        found.extend(leaks::scan_site_files(site, &public, &archive.secrets()));
 
         archive.keep(&ids, |_nameless| true);
         archive.verify();

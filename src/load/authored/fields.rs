@@ -1,6 +1,6 @@
 //! The front matter of `case.md`, and the record fields that it stands for.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use super::program::Manner;
 use crate::model::{Call, Marker, Value};
@@ -24,8 +24,11 @@ pub struct Fields {
     limitations: Option<String>,
     date: Option<Date>,
     license: Option<String>,
+    #[serde(default, deserialize_with = "with_a_value")]
     visibility: Option<String>,
+    #[serde(default, deserialize_with = "with_a_value")]
     withdrawn: Option<String>,
+    #[serde(default, deserialize_with = "with_a_value")]
     member_only: Option<toml::Value>,
     open_copy_of: Option<String>,
     #[serde(default)]
@@ -40,6 +43,14 @@ pub struct Fields {
 struct Correction {
     date: Date,
     note: String,
+}
+
+/// In YAML a field can be left empty, and one of these would then publish what it was to keep back.
+fn with_a_value<'d, D: Deserializer<'d>, T: Deserialize<'d>>(
+    field: D,
+) -> Result<Option<T>, D::Error> {
+    let empty = || de::Error::custom("`member_only`, `visibility` and `withdrawn` need a value");
+    Option::deserialize(field)?.map(Some).ok_or_else(empty)
 }
 
 /// A TOML date, or the same in quotes.

@@ -7,8 +7,10 @@ mod format1;
 mod locate;
 mod program;
 pub mod runs;
+mod slips;
 
 pub use locate::locate;
+pub use slips::marker_slips;
 
 use std::path::{Path, PathBuf};
 
@@ -62,9 +64,9 @@ fn records_with(case_file: &Path, read_runs: ReadRuns) -> Result<Vec<Value>, Unr
 /// With where the notes start.
 fn read_fields(text: &str) -> Result<(Fields, usize)> {
     let Some(front_matter) = FrontMatter::find(text)? else {
-        return Err(Problem::error(Kind::Shape, "there is no front matter")
+        return Err(Problem::error(Kind::Shape, "there is no front matter, or it is never closed")
             .at(text.as_bytes(), 0)
-            .remedy("open the file with its fields, as TOML between two +++ lines"));
+            .remedy("open the file with its fields, as TOML between two +++ lines or YAML between two --- lines"));
     };
     Ok((front_matter.parse()?, front_matter.body_start))
 }

@@ -24,6 +24,7 @@ struct Signature {
     takes: RangeInclusive<usize>,
     /// Not so if it is decorated, or is no plain `def`.
     is_certain: bool,
+    offset: usize,
 }
 
 impl StageFile {
@@ -60,6 +61,7 @@ impl StageFile {
         }
         let given = count(first.unwrap_or(1), "argument");
         Err(Problem::error(Kind::NotReached, format!("this `solve` cannot be called with {given}"))
+            .at(self.text.as_bytes(), self.signature.offset)
             .file(&self.path)
             .stage(self.stage)
             .remedy("all three stages are called alike: give them the same parameters, or set `call` in case.md"))
@@ -108,7 +110,7 @@ fn inspect(module: &ModModule, text: &str) -> Result<Signature> {
     let Some(solve) = functions.rfind(|function| &function.name == "solve") else {
         // It may be assigned, imported, or defined under an `if`.
         if python::binds_solve(module) {
-            return Ok(Signature { takes: 1..=1, is_certain: false });
+            return Ok(Signature { takes: 1..=1, is_certain: false, offset: 0 });
         }
         return Err(Problem::error(Kind::Shape, "it does not define `solve`")
             .remedy("add `def solve(…)` at the top level"));
@@ -117,5 +119,9 @@ fn inspect(module: &ModModule, text: &str) -> Result<Signature> {
     let positional = || parameters.posonlyargs.iter().chain(&parameters.args);
     let fewest = positional().filter(|parameter| parameter.default.is_none()).count();
     let most = if parameters.vararg.is_some() { usize::MAX } else { positional().count() };
-    Ok(Signature { takes: fewest..=most, is_certain: solve.decorator_list.is_empty() })
+    Ok(Signature {
+        takes: fewest..=most,
+        is_certain: solve.decorator_list.is_empty(),
+        offset: solve.name.start().into(),
+    })
 }

@@ -125,8 +125,7 @@ impl Marked {
         self.text.push_str(text);
         match other.filter(|other| text.len().min(other.len()) > LONG_STRING && text != *other) {
             Some(other) => {
-                let marks = marks::differences(text, other).old.into_iter();
-                self.marks.extend(marks.map(|mark| start + mark.start..start + mark.end));
+                self.marks.extend(marks::moved(marks::differences(text, other).old, start))
             }
             None => self.marks.push(start..self.text.len()),
         }

@@ -50,8 +50,9 @@ impl ErrorOutput {
             match Frame::read(line).filter(|frame| is_on_the_page(frame, quoted, code)) {
                 Some(Frame { indent, file, line, rest }) => {
                     html::code(&format!("{indent}File \"{file}\", "), &mut out);
-                    let anchor = source::anchor(stage, line);
-                    out.push_str(&format!("<a href=\"#{anchor}\">line {line}</a>"));
+                    out.push_str("<a href=\"#");
+                    source::write_anchor(stage, line as usize, &mut out);
+                    out.push_str(&format!("\">line {line}</a>"));
                     html::code(rest, &mut out);
                 }
                 None => html::code(line, &mut out),

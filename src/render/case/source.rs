@@ -15,8 +15,8 @@ pub struct Touches {
     pub lines: Vec<Touch>,
 }
 
-pub fn anchor(stage: Stage, line_number: u32) -> String {
-    format!("{stage}-L{line_number}")
+pub fn write_anchor(stage: Stage, line_number: usize, out: &mut String) {
+    let _ = write!(out, "{}-L{line_number}", stage.name());
 }
 
 pub fn listing(code: &Highlighted, stage: Stage, touches: &[Touches]) -> String {
@@ -27,7 +27,9 @@ pub fn listing(code: &Highlighted, stage: Stage, touches: &[Touches]) -> String 
         if folded.contains(&at) && at == folded.start {
             out.push_str("<span class=\"fold\">");
         }
-        let _ = write!(out, "<span id=\"{stage}-L{number}\"");
+        out.push_str("<span id=\"");
+        write_anchor(stage, number, &mut out);
+        out.push('"');
         let changed_in = changed_in(touches, number);
         if changed_in.is_empty() && code.is_harness(at) {
             // What is folded recedes with its fold.

@@ -3,13 +3,14 @@
 const MOST_OFFERED = 12;
 
 /**
- * Without the punctuation that a sentence leaves around it.
+ * Without the punctuation that a sentence leaves around it, or the rest of its address.
  * @param {string} typed
  * @returns {string}
  */
 function trimmed(typed) {
   const plain = typed.normalize("NFKC").toLowerCase().replace(/\p{Pd}/gu, "-");
-  return plain.replace(/^[\s\p{P}`<]+|[\s\p{P}`>]+$/gu, "");
+  const withoutAddress = plain.replace(/^\S*\/([\w-]+\d)\b\S*$|^([\w-]+)\.(?:html|json|zip)$/, "$1$2");
+  return withoutAddress.replace(/^[\s\p{P}`<]+|[\s\p{P}`>]+$/gu, "");
 }
 
 /**
