@@ -15,6 +15,7 @@ needs! {
     a_dead_worker_is_replaced_and_an_interrupt_leaves_nothing,
     table_cells_are_cpythons_repr,
     a_crash_must_be_the_recorded_crash,
+    a_program_compiled_ahead_does_what_a_new_interpreter_does,
 }
 
 fn a_program_runs_once_and_the_page_names_its_interpreter() {
@@ -212,4 +213,38 @@ fn a_crash_must_be_the_recorded_crash() {
         .says("KeyError: -2")
         .says("ValueError: no");
     crashing(json!({ "limit": "time" })).fails().says("ran past its time limit");
+}
+
+fn a_program_compiled_ahead_does_what_a_new_interpreter_does() {
+    let openings = [
+        ("N = 1", "N, __doc__"),
+        ("N = 2", "N, 2, N is ONE + ONE"),
+        ("'''\nN = 7\n'''\nN = 1", "N, __doc__"),
+        ("def f(\nN = 3\n): return N\nN = 2", "N, f()"),
+        ("N = 1", "[x for x in {17, 9, 1, 25, 33, 8}]"),
+        ("D = dict(\nN = 3\n+ 4)\nN = 2", "N, D"),
+        ("N = 1", "ONE is 1"),
+    ];
+    let site = Site::empty();
+    let mut sources = Vec::new();
+    for (number, (opening, answer)) in openings.into_iter().enumerate() {
+        let source = format!("{opening}\nONE = 1\nraise ValueError(repr(({answer})))\n");
+        let mut case = without(
+            record(&format!("FA-1000{number}"), "abs"),
+            &["/verification", "/implementations/fixed"],
+        );
+        set_source(&mut case, "broken", &source);
+        set_source(&mut case, "attempt", "raise KeyError");
+        site.add(&case);
+        sources.push(source);
+    }
+    site.run("build --jobs 1").ok();
+    for (number, source) in sources.iter().enumerate() {
+        site.write("program.py", source);
+        let plain = Ran::of(Command::new("python3").arg(site.path("program.py"))).text;
+        let ours = &site.json(&format!("FA-1000{number}"))["verification"]["broken"]["stderr"];
+        let ours = ours.as_str().unwrap();
+        assert_eq!(ours.trim().lines().last(), plain.trim().lines().last());
+        assert_eq!(ours.contains("SyntaxWarning"), plain.contains("SyntaxWarning"), "{source}");
+    }
 }

@@ -10,9 +10,10 @@ import time
 from typing import Any
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-SCRATCH, SOURCE, STDOUT, STDERR, REPORTS, PROGRESS = (
+PROGRAM = "program.py"
+SCRATCH, SOURCE, COMPILED, STDOUT, STDERR, REPORTS, PROGRESS = (
     os.path.join(FOLDER, name)
-    for name in ("scratch", "program.py", "stdout", "stderr", "reports", "progress")
+    for name in ("scratch", PROGRAM, "compiled", "stdout", "stderr", "reports", "progress")
 )
 SETTINGS: dict[str, Any] = json.loads(sys.argv[1])
 # Seconds between looks at a running program.

@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import json
 import linecache
+import marshal
 import mmap
 import os
 import stat
@@ -15,9 +16,18 @@ import traceback
 import types
 from typing import Any, NoReturn
 
-from casebook_limits import PROGRESS, REPORTS, SCRATCH, SOURCE, STDERR, STDOUT, overrun
+from casebook_limits import (
+    COMPILED,
+    PROGRAM,
+    PROGRESS,
+    REPORTS,
+    SCRATCH,
+    SOURCE,
+    STDERR,
+    STDOUT,
+    overrun,
+)
 
-PROGRAM = "program.py"
 APPENDING = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 # Above all that a worker has open, which a child closes.
 REPORTS_DESCRIPTOR = 200
@@ -78,6 +88,11 @@ def take_over_streams() -> bytes:
         return file.read()
 
 
+def read_compiled(length: int) -> bytes:
+    """What lies beyond `length` is an earlier program's."""
+    return os.pread(os.open(COMPILED, os.O_RDONLY), length, 0)
+
+
 def flush_streams() -> None:
     for stream in (sys.stdout, sys.stderr, sys.__stdout__):
         with contextlib.suppress(Exception):
@@ -105,7 +120,7 @@ def report_real_values(names: dict[str, Any], runner: Runner) -> None:
             runner.report([[repr(row["actual"]), repr(row["expected"])] for row in rows])
 
 
-def run_as_main(source: bytes, runner: Runner) -> NoReturn:
+def run_as_main(source: bytes, runner: Runner, compiled: bytes = b"") -> NoReturn:
     """Less the cost of tearing the interpreter down."""
     status = 0
     module = types.ModuleType("__main__")
@@ -115,7 +130,11 @@ def run_as_main(source: bytes, runner: Runner) -> NoReturn:
         modules["__main__"], modules["case_runner"], sys.argv = module, runner, [SOURCE]
         lines = source.decode(errors="replace").replace("\r\n", "\n").split("\n")
         linecache.cache[PROGRAM] = (len(source), None, [line + "\n" for line in lines], PROGRAM)
-        exec(compile(source, PROGRAM, "exec", dont_inherit=True), module.__dict__)
+        if compiled:
+            code = marshal.loads(compiled)
+        else:
+            code = compile(source, PROGRAM, "exec", dont_inherit=True)
+        exec(code, module.__dict__)
     except SystemExit as stop:
         if isinstance(stop.code, int):
             status = stop.code & 0xFF

@@ -15,8 +15,9 @@ use super::{HASH_SEED, Setup, call};
 use crate::model::Limit;
 use crate::system::files::{self, MB};
 
-pub const SCRIPTS: [(&str, &str); 4] = [
+pub const SCRIPTS: [(&str, &str); 5] = [
     ("worker.py", include_str!("worker.py")),
+    ("casebook_compiler.py", include_str!("casebook_compiler.py")),
     ("casebook_limits.py", include_str!("casebook_limits.py")),
     ("casebook_program.py", include_str!("casebook_program.py")),
     ("casebook_sandbox.py", include_str!("casebook_sandbox.py")),
@@ -148,6 +149,7 @@ impl Worker {
         let create = |name| private_file(&folder.join(name));
         let (source, reports) = (create("program.py")?, create("reports")?);
         let (stdout, stderr) = (create("stdout")?, create("stderr")?);
+        create("compiled")?;
 
         let mut process = command(setup, &folder, purpose)?.spawn()?;
         let replies = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);

@@ -1,9 +1,9 @@
 """A warm interpreter that forks once per program.
 
 For each line of JSON on stdin it runs `program.py` from its folder, with output to files there, and
-answers with a line of JSON. Only the child reads or writes those files, so no program inherits a
-trace of an earlier one. When stdin closes, however Casebook ended, the worker kills its child and
-removes its folder.
+answers with a line of JSON. Only the child and the compiler touch those files, so no program
+inherits a trace of an earlier one. When stdin closes, however Casebook ended, the worker kills its
+child and removes its folder.
 """
 
 from __future__ import annotations
@@ -21,11 +21,12 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from casebook_limits import FOLDER, SCRATCH, SETTINGS, TICK, Clock, has_room, overrun
+from casebook_compiler import Compiler
+from casebook_limits import FOLDER, PROGRAM, SCRATCH, SETTINGS, TICK, Clock, has_room, overrun
 from casebook_program import (
-    PROGRAM,
     Progress,
     Runner,
+    read_compiled,
     run_as_main,
     spare_needless_chmod,
     take_over_streams,
@@ -88,25 +89,29 @@ class Forker:
                 importlib.import_module(name)
         # The compiler sets itself up on first use, and a collection would copy every shared page.
         compile("pass", PROGRAM, "exec")
+        self.compiler = Compiler(self.confine)
         gc.collect()
         gc.freeze()
 
-    def child(self, request: Request) -> NoReturn:
+    def confine(self) -> None:
+        signal.set_wakeup_fd(-1)
+        self.set_handler(signal.SIGCHLD, self.default_handler)
+        self.limit(self.resource.RLIMIT_CORE, 0)
+        self.limit(self.resource.RLIMIT_NOFILE, 256)
+        self.limit(self.resource.RLIMIT_FSIZE, SETTINGS["file_bytes"])
+        if sys.platform == "linux":
+            self.limit(self.resource.RLIMIT_AS, SETTINGS["memory_bytes"])
+        if self.sandbox:
+            self.sandbox.enter()
+
+    def child(self, request: Request, compiled_length: int) -> NoReturn:
         try:
             os.setpgid(0, 0)
-            signal.set_wakeup_fd(-1)
-            self.set_handler(signal.SIGCHLD, self.default_handler)
-            source = take_over_streams()
-            self.limit(self.resource.RLIMIT_CORE, 0)
-            self.limit(self.resource.RLIMIT_NOFILE, 256)
-            self.limit(self.resource.RLIMIT_FSIZE, SETTINGS["file_bytes"])
-            if sys.platform == "linux":
-                self.limit(self.resource.RLIMIT_AS, SETTINGS["memory_bytes"])
-            if self.sandbox:
-                self.sandbox.enter()
+            source, compiled = take_over_streams(), read_compiled(compiled_length)
+            self.confine()
             os.write(self.confirm, b".")
             os.closerange(3, 32)
-            run_as_main(source, Runner(self.progress, request["lost"]))
+            run_as_main(source, Runner(self.progress, request["lost"]), compiled)
         finally:
             os._exit(1)
 
@@ -116,9 +121,10 @@ class Forker:
         self.resource.setrlimit(kind, (value, value))
 
     def run(self, request: Request) -> Reply:
+        compiled_length = self.compiler.compile()
         pid = os.fork()
         if pid == 0:
-            self.child(request)
+            self.child(request, compiled_length)
         try:
             reply = supervise(pid, lambda: self.wait(pid), self.progress, request)
         finally:
@@ -148,6 +154,9 @@ class Forker:
                 os.kill(pid, signal.SIGKILL)
                 os.waitpid(pid, 0)
 
+    def close(self) -> None:
+        self.compiler.stop()
+
 
 class Spawner:
     """Where there is no fork, each program gets a new interpreter."""
@@ -169,6 +178,9 @@ class Spawner:
                 return supervise(child.pid, wait, self.progress, request)
             finally:
                 child.kill()
+
+    def close(self) -> None:
+        """No process outlasts its program."""
 
 
 def read_request() -> Request | None:
@@ -194,8 +206,7 @@ def empty_scratch() -> None:
             remove(entry.path)
 
 
-def serve() -> None:
-    starter = Forker() if hasattr(os, "fork") else Spawner()
+def serve(starter: Forker | Spawner) -> None:
     while request := read_request():
         if not has_room(SETTINGS["scratch_bytes"] + SETTINGS["output_bytes"]):
             return answer({"full": None})
@@ -222,7 +233,8 @@ def main() -> None:
         if hasattr(os, "fork"):
             for name in SETTINGS["loader_variables"]:
                 os.environ.pop(name, None)
-        serve()
+        with contextlib.closing(Forker() if hasattr(os, "fork") else Spawner()) as starter:
+            serve(starter)
     except Exception as error:
         with contextlib.suppress(OSError):
             answer({"fault": str(error)})
