@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -71,15 +71,15 @@ def make(binary: Path, site: Path, cases: int) -> None:
         path.write_text(json.dumps(record) + "\n")
 
 
-def edit_one_source(site: Path, comment: str) -> None:
-    """Change the `attempt` source of the first Python case, saving by rename."""
+def edit_first(site: Path, edit: Callable[[Record], None]) -> None:
+    """Change the first Python case, saving by rename."""
     for path in sources(site):
         draft, edited = path.with_name(".draft"), False
         with path.open("rb") as old, draft.open("wb") as new:
             for text in old if path.suffix == ".jsonl" else [old.read()]:
                 record = json.loads(text) if not edited and text.strip() else None
                 if isinstance(record, dict) and is_python(record):
-                    with_comment(record, "attempt", comment)
+                    edit(record)
                     text, edited = json.dumps(record).encode() + b"\n", True
                 new.write(text)
         if edited:

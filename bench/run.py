@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from measure import Run, median, repeated, report, run, set_aside
 TARGET = archive.REPOSITORY / "target"
 BINARY = TARGET / "release/casebook"
 PARTS = ("build", "rebuild", "python", "cold-python", "serve", "sealed", "audit")
+REBUILDS = 3
 PYTHON_SAMPLE = 200
 MEMBERS = 1000
 UNSEALED_PAGES = 20
@@ -66,15 +68,31 @@ def rebuild(site: Path, runs: int) -> None:
     arguments = ("build", "--python", "off", "--base-url", "https://example.org/")
     first = repeated(runs, partial(cold, site, *arguments))
     index = [path for path in (site / "public/pagefind").rglob("*") if path.is_file()]
-    report("cold build, with search", first, f"{len(index)} index files")
+    remark = f"{first.cpu_seconds:.1f} s of CPU, {len(index)} index files"
+    report("cold build, with search", first, remark)
 
-    def edited() -> Run:
-        archive.edit_one_source(site, f"edited at {time.time()}")
+    def edited(edit: Callable[[archive.Record], None]) -> Run:
+        archive.edit_first(site, edit)
         return run([BINARY, *arguments], site)
 
+    def source(record: archive.Record) -> None:
+        archive.with_comment(record, "attempt", f"edited at {time.time()}")
+
+    def prose(record: archive.Record) -> None:
+        record["contract"] += " again"
+
+    find = partial(run, ["find", "content", "public", "-printf", "%s"], site)
     unchanged = partial(run, [BINARY, *arguments], site)
-    for what, once in (("nothing changed", unchanged), ("one source changed", edited)):
-        again = repeated(runs, once)
+    # Both once, so that neither is timed with the folders out of memory.
+    find()
+    unchanged()
+    report("find, over content and output", repeated(REBUILDS, find))
+    for what, once in (
+        ("nothing changed", unchanged),
+        ("one source changed", partial(edited, source)),
+        ("one word changed", partial(edited, prose)),
+    ):
+        again = repeated(REBUILDS, once)
         files = again.output.split("files: ")[1].split(",")[0]
         report(f"rebuild, {what}", again, f"{again.seconds / first.seconds:.1%} of cold, {files}")
 
@@ -92,7 +110,8 @@ def python(site: Path) -> None:
     started = time.perf_counter()
     for source in programs:
         (small / "program.py").write_text(source, encoding="utf-8")
-        subprocess.run([interpreter, "program.py"], cwd=small, capture_output=True, check=False)
+        command = [interpreter, "-I", "-S", "program.py"]
+        subprocess.run(command, cwd=small, capture_output=True, check=False)
     baseline = time.perf_counter() - started
     report(f"{len(programs)} programs, a new interpreter each", f"{baseline:8.2f} s")
     for jobs in ("1", "2"):

@@ -6,14 +6,14 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::SystemTime;
 
 use rayon::prelude::*;
 
 use super::examine::Examiner;
+use super::survey::{Found, Survey};
 use crate::console::{Progress, Reporting};
 use crate::load;
-use crate::model::{Digest, Entry, Finding, Gating, Problem, Problems, Source, Span, Verification};
+use crate::model::{Digest, Entry, Finding, Gating, Problem, Source, Span, Verification};
 use crate::system::cache::Stamp;
 
 #[derive(Default)]
@@ -25,8 +25,8 @@ pub struct Index {
 /// One source, as it was last read.
 pub struct Indexed {
     pub source: Arc<Source>,
-    /// Absent if the source has to be read again whatever its metadata says.
-    pub stamp: Option<Stamp>,
+    /// Of its files. Absent if it has to be read again whatever their metadata says.
+    pub stamps: Option<Box<[Stamp]>>,
     pub entries: Vec<Arc<Entry>>,
 }
 
@@ -38,13 +38,6 @@ pub struct Refreshed {
     pub is_worth_storing: bool,
     /// About files that are no source.
     pub warnings: Vec<Problem>,
-}
-
-/// A source that has to be read.
-struct Touched {
-    source: Source,
-    stamp: Option<Stamp>,
-    bytes: u64,
 }
 
 /// Findings that still hold, by the digest of their record.
@@ -75,22 +68,23 @@ impl Index {
     pub fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
         for indexed in self.sources.values_mut() {
             indexed.entries.retain(|entry| keep(entry));
-            indexed.stamp = None;
+            indexed.stamps = None;
         }
     }
 
-    /// Brings all that is at or under `path` in line with the disk.
-    pub fn refresh(&mut self, path: &Path, examiner: &Examiner, reporting: Reporting) -> Refreshed {
-        let mut problems = Problems::default();
-        let found = load::discover(path, &mut problems);
+    /// Brings all that was surveyed in line with the disk.
+    pub fn refresh(
+        &mut self,
+        survey: Survey,
+        examiner: &Examiner,
+        reporting: Reporting,
+    ) -> Refreshed {
+        let Survey { path, found, problems } = survey;
         let (unreadable, warnings): (Vec<_>, Vec<_>) =
             problems.into_iter().partition(Problem::is_error);
         let gone = self.missing_from(&found, path);
-        let now = SystemTime::now();
-        let touched: Vec<_> = found
-            .into_par_iter()
-            .filter_map(|source| self.if_touched(source, examiner, now))
-            .collect();
+        let touched: Vec<_> =
+            found.into_par_iter().filter(|found| self.is_touched(found, examiner)).collect();
 
         let reader = Reader {
             examiner,
@@ -101,7 +95,7 @@ impl Index {
         let read: Vec<_> = touched.into_par_iter().map(|touched| reader.read(touched)).collect();
 
         let examined = reader.examined.into_inner();
-        let has_new_stamps = read.iter().any(|indexed| indexed.stamp.is_some());
+        let has_new_stamps = read.iter().any(|indexed| indexed.stamps.is_some());
         let is_worth_storing = examined > 0 || has_new_stamps || !gone.is_empty();
         for name in gone {
             self.sources.remove(&name);
@@ -119,30 +113,22 @@ impl Index {
             Arc::make_mut(entry).finding = Arc::new(examiner.verify(entry));
             progress.advance(1);
         });
-        self.sources.values_mut().for_each(Indexed::drop_stamp_unless_lasting);
+        self.sources.values_mut().for_each(Indexed::drop_stamps_unless_lasting);
     }
 
     /// `found` is in path order.
-    fn missing_from(&self, found: &[Source], path: &Path) -> Vec<OsString> {
+    fn missing_from(&self, found: &[Found], path: &Path) -> Vec<OsString> {
         let names = self.under(path).map(|indexed| indexed.source.path().as_os_str());
-        let is_found =
-            |name| found.binary_search_by_key(&name, |source| source.path().as_os_str()).is_ok();
+        let is_found = |name| {
+            found.binary_search_by_key(&name, |found| found.source.path().as_os_str()).is_ok()
+        };
         names.filter(|name| !is_found(name)).map(OsString::from).collect()
     }
 
-    fn if_touched(&self, source: Source, examiner: &Examiner, now: SystemTime) -> Option<Touched> {
-        let metadata = source.path().metadata().ok();
-        let stamp = match &metadata {
-            // A mechanism is several files, and cheap to read again.
-            Some(metadata) if !source.is_authored() => Stamp::from_metadata(metadata),
-            _ => None,
-        };
-        let stamp = stamp.filter(|stamp| stamp.is_settled(now));
+    fn is_touched(&self, Found { source, stamps, .. }: &Found, examiner: &Examiner) -> bool {
         let last = self.sources.get(source.path().as_os_str());
-        let is_untouched = stamp.is_some()
-            && last.is_some_and(|last| last.stamp == stamp && last.is_current(examiner));
-        let bytes = metadata.map_or(0, |metadata| metadata.len());
-        (!is_untouched).then_some(Touched { source, stamp, bytes })
+        stamps.is_none()
+            || !last.is_some_and(|last| last.stamps == *stamps && last.is_current(examiner))
     }
 
     fn known_under(&self, path: &Path, examiner: &Examiner) -> Known {
@@ -164,9 +150,9 @@ impl Indexed {
         self.entries.iter().all(|entry| examiner.is_current(&entry.finding))
     }
 
-    fn drop_stamp_unless_lasting(&mut self) {
+    fn drop_stamps_unless_lasting(&mut self) {
         if !self.entries.iter().all(|entry| entry.finding.lasts()) {
-            self.stamp = None;
+            self.stamps = None;
         }
     }
 
@@ -179,7 +165,7 @@ impl Indexed {
             digest: Digest::default(),
             finding: Arc::new(Finding::nameless(Gating::Unknown, vec![problem])),
         };
-        Self { source, stamp: None, entries: vec![Arc::new(entry)] }
+        Self { source, stamps: None, entries: vec![Arc::new(entry)] }
     }
 }
 
@@ -191,12 +177,12 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn read(&self, touched: Touched) -> Indexed {
+    fn read(&self, touched: Found) -> Indexed {
         let source = Arc::new(touched.source);
         let limits = &self.examiner.site.config.limits;
         let entries = load::read(&source, limits, &|raw| {
             let (span, digest) =
-                raw.as_ref().map(|raw| (raw.span, Digest::sha256(raw.bytes))).unwrap_or_default();
+                raw.as_ref().map(|raw| (raw.span, Digest::of_bytes(raw.bytes))).unwrap_or_default();
             let finding = self.known.get(&digest).cloned().unwrap_or_else(|| {
                 self.examined.fetch_add(1, Ordering::Relaxed);
                 let record = raw.and_then(|raw| Ok(raw.parse(limits)?));
@@ -205,8 +191,8 @@ impl Reader<'_> {
             self.progress.advance(span.length);
             Arc::new(Entry { source: source.clone(), span, digest, finding })
         });
-        let mut indexed = Indexed { source, stamp: touched.stamp, entries };
-        indexed.drop_stamp_unless_lasting();
+        let mut indexed = Indexed { source, stamps: touched.stamps, entries };
+        indexed.drop_stamps_unless_lasting();
         indexed
     }
 }

@@ -16,6 +16,7 @@ pub mod leaks;
 mod named;
 mod overall;
 mod stored;
+mod survey;
 mod view;
 
 pub use named::Named;
@@ -38,6 +39,7 @@ use examine::Examiner;
 use index::{Index, Refreshed};
 use leaks::Leaks;
 use overall::Overall;
+use survey::Survey;
 
 /// Which cases are to be verified. All are loaded.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,8 +71,10 @@ impl Archive {
     /// Reads only the files that have been touched since the last time, and runs no program.
     pub fn open(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
         let mut archive = Self::empty(site, verifier, scope);
-        archive.index = stored::recall(&archive.examiner);
-        archive.opening = archive.refresh(&site.path(CASES), Reporting::Shown);
+        let (cases, examiner) = (site.path(CASES), &archive.examiner);
+        let (index, survey) = rayon::join(|| stored::recall(examiner), || Survey::take(&cases));
+        archive.index = index;
+        archive.opening = archive.index.refresh(survey, examiner, Reporting::Shown);
         archive
     }
 
@@ -139,10 +143,6 @@ impl Archive {
         &self.examiner.site
     }
 
-    fn refresh(&mut self, path: &Path, reporting: Reporting) -> Refreshed {
-        self.index.refresh(path, &self.examiner, reporting)
-    }
-
     /// Reads one source now, wherever it is. One outside the site becomes a draft.
     pub fn include(&mut self, source: &Path) {
         if !source.starts_with(self.site().path(CASES)) {
@@ -160,7 +160,7 @@ impl Archive {
     /// Takes in whatever has changed at or under a path.
     pub fn update(&mut self, path: &Path) {
         let old: Vec<_> = self.index.entries_under(path).cloned().collect();
-        self.refresh(path, Reporting::Silent);
+        self.index.refresh(Survey::take(path), &self.examiner, Reporting::Silent);
         let new: Vec<_> = self.index.entries_under(path).cloned().collect();
         if old.is_empty() && new.is_empty() {
             return;

@@ -23,7 +23,7 @@ struct StoredIndex {
 struct StoredSource {
     /// From the site's root, which the next run may spell differently.
     source: Source,
-    stamp: Option<Stamp>,
+    stamps: Option<Box<[Stamp]>>,
     entries: Vec<StoredEntry>,
 }
 
@@ -71,7 +71,7 @@ impl StoredSource {
         };
         Some(Self {
             source: indexed.source.at(relative.into()),
-            stamp: indexed.stamp,
+            stamps: indexed.stamps.clone(),
             entries: lasting.map(stored).collect(),
         })
     }
@@ -82,6 +82,6 @@ impl StoredSource {
             Arc::new(Entry { source: source.clone(), span, digest, finding })
         };
         let entries = self.entries.into_iter().map(entry).collect();
-        Indexed { source, stamp: self.stamp, entries }
+        Indexed { source, stamps: self.stamps, entries }
     }
 }

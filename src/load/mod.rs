@@ -30,7 +30,7 @@ mod triage;
 
 pub use marker::can_be_withheld;
 pub use records::{Unread, read, reread};
-pub use source::{apparent_ids, discover, source_at};
+pub use source::{apparent_ids, discover, files_of, source_at};
 pub use triage::{Loaded, Outcome, triage};
 
 use crate::model::{Case, Entry, Fields, Marker, Problem, Problems, Result};

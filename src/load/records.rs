@@ -79,7 +79,7 @@ pub(super) fn reread_bytes(entry: &Entry) -> Result<Vec<u8>> {
             .and_then(|records| records.get(entry.span.offset as usize).map(json::to_vec)),
     };
     bytes
-        .filter(|bytes| Digest::sha256(bytes) == entry.digest)
+        .filter(|bytes| Digest::of_bytes(bytes) == entry.digest)
         .ok_or_else(|| Problem::changed(entry.source.path()))
 }
 

@@ -22,6 +22,15 @@ pub fn source_at(path: PathBuf) -> Option<Source> {
     }
 }
 
+/// All that its records are made from.
+pub fn files_of(source: &Source) -> impl Iterator<Item = PathBuf> {
+    let files = match source {
+        Source::Authored(case_file) => Folder::holding(case_file).into_parts(),
+        Source::Json(path) | Source::Lines(path) => vec![path.clone()],
+    };
+    files.into_iter()
+}
+
 /// Every source at or under `path`, in path order.
 pub fn discover(path: &Path, problems: &mut Problems) -> Vec<Source> {
     let found = files::walk(path, problems);

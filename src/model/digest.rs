@@ -1,7 +1,8 @@
-//! SHA-256, for stage digests, manifests and cache keys.
+//! SHA-256 for the digests that others check, and BLAKE3, which is several times as fast, for our own.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::io::{self, Read};
 
 use serde::{Deserialize, Serialize};
 
@@ -19,12 +20,22 @@ impl Digest {
         digest
     }
 
+    /// For telling whether some bytes are still the same.
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(blake3::hash(bytes).into())
+    }
+
+    /// The same of a whole file, which need not fit in memory.
+    pub fn of_reader(reader: impl Read) -> io::Result<Self> {
+        Ok(Self(blake3::Hasher::new().update_reader(reader)?.finalize().into()))
+    }
+
     /// A cache key that changes whenever any part of `value` does. Hashing cannot fail, so no two
     /// values can share a fallback. Another compiler may give other keys: none may be published.
     pub fn key(value: &impl Hash) -> Self {
-        let mut hasher = KeyHasher(Vec::new());
+        let mut hasher = KeyHasher(Vec::with_capacity(1024));
         value.hash(&mut hasher);
-        Self::sha256(hasher.0)
+        Self::of_bytes(&hasher.0)
     }
 
     pub fn parse(text: impl AsRef<[u8]>) -> Option<Self> {
@@ -60,7 +71,7 @@ impl Hasher for KeyHasher {
     }
 
     fn finish(&self) -> u64 {
-        Digest::sha256(&self.0).number().into()
+        Digest::of_bytes(&self.0).number().into()
     }
 }
 

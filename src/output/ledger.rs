@@ -1,5 +1,5 @@
 //! Which files each key gave in the last build, and how they looked once in place. If a key comes
-//! up again and its files are untouched, nothing needs rendering.
+//! up again and its files are as they were, nothing needs rendering.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -45,12 +45,18 @@ impl Ledger {
         }
     }
 
-    pub fn untouched(&self, key: Digest, folder: &Path) -> Option<Unit> {
-        let unit = self.old.locked().remove(&key)?;
-        unit.files
-            .iter()
-            .all(|file| file.stamp.is_some() && file.stamp == stamp(folder, file))
-            .then_some(unit)
+    /// A file that has been touched is read, since it may only have been copied.
+    pub fn intact(&self, key: Digest, folder: &Path) -> Option<Unit> {
+        let mut unit = self.old.locked().remove(&key)?;
+        for file in &mut unit.files {
+            let found = stamp(folder, file).filter(|found| found.size() == file.line.size)?;
+            if file.stamp != Some(found) {
+                let content = std::fs::read(folder.join(&*file.line.path)).ok()?;
+                (Digest::sha256(content) == file.line.digest).then_some(())?;
+                file.stamp = None;
+            }
+        }
+        Some(unit)
     }
 
     /// To be called once every file is in place, since a rename changes its stamp.

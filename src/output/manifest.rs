@@ -98,6 +98,6 @@ fn parse(bytes: &[u8]) -> Option<List> {
     Some(List {
         kind,
         paths: lines.map(path).collect::<Option<_>>()?,
-        digest: Digest::sha256(bytes),
+        digest: Digest::of_bytes(bytes),
     })
 }

@@ -68,7 +68,9 @@ impl Output {
     /// In `folder`, or else in the kind's own folder of the site.
     pub fn open(site: &Site, folder: Option<&Path>, kind: OutputKind) -> Result<Self> {
         let folder = &folder.map_or_else(|| site.path(kind.default_folder()), PathBuf::from);
-        let name = Digest::key(&files::resolve(folder)).short();
+        // From the site's root, which may have been checked out somewhere else since.
+        let resolved = files::resolve(folder);
+        let name = Digest::key(&resolved.strip_prefix(site.home()).unwrap_or(&resolved)).short();
         let in_cache = |what| site.cache().join(format!("{what}-{name}"));
         let (lease, ledger) =
             rayon::join(|| Lease::take(site, folder, kind), || Ledger::load(in_cache("ledger")));
@@ -79,7 +81,7 @@ impl Output {
 
     /// Keeps the files that `key` gave last time, and says so, if they are all as they were left.
     pub fn reuse(&self, key: Digest) -> bool {
-        let Some(unit) = self.ledger.untouched(key, &self.lease.folder) else { return false };
+        let Some(unit) = self.ledger.intact(key, &self.lease.folder) else { return false };
         self.units.locked().push(unit);
         true
     }
@@ -146,7 +148,7 @@ impl Output {
         let written = staged().count();
         let changes = Changes { written, unchanged: placed.len() - written, removed: stale.len() };
         let manifest = manifest::write(lease.kind, placed.iter().map(|file| &file.line));
-        if written == 0 && lease.state == State::Complete(Digest::sha256(&manifest)) {
+        if written == 0 && lease.state == State::Complete(Digest::of_bytes(&manifest)) {
             return Ok(changes);
         }
 

@@ -136,7 +136,7 @@ impl Renderer {
             Job::Sealed(first) => return self.sealed_mechanism(first, view),
             Job::Notice(notice) => vec![self.notice(notice)?],
             Job::Images(listing) => images(listing, listing.note_links())?,
-            Job::SearchIndex => search::index(view, reporting)?,
+            Job::SearchIndex => self.search_index(view, reporting)?,
             Job::Single(route) => self.single(route, view)?.into_iter().collect(),
         };
         Ok(Shown::faultless(files))

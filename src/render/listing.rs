@@ -1,15 +1,16 @@
 //! The pages that lead to cases: home, the index of categories, and each category.
 
 use std::cmp::Reverse;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::case::example::{Example, example};
 use super::{Page, Renderer, map};
 use crate::archive::View;
 use crate::edition::{Catalog, Category, Listing, Repair};
-use crate::model::{File, Result, Route};
+use crate::model::{CaseId, File, Result, Route};
 
 const MECHANISMS_PER_PAGE: usize = 25;
 const CATEGORIES_PER_PAGE: usize = 120;
@@ -21,18 +22,31 @@ const NEAR_PAGES: usize = 2;
 #[derive(Hash, Serialize)]
 pub struct Link<'c> {
     id: &'c str,
-    path: String,
+    path: PagePath<'c>,
     variant: Option<i64>,
     /// These two are set for a link to a whole mechanism.
     title: Option<&'c str>,
     repair: Option<Repair>,
 }
 
+/// Spelt out only for a page that is rendered. Most links go into a key, where the ID stands for it.
+struct PagePath<'c>(&'c CaseId);
+
+impl Hash for PagePath<'_> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl Serialize for PagePath<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&Route::case_page(self.0).path())
+    }
+}
+
 impl<'c> Link<'c> {
     pub fn to_variant(case: Listing<'c>) -> Self {
         Self {
             id: case.id.as_str(),
-            path: Route::case_page(case.id).path(),
+            path: PagePath(case.id),
             variant: case.variant(),
             title: None,
             repair: None,

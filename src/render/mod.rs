@@ -1,4 +1,5 @@
-//! Step four: an edition becomes bytes. Nothing here sees an unredacted record, or writes a file.
+//! Step four: an edition becomes bytes. Nothing here sees an unredacted record, or writes to
+//! the output.
 //!
 //! ```text
 //!          ┌─ Job::Case         page, JSON, zip
@@ -30,6 +31,7 @@ mod theme;
 pub use jobs::Job;
 pub use theme::{BuiltInFile, built_in_files};
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -72,6 +74,8 @@ pub struct Renderer {
     seals: Option<Arc<Seals>>,
     downloads: Downloads,
     program_limits: ProgramLimits,
+    /// Where the parts of the search index are kept.
+    cache: PathBuf,
     /// Covers everything that a case's files take from the site rather than from cases.
     key: Digest,
 }
@@ -161,6 +165,7 @@ impl Renderer {
             sign_in_url: config.sign_in_url.clone(),
             downloads: config.downloads,
             program_limits: config.programs,
+            cache: site.cache().into(),
             key,
         })
     }

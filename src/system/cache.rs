@@ -1,13 +1,16 @@
 //! What one build remembers for the next, under `.casebook/`. Losing any of it costs only time.
 
-use std::fs::{self, Metadata};
-use std::path::Path;
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::{self, File, Metadata};
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::files;
+use super::{Lock, files};
 use crate::model::Digest;
 
 /// Enough of a file's metadata to know that it has not been touched. An edit can keep size and
@@ -33,6 +36,10 @@ impl Stamp {
         metadata.is_file().then_some(Self { size: metadata.len(), modified, changed, inode })
     }
 
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
     /// Whether any edit from `now` on would show. One within the same tick of the file system's
     /// clock would not, nor one on a system without change times.
     pub fn is_settled(&self, now: SystemTime) -> bool {
@@ -45,14 +52,19 @@ impl Stamp {
     }
 }
 
-/// A cache belongs to the very binary that wrote it, so none has a format to keep.
+/// A cache belongs to the binary that wrote it, or to a copy of that, so none has a format to keep.
 pub fn binary() -> Option<Digest> {
-    let stamp = Stamp::from_metadata(&std::env::current_exe().and_then(fs::metadata).ok()?)?;
-    Some(Digest::key(&(env!("CARGO_PKG_VERSION"), stamp)))
+    static CONTENT: LazyLock<Option<Digest>> = LazyLock::new(|| {
+        // That is the running one, even once a newer has taken its name.
+        let running = File::open("/proc/self/exe");
+        running.or_else(|_| File::open(std::env::current_exe()?)).and_then(Digest::of_reader).ok()
+    });
+    *CONTENT
 }
 
 fn checksum(body: &[u8]) -> Option<Digest> {
-    Some(Digest::key(&(binary()?, Digest::sha256(body))))
+    let (body, binary) = rayon::join(|| Digest::of_bytes(body), binary);
+    Some(Digest::key(&(binary?, body)))
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
@@ -69,5 +81,37 @@ pub fn save(path: &Path, value: &impl Serialize) {
     if let Some(checksum) = checksum(&bytes) {
         bytes.extend(checksum.0);
         let _ = files::replace(path, &bytes);
+    }
+}
+
+/// A folder of results, each under the key of what it was made from.
+pub struct Stock {
+    folder: PathBuf,
+    used: Mutex<HashSet<OsString>>,
+}
+
+impl Stock {
+    pub fn open(folder: PathBuf) -> Self {
+        Self { folder, used: Mutex::default() }
+    }
+
+    pub fn get_or_make<T: Serialize + DeserializeOwned, E>(
+        &self,
+        key: Digest,
+        make: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let path = self.folder.join(key.to_string());
+        self.used.locked().insert(key.to_string().into());
+        match load::<(Digest, T)>(&path) {
+            Some((stored_key, value)) if stored_key == key => Ok(value),
+            _ => make().inspect(|value| save(&path, &(key, value))),
+        }
+    }
+
+    pub fn discard_unused(self) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        for unused in entries.filter(|entry| !self.used.locked().contains(&entry.file_name())) {
+            let _ = fs::remove_file(unused.path());
+        }
     }
 }

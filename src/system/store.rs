@@ -94,5 +94,5 @@ impl<V: Serialize + DeserializeOwned> Store<V> {
 }
 
 fn checksum_of(key: Digest, bytes: &[u8]) -> [u8; 32] {
-    Digest::sha256([&key.0[..], bytes].concat()).0
+    Digest::key(&(key, bytes)).0
 }

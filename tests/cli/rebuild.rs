@@ -265,3 +265,42 @@ fn a_rebuild_touches_only_the_files_that_differ() {
         ]
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn caches_outlive_a_new_checkout_and_no_change_to_the_binary() {
+    let (site, checkout) = (Site::sample(), Site::empty());
+    site.build("").ok();
+    checkout.copy(site.root(), ".");
+    let copy = checkout.path("casebook");
+    let build = || {
+        Ran::of(Command::new(&copy).args(["build", "--python", "off"]).current_dir(checkout.root()))
+            .ok()
+    };
+    let shell = |line: &str| Ran::of(Command::new("sh").args(["-c", line, BINARY]).arg(&copy)).ok();
+    shell("cp \"$0\" \"$1\"");
+    sneak(&checkout.path("public/cases/fa-78/fa-78011.html"), "");
+    build().says(" 0 verified anew, 1 rendered").says("files: 1 written");
+    assert_same(&checkout.tree("public"), &site.tree("public"));
+
+    checkout.remove("public");
+    build().says(" 0 verified anew").says(" 0 reused");
+    shell("echo >> \"$1\"");
+    build().never_says(" 0 verified anew").says(" 0 reused");
+}
+
+#[test]
+fn an_index_of_several_parts_is_rebuilt_as_a_clean_one_is_built() {
+    let site = archive((0..1100).map(|n| small(n, n, n % 3)));
+    site.write("casebook.toml", "[downloads]\njson = false\nzip = false");
+    site.build("").ok();
+    site.add(&with(small(5000, 5000, 0), "/contract", "A numbat."));
+    let files = site.tree("public/pagefind/fragment");
+    site.build("").ok();
+    let rebuilt = site.tree("public/pagefind");
+    let kept = files.keys().filter(|name| rebuilt.contains_key(&format!("fragment/{name}")));
+    assert!(kept.count() >= files.len() - 1);
+    site.remove(".casebook");
+    site.build("").ok().says("files: 0 written");
+    assert_eq!(site.files_holding("public/pagefind", "numbat").len(), 2);
+}

@@ -239,6 +239,16 @@ impl Folder {
         Some(self.part(CASE_FILE)).filter(|path| path.exists())
     }
 
+    /// The files that a mechanism can be made from.
+    pub fn into_parts(mut self) -> Vec<PathBuf> {
+        let is_part = |file: &PathBuf| {
+            files::has_extension(file, "py")
+                || [CASE_FILE, runs::FILE].iter().any(|name| files::is_named(file, name))
+        };
+        self.files.retain(is_part);
+        self.files
+    }
+
     pub fn part(&self, name: &str) -> PathBuf {
         let is_part = |file: &&PathBuf| files::is_named(file, name);
         self.files.iter().rfind(is_part).cloned().unwrap_or_else(|| self.path.join(name))

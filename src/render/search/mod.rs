@@ -1,25 +1,39 @@
-//! The search index: one Pagefind entry per mechanism, and tables for jumping to an ID.
+//! The search page and its index: one Pagefind entry per mechanism, and tables for jumping to an ID.
+//!
+//! ```text
+//! catalog ──> runs of mechanisms ──> Part (Pagefind's work, cached) ──> merge ──> one index
+//! ```
+//!
+//! Pagefind needs 50 KB of memory for each entry, and cannot update an index. So it is given a few
+//! hundred at a time, and an edit costs one part. A browser gets one index, since it would have to
+//! download a chunk of every part for each word.
 
-use std::error::Error;
+mod format;
+mod ids;
+mod merge;
+mod part;
 
-use pagefind::api::PagefindIndex;
-use pagefind::options::PagefindServiceConfig;
+pub use ids::table_count as id_table_count;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Page, Renderer};
 use crate::archive::View;
-use crate::console::{Progress, Reporting};
-use crate::edition::{Catalog, Listing, Repair};
+use crate::console::Reporting;
+use crate::edition::{Catalog, Listing};
 use crate::model::{CaseId, Digest, File, Kind, Problem, Result, Route};
-use crate::system::files;
+use crate::system::cache::Stock;
+use part::{Card, Part};
 
-/// With the index chunks and ID tables, this keeps 100,000 cases under 1,000 files.
-const FRAGMENT_FILES: u32 = 700;
-const IDS_PER_TABLE: usize = 2000;
 const FILTER_CATEGORIES: usize = 500;
-/// They tell C++ from C#, and belong to U+FFFD. `search/words.js` keeps them too.
-const WORD_SYMBOLS: &str = "+#";
+/// Mechanisms in a part.
+const USUAL_PART: u32 = 400;
+const LARGEST_PART: usize = 1000;
+/// Each holds a part in memory.
+const MOST_THREADS: usize = 4;
 
 /// `search`, in `search.html`.
 #[derive(Serialize)]
@@ -46,111 +60,70 @@ impl Renderer {
             },
         })
     }
-}
 
-/// What a mechanism's entry takes from the catalog rather than from its first record.
-#[derive(Hash)]
-struct Card<'c> {
-    path: String,
-    title: &'c str,
-    categories: Vec<&'c str>,
-    repair: Repair,
-}
-
-impl<'c> Card<'c> {
-    fn new(first: &Listing<'c>) -> Self {
-        Self {
-            path: Route::case_page(first.id).path(),
-            title: first.mechanism_title(),
-            categories: first.categories(),
-            repair: first.repair(),
-        }
+    pub(super) fn search_index(&self, view: &View, reporting: Reporting) -> Result<Vec<File>> {
+        let stock = Stock::open(self.cache.join(format!("search-{}", self.edition.name())));
+        let firsts: Vec<_> = view.catalog.mechanisms().collect();
+        let progress = reporting.start("Indexing", firsts.len() as u64);
+        let parts = on_plain_threads(&runs(&firsts), |run| {
+            let part = stock.get_or_make(key_of(run), || {
+                let texts =
+                    run.iter().map(|first| view.search_text(first)).collect::<Result<_>>()?;
+                Part::new(run.iter().map(Card::new).collect(), texts).map_err(failure)
+            });
+            progress.advance(run.len() as u64);
+            part
+        })?;
+        let mut files = merge::merge(parts, &stock).map_err(failure)?;
+        stock.discard_unused();
+        files.extend(ids::tables(&view.catalog));
+        Ok(files)
     }
 }
 
-/// Changes whenever [`index`] would. Editing a case's source or fixtures does not change it.
+/// Changes whenever the index would. Editing a case's source or fixtures does not change it.
 pub fn key(catalog: &Catalog) -> Digest {
-    let entries: Vec<_> =
-        catalog.mechanisms().map(|first| (Card::new(&first), first.search_key())).collect();
-    let ids: Vec<_> = ids(catalog).map(CaseId::as_str).collect();
-    Digest::key(&(catalog.edition, entries, ids))
+    let firsts: Vec<_> = catalog.mechanisms().collect();
+    let parts: Vec<_> = firsts.par_chunks(LARGEST_PART).map(key_of).collect();
+    let ids: Vec<_> = ids::all(catalog).map(CaseId::as_str).collect();
+    Digest::key(&(catalog.edition, parts, ids))
 }
 
-pub fn index(view: &View, reporting: Reporting) -> Result<Vec<File>> {
-    let firsts: Vec<_> = view.catalog.mechanisms().collect();
-    let progress = reporting.start("Indexing", firsts.len() as u64);
-    let texts = firsts.par_iter().map(|first| view.search_text(first)).collect::<Result<_>>()?;
-    let build = || {
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build()?;
-        runtime.block_on(pagefind_files(&firsts, texts, &progress))
+fn key_of(firsts: &[Listing]) -> Digest {
+    Digest::key(&Vec::from_iter(firsts.iter().map(|first| (Card::new(first), first.search_key()))))
+}
+
+/// Where a run ends depends on the mechanisms near there alone, so adding one changes a single part.
+fn runs<'r, 'c>(firsts: &'r [Listing<'c>]) -> Vec<&'r [Listing<'c>]> {
+    let ends_a_run =
+        |first: &Listing| Digest::sha256(first.family()).number().is_multiple_of(USUAL_PART);
+    firsts.split_inclusive(ends_a_run).flat_map(|run| run.chunks(LARGEST_PART)).collect()
+}
+
+/// In order. Pagefind waits for Rayon inside a Tokio runtime, where a thread of Rayon's own could
+/// take up another part and start a second one.
+fn on_plain_threads<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        Vec::from_iter(positions.map_while(|at| Some((at, work(items.get(at)?)))))
     };
-    let mut files = build().map_err(|error| {
-        Problem::error(Kind::System, format!("cannot build the search index: {error}"))
-            .remedy("--no-search builds without it")
-    })?;
-    files.extend(id_tables(&view.catalog));
-    Ok(files)
-}
-
-async fn pagefind_files(
-    firsts: &[Listing<'_>],
-    texts: Vec<String>,
-    progress: &Progress,
-) -> Result<Vec<File>, Box<dyn Error>> {
-    let config = PagefindServiceConfig::builder()
-        .keep_index_url(true)
-        .max_fragments(FRAGMENT_FILES)
-        .include_characters(WORD_SYMBOLS.into())
-        .build();
-    let mut index = PagefindIndex::new(Some(config))?;
-    for (card, text) in firsts.iter().map(Card::new).zip(texts) {
-        let categories = card.categories.into_iter().map(String::from).collect();
-        let filters =
-            [("category".into(), categories), ("repair".into(), vec![card.repair.name().into()])];
-        let meta = [("title".into(), card.title.into())];
-        let (meta, filters) = (Some(meta.into()), Some(filters.into()));
-        index.add_custom_record(card.path, text, "en".into(), meta, filters, None).await?;
-        progress.advance(1);
-    }
-    let needed = index.get_files().await?.into_iter().filter_map(|file| {
-        let name = files::slashed(&file.filename).filter(|name| is_needed(name))?;
-        Some(File { route: Route::in_search_index(&name), bytes: file.contents })
+    let done = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..rayon::current_num_threads().min(MOST_THREADS))
+            .map(|_| scope.spawn(take_turns))
+            .collect();
+        threads.into_iter().map(|thread| thread.join()).collect::<Result<Vec<_>, _>>()
     });
-    Ok(needed.collect())
+    let mut done: Vec<_> =
+        done.map_err(|_| failure("Pagefind stopped".into()))?.into_iter().flatten().collect();
+    done.sort_by_key(|(at, _)| *at);
+    done.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Pagefind also emits its own user interfaces, which this site does not use.
-fn is_needed(name: &str) -> bool {
-    name == "pagefind.js"
-        || !(name.ends_with(".js") || name.ends_with(".css") || name.starts_with("wasm.unknown"))
-}
-
-pub fn id_table_count(catalog: &Catalog) -> usize {
-    catalog.case_count().div_ceil(IDS_PER_TABLE).max(1)
-}
-
-/// All that have a page.
-fn ids(catalog: &Catalog) -> impl Iterator<Item = &CaseId> {
-    let withdrawn = catalog.withdrawals().map(|notice| &notice.withdrawal.id);
-    catalog.cases().map(|case| case.id).chain(withdrawn)
-}
-
-/// By the last digits, so that an ID and its number alone lead to the same table.
-/// `search/ids.js` does the same sum.
-fn id_table_of(id: &CaseId, tables: usize) -> usize {
-    let digits = id.parts().1;
-    digits[digits.len().saturating_sub(6)..].parse().unwrap_or(0) % tables
-}
-
-fn id_tables(catalog: &Catalog) -> impl Iterator<Item = File> {
-    let count = id_table_count(catalog);
-    let mut tables = vec![Vec::new(); count];
-    for id in ids(catalog) {
-        tables[id_table_of(id, count)].push(id.lower());
-    }
-    tables.into_iter().enumerate().map(|(number, ids)| File {
-        route: Route::IdTable(number),
-        bytes: serde_json::Value::from(ids).to_string().into(),
-    })
+fn failure(error: format::Error) -> Problem {
+    Problem::error(Kind::System, format!("cannot build the search index: {error}"))
+        .remedy("--no-search builds without it")
 }

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsStr;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -86,10 +87,10 @@ impl Interpreter {
         format!("{major}.{minor}.{patch}")
     }
 
-    /// Tells one installation from another, and from itself after an upgrade.
+    /// Tells one installation from another, and from itself after an upgrade, but not from
+    /// itself installed again, as on each run of a CI.
     pub fn identity(&self) -> Digest {
-        let file =
-            self.executable.metadata().ok().map(|found| (found.len(), found.modified().ok()));
+        let file = File::open(&self.executable).and_then(Digest::of_reader).ok();
         Digest::key(&(&self.build, &self.executable, &self.libraries, file))
     }
 }

@@ -13,7 +13,7 @@
 
 const folder = new URL("pagefind/", location.href);
 const ENTRY = "pagefind-entry.json";
-/** The index leaves these out of a word. `render/search.rs` names the symbols that it keeps. */
+/** The index leaves these out of a word. `render/search/part.rs` names the symbols that it keeps. */
 const UNINDEXED = /[^\p{L}\p{N}\p{M}\p{Extended_Pictographic}_+#]+/gu;
 
 /** @type {Promise<Pagefind> | undefined} */

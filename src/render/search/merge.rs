@@ -1,0 +1,178 @@
+//! The parts become the one index that Pagefind would have made of all their entries.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde_bytes::ByteBuf;
+
+use super::format::{self, Chunk, Error, Filter, FilterName, LANGUAGE, Meta, Word};
+use super::part::{Files, Part};
+use crate::model::{Digest, File, Route};
+use crate::system::cache::Stock;
+
+/// Pagefind's own, which gives a chunk of about 40 KB.
+const CHUNK_WEIGHT: u64 = 20_000;
+
+#[derive(Default)]
+struct Whole {
+    meta: Meta,
+    words: BTreeMap<String, Word>,
+    /// By filter, and then by value.
+    filters: BTreeMap<String, BTreeMap<String, Vec<u32>>>,
+    files: Files,
+}
+
+/// An archive without cases has no index.
+pub fn merge(parts: Vec<Part>, stock: &Stock) -> Result<Vec<File>, Error> {
+    if parts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut whole = Whole::default();
+    parts.into_iter().try_for_each(|part| whole.append(part))?;
+    let file = |(name, bytes): (String, ByteBuf)| File {
+        route: Route::in_search_index(&name),
+        bytes: bytes.into_vec(),
+    };
+    Ok(whole.into_files(stock)?.into_iter().map(file).collect())
+}
+
+impl Whole {
+    fn append(&mut self, Part { meta, words, filters, files }: Part) -> Result<(), Error> {
+        let first_number = u32::try_from(self.meta.pages.len())?;
+        (self.meta.version, self.meta.fields) = (meta.version, meta.fields);
+        self.meta.pages.extend(meta.pages);
+        self.files.extend(files);
+        for Word { text, uses, forms } in words {
+            let word = self.words.entry(text).or_default();
+            word.uses.append(&uses, first_number)?;
+            for (form, uses) in forms {
+                let known = word.forms.iter().position(|(known, _)| *known == form);
+                let at = known.unwrap_or(word.forms.len());
+                word.forms.extend(known.is_none().then(|| (form, Default::default())));
+                word.forms[at].1.append(&uses, first_number)?;
+            }
+        }
+        for Filter { filter, values } in filters {
+            let known = self.filters.entry(filter).or_default();
+            for (value, pages) in values {
+                known
+                    .entry(value)
+                    .or_default()
+                    .extend(pages.iter().map(|page| first_number + page));
+            }
+        }
+        Ok(())
+    }
+
+    fn into_files(self, stock: &Stock) -> Result<Files, Error> {
+        let Self { mut meta, words, filters, mut files } = self;
+        // After an edit most chunks are as they were.
+        let pack = |content: Vec<u8>| {
+            let digest = Digest::of_bytes(&content);
+            let bytes =
+                stock.get_or_make(digest, || format::packed(&content).map(ByteBuf::from))?;
+            Ok::<_, Error>((format!("{LANGUAGE}_{}", digest.short()), bytes))
+        };
+        let chunks = chunks(words);
+        let packed = chunks.par_iter().map(|words| pack(Word::write_all(words)?));
+        for (at, (name, bytes)) in packed.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
+            files.insert(format!("index/{name}.pf_index"), bytes);
+            meta.chunks.push(range_of(&chunks, at, name));
+        }
+        for (filter, values) in filters {
+            let filter = Filter { filter, values: values.into_iter().collect() };
+            let (name, bytes) = pack(minicbor::to_vec(&filter)?)?;
+            files.insert(format!("filter/{name}.pf_filter"), bytes);
+            meta.filters.push(FilterName { filter: filter.filter, name });
+        }
+        let (name, bytes) = pack(minicbor::to_vec(&meta)?)?;
+        files.insert(format!("pagefind.{name}.pf_meta"), bytes);
+
+        let entry = files.entry(format::ENTRY.into()).or_default();
+        let mut fields: serde_json::Value = serde_json::from_slice(entry)?;
+        fields["languages"][LANGUAGE]["hash"] = name.into();
+        fields["languages"][LANGUAGE]["page_count"] = meta.pages.len().into();
+        *entry = serde_json::to_vec(&fields)?.into();
+        Ok(files)
+    }
+}
+
+fn chunks(words: BTreeMap<String, Word>) -> Vec<Vec<Word>> {
+    let (mut chunks, mut open, mut weight) = (Vec::new(), Vec::new(), 0);
+    for (text, word) in words {
+        weight +=
+            word.uses.weight + word.forms.iter().map(|(_, uses)| uses.weight + 1).sum::<u64>();
+        open.push(Word { text, ..word });
+        if weight >= CHUNK_WEIGHT {
+            chunks.push(std::mem::take(&mut open));
+            weight = 0;
+        }
+    }
+    chunks.extend((!open.is_empty()).then_some(open));
+    chunks
+}
+
+/// Its first and last words, each cut to the letters that tell it from its neighbour's.
+fn range_of(chunks: &[Vec<Word>], at: usize, name: String) -> Chunk {
+    let first = |at: usize| Some(chunks.get(at)?.first()?.text.as_str());
+    let last = |at: usize| Some(chunks.get(at)?.last()?.text.as_str());
+    let against = |own: Option<&str>, other: Option<&str>| -> String {
+        let own = own.unwrap_or_default();
+        let shared =
+            other.map(|other| own.chars().zip(other.chars()).take_while(|(a, b)| a == b).count());
+        own.chars().take(shared.map_or(usize::MAX, |shared| shared + 1)).collect()
+    };
+    let from = against(first(at), at.checked_sub(1).and_then(last));
+    let to = Some(against(last(at), first(at + 1))).filter(|to| *to >= from);
+    Chunk { to: to.unwrap_or_else(|| against(last(at), None)), from, name }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::super::part::{Card, pagefind_files};
+    use super::*;
+    use crate::edition::Repair;
+
+    fn entries(numbers: Range<u64>) -> (Vec<Card<'static>>, Vec<String>) {
+        let entry = |number: u64| {
+            let mut random = fastrand::Rng::with_seed(number);
+            let mut word =
+                || format!("w{}{}", random.u32(..40), ["e", "é", "è-x"][random.usize(..3)]);
+            let card = Card {
+                path: format!("cases/_/c{number:03}.html"),
+                title: ["Running late", "Café"][number as usize % 2],
+                categories: vec![["A", "B", "C"][number as usize % 3]],
+                repair: Repair::Open,
+            };
+            (card, Vec::from_iter((0..400).map(|_| word())).join(" "))
+        };
+        numbers.map(entry).unzip()
+    }
+
+    /// The contents of the chunks and the filters, with the ranges of the chunks.
+    fn index_in(files: &Files) -> (Vec<Vec<u8>>, Vec<[String; 2]>) {
+        let of_kind = |ending| files.iter().filter(move |(name, _)| name.ends_with(ending));
+        let unpacked = |(_, bytes): (_, &ByteBuf)| format::unpacked(bytes).unwrap();
+        let mut contents: Vec<_> =
+            of_kind(".pf_index").chain(of_kind(".pf_filter")).map(unpacked).collect();
+        contents.sort();
+        let meta: Meta =
+            minicbor::decode(&of_kind(".pf_meta").map(unpacked).next().unwrap()).unwrap();
+        (contents, meta.chunks.into_iter().map(|chunk| [chunk.from, chunk.to]).collect())
+    }
+
+    #[test]
+    fn merged_parts_are_what_pagefind_makes_of_the_whole() {
+        let mut whole = Whole::default();
+        for (cards, texts) in [0..1, 1..40, 40..70].map(entries) {
+            whole.append(Part::new(cards, texts).unwrap()).unwrap();
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let merged = index_in(&whole.into_files(&Stock::open(folder.path().into())).unwrap());
+        let (cards, texts) = entries(0..70);
+        assert!(merged.1.len() > 2);
+        assert!(merged == index_in(&pagefind_files(cards, texts).unwrap()));
+    }
+}
