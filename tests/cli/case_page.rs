@@ -54,6 +54,18 @@ fn the_grid_and_the_diff_show_what_the_fix_did() {
 }
 
 #[test]
+fn a_line_is_not_called_changed_for_an_import_above_it() {
+    let site = Site::sample();
+    site.build("").ok();
+    let page = site.page("FA-90051");
+    assert_eq!(
+        page.attributes("#broken pre [data-changed]", "data-changed"),
+        ["before-attempt before-fixed", "attempt fixed"]
+    );
+    assert_eq!(page.texts("#broken .key li")[1], "The repair changes what precedes line 1, line 2");
+}
+
+#[test]
 fn only_the_differing_parts_of_a_value_are_marked() {
     let site = Site::sample();
     site.build("").ok();

@@ -25,8 +25,22 @@ pub struct Diff<'d> {
 #[derive(Clone, Copy, Serialize)]
 pub struct Touch {
     pub number: usize,
-    /// Whether the line itself stays, and the other side has more after it.
-    pub after: bool,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    Line,
+    /// The line itself stays, and the other side has more there.
+    Before,
+    After,
+}
+
+impl Touch {
+    fn of_line(at: usize) -> Self {
+        Self { number: at + 1, change: Change::Line }
+    }
 }
 
 #[derive(Serialize)]
@@ -62,17 +76,30 @@ impl<'d> Diff<'d> {
     pub fn old_touches(&self) -> Vec<Touch> {
         let mut touches = Vec::new();
         for lines in self.changes.iter().filter(is_change).map(DiffOp::old_range) {
-            if lines.is_empty() {
-                touches.push(Touch { number: lines.start.max(1), after: lines.start > 0 });
+            match (lines.len(), lines.start) {
+                (0, 0) => touches.push(Touch { number: 1, change: Change::Before }),
+                (0, number) => touches.push(Touch { number, change: Change::After }),
+                _ => touches.extend(lines.map(Touch::of_line)),
             }
-            touches.extend(lines.map(|at| Touch { number: at + 1, after: false }));
         }
         touches
     }
 
     pub fn new_touches(&self) -> Vec<Touch> {
-        let lines = self.changes.iter().filter(is_change).flat_map(DiffOp::new_range);
-        lines.map(|at| Touch { number: at + 1, after: false }).collect()
+        self.changes
+            .iter()
+            .filter(is_change)
+            .flat_map(DiffOp::new_range)
+            .map(Touch::of_line)
+            .collect()
+    }
+
+    /// The first that rewrites lines, which says more than one that adds an import.
+    pub fn main_change(&self) -> Option<&DiffOp> {
+        let rewrites =
+            |change: &&DiffOp| !change.old_range().is_empty() && !change.new_range().is_empty();
+        let mut changes = self.changes.iter().filter(is_change);
+        changes.clone().find(rewrites).or(changes.next())
     }
 
     /// What `solve` needs is shown first, if not everything can be.

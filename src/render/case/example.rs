@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::diff::{Diff, Touch};
+use super::diff::{Change, Diff};
 use super::highlight::Highlighted;
 use super::marks;
 use crate::archive::View;
@@ -62,12 +62,11 @@ impl<'c> Example<'c> {
         let in_failure: Vec<_> = diffs.iter().flat_map(Diff::old_touches).collect();
         let in_others: Vec<_> = diffs.iter().map(Diff::new_touches).collect();
         // The last stage knows best which line was wrong.
-        let wrong = *diffs.last()?.old_touches().first()?;
-        let firsts = in_others.iter().map(|touches| touches.first().copied());
-        let shown: Vec<Touch> = [Some(wrong)].into_iter().chain(firsts).collect::<Option<_>>()?;
+        let wrong = diffs.last()?.main_change()?.old_range().start;
+        let changed = diffs.iter().map(|diff| Some(diff.main_change()?.new_range().start));
+        let shown: Vec<_> = [Some(wrong)].into_iter().chain(changed).collect::<Option<_>>()?;
 
-        let lines: Vec<_> =
-            code.iter().zip(shown).map(|(code, touch)| Line::new(code, touch)).collect();
+        let lines: Vec<_> = code.iter().zip(shown).map(|(code, at)| Line::new(code, at)).collect();
         let (failure, last) = (lines.first()?, lines.last()?);
         let stages = case.stages.iter().zip(&lines).map(|(stage, line)| StageLine {
             name: stage.stage(),
@@ -81,7 +80,9 @@ impl<'c> Example<'c> {
             strength: case.strength(),
             stages: stages.collect(),
             is_whole: in_others.iter().all(|touches| touches.len() == 1)
-                && in_failure.iter().all(|touch| touch.number == wrong.number && !touch.after),
+                && in_failure
+                    .iter()
+                    .all(|touch| touch.number == wrong + 1 && touch.change == Change::Line),
             longest_line: lines.iter().map(|line| line.text.len()).max()?,
         })
     }
@@ -95,8 +96,8 @@ struct Line<'l> {
 }
 
 impl<'l> Line<'l> {
-    fn new(code: &'l Highlighted, Touch { number, .. }: Touch) -> Self {
-        let whole = code.extent(number - 1..number);
+    fn new(code: &'l Highlighted, at: usize) -> Self {
+        let whole = code.extent(at..at + 1);
         let text = code.source[whole.clone()].trim_start();
         Self { code, start: whole.end - text.len(), text }
     }

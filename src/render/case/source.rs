@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use super::diff::Touch;
+use super::diff::{Change, Touch};
 use super::highlight::Highlighted;
 use crate::model::Stage;
 use crate::render::html;
@@ -55,7 +55,11 @@ pub fn listing(code: &Highlighted, stage: Stage, touches: &[Touches]) -> String 
 fn changed_in(touches: &[Touches], number: usize) -> Vec<String> {
     let name = |Touches { stage, lines }: &Touches| {
         let touch = lines.get(lines.partition_point(|touch| touch.number < number))?;
-        let prefix = if touch.after { "after-" } else { "" };
+        let prefix = match touch.change {
+            Change::Line => "",
+            Change::Before => "before-",
+            Change::After => "after-",
+        };
         (touch.number == number).then(|| format!("{prefix}{stage}"))
     };
     touches.iter().filter_map(name).collect()
