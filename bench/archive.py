@@ -71,6 +71,15 @@ def make(binary: Path, site: Path, cases: int) -> None:
         path.write_text(json.dumps(record) + "\n")
 
 
+def make_authored(site: Path, mechanisms: int) -> None:
+    """Copies of a sample mechanism of five variants, with its saved runs."""
+    for number in range(mechanisms):
+        folder = site / f"content/cases/copy-{number}"
+        shutil.copytree(REPOSITORY / "content/cases/version-order", folder)
+        text = (folder / "case.md").read_text().replace("FA-90026", f"FA-{5 * number + 1:05}")
+        (folder / "case.md").write_text(text.replace('_group = "', f'_group = "{number // 4}-'))
+
+
 def edit_first(site: Path, edit: Callable[[Record], None]) -> None:
     """Change the first Python case, saving by rename."""
     for path in sources(site):

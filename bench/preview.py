@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -14,6 +15,7 @@ import archive
 from measure import report, set_aside
 
 EDITS = 200
+MOVES = 9
 
 
 def fetch(url: str) -> str:
@@ -43,20 +45,27 @@ def measure(binary: Path, site: Path) -> None:
         fetch(f"{url}?view=public")
         report("serve: start to its public view", f"{time.perf_counter() - started:8.2f} s")
         poll = "/".join(url.split("/")[:3]) + "/_preview/generation"
-        delays, memory = [], []
-        for edit in range(EDITS):
-            generation, title = fetch(poll), f"Edit number {edit}."
-            started = time.perf_counter()
-            file.write_text(json.dumps({**record, "title": title}))
-            while True:
-                generation = fetch(f"{poll}?after={generation}")
-                if title in fetch(f"{url}?view=public"):
-                    break
-            delays.append(time.perf_counter() - started)
-            memory.append(resident_megabytes(server.pid))
-        worst = f"worst {max(delays):.3f} s"
-        report("serve: save to refreshed page", f"{statistics.median(delays):8.3f} s", worst)
+
+        def save(what: str, edits: int, fields: Callable[[int], archive.Record]) -> list[int]:
+            """Returns the server's megabytes after each."""
+            delays, memory = [], []
+            for edit in range(edits):
+                generation, title = fetch(poll), f"{what}, number {edit}."
+                started = time.perf_counter()
+                file.write_text(json.dumps({**record, "title": title, **fields(edit)}))
+                while True:
+                    generation = fetch(f"{poll}?after={generation}")
+                    if title in fetch(f"{url}?view=public"):
+                        break
+                delays.append(time.perf_counter() - started)
+                memory.append(resident_megabytes(server.pid))
+            worst = f"worst {max(delays):.3f} s"
+            report(f"serve: {what}", f"{statistics.median(delays):8.3f} s", worst)
+            return memory
+
+        memory = save("a save", EDITS, lambda _: {})
         report(f"serve: memory after 20 and {EDITS} edits", f"{memory[19]:6} and {memory[-1]} MB")
+        save("a save that moves the case", MOVES, lambda edit: {"category": f"Moved {edit}"})
     finally:
         server.kill()
         shutil.rmtree(file.parent)

@@ -22,8 +22,20 @@ from measure import Run, median, repeated, report, run, set_aside
 
 TARGET = archive.REPOSITORY / "target"
 BINARY = TARGET / "release/casebook"
-PARTS = ("build", "rebuild", "python", "cold-python", "serve", "sealed", "audit")
+PARTS = (
+    "build",
+    "rebuild",
+    "search",
+    "checkout",
+    "authored",
+    "python",
+    "cold-python",
+    "serve",
+    "sealed",
+    "audit",
+)
 REBUILDS = 3
+AUTHORED_MECHANISMS = 2000
 PYTHON_SAMPLE = 200
 MEMBERS = 1000
 UNSEALED_PAGES = 20
@@ -95,6 +107,34 @@ def rebuild(site: Path, runs: int) -> None:
         again = repeated(REBUILDS, once)
         files = again.output.split("files: ")[1].split(",")[0]
         report(f"rebuild, {what}", again, f"{again.seconds / first.seconds:.1%} of cold, {files}")
+
+
+def search(site: Path) -> None:
+    """Of the site as `rebuild` left it."""
+    words = [word for word in next(archive.records(site))["contract"].split() if word.isalpha()]
+    queries = [*words[:4], f"q={words[0]}&repair=open", "+".join(words[:3])]
+    script = archive.REPOSITORY / "bench/search.js"
+    print(run(["node", script, site / "public", *queries], site).output, end="")
+
+
+def checkout(site: Path) -> None:
+    """A copy of the binary, in a copy of the site with its caches and its output."""
+    arguments = ("build", "--python", "off")
+    cold(site, *arguments)
+    copy = site.with_name("checkout")
+    for folder in ("content", ".casebook", "public"):
+        shutil.copytree(site / folder, copy / folder, copy_function=shutil.copy)
+    again = run([shutil.copy(BINARY, copy), *arguments], copy)
+    report("rebuild, in a new checkout", again, again.output.split("cases: ")[1].split("\n")[0])
+
+
+def authored(site: Path) -> None:
+    folders = site.with_name("authored")
+    archive.make_authored(folders, AUTHORED_MECHANISMS)
+    arguments = ("build", "--python", "off")
+    cold(folders, *arguments)
+    again = repeated(REBUILDS, partial(run, [BINARY, *arguments], folders))
+    report(f"rebuild, {5 * AUTHORED_MECHANISMS} authored cases", again)
 
 
 def python(site: Path) -> None:
@@ -218,12 +258,16 @@ def main() -> None:
             if "build" in options.only:
                 built = build(site, options.runs, with_hugo=first is None)
                 if first:
-                    report("against the first site", f"{built.seconds / first.seconds:8.1f} times")
+                    cpu = f"{built.cpu_seconds / first.cpu_seconds:.1f} times the CPU"
+                    report(
+                        "against the first site", f"{built.seconds / first.seconds:8.1f} times", cpu
+                    )
                 first = first or built
             if "rebuild" in options.only:
                 rebuild(site, options.runs)
-            if "python" in options.only:
-                python(site)
+            for part in (search, checkout, authored, python):
+                if part.__name__ in options.only:
+                    part(site)
             if "cold-python" in options.only:
                 report("cold build, with Python and search", cold(site, "build"))
             if "serve" in options.only:
