@@ -90,7 +90,7 @@ def take_over_streams() -> bytes:
 
 def read_compiled(length: int) -> bytes:
     """What lies beyond `length` is an earlier program's."""
-    return os.pread(os.open(COMPILED, os.O_RDONLY), length, 0)
+    return os.pread(os.open(COMPILED, os.O_RDONLY), length, 0) if length else b""
 
 
 def flush_streams() -> None:

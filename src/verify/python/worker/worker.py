@@ -121,7 +121,8 @@ class Forker:
         self.resource.setrlimit(kind, (value, value))
 
     def run(self, request: Request) -> Reply:
-        compiled_length = self.compiler.compile()
+        # A call of one of the scripts is a few lines, and never comes again.
+        compiled_length = 0 if SETTINGS["scripts"] else self.compiler.compile()
         pid = os.fork()
         if pid == 0:
             self.child(request, compiled_length)
