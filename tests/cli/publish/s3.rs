@@ -141,7 +141,7 @@ fn a_bucket_gets_the_site_with_its_headers() {
         "casebook.toml",
         "[publish.live]\ns3 = 's3://cases/site'\ncache_control = 'max-age=60'",
     );
-    publish("live").ok().says("0 removed, 3 unchanged");
+    publish("live").ok().says("0 removed, 7 unchanged");
     assert!(server.get("index.html").head.contains("cache-control: max-age=60"));
     set_cases(&site, 0..5);
     publish("live --allow-removals").ok();
