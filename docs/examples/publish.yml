@@ -57,6 +57,14 @@ jobs:
         with:
           path: ~/.cargo/bin/casebook
           key: ${{ steps.binary.outputs.cache-primary-key }}
+      # With these, only what changed is verified and rendered again.
+      - uses: actions/cache@v4
+        with:
+          path: |
+            .casebook
+            public
+          key: casebook-site-${{ github.sha }}
+          restore-keys: casebook-site-
       - id: pages
         uses: actions/configure-pages@v5
       # The branch keeps the receipt, from which the next run knows what is gated.

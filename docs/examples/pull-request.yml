@@ -33,5 +33,6 @@ jobs:
         run: |
           rustup update stable
           cargo install --locked --git "$CASEBOOK_GIT" --rev "$CASEBOOK_COMMIT"
+      # `diff` verifies only what changed, and has no use for a cached .casebook/.
       - name: Say what changes, and verify it
         run: casebook diff HEAD^1 --format markdown >> "$GITHUB_STEP_SUMMARY"
