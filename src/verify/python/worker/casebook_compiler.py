@@ -22,6 +22,7 @@ from casebook_limits import COMPILED, PROGRAM, SOURCE
 LENGTH = struct.Struct("I")
 LONGEST_WAIT = 1.0
 LARGEST_SOURCE = 256 << 10
+STEP_BYTES = 2
 VARIANT_LINE = re.compile(rb"^N = ([1-9][0-9]?)$", re.MULTILINE)
 # No program can know it, or its variant would replace a number of its own.
 ANY_VARIANT = (1 << 64) + int.from_bytes(os.urandom(8), "little")
@@ -107,14 +108,22 @@ def as_variant(source: bytes) -> types.CodeType | None:
 @functools.lru_cache(maxsize=6)
 def for_any_variant(source: bytes) -> types.CodeType | None:
     """Nothing unless the line is a statement. It may lie in a string, or among arguments."""
-    import dis
+    code = portable(source)
+    return code if code and assigns_any_variant(code) else None
 
-    code, loaded = portable(source), None
-    for step in dis.get_instructions(code) if code else ():
-        if loaded == ANY_VARIANT and (step.opname, step.argval) == ("STORE_NAME", "N"):
-            return code
-        loaded = step.argval if step.opname == "LOAD_CONST" else None
-    return None
+
+def assigns_any_variant(code: types.CodeType) -> bool:
+    """Looks for the two steps among the bytes, since `dis` takes as long as compiling."""
+    from opcode import EXTENDED_ARG, opmap
+
+    try:
+        loading = opmap["LOAD_CONST"], code.co_consts.index(ANY_VARIANT)
+        storing = opmap["STORE_NAME"], code.co_names.index("N")
+        at = code.co_code.index(bytes(loading + storing))
+    except ValueError:
+        return False
+    is_a_step = at % STEP_BYTES == 0
+    return is_a_step and (at == 0 or code.co_code[at - STEP_BYTES] != EXTENDED_ARG)
 
 
 def portable(source: bytes) -> types.CodeType | None:
