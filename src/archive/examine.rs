@@ -9,7 +9,7 @@ use crate::load::hidden::HiddenFolder;
 use crate::load::{self, Loaded, Outcome, Unread};
 use crate::model::{
     Case, Content, Entry, Evidence, Finding, Kind, Problem, Problems, Prose, Source, Stages,
-    Summary, Value, Verification, Withdrawal, Witness,
+    Summary, Traces, Value, Verification, Withdrawal, Witness,
 };
 use crate::site::Site;
 use crate::verify::{self, Verifier};
@@ -33,11 +33,16 @@ impl Examiner {
     pub fn examine(&self, record: Result<Value, Unread>, source: &Source) -> Finding {
         let needs_no_program =
             |summary: &Summary| summary.programs == 0 || self.verifier.python().is_none();
-        self.find(record, source, |summary| self.scope == Scope::All && needs_no_program(summary))
+        let is_due = |summary: &Summary| self.scope == Scope::All && needs_no_program(summary);
+        self.find(record, source, copies::traces, is_due)
     }
 
     pub fn verify(&self, entry: &Entry) -> Finding {
-        self.find(load::reread(entry).map_err(Unread::from), &entry.source, |_| true)
+        let traces = |case: &Case| match entry.finding.summary() {
+            Some(earlier) => earlier.traces.clone(),
+            None => copies::traces(case),
+        };
+        self.find(load::reread(entry).map_err(Unread::from), &entry.source, traces, |_| true)
     }
 
     /// Whether the finding was made with its mechanism's hidden checks as they are now.
@@ -49,6 +54,7 @@ impl Examiner {
         &self,
         record: Result<Value, Unread>,
         source: &Source,
+        traces: impl Fn(&Case) -> Traces,
         is_due: impl Fn(&Summary) -> bool,
     ) -> Finding {
         let Loaded { gating, outcome, mut problems } = load::triage(record);
@@ -57,7 +63,7 @@ impl Examiner {
         let mut verification = Verification::Done;
         let content = match outcome {
             Outcome::Withdrawn(withdrawal, case) => {
-                let repair = case.and_then(|case| copies::traces(&case).repair);
+                let repair = case.and_then(|case| traces(&case).repair);
                 Content::Withdrawn(Withdrawal { repair, ..*withdrawal })
             }
             Outcome::Invalid(Some(id)) => Content::Invalid(id),
@@ -65,8 +71,7 @@ impl Examiner {
             Outcome::Case(mut case) => {
                 problems.extend(self.hidden.attach(&mut case, family).err());
                 let links = case.fields.text(Prose::Notes).map(load::markdown::local_links);
-                let mut summary =
-                    Summary::new(&case, copies::traces(&case), links.unwrap_or_default());
+                let mut summary = Summary::new(&case, traces(&case), links.unwrap_or_default());
                 match is_due(&summary).then(|| self.verifier.gather(&case)) {
                     None => verification = Verification::Pending,
                     Some(Err(errors)) => problems.extend(errors),

@@ -44,9 +44,11 @@ impl FieldText {
 
     /// Whether it is a stage's source or digest, or a part of its run.
     pub fn is_of_a_stage(&self) -> bool {
+        let mut keys = self.path.split('.');
         matches!(
-            self.path.split('.').collect::<Vec<_>>()[..],
-            ["implementations", _, "source" | "sha256"] | ["verification", ..]
+            [keys.next(), keys.next(), keys.next(), keys.next()],
+            [Some("implementations"), _, Some("source" | "sha256"), None]
+                | [Some("verification"), ..]
         )
     }
 }
@@ -172,7 +174,10 @@ impl Record {
 
 fn collect_texts(value: &Value, path: &str, depth: usize, texts: &mut BTreeMap<String, Vec<u8>>) {
     let mut add = |piece: &[u8]| match texts.get_mut(path) {
-        Some(text) => text.extend(b"\n".iter().chain(piece)),
+        Some(text) => {
+            text.push(b'\n');
+            text.extend_from_slice(piece);
+        }
         None => drop(texts.insert(path.into(), piece.into())),
     };
     match value {

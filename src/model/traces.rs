@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Digest;
 
-#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Traces {
     pub repair: Option<RepairTraces>,
     /// Those that its other fields spell out.
@@ -15,7 +15,7 @@ pub struct Traces {
     pub may_quote_repairs: bool,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct RepairTraces {
     pub digest: Digest,
     /// Of its lines, less its fixtures.
@@ -33,6 +33,7 @@ pub struct RepairTraces {
 /// Some letters of one line.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Clue {
+    #[serde(with = "serde_bytes")]
     letters: [u8; Self::LONGEST],
     length: u8,
 }

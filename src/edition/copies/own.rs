@@ -1,10 +1,11 @@
 //! A record's own repair, in the part of the record that gating would leave public.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use memchr::memmem::Finder;
 
 use super::{Excerpt, Passage, Scripts, plain, script};
@@ -17,6 +18,8 @@ use crate::model::{
 const SHORTEST_LONE_CHANGE: usize = 12;
 /// The digests that a record spells out are remembered up to this many.
 const MOST_DIGESTS: usize = 8;
+/// A mechanism may have any number of variants.
+const MOST_HARMLESS_TEXTS: usize = 200;
 
 /// What some text gives away of a repair.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +52,8 @@ struct OwnRepair {
     /// The paths of the failing stages that have it as code.
     copying_sources: Vec<String>,
     clues: Arc<[Clue]>,
+    /// Texts with no sign and no digest. Variants share most of theirs.
+    harmless: RefCell<HashSet<Vec<u8>>>,
 }
 
 /// What the archive has to remember of a case, to know later whether to read it again.
@@ -148,6 +153,7 @@ impl OwnRepair {
             bare_functions: scripts.functions_key(|script| &script.bare),
             copying_sources: copying.map(|(stage, _)| stage.source_path()).collect(),
             clues: clues.into_iter().collect(),
+            harmless: RefCell::default(),
             sources,
             scripts,
             telltales,
@@ -156,25 +162,36 @@ impl OwnRepair {
     }
 
     fn found_in(&self, field: &FieldText, digest: Digest) -> Option<Giveaway> {
+        let is_copying_source = self.copying_sources.contains(&field.path);
+        if !is_copying_source && self.harmless.borrow().contains(&field.text) {
+            return None;
+        }
         let readings = plain::readings(&field.text);
-        if readings.iter().flat_map(|text| plain::digests(text)).any(|found| found == digest) {
+        let digests: Vec<_> = readings.iter().flat_map(|text| plain::digests(text)).collect();
+        if digests.contains(&digest) {
             return Some(Giveaway::Digest);
+        }
+        let suspects: Vec<_> = readings.iter().filter(|text| self.has_a_sign(text)).collect();
+        let mut harmless = self.harmless.borrow_mut();
+        if digests.is_empty() && suspects.is_empty() && harmless.len() < MOST_HARMLESS_TEXTS {
+            harmless.insert(field.text.clone());
         }
         // These may state the repair's formula, or its answer.
         let may_state_it = field.path == Prose::Contract.key()
             || ["fixtures", "verification"].contains(&field.top_level_name());
         let holds_copy = |text: &[u8]| {
-            let letters = plain::letters(text);
             let is_copied = |passage: &Passage| {
                 passage.is_copied_in(Excerpt::whole(text), || self.scripts.rivals(passage))
             };
-            self.signs.iter().any(|sign| sign.find(&letters).is_some())
-                && (self.telltales.iter().any(is_copied)
-                    || (!may_state_it && self.stands_alone_in(text)))
+            self.telltales.iter().any(is_copied) || (!may_state_it && self.stands_alone_in(text))
         };
-        let is_copy = self.copying_sources.contains(&field.path)
-            || readings.iter().any(|text| holds_copy(text));
+        let is_copy = is_copying_source || suspects.iter().any(|text| holds_copy(text));
         is_copy.then_some(Giveaway::Source)
+    }
+
+    fn has_a_sign(&self, text: &[u8]) -> bool {
+        let letters = plain::letters(text);
+        self.signs.iter().any(|sign| sign.find(&letters).is_some())
     }
 
     /// Whether every changed line has a line of the text to itself. In any other file that could be
