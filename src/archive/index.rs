@@ -1,18 +1,17 @@
 //! The entries of every source, kept current by reading only the files that have been touched, and
 //! examining only the records that differ.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsString;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::examine::Examiner;
+use super::reader::Reader;
 use super::survey::{Found, Survey};
 use crate::console::{Progress, Reporting};
-use crate::load;
 use crate::model::{Digest, Entry, Finding, Gating, Problem, Source, Span, Verification};
 use crate::system::cache::Stamp;
 
@@ -27,6 +26,8 @@ pub struct Indexed {
     pub source: Arc<Source>,
     /// Of its files. Absent if it has to be read again whatever their metadata says.
     pub stamps: Option<Box<[Stamp]>>,
+    /// How long they were.
+    pub bytes: u64,
     pub entries: Vec<Arc<Entry>>,
 }
 
@@ -40,12 +41,13 @@ pub struct Refreshed {
     pub warnings: Vec<Problem>,
 }
 
-/// Findings that still hold, by the digest of their record.
-type Known = HashMap<Digest, Arc<Finding>>;
-
 impl Index {
     pub fn sources(&self) -> impl Iterator<Item = &Indexed> {
         self.sources.values()
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Indexed> {
+        self.sources.get(path.as_os_str())
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
@@ -58,11 +60,16 @@ impl Index {
 
     fn under<'i>(&'i self, path: &'i Path) -> impl Iterator<Item = &'i Indexed> {
         let prefix = path.as_os_str().as_encoded_bytes();
+        // Comparing components is slow, and a separator after the prefix settles it.
+        let is_under = move |name: &OsStr| {
+            name.as_encoded_bytes().get(prefix.len()) == Some(&b'/')
+                || Path::new(name).starts_with(path)
+        };
         self.sources
             .range(OsString::from(path)..)
             .take_while(move |(name, _)| name.as_encoded_bytes().starts_with(prefix))
+            .filter(move |(name, _)| is_under(name))
             .map(|(_, indexed)| indexed)
-            .filter(move |indexed| indexed.source.path().starts_with(path))
     }
 
     pub fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
@@ -86,15 +93,12 @@ impl Index {
         let touched: Vec<_> =
             found.into_par_iter().filter(|found| self.is_touched(found, examiner)).collect();
 
-        let reader = Reader {
-            examiner,
-            known: if touched.is_empty() { Known::new() } else { self.known_under(path, examiner) },
-            progress: reporting.start("Reading", touched.iter().map(|source| source.bytes).sum()),
-            examined: AtomicUsize::new(0),
-        };
+        let earlier = if touched.is_empty() { None } else { Some(self.entries_under(path)) };
+        let progress = reporting.start("Reading", touched.iter().map(|source| source.bytes).sum());
+        let reader = Reader::new(examiner, earlier.into_iter().flatten(), progress);
         let read: Vec<_> = touched.into_par_iter().map(|touched| reader.read(touched)).collect();
 
-        let examined = reader.examined.into_inner();
+        let examined = reader.examined();
         let has_new_stamps = read.iter().any(|indexed| indexed.stamps.is_some());
         let is_worth_storing = examined > 0 || has_new_stamps || !gone.is_empty();
         for name in gone {
@@ -118,39 +122,44 @@ impl Index {
 
     /// `found` is in path order.
     fn missing_from(&self, found: &[Found], path: &Path) -> Vec<OsString> {
-        let names = self.under(path).map(|indexed| indexed.source.path().as_os_str());
-        let is_found = |name| {
-            found.binary_search_by_key(&name, |found| found.source.path().as_os_str()).is_ok()
+        let mut found = found.iter().map(|found| found.source.path().as_os_str()).peekable();
+        let mut is_found = |name| {
+            while found.next_if(|other| *other < name).is_some() {}
+            found.peek() == Some(&name)
         };
+        let names = self.under(path).map(|indexed| indexed.source.path().as_os_str());
         names.filter(|name| !is_found(name)).map(OsString::from).collect()
     }
 
     fn is_touched(&self, Found { source, stamps, .. }: &Found, examiner: &Examiner) -> bool {
-        let last = self.sources.get(source.path().as_os_str());
+        let last = self.get(source.path());
         stamps.is_none()
             || !last.is_some_and(|last| last.stamps == *stamps && last.is_current(examiner))
-    }
-
-    fn known_under(&self, path: &Path, examiner: &Examiner) -> Known {
-        let holds = |finding: &Finding| finding.lasts() && examiner.is_current(finding);
-        let lasting = self.entries_under(path).filter(|entry| holds(&entry.finding));
-        lasting.map(|entry| (entry.digest, entry.finding.clone())).collect()
     }
 }
 
 impl Extend<Indexed> for Index {
     fn extend<I: IntoIterator<Item = Indexed>>(&mut self, sources: I) {
-        let named = |indexed: Indexed| (OsString::from(indexed.source.path()), indexed);
-        self.sources.extend(sources.into_iter().map(named));
+        self.sources.extend(sources.into_iter().map(Indexed::with_name));
+    }
+}
+
+impl FromIterator<Indexed> for Index {
+    fn from_iter<I: IntoIterator<Item = Indexed>>(sources: I) -> Self {
+        Self { sources: sources.into_iter().map(Indexed::with_name).collect() }
     }
 }
 
 impl Indexed {
+    fn with_name(self) -> (OsString, Self) {
+        (self.source.path().into(), self)
+    }
+
     pub fn is_current(&self, examiner: &Examiner) -> bool {
         self.entries.iter().all(|entry| examiner.is_current(&entry.finding))
     }
 
-    fn drop_stamps_unless_lasting(&mut self) {
+    pub fn drop_stamps_unless_lasting(&mut self) {
         if !self.entries.iter().all(|entry| entry.finding.lasts()) {
             self.stamps = None;
         }
@@ -165,34 +174,6 @@ impl Indexed {
             digest: Digest::default(),
             finding: Arc::new(Finding::nameless(Gating::Unknown, vec![problem])),
         };
-        Self { source, stamps: None, entries: vec![Arc::new(entry)] }
-    }
-}
-
-struct Reader<'a> {
-    examiner: &'a Examiner,
-    known: Known,
-    progress: Progress,
-    examined: AtomicUsize,
-}
-
-impl Reader<'_> {
-    fn read(&self, touched: Found) -> Indexed {
-        let source = Arc::new(touched.source);
-        let limits = &self.examiner.site.config.limits;
-        let entries = load::read(&source, limits, &|raw| {
-            let (span, digest) =
-                raw.as_ref().map(|raw| (raw.span, Digest::of_bytes(raw.bytes))).unwrap_or_default();
-            let finding = self.known.get(&digest).cloned().unwrap_or_else(|| {
-                self.examined.fetch_add(1, Ordering::Relaxed);
-                let record = raw.and_then(|raw| Ok(raw.parse(limits)?));
-                Arc::new(self.examiner.examine(record, &source))
-            });
-            self.progress.advance(span.length);
-            Arc::new(Entry { source: source.clone(), span, digest, finding })
-        });
-        let mut indexed = Indexed { source, stamps: touched.stamps, entries };
-        indexed.drop_stamps_unless_lasting();
-        indexed
+        Self { source, stamps: None, bytes: 0, entries: vec![Arc::new(entry)] }
     }
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Archive;
-use crate::model::{CaseId, Entry, Gating, Problem};
+use crate::model::{CaseId, Entry, Problem};
 
+#[derive(Default)]
 pub struct Kin {
     ids: BTreeSet<CaseId>,
     folders: BTreeSet<PathBuf>,
@@ -28,17 +29,18 @@ impl Kin {
 
 impl Archive {
     pub fn kin(&self, family: &str) -> Kin {
-        let own = || self.entries().iter().filter(|entry| entry.finding.family() == Some(family));
-        let unreadable =
-            self.entries().iter().filter(|entry| entry.finding.gating == Gating::Unknown);
-        Kin {
-            ids: own().filter_map(|entry| entry.finding.id().cloned()).collect(),
-            folders: own()
-                .filter_map(|entry| entry.source.mechanism_folder())
-                .map(PathBuf::from)
-                .collect(),
-            unreadable: unreadable.map(|entry| entry.source.path().into()).collect(),
+        let mut kin = Kin::default();
+        for entry in self.entries() {
+            match entry.finding.family() {
+                Some(own) if own == family => {
+                    kin.ids.extend(entry.finding.id().cloned());
+                    kin.folders.extend(entry.source.mechanism_folder().map(PathBuf::from));
+                }
+                Some(_other) => {}
+                None => drop(kin.unreadable.insert(entry.source.path().into())),
+            }
         }
+        kin
     }
 
     /// The ID that a record has now, given the entry that it once had. Not one that another has too,

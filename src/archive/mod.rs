@@ -10,11 +10,14 @@
 //! So the archive keeps a small [`Entry`] per record, and a [`View`] reads a case again to show it.
 
 mod examine;
+mod glance;
 mod index;
 mod kin;
+mod large;
 pub mod leaks;
 mod named;
 mod overall;
+mod reader;
 mod stored;
 mod survey;
 mod view;
@@ -99,6 +102,12 @@ impl Archive {
         }
     }
 
+    /// For when the process is about to end, which frees the entries at no cost. The verifier still
+    /// has its workers to stop.
+    pub fn abandon(self) {
+        std::mem::forget((self.index, self.entries));
+    }
+
     fn forget_derived(&mut self) {
         self.entries.take();
         self.gates.take();
@@ -159,8 +168,15 @@ impl Archive {
 
     /// Takes in whatever has changed at or under a path.
     pub fn update(&mut self, path: &Path) {
+        self.change(path, |index, examiner| {
+            index.refresh(Survey::take(path), examiner, Reporting::Silent);
+        });
+    }
+
+    /// Changes the index at or under a path, and keeps what still holds of all that follows from it.
+    fn change(&mut self, path: &Path, apply: impl FnOnce(&mut Index, &Examiner)) {
         let old: Vec<_> = self.index.entries_under(path).cloned().collect();
-        self.index.refresh(Survey::take(path), &self.examiner, Reporting::Silent);
+        apply(&mut self.index, &self.examiner);
         let new: Vec<_> = self.index.entries_under(path).cloned().collect();
         if old.is_empty() && new.is_empty() {
             return;
@@ -295,21 +311,35 @@ impl Archive {
             return view.clone();
         }
         let no_leaks = Leaks::default();
-        let leaks = if edition == Edition::Public { self.leaks() } else { &no_leaks };
         let mut clashes = Vec::new();
-        let mut settled = edition::settle(self.entries(), &|| self.next_free_id(), &mut clashes);
-        settled.retain(|entry| !leaks.taint(&entry.finding));
-        let catalog = Catalog::new(&settled, clashes, self.gates(), edition);
+        let entries = self.entries();
+        let settle = || {
+            let with_errors = entries.iter().filter(|entry| entry.finding.has_errors());
+            (
+                edition::settle(entries, &|| self.next_free_id(), &mut clashes),
+                Vec::from_iter(with_errors),
+            )
+        };
+        let (gates, (mut settled, with_errors)) = rayon::join(|| self.gates(), settle);
+        let leaks = if edition == Edition::Public { self.leaks() } else { &no_leaks };
+        if !leaks.families.is_empty() {
+            settled.retain(|entry| !leaks.taint(&entry.finding));
+        }
+        let (catalog, _) = rayon::join(
+            || Catalog::new(&settled, clashes, gates, edition),
+            || self.gating_warnings(),
+        );
         let between_records =
             || catalog.clashes.iter().chain(&leaks.errors).chain(&self.hidden().errors).cloned();
-        let screened = self.entries().iter().flat_map(|entry| {
+        let own = with_errors.iter().flat_map(|entry| entry.problems(Severity::Error));
+        let screened = with_errors.iter().flat_map(|entry| {
             entry.problems(Severity::Error).map(|error| {
                 let may_be_told = edition == Edition::Member || self.is_open(entry);
                 if may_be_told { error } else { edition::screened(error) }
             })
         });
         let view = View {
-            errors: self.errors().chain(between_records()).collect(),
+            errors: own.chain(between_records()).collect(),
             screened_errors: screened.chain(between_records()).collect(),
             catalog: Arc::new(catalog),
             examiner: self.examiner.clone(),

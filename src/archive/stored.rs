@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
@@ -10,10 +11,11 @@ use super::examine::Examiner;
 use super::index::{Index, Indexed};
 use crate::model::{Digest, Entry, Finding, Source, Span};
 use crate::site::Site;
-use crate::system::cache::{self, Stamp};
+use crate::system::cache::Stamp;
+use crate::system::paged;
 
 #[derive(Serialize, Deserialize)]
-struct StoredIndex {
+struct Page {
     limits: Digest,
     verifier: Digest,
     sources: Vec<StoredSource>,
@@ -24,6 +26,7 @@ struct StoredSource {
     /// From the site's root, which the next run may spell differently.
     source: Source,
     stamps: Option<Box<[Stamp]>>,
+    bytes: u64,
     entries: Vec<StoredEntry>,
 }
 
@@ -40,23 +43,25 @@ fn path(site: &Site) -> PathBuf {
 
 /// Empty unless the stored findings are those that this examiner would make.
 pub fn recall(Examiner { site, verifier, scope, .. }: &Examiner) -> Index {
-    let mut index = Index::default();
-    let Some(stored) = cache::load::<StoredIndex>(&path(site)) else { return index };
-    // An archive that verifies nothing can use the findings of any verifier.
-    let has_same_verifier = *scope == Scope::Nothing || stored.verifier == verifier.key();
-    if has_same_verifier && stored.limits == Digest::key(&site.config.limits) {
-        index.extend(stored.sources.into_iter().map(|source| source.into_indexed(site)));
-    }
-    index
+    let (limits, verifier) = (Digest::key(&site.config.limits), verifier.key());
+    let open = |page: Page| -> Vec<_> {
+        // An archive that verifies nothing can use the findings of any verifier.
+        let has_same_verifier = *scope == Scope::Nothing || page.verifier == verifier;
+        let sources =
+            if has_same_verifier && page.limits == limits { page.sources } else { Vec::new() };
+        sources.into_iter().map(|source| source.into_indexed(site)).collect()
+    };
+    paged::load(&path(site), open).into_iter().flatten().collect()
 }
 
 pub fn save(Examiner { site, verifier, .. }: &Examiner, index: &Index) {
-    let stored = StoredIndex {
-        limits: Digest::key(&site.config.limits),
-        verifier: verifier.key(),
-        sources: index.sources().filter_map(|indexed| StoredSource::new(indexed, site)).collect(),
+    let (limits, verifier) = (Digest::key(&site.config.limits), verifier.key());
+    let page = |sources: &[&Indexed]| Page {
+        limits,
+        verifier,
+        sources: sources.iter().filter_map(|indexed| StoredSource::new(indexed, site)).collect(),
     };
-    cache::save(&path(site), &stored);
+    paged::save(&path(site), Vec::from_iter(index.sources()).par_chunks(paged::LENGTH).map(page));
 }
 
 impl StoredSource {
@@ -72,6 +77,7 @@ impl StoredSource {
         Some(Self {
             source: indexed.source.at(relative.into()),
             stamps: indexed.stamps.clone(),
+            bytes: indexed.bytes,
             entries: lasting.map(stored).collect(),
         })
     }
@@ -82,6 +88,6 @@ impl StoredSource {
             Arc::new(Entry { source: source.clone(), span, digest, finding })
         };
         let entries = self.entries.into_iter().map(entry).collect();
-        Indexed { source, stamps: self.stamps, entries }
+        Indexed { source, stamps: self.stamps, bytes: self.bytes, entries }
     }
 }

@@ -1,12 +1,13 @@
 //! One edition of the archive as it stood at one moment: all that rendering can ask for.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use super::Scope;
 use super::examine::{Examiner, locate};
 use crate::edition::{Catalog, Listing, Published, Sealable, Split};
 use crate::load;
-use crate::model::{Digest, Entry, Evidence, Kind, Problem, Problems, Result, Verification};
+use crate::model::{Entry, Evidence, Kind, Problem, Problems, Result, Verification};
 use crate::verify;
 
 #[derive(Clone)]
@@ -105,11 +106,11 @@ impl View {
     }
 
     /// Changes whenever [`Self::case`] would give something else. A provisional one has none.
-    pub fn case_key(&self, listing: &Listing) -> Option<Digest> {
+    pub fn case_key<'c>(&self, listing: &Listing<'c>) -> Option<impl Hash + use<'c>> {
         let entry = listing.entry();
         let inputs = (entry.digest, entry.finding.hidden_file, listing.marker());
         (entry.finding.verification == Verification::Done)
-            .then(|| Digest::key(&(inputs, self.examiner.verifier.key())))
+            .then(|| (inputs, self.examiner.verifier.key()))
     }
 
     pub fn search_text(&self, listing: &Listing) -> Result<String> {

@@ -68,6 +68,9 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
     };
     let built = build(&site, &request)?;
     built.report();
+    // Freeing all that is known of 100,000 cases would take a twentieth of a rebuild.
+    built.output.abandon();
+    built.archive.abandon();
     built.skipped.or(())
 }
 
@@ -102,11 +105,17 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     let verifier = request.common.verifier(site)?;
     let started = Instant::now();
     let edition = request.render.edition;
-    let output = Output::open(site, request.out, OutputKind::Site(edition))?;
+    let mut output = Output::open(site, request.out, OutputKind::Site(edition))?;
     let mut problems = Problems::default();
     let renderer = problems.keep(Renderer::new(site, &request.render));
 
-    let mut archive = Archive::open(site, verifier, Scope::All);
+    // Arranging an archive keeps one core busy, and looking at the output any others.
+    let open_and_arrange = || {
+        let mut archive = Archive::open(site, verifier, Scope::All);
+        archive.view(edition);
+        archive
+    };
+    let (mut archive, ()) = rayon::join(open_and_arrange, || output.recall());
     let on_errors = if request.keep_going { OnLoadErrors::GoOn } else { OnLoadErrors::Stop };
     verifying::verify(&mut archive, edition, on_errors);
     let view = archive.view(edition);

@@ -1,7 +1,8 @@
 //! The cases of one edition, arranged by mechanism, category and evaluation group.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{Category, Gates, Listing, Notice, categories};
 use crate::model::{CaseId, Content, Edition, Entry, Finding, Marker, Problem};
@@ -79,7 +80,7 @@ impl Catalog {
     }
 
     fn admit(&mut self, entries: &[&Arc<Entry>], gates: &Gates) {
-        let mut mechanism_numbers = HashMap::new();
+        let mut mechanism_numbers = HashMap::default();
         for &entry in entries {
             let finding = &entry.finding;
             let Some(family) = finding.family().filter(|_| !finding.has_errors()) else { continue };
@@ -105,7 +106,7 @@ impl Catalog {
 
     /// A mechanism is in the first group that one of its cases shows.
     fn group(&mut self) {
-        let mut group_numbers = HashMap::new();
+        let mut group_numbers = HashMap::default();
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for (at, mechanism) in self.mechanisms.iter().enumerate() {
             if let Some(name) = self.listings(&mechanism.cases).find_map(|case| case.group()) {

@@ -1,8 +1,8 @@
 //! An edition's categories: which spellings are one, what each lists, and its address.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Catalog, Listing, Repair};
@@ -37,7 +37,7 @@ pub(super) struct Shelf {
 /// In slug order.
 pub(super) fn categorise(catalog: &Catalog) -> Vec<Category> {
     let mut categories: Vec<Category> = Vec::new();
-    let (mut by_spelling, mut by_name) = (HashMap::new(), HashMap::new());
+    let (mut by_spelling, mut by_name) = (HashMap::default(), HashMap::default());
     for (number, mechanism) in catalog.mechanisms.iter().enumerate() {
         for case in catalog.listings(&mechanism.cases) {
             let spelling = case.category_as_written();
@@ -66,7 +66,7 @@ pub(super) fn categorise(catalog: &Catalog) -> Vec<Category> {
 /// The categories come in the order of their first IDs, and the earlier one keeps a slug that two
 /// want. So an address stays while the archive grows.
 fn give_addresses(categories: &mut [Category]) {
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     let mut claim = |slug: String| taken.insert(slug.clone()).then_some(slug);
     let short: Vec<_> =
         categories.iter().map(|category| claim(slug(category.first_spelling()))).collect();

@@ -1,7 +1,8 @@
 //! Records that are fine alone and wrong together.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::model::words::clip;
 use crate::model::{CaseId, Entry, Kind, Problem};
@@ -52,7 +53,7 @@ fn unique_ids<'e>(
 
 /// Folders of one name in different places would merge into one mechanism.
 fn report_shared_folder_names(entries: &[&Arc<Entry>], problems: &mut Vec<Problem>) {
-    let (mut owners, mut reported) = (HashMap::new(), HashSet::new());
+    let (mut owners, mut reported) = (HashMap::default(), HashSet::default());
     for entry in entries.iter().filter(|entry| entry.source.is_authored()) {
         let Some(family) = entry.finding.family() else { continue };
         let path = entry.source.path();

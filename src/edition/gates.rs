@@ -1,7 +1,8 @@
 //! Which mechanisms are gated, from the markers of all records: sound or not, published or not.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::model::{Entry, Finding, Gating, Marker, Marking, Visibility};
 
@@ -15,14 +16,27 @@ pub struct Gates {
     pub incomplete: bool,
 }
 
+#[derive(PartialEq)]
+struct SolverUse<'e> {
+    family: &'e str,
+    solver: &'e str,
+    /// Whether the repair on the case's page may be the solver's.
+    shows_it: bool,
+}
+
 impl Gates {
     pub fn new(entries: &[Arc<Entry>]) -> Self {
         let mut gates = Self::default();
+        let mut uses = Vec::new();
         for entry in entries {
             let Gating::Known(kinship) = &entry.finding.gating else {
                 gates.incomplete = true;
                 continue;
             };
+            if let Some(solver) = &kinship.solver {
+                let shows_it = entry.finding.has_rust_repair();
+                uses.push(SolverUse { family: &kinship.family, solver, shows_it });
+            }
             match &kinship.marking {
                 Marking::Open => {}
                 Marking::Marked(marker) => gates.close(&kinship.family, marker),
@@ -32,7 +46,9 @@ impl Gates {
                 }
             }
         }
-        gates.close_shared_solvers(entries);
+        // Variants are alike, and as a rule lie side by side.
+        uses.dedup();
+        gates.close_shared_solvers(&uses);
         gates
     }
 
@@ -46,28 +62,19 @@ impl Gates {
 
     /// A solver has one `fixed` text. If any gated family uses it, no family may show it; and a
     /// family gated for that reason may use a second solver, hence the loop.
-    fn close_shared_solvers(&mut self, entries: &[Arc<Entry>]) {
-        let uses = || {
-            entries.iter().filter_map(|entry| {
-                let kinship = entry.finding.kinship()?;
-                Some((&*entry.finding, &kinship.family, kinship.solver.as_deref()?))
-            })
-        };
-        let mut gated_solvers = HashSet::new();
+    fn close_shared_solvers(&mut self, uses: &[SolverUse]) {
+        let mut gated_solvers = HashSet::default();
         loop {
             let known = gated_solvers.len();
-            for (finding, _, solver) in uses() {
-                if self.withholds_repair(finding) {
-                    gated_solvers.insert(solver);
-                }
-            }
+            let gated = uses.iter().filter(|used| self.withholds_repair_of(used.family));
+            gated_solvers.extend(gated.map(|used| used.solver));
             if gated_solvers.len() == known {
                 return;
             }
-            for (finding, family, solver) in uses() {
-                if finding.has_rust_repair() && gated_solvers.contains(solver) {
-                    self.close(family, &Marker::for_repair());
-                }
+            for used in
+                uses.iter().filter(|used| used.shows_it && gated_solvers.contains(used.solver))
+            {
+                self.close(used.family, &Marker::for_repair());
             }
         }
     }
@@ -77,7 +84,11 @@ impl Gates {
     }
 
     pub fn withholds_repair(&self, finding: &Finding) -> bool {
-        finding.family().and_then(|family| self.marker(family)).is_some_and(|marker| marker.repair)
+        finding.family().is_some_and(|family| self.withholds_repair_of(family))
+    }
+
+    fn withholds_repair_of(&self, family: &str) -> bool {
+        self.marker(family).is_some_and(|marker| marker.repair)
     }
 
     /// Whether nothing of a record is withheld, as far as can be known.

@@ -1,7 +1,9 @@
 //! Open repairs that give gated ones away.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::Gates;
 use crate::model::words::clip;
@@ -16,7 +18,7 @@ struct Group<'e> {
 
 /// Warnings, since mechanisms of one group usually share the correct program.
 pub fn open_beside_gated(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> {
-    let mut groups: BTreeMap<&str, Group> = BTreeMap::new();
+    let mut groups: HashMap<&str, Group> = HashMap::default();
     for entry in entries {
         let finding = &entry.finding;
         let Some(name) = finding.group() else { continue };
@@ -34,7 +36,8 @@ pub fn open_beside_gated(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> 
             .remedy("gate the whole group if its mechanisms share the correct program");
         Some(group.open?.blame(problem))
     };
-    groups.into_values().filter_map(warning).collect()
+    groups.retain(|_, group| group.open.is_some() && group.gated.is_some());
+    BTreeMap::from_iter(groups).into_values().filter_map(warning).collect()
 }
 
 /// An error for each open mechanism whose repair is a gated one, unless it says that it is meant to
@@ -44,7 +47,7 @@ pub fn open_copies<'e>(entries: &'e [Arc<Entry>], gates: &Gates) -> Vec<(&'e Ent
         .iter()
         .map(|entry| &**entry)
         .partition(|entry| gates.withholds_repair(&entry.finding));
-    let mut originals: HashMap<Digest, &Finding> = HashMap::new();
+    let mut originals: HashMap<Digest, &Finding> = HashMap::default();
     for finding in gated.iter().map(|entry| &*entry.finding) {
         for key in repair_keys(finding) {
             originals.entry(key).or_insert(finding);
@@ -74,7 +77,7 @@ fn meant_copies<'e>(open: &[&'e Entry], gated: &[&Entry]) -> HashSet<(Option<&'e
             claimants.entry(original).or_default().push(Some(kinship.family.as_str()));
         }
     }
-    let mut meant = HashSet::new();
+    let mut meant = HashSet::default();
     for finding in gated.iter().map(|entry| &entry.finding) {
         for &family in finding.id().and_then(|id| claimants.get(id)).into_iter().flatten() {
             meant.extend(repair_keys(finding).map(|key| (family, key)));

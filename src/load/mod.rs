@@ -29,7 +29,7 @@ mod source;
 mod triage;
 
 pub use marker::can_be_withheld;
-pub use records::{Unread, read, reread};
+pub use records::{RawRecord, Unread, is_at, read, read_stretch, reread};
 pub use source::{apparent_ids, discover, files_of, source_at};
 pub use triage::{Loaded, Outcome, triage};
 

@@ -83,6 +83,12 @@ pub(super) fn reread_bytes(entry: &Entry) -> Result<Vec<u8>> {
         .ok_or_else(|| Problem::changed(entry.source.path()))
 }
 
+/// Whether a record of a file now starts at this offset.
+pub fn is_at(entry: &Entry, offset: u64) -> bool {
+    let found = read_span(entry.source.path(), Span { offset, ..entry.span });
+    found.is_ok_and(|bytes| Digest::of_bytes(&bytes) == entry.digest)
+}
+
 pub(super) fn read_span(path: &Path, span: Span) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(span.offset))?;
@@ -157,6 +163,13 @@ fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<
         batches.enumerate().par_bridge().map(|(at, batch)| (at, visit_batch(batch))).collect();
     visited.sort_unstable_by_key(|(at, _)| *at);
     Ok(visited.into_iter().flat_map(|(_, results)| results).collect())
+}
+
+/// As [`read`], for some whole lines of a `.jsonl`.
+pub fn read_stretch<T: Send>(path: &Path, stretch: Span, visit: Visit<T>) -> io::Result<Vec<T>> {
+    let batch =
+        Batch { bytes: read_span(path, stretch)?, offset: stretch.offset, line: stretch.line };
+    Ok(visit_all(batch.records(), visit))
 }
 
 /// Whole lines, with the place of the first.

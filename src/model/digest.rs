@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
-pub struct Digest(pub [u8; 32]);
+pub struct Digest(#[serde(with = "serde_bytes")] pub [u8; 32]);
 
 impl Digest {
     pub fn sha256(bytes: impl AsRef<[u8]>) -> Self {
@@ -43,6 +43,13 @@ impl Digest {
         hex::decode_to_slice(text, &mut bytes).ok().map(|()| Self(bytes))
     }
 
+    pub fn to_hex(self) -> [u8; 64] {
+        let mut text = [0; 64];
+        // It fails only for another length.
+        let _ = hex::encode_to_slice(self.0, &mut text);
+        text
+    }
+
     /// Enough to tell file names apart.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..5])
@@ -57,9 +64,7 @@ impl Digest {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = [0; 64];
-        hex::encode_to_slice(self.0, &mut text).map_err(|_| fmt::Error)?;
-        f.write_str(std::str::from_utf8(&text).map_err(|_| fmt::Error)?)
+        f.write_str(std::str::from_utf8(&self.to_hex()).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -92,6 +92,7 @@ pub struct Summary {
     pub group: Option<String>,
     pub lead: Option<String>,
     pub variant: Option<i64>,
+    #[serde(with = "jiff::fmt::serde::timestamp::nanosecond::optional")]
     pub date: Option<Timestamp>,
     /// The latest, for the feed.
     pub corrections: Box<[Correction]>,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::OutputKind;
@@ -15,6 +16,7 @@ pub const MANIFEST: &str = ".casebook-manifest";
 /// `- - PATH` for every file that may be there. It exists only while the folder is incomplete.
 pub const JOURNAL: &str = ".casebook-incomplete";
 const HEADER: &str = "casebook-output 1";
+const LINES_AT_ONCE: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Line {
@@ -30,17 +32,26 @@ pub struct List {
     pub digest: Digest,
 }
 
-pub fn write<'l>(kind: OutputKind, lines: impl Iterator<Item = &'l Line>) -> Vec<u8> {
-    let mut text = format!("{HEADER} {}\n", kind.name()).into_bytes();
-    text.reserve(lines.size_hint().0 * 104);
-    for Line { path, digest, size } in lines {
-        let _ = writeln!(text, "{digest} {size} {path}");
-    }
-    text
+pub fn write<'l>(
+    kind: OutputKind,
+    lines: impl IndexedParallelIterator<Item = &'l Line>,
+) -> Vec<u8> {
+    let add = |mut text: Vec<u8>, Line { path, digest, size }: &Line| {
+        text.extend(digest.to_hex());
+        let _ = writeln!(text, " {size} {path}");
+        text
+    };
+    let mut pieces = vec![header(kind)];
+    pieces.par_extend(lines.fold_chunks(LINES_AT_ONCE, Vec::new, add));
+    pieces.concat()
+}
+
+fn header(kind: OutputKind) -> Vec<u8> {
+    format!("{HEADER} {}\n", kind.name()).into_bytes()
 }
 
 pub fn journal<'p>(kind: OutputKind, paths: impl Iterator<Item = &'p str>) -> Vec<u8> {
-    let mut text = write(kind, std::iter::empty());
+    let mut text = header(kind);
     for path in paths {
         let _ = writeln!(text, "- - {path}");
     }
@@ -90,14 +101,15 @@ pub(super) fn parse_kind(header: &str) -> Option<OutputKind> {
 }
 
 fn parse(bytes: &[u8]) -> Option<List> {
-    let mut lines = std::str::from_utf8(bytes).ok()?.strip_suffix('\n')?.lines();
-    let kind = parse_kind(lines.next()?)?;
+    let text = std::str::from_utf8(bytes).ok().filter(|text| text.ends_with('\n'))?;
+    let (header, lines) = text.split_once('\n')?;
+    let kind = parse_kind(header)?;
     let path = |line: &str| {
         line.splitn(3, ' ').nth(2).filter(|path| files::is_plain_path(path)).map(Box::from)
     };
-    Some(List {
-        kind,
-        paths: lines.map(path).collect::<Option<_>>()?,
-        digest: Digest::of_bytes(bytes),
-    })
+    let (paths, digest) = rayon::join(
+        || lines.par_lines().map(path).collect::<Option<_>>(),
+        || Digest::of_bytes(bytes),
+    );
+    Some(List { kind, paths: paths?, digest })
 }

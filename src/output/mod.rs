@@ -58,6 +58,11 @@ pub struct Changes {
 }
 
 impl Committed {
+    /// Unlocks the folder, and leaves the list of its files for the process's end to free.
+    pub fn abandon(self) {
+        std::mem::forget(self.units);
+    }
+
     /// In no particular order.
     pub fn files(&self) -> impl Iterator<Item = &Line> {
         self.units.iter().flat_map(|unit| &unit.files).map(|file| &file.line)
@@ -72,11 +77,15 @@ impl Output {
         let resolved = files::resolve(folder);
         let name = Digest::key(&resolved.strip_prefix(site.home()).unwrap_or(&resolved)).short();
         let in_cache = |what| site.cache().join(format!("{what}-{name}"));
-        let (lease, ledger) =
-            rayon::join(|| Lease::take(site, folder, kind), || Ledger::load(in_cache("ledger")));
-        let lease = lease?;
+        let lease = Lease::take(site, folder, kind)?;
+        let ledger = Ledger::at(in_cache("ledger"));
         let staging = Staging::open(in_cache("staging"), folder);
         Ok(Self { staging, lease, ledger, units: Mutex::default(), site: site.clone() })
+    }
+
+    /// Finds out which of the last build's files are as they were left. None is reused without this.
+    pub fn recall(&mut self) {
+        self.ledger.recall(&self.lease.folder);
     }
 
     /// Keeps the files that `key` gave last time, and says so, if they are all as they were left.
@@ -103,7 +112,7 @@ impl Output {
                 staged,
             });
         }
-        self.units.locked().push(Unit { key, files: placed });
+        self.units.locked().push(Unit { key, files: placed, is_untouched: false });
         Ok(())
     }
 
@@ -132,7 +141,7 @@ impl Output {
     pub fn commit(mut self) -> Result<Committed> {
         let mut units = std::mem::take(&mut *self.units.locked());
         let mut placed: Vec<_> = units.iter().flat_map(|unit| &unit.files).collect();
-        placed.par_sort_by(|a, b| a.line.path.cmp(&b.line.path));
+        placed.par_sort_by_key(|file| &file.line.path);
         let changes = self.install(&placed)?;
         self.ledger.save(&mut units, &self.lease.folder);
         drop(self.staging);
@@ -143,11 +152,13 @@ impl Output {
     fn install(&mut self, placed: &[&Placed]) -> Result<Changes> {
         let Self { staging, lease, site, .. } = self;
         let folder = &lease.folder;
-        let stale = stale_paths(&lease.known, placed);
+        let (stale, manifest) = rayon::join(
+            || stale_paths(&lease.known, placed),
+            || manifest::write(lease.kind, placed.par_iter().map(|file| &file.line)),
+        );
         let staged = || placed.iter().filter(|file| file.staged).map(|file| &*file.line.path);
         let written = staged().count();
         let changes = Changes { written, unchanged: placed.len() - written, removed: stale.len() };
-        let manifest = manifest::write(lease.kind, placed.iter().map(|file| &file.line));
         if written == 0 && lease.state == State::Complete(Digest::of_bytes(&manifest)) {
             return Ok(changes);
         }

@@ -49,6 +49,12 @@ impl Renderer {
         out + "</sitemapindex>\n"
     }
 
+    pub(super) fn sitemap_key(&self, catalog: &Catalog, part: usize) -> Digest {
+        let pages: Vec<_> = self.content_routes(catalog).iter().map(Route::path).collect();
+        let ids: Vec<_> = catalog.cases().map(|case| case.id.as_str()).collect();
+        Digest::key(&(self.key, part, pages, ids))
+    }
+
     pub(super) fn sitemap_part(&self, catalog: &Catalog, part: usize) -> String {
         let base = xml(self.public_address().unwrap_or_default());
         let cases = catalog.cases().map(|case| Route::case_page(case.id));

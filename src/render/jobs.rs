@@ -116,6 +116,12 @@ impl Renderer {
             Job::Sealed(first) => self.mechanism_key(first, view),
             Job::Notice(notice) => Some(Digest::key(&(self.key, NoticeView::new(notice)))),
             Job::SearchIndex => Some(search::key(&view.catalog)),
+            // A site's own file takes the place of any page.
+            Job::Single(route) if self.own_files.static_file(&route.path()).is_some() => None,
+            Job::Single(Route::Category { slug, page }) => {
+                self.category_key(&view.catalog, slug, *page)
+            }
+            Job::Single(Route::SitemapPart(part)) => Some(self.sitemap_key(&view.catalog, *part)),
             Job::Images(_) | Job::Single(_) => None,
         }
     }

@@ -10,7 +10,7 @@ use super::case::example::{Example, example};
 use super::{Page, Renderer, map};
 use crate::archive::View;
 use crate::edition::{Catalog, Category, Listing, Repair};
-use crate::model::{CaseId, File, Result, Route};
+use crate::model::{CaseId, Digest, File, Result, Route};
 
 const MECHANISMS_PER_PAGE: usize = 25;
 const CATEGORIES_PER_PAGE: usize = 120;
@@ -67,7 +67,7 @@ impl<'c> Link<'c> {
 }
 
 /// A mechanism in a listing, with its variants folded in.
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct Shelf<'c> {
     first: Link<'c>,
     lead: Option<&'c str>,
@@ -85,7 +85,7 @@ impl<'c> Shelf<'c> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct CategoryLink<'c> {
     name: &'c str,
     path: String,
@@ -106,7 +106,7 @@ impl<'c> CategoryLink<'c> {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct Pager {
     number: usize,
     total: usize,
@@ -158,11 +158,23 @@ pub fn index_pages(catalog: &Catalog) -> usize {
     catalog.categories.len().div_ceil(CATEGORIES_PER_PAGE).max(1)
 }
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct CategoryView<'c> {
     summary: CategoryLink<'c>,
     shelves: Vec<Shelf<'c>>,
     pager: Pager,
+}
+
+impl<'c> CategoryView<'c> {
+    fn new(catalog: &'c Catalog, category: &'c Category, page: usize) -> Self {
+        let route = |page| Route::Category { slug: category.slug.clone(), page };
+        let shelves = slice(page, MECHANISMS_PER_PAGE, category.shelf_count());
+        Self {
+            summary: CategoryLink::new(category),
+            shelves: shelves.filter_map(|at| Shelf::new(category.shelf(at, catalog))).collect(),
+            pager: Pager::new(page, category_pages(category), route),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -190,25 +202,30 @@ struct HomeView<'c> {
 }
 
 impl Renderer {
+    /// `slug` is either of its addresses.
+    pub(super) fn category_key(
+        &self,
+        catalog: &Catalog,
+        slug: &str,
+        page: usize,
+    ) -> Option<Digest> {
+        let view = CategoryView::new(catalog, catalog.category(slug)?, page);
+        Some(Digest::key(&(self.key, slug, view)))
+    }
+
     pub(super) fn category(
         &self,
         catalog: &Catalog,
         category: &Category,
         page: usize,
     ) -> Result<File> {
-        let route = |page| Route::Category { slug: category.slug.clone(), page };
-        let shelves = slice(page, MECHANISMS_PER_PAGE, category.shelf_count());
         self.page(Page {
-            route: route(page),
+            route: Route::Category { slug: category.slug.clone(), page },
             template: "category.html",
             heading: Some(&numbered(&category.name, page)),
             summary: Some(&format!("Small, executable bug cases in {}.", category.name)),
             variable: "category",
-            view: &CategoryView {
-                summary: CategoryLink::new(category),
-                shelves: shelves.filter_map(|at| Shelf::new(category.shelf(at, catalog))).collect(),
-                pager: Pager::new(page, category_pages(category), route),
-            },
+            view: &CategoryView::new(catalog, category, page),
         })
     }
 

@@ -25,7 +25,7 @@ pub struct Tile {
 }
 
 /// The cases of a category that have one kind of repair, in a row with those that have the others.
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 pub struct Share {
     repair: Repair,
     cases: usize,

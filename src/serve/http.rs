@@ -16,7 +16,6 @@ use super::preview::{ENTRANCE, Preview};
 use super::respond::{Reply, respond};
 use crate::archive::Shown;
 use crate::model::{Edition, Problem, Route};
-use crate::system::Lock;
 
 /// Long enough for a change that a request ran into to reach the watcher.
 const EVENT_DELAY: Duration = Duration::from_millis(15);
@@ -135,14 +134,8 @@ async fn generation(preview: &Preview, after: Option<u64>) -> Response {
     current.borrow().to_string().into_response()
 }
 
-/// The generation, once no change is under way.
-fn settled_generation(preview: &Preview) -> u64 {
-    drop(preview.changing.locked());
-    *preview.generation.borrow()
-}
-
 fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
-    let mut overlay = Overlay { edition, generation: settled_generation(preview), page: None };
+    let mut overlay = Overlay { edition, generation: preview.settled_generation(), page: None };
     let setup = preview.setup();
     let base_path = setup.base_path();
     if url_path == ENTRANCE {
@@ -195,7 +188,7 @@ fn steady_reply(preview: &Preview, route: &Route, overlay: &mut Overlay) -> Repl
             break;
         }
         std::thread::sleep(EVENT_DELAY);
-        let generation = settled_generation(preview);
+        let generation = preview.settled_generation();
         if generation == overlay.generation && !reply.is_stale() {
             break;
         }

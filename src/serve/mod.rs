@@ -11,6 +11,7 @@ mod focus;
 mod http;
 mod overlay;
 mod preview;
+mod reread;
 mod respond;
 mod setup;
 mod watch;
@@ -18,10 +19,11 @@ mod watched;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::Site;
+use crate::system::threads;
 use crate::{cli, console};
 use focus::Focus;
 use preview::Preview;
@@ -33,9 +35,13 @@ pub fn run(site: &Site, args: cli::Serve) -> Result<(), Problems> {
     let port = listener.local_addr().map_err(failed)?.port();
     let opens_browser = args.open;
     let method = if args.poll { watch::Method::Polling } else { watch::Method::Events };
-    let preview = Arc::new(Preview::new(site, args, focus)?);
+    // A pool of its own, or a save would queue behind a whole scan.
+    let background = Arc::new(threads::separate_pool(args.common.jobs)?);
+    let (to_reread, saved) = mpsc::channel();
+    let preview = Arc::new(Preview::new(site, args, focus, to_reread)?);
     watch::start(preview.clone(), method)?;
-    preview.start_scan()?;
+    reread::start(preview.clone(), saved, background.clone());
+    preview.start_scan(background);
     preview.refuse_absent_focus()?;
 
     let url = format!("http://127.0.0.1:{port}{}", preview.entrance());

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
+use rayon::ThreadPool;
 use tokio::sync::watch;
 
 use super::Focus;
@@ -15,7 +17,7 @@ use crate::model::{
     Addresses, CaseId, Digest, Edition, Entry, File, Kind, Problem, Problems, Result, Route,
 };
 use crate::site::{CASES, Site};
-use crate::system::{Lock, threads};
+use crate::system::Lock;
 use crate::verify::python::Programs;
 use crate::{cli, console};
 
@@ -30,6 +32,8 @@ pub struct Preview {
     scanned: Condvar,
     /// The record that each page was last made from, by which an open tab follows it.
     shown: Mutex<BTreeMap<CaseId, Entry>>,
+    /// Takes the large files that have had only a glance since they were saved.
+    to_reread: Sender<PathBuf>,
     /// Counts changes; a page reloads when its number is out of date.
     pub generation: watch::Sender<u64>,
     /// Held from the first sign of a change until it has been taken in.
@@ -55,8 +59,20 @@ enum Scan {
     Done,
 }
 
+#[derive(PartialEq)]
+pub enum Attempt {
+    Done,
+    /// Something changed meanwhile, so it has to be made again.
+    Overtaken,
+}
+
 impl Preview {
-    pub fn new(site: &Site, args: cli::Serve, focus: Focus) -> Result<Self> {
+    pub fn new(
+        site: &Site,
+        args: cli::Serve,
+        focus: Focus,
+        to_reread: Sender<PathBuf>,
+    ) -> Result<Self> {
         let verifier = args.common.verifier(site)?;
         if let Programs::Skipped { cause } = &verifier.programs {
             console::notice(format!("no program will run, because {cause}"));
@@ -71,6 +87,7 @@ impl Preview {
             generation: watch::Sender::new(u64::from(std::process::id()) << 20),
             changing: Mutex::default(),
             search_indexes: Mutex::default(),
+            to_reread,
             args,
             focus,
         })
@@ -187,19 +204,16 @@ impl Preview {
     }
 
     /// Reads the named case now, and the rest in the background.
-    pub fn start_scan(self: &Arc<Self>) -> Result<()> {
+    pub fn start_scan(self: &Arc<Self>, pool: Arc<ThreadPool>) {
         if let Some(source) = self.focus.source() {
             self.cases.locked().archive.include(source.path());
         }
-        // A pool of its own, or a save would queue behind the whole scan.
-        let pool = threads::separate_pool(self.args.common.jobs)?;
         let preview = self.clone();
         std::thread::spawn(move || {
             let setup = preview.setup();
             let open = || Archive::open(&setup.site, setup.verifier.clone(), Scope::Nothing);
             preview.finish_scan(pool.install(open));
         });
-        Ok(())
     }
 
     fn finish_scan(&self, mut archive: Archive) {
@@ -230,17 +244,47 @@ impl Preview {
         }
         let affected: BTreeSet<_> =
             changed.iter().flat_map(|path| self.sources_affected(path, &setup.site)).collect();
+        let shown: Vec<_> = self.shown.locked().values().cloned().collect();
 
         let mut cases = self.cases.locked();
         cases.archive.reconfigure(&setup.site, setup.verifier.clone());
         if changed.iter().any(|path| !path.starts_with(&cases_folder)) {
             cases.archive.update_hidden();
         }
-        affected.iter().for_each(|path| cases.archive.update(path));
+        for path in &affected {
+            if cases.archive.is_large(path) {
+                cases.archive.glance_at(path, &shown);
+                let _ = self.to_reread.send(path.clone());
+            } else {
+                cases.archive.update(path);
+            }
+        }
         if let Scan::Running(changed_meanwhile) = &mut cases.scan {
             changed_meanwhile.extend(affected);
         }
         self.generation.send_modify(|generation| *generation += 1);
+    }
+
+    /// The generation, once no change is under way.
+    pub fn settled_generation(&self) -> u64 {
+        drop(self.changing.locked());
+        *self.generation.borrow()
+    }
+
+    /// Reads all of a large file, and keeps no request waiting for that.
+    pub fn reread(&self, path: &Path, pool: &ThreadPool) -> Attempt {
+        let generation = self.settled_generation();
+        let rereading = self.with_archive(|archive| archive.rereading(path));
+        let reread = pool.install(|| rereading.run());
+
+        let _changing = self.changing.locked();
+        if *self.generation.borrow() != generation {
+            return Attempt::Overtaken;
+        }
+        if reread.is_some_and(|reread| self.cases.locked().archive.adopt(reread)) {
+            self.generation.send_modify(|generation| *generation += 1);
+        }
+        Attempt::Done
     }
 
     /// The paths at or under which a change may show.

@@ -63,23 +63,26 @@ pub fn binary() -> Option<Digest> {
 }
 
 fn checksum(body: &[u8]) -> Option<Digest> {
-    let (body, binary) = rayon::join(|| Digest::of_bytes(body), binary);
-    Some(Digest::key(&(binary?, body)))
+    Some(Digest::key(&(binary()?, Digest::of_bytes(body))))
+}
+
+pub(super) fn encode(value: &impl Serialize) -> Option<Vec<u8>> {
+    let mut bytes = postcard::to_stdvec(value).ok()?;
+    bytes.extend(checksum(&bytes)?.0);
+    Some(bytes)
+}
+
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (body, stored) = bytes.split_last_chunk()?;
+    (checksum(body)?.0 == *stored).then(|| postcard::from_bytes(body).ok())?
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    let bytes = fs::read(path).ok()?;
-    let (body, stored) = bytes.split_last_chunk()?;
-    if checksum(body)?.0 != *stored {
-        return None;
-    }
-    postcard::from_bytes(body).ok()
+    decode(&fs::read(path).ok()?)
 }
 
 pub fn save(path: &Path, value: &impl Serialize) {
-    let Ok(mut bytes) = postcard::to_stdvec(value) else { return };
-    if let Some(checksum) = checksum(&bytes) {
-        bytes.extend(checksum.0);
+    if let Some(bytes) = encode(value) {
         let _ = files::replace(path, &bytes);
     }
 }

@@ -129,8 +129,10 @@ pub fn has_content(path: &Path, bytes: &[u8]) -> bool {
 
 /// Dot-files, and what other programs keep for themselves. It may be a file or a folder.
 pub fn is_hidden(name: &OsStr) -> bool {
-    let name = name.to_string_lossy().to_ascii_lowercase();
-    (name.starts_with('.') && name != ".well-known") || name == "__pycache__" || name == "__macosx"
+    let is = |known: &str| name.eq_ignore_ascii_case(known);
+    (name.as_encoded_bytes().starts_with(b".") && !is(".well-known"))
+        || is("__pycache__")
+        || is("__macosx")
 }
 
 /// What editors and file managers leave behind. A folder may well have such a name.

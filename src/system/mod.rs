@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod files;
 pub mod git;
+pub mod paged;
 pub mod store;
 mod sync;
 pub mod threads;

@@ -33,28 +33,32 @@ use python::{Confinement, Programs, Python};
 pub struct Verifier {
     pub programs: Programs,
     deny_recorded_only: bool,
+    key: Digest,
 }
 
 impl Verifier {
     /// `python` is `auto`, `off` or a path.
     pub fn new(site: &Site, python: &OsStr, confinement: Confinement) -> Result<Self> {
-        Ok(Self {
-            programs: Programs::find(site, python, confinement)?,
-            deny_recorded_only: site.config.deny_recorded_only,
-        })
+        Ok(Self::with(Programs::find(site, python, confinement)?, site))
     }
 
     pub fn without_python(site: &Site) -> Self {
-        Self { programs: Programs::off(), deny_recorded_only: site.config.deny_recorded_only }
+        Self::with(Programs::off(), site)
+    }
+
+    fn with(programs: Programs, site: &Site) -> Self {
+        let deny_recorded_only = site.config.deny_recorded_only;
+        let key = Digest::key(&(programs.python().map(|python| python.key), deny_recorded_only));
+        Self { programs, deny_recorded_only, key }
     }
 
     pub fn python(&self) -> Option<&Python> {
-        if let Programs::Run(python) = &self.programs { Some(python) } else { None }
+        self.programs.python()
     }
 
     /// Covers all that decides a finding, apart from the record.
     pub fn key(&self) -> Digest {
-        Digest::key(&(self.python().map(|python| python.key), self.deny_recorded_only))
+        self.key
     }
 
     /// For a command that is nothing without running programs.

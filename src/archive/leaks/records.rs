@@ -1,7 +1,8 @@
 //! Withheld repairs in the public part of a record.
 
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::secrets::{Leak, Secrets};
 use crate::edition::copies::{self, Excerpt};

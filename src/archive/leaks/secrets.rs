@@ -4,10 +4,11 @@
 //! 100,000 records are too many to read for each build. The index has a few letters of each repair,
 //! its clues, and a record is read only once one of them turns up.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::edition::Gates;
@@ -92,7 +93,7 @@ impl<'a> Secrets<'a> {
             entries,
             gates,
             confidences,
-            left_out: HashSet::new(),
+            left_out: HashSet::default(),
             digests: OnceLock::new(),
             leads: OnceLock::new(),
         }
@@ -197,7 +198,7 @@ impl<'a> Secrets<'a> {
 
     fn gather_leads(&self) -> Result<Leads<'a>> {
         let mut holders: BTreeMap<Clue, Vec<Holder>> = BTreeMap::new();
-        let (mut programs, mut gated_solvers) = (HashSet::new(), HashSet::new());
+        let (mut programs, mut gated_solvers) = (HashSet::default(), HashSet::default());
         for entry in self.entries.iter().filter(|entry| self.is_withheld(entry)) {
             let finding = &entry.finding;
             if let Some(repair) = finding.repair_traces()
@@ -226,7 +227,7 @@ impl<'a> Secrets<'a> {
 
     /// What any page shows is no secret. A record that cannot be read now excuses nothing.
     fn read_public(&self, leads: &Leads) -> Vec<Vec<Arc<Script>>> {
-        let mut mechanisms = HashSet::new();
+        let mut mechanisms = HashSet::default();
         let is_first_of_its_kind = |entry: &&'a Arc<Entry>| {
             let program = entry.finding.repair_traces().map(|repair| repair.program);
             self.has_page(entry) && mechanisms.insert((entry.finding.family(), program))
@@ -241,7 +242,7 @@ impl<'a> Secrets<'a> {
         };
         let scripts: Vec<_> = firsts.into_par_iter().flat_map_iter(shown_scripts).collect();
 
-        let (mut public, mut seen) = (vec![Vec::new(); leads.leads.len()], HashSet::new());
+        let (mut public, mut seen) = (vec![Vec::new(); leads.leads.len()], HashSet::default());
         for (found, script) in scripts.into_iter().filter(|(_, script)| seen.insert(script.key())) {
             let script = Arc::new(script);
             found.into_iter().for_each(|at| public[at].push(script.clone()));

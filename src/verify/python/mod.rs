@@ -70,6 +70,10 @@ impl Programs {
         Self::Skipped { cause: "--python is off".into() }
     }
 
+    pub fn python(&self) -> Option<&Python> {
+        if let Self::Run(python) = self { Some(python) } else { None }
+    }
+
     pub fn find(site: &Site, choice: &OsStr, confinement: Confinement) -> Result<Self> {
         let interpreter = match choice.to_ascii_lowercase().to_str() {
             Some("off") => return Ok(Self::off()),
