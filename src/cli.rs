@@ -165,7 +165,7 @@ pub struct Build {
 
 #[derive(Args)]
 pub struct Check {
-    /// The cases to check: IDs, record files or folders [default: all]
+    /// The cases to check: IDs, mechanisms' names, record files or folders [default: all]
     #[arg(value_name = "ID or PATH")]
     pub cases: Vec<PathBuf>,
     /// How to report
@@ -186,7 +186,7 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Audit {
-    /// Cases whose mechanisms to audit: IDs, record files or folders [default: all]
+    /// Cases whose mechanisms to audit: IDs, mechanisms' names, record files or folders [default: all]
     #[arg(value_name = "ID or PATH")]
     pub cases: Vec<PathBuf>,
     /// Save hidden checks, or bring the saved ones up to date
@@ -233,7 +233,7 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Score {
-    /// Any case of the mechanism
+    /// Any case of the mechanism, or its name
     #[arg(required_unless_present = "predictions")]
     pub id: Option<CaseId>,
     /// A Python file that defines `solve`

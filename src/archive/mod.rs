@@ -242,7 +242,7 @@ impl Archive {
             self.include(draft);
         }
         let is_absent = |name: &&Named| !self.entries().iter().any(|entry| name.covers(entry));
-        names.iter().filter(is_absent).map(Named::absence).collect()
+        names.iter().filter(is_absent).map(|name| self.absence(name)).collect()
     }
 
     /// Forgets all but the named cases, and reports the names that cover none. Such a case may be in
@@ -290,7 +290,7 @@ impl Archive {
 
     pub fn entry(&self, id: &CaseId) -> Result<&Arc<Entry>, Problem> {
         let found = self.entries().iter().find(|entry| entry.finding.id() == Some(id));
-        found.ok_or_else(|| Named::Id(id.clone()).absence())
+        found.ok_or_else(|| self.absence(&Named::Id(id.clone())))
     }
 
     pub fn first_id_in(&self, source: &Path) -> Option<CaseId> {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Archive;
 use crate::load;
 use crate::load::authored::{self, CASE_FILE, Folder};
 use crate::model::names::slug;
@@ -69,7 +70,7 @@ impl Named {
         }
     }
 
-    /// The problem, if nothing turns out to be covered.
+    /// The problem, if nothing turns out to be covered. [`Archive::absence`] knows more.
     pub fn absence(&self) -> Problem {
         match self {
             Self::Id(id) => Problem::error(
@@ -79,6 +80,23 @@ impl Named {
             .remedy("check the spelling, and that --root names the right site"),
             _ => holds_no_case(self.path().unwrap_or(Path::new(""))),
         }
+    }
+}
+
+impl Archive {
+    /// The problem of a name that covers none of its cases.
+    pub fn absence(&self, name: &Named) -> Problem {
+        match name {
+            Named::Id(_) if self.has_nameless() => name
+                .absence()
+                .remedy("it may be in a file that does not load; `casebook check` says why"),
+            _ => name.absence(),
+        }
+    }
+
+    /// Whether some file gives no ID, as a mechanism that does not load.
+    fn has_nameless(&self) -> bool {
+        self.index.entries().any(|entry| entry.finding.id().is_none())
     }
 }
 

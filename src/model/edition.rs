@@ -10,7 +10,7 @@ pub enum Edition {
     /// Without withheld repairs or private cases
     #[default]
     Public,
-    /// Everything, marked `noindex`
+    /// Everything, withheld repairs and private cases included
     Member,
 }
 

@@ -24,6 +24,19 @@ fn check_reports_without_writing_a_site() {
 }
 
 #[test]
+fn an_id_whose_mechanism_does_not_load_is_not_called_misspelt() {
+    let site = Site::sample();
+    site.edit("content/cases/version-order/case.md", "title = ", "title ");
+    for command in ["check", "audit"] {
+        site.run(&format!("{command} --python off FA-90026"))
+            .fails()
+            .says("version-order/case.md:")
+            .says("it may be in a file that does not load")
+            .never_says("spelling");
+    }
+}
+
+#[test]
 fn a_saved_run_is_never_shown_beside_edited_code() {
     let site = Site::sample();
     site.build("").ok();

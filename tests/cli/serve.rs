@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -55,6 +55,52 @@ fn every_kind_of_change_shows() {
 }
 
 #[test]
+fn every_save_to_a_large_file_of_lines_shows() {
+    const CASES: usize = 40;
+    let site = Site::empty();
+    let save = |cases: &[Value]| {
+        let padding = " ".repeat((17 << 20) / CASES);
+        let lines: String = cases.iter().map(|case| format!("{case}{padding}\n")).collect();
+        site.write("content/.saving", lines);
+        std::fs::rename(site.path("content/.saving"), site.path("content/cases/all.jsonl"))
+            .unwrap();
+    };
+    let numbered = |number: usize| {
+        let case = record(&format!("FA-{}", 10001 + number), &format!("family-{number}"));
+        with_own_repair(case, &format!("word{number}"))
+    };
+    let mut cases: Vec<_> = (0..CASES).map(numbered).collect();
+    site.write("content/cases/.keep", "");
+    save(&cases);
+    let preview = Preview::of(&site, "");
+    let page = |number: usize| preview.get(&format!("/cases/fa-10/fa-{}.html", 10001 + number));
+    let shows = |number: usize, words: &str| eventually(|| page(number).body.contains(words));
+    shows(20, "word20");
+
+    // The second moves no line, and the third is on a page that nobody has open.
+    for (number, title) in [(20, "First title"), (20, "Other title"), (30, "Third title")] {
+        cases[number]["title"] = title.into();
+        save(&cases);
+        shows(number, title);
+    }
+    cases[2]["title"] = "Near the start".into();
+    cases[38]["title"] = "Near the end".into();
+    save(&cases);
+    shows(2, "Near the start");
+    shows(38, "Near the end");
+
+    let sibling = with_own_repair(gated("FA-10100", "family-20"), "word20");
+    cases.insert(5, sibling);
+    save(&cases);
+    shows(20, "data-member-only");
+    assert!(!page(20).body.contains("word20") && page(39).body.contains("word39"));
+    cases.remove(5);
+    save(&cases);
+    shows(20, "word20");
+    assert_eq!(page(99).status, 404);
+}
+
+#[test]
 fn a_save_by_rename_never_shows_as_missing() {
     let site = Site::with(&[record("FA-10001", "abs")]);
     let preview = Preview::of(&site, "");
@@ -93,6 +139,7 @@ fn a_broken_file_shows_its_error_and_an_unsound_case_its_tables() {
     assert_eq!(page.column("attempt", 2), ["2", "3", "0"]);
     assert_eq!(page.text(".badge.unsound"), "Not verified");
     assert!(page.texts(".tag.open").is_empty());
+    assert_eq!(page.texts(".cure h2, #fixed h2"), ["Claimed repair", "3 / The claimed repair"]);
 }
 
 #[test]

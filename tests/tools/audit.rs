@@ -58,6 +58,11 @@ fn a_survivor_comes_with_a_fixture_that_kills_it() {
     saved.run("audit --deny-survivors").ok();
     assert_eq!(verdict(&saved, "def solve(total): return 0 if total > 50 else 5"), "overfit");
     saved.run("score FA-10001 mine.py").fails().says("40 of 40").says("it fails on 50");
+    saved.run("score Own mine.py").fails().says("FA-10001: overfit");
+    saved.run("build").ok();
+    let published = Site::with(&[saved.json("FA-10001")]);
+    assert_eq!(verdict(&published, &saved.read("mine.py")), "overfit");
+    assert_eq!(verdict(&published, "def solve(total): return 5 * (total < 50)"), "repaired");
 
     let pasted: String = survivors.iter().map(|one| one["fixture"].as_str().unwrap()).collect();
     site.edit(&format!("{MECHANISM}/fixtures.py"), "[[", &format!("[[{pasted}"));

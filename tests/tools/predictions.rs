@@ -119,8 +119,8 @@ fn a_dataset_scores_as_its_site_does() {
 
 fn verdicts_are_reused_until_a_check_changes() {
     let site = site();
-    site.write("p.jsonl", lines(&[("FA-10001", TABLE)]));
-    score(&site, "").ok().never_says("reused");
+    site.write("p.jsonl", lines(&[("FA-10001", TABLE); 6]));
+    assert_eq!(verdicts(&score(&site, "").ok().never_says("reused").json()), ["overfit"; 6]);
     site.write("p.jsonl", lines(&[("FA-10001", TABLE), ("FA-10001", RIGHT)]));
     assert_eq!(
         verdicts(&score(&site, "").says("reused 1 verdict").json()),

@@ -1,7 +1,7 @@
 //! `score --predictions`: a verdict for each line. Each is stored as it is reached, so that a run
 //! that was interrupted goes on from there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -43,7 +43,7 @@ struct Line {
     reason: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Scored {
     verdict: Verdict,
     reason: Option<String>,
@@ -164,18 +164,7 @@ impl Scorer<'_> {
                 return Ok((None, batch.predictions.iter().copied().map(line).collect()));
             }
         };
-        let key = Digest::key(&(self.key, trial.key()));
-        let line = |prediction: &&Prediction| {
-            let scored = match &prediction.solution {
-                Ok(solution) => {
-                    self.recall_or_score(&trial, Digest::key(&(key, solution)), solution)?
-                }
-                Err(fault) => Scored::invalid(fault.clone()),
-            };
-            self.progress.advance(1);
-            Ok(Line::new(prediction, scored, self.edition))
-        };
-        let lines: Vec<_> = batch.predictions.par_iter().map(line).collect::<Result<_>>()?;
+        let lines = self.lines(&trial, &batch.predictions)?;
         let field =
             |field| cases.first().and_then(|case| case.fields.trimmed(field)).unwrap_or_default();
         let mechanism = Mechanism {
@@ -186,6 +175,25 @@ impl Scorer<'_> {
             verdicts: lines.iter().map(|line| line.verdict).collect(),
         };
         Ok((Some(mechanism), lines))
+    }
+
+    /// A solution that several lines give is tried once.
+    fn lines(&self, trial: &Trial, predictions: &[&Prediction]) -> Result<Vec<Line>> {
+        let key = Digest::key(&(self.key, trial.key()));
+        let mut by_solution = HashMap::<_, Vec<_>>::new();
+        for prediction in predictions {
+            by_solution.entry(&prediction.solution).or_default().push(*prediction);
+        }
+        let alike = by_solution.into_par_iter().map(|(solution, predictions)| {
+            let scored = match solution {
+                Ok(code) => self.recall_or_score(trial, Digest::key(&(key, code)), code)?,
+                Err(fault) => Scored::invalid(fault.clone()),
+            };
+            self.progress.advance(predictions.len() as u64);
+            let line = |prediction| Line::new(prediction, scored.clone(), self.edition);
+            Ok(predictions.into_iter().map(line).collect::<Vec<_>>())
+        });
+        Ok(alike.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     fn recall_or_score(&self, trial: &Trial, key: Digest, solution: &str) -> Result<Scored> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::archive::Archive;
+use crate::archive::{Archive, Named};
 use crate::load::dataset::{self, Row};
 use crate::model::{Case, CaseId, Kind, Problem, Problems, Result};
 use crate::site::{CASES, Site};
@@ -47,28 +47,30 @@ impl Cases {
         Ok((site, Self { holder, by_id, by_family }))
     }
 
-    pub fn family(&self, id: &CaseId) -> Result<&str> {
-        let family = self.by_id.get(&id.lower()).and_then(|at| self.holder.names(*at)?.1);
+    pub fn family(&self, name: &CaseId) -> Result<&str> {
+        let family = self.position(name).and_then(|at| self.holder.names(at)?.1);
         family.ok_or_else(|| {
-            let remedy = match &self.holder {
-                // A mechanism that does not load has no IDs.
-                Holder::Site(archive)
-                    if archive.entries().iter().any(|entry| entry.finding.id().is_none()) =>
-                {
-                    "some files do not load; `casebook check` says why"
+            let name = Named::Id(name.clone());
+            match &self.holder {
+                Holder::Site(archive) => archive.absence(&name),
+                Holder::Dataset(_) => {
+                    name.absence().remedy("check the spelling, and that this is the right dataset")
                 }
-                Holder::Site(_) => "check the ID, and that --root names the right site",
-                Holder::Dataset(_) => "check the ID, and that this is the right dataset",
-            };
-            Problem::error(Kind::Usage, format!("there is no case {id}")).remedy(remedy)
+            }
         })
     }
 
+    /// Of the case with this ID, or else of the first in the family of that name.
+    fn position(&self, name: &CaseId) -> Option<usize> {
+        let name = name.lower();
+        self.by_id.get(&name).or_else(|| self.by_family.get(&name)?.first()).copied()
+    }
+
     /// That case first, and then those of its siblings that load.
-    pub fn mechanism(&self, id: &CaseId) -> Result<Vec<Case>, Problems> {
-        let positions = self.by_family.get(self.family(id)?).into_iter().flatten().copied();
+    pub fn mechanism(&self, name: &CaseId) -> Result<Vec<Case>, Problems> {
+        let positions = self.by_family.get(self.family(name)?).into_iter().flatten().copied();
         let (own, siblings): (Vec<_>, Vec<_>) =
-            positions.partition(|at| self.by_id.get(&id.lower()) == Some(at));
+            positions.partition(|at| self.position(name) == Some(*at));
         let mut cases: Vec<_> =
             own.into_iter().map(|at| self.holder.case(at)).collect::<Result<_, _>>()?;
         cases.extend(siblings.into_iter().filter_map(|at| self.holder.case(at).ok()));

@@ -134,13 +134,14 @@ impl Summary {
             return;
         }
         let without = count(self.mechanisms_without_hidden_checks, "mechanism");
-        console::say(match self.mechanisms_with_withheld_checks {
-            0 => format!("  {without} had no hidden checks"),
-            withheld => format!(
+        match (self.mechanisms_without_hidden_checks, self.mechanisms_with_withheld_checks) {
+            (0, _) => {}
+            (_, 0) => console::say(format!("  {without} had no hidden checks")),
+            (_, withheld) => console::say(format!(
                 "  {without} had no hidden checks; the members' copy has them for {}",
                 thousands(withheld)
-            ),
-        });
+            )),
+        }
         console::say("With hidden checks (and without):");
         self.overall.print("Overall");
         self.by_category.iter().for_each(|(category, rates)| rates.print(category));

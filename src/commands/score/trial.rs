@@ -20,7 +20,7 @@ pub struct Trial<'p> {
     solver: Option<&'static Solver>,
     parts: Vec<Part<'p>>,
     hidden: Table,
-    /// Tried with those. It is public, and may be the only input that shows a slip at a boundary.
+    /// It is public, and may be the only input that shows a slip at a boundary.
     smallest_failing: Option<Fixture>,
     /// Whether the mechanism has hidden checks that this copy of it lacks.
     pub lacks_hidden: bool,
@@ -74,8 +74,9 @@ impl<'p> Trial<'p> {
         }
         let saved = || cases.iter().filter_map(|case| case.hidden.as_ref());
         let can_judge = parts.iter().any(|part| part.judge.is_some());
-        let hidden = saved().find(|hidden| can_judge && !hidden.checks.is_empty());
-        let smallest_failing = hidden.and_then(|hidden| hidden.smallest_failing.as_ref());
+        let usable = || saved().filter(|_| can_judge);
+        let hidden = usable().find(|hidden| !hidden.checks.is_empty());
+        let smallest_failing = usable().find_map(|hidden| hidden.smallest_failing.as_ref());
         Ok(Self {
             caller,
             solver: cases.iter().find_map(|case| case.solver).and_then(solvers::named),
@@ -150,10 +151,10 @@ impl<'p> Trial<'p> {
     /// In a process of its own, so that no visible answer can carry a hidden input out.
     pub fn beyond(&self, source: &str) -> Result<Beyond> {
         let judge = self.parts.iter().find_map(|part| part.judge.as_ref());
-        let Some(judge) = judge.filter(|_| !self.hidden.is_empty()) else {
+        let checks = [&self.hidden, self.smallest_failing.as_slice()].concat();
+        let Some(judge) = judge.filter(|_| !checks.is_empty()) else {
             return Ok(Beyond::default());
         };
-        let checks = [&self.hidden, self.smallest_failing.as_slice()].concat();
         let answers = self.caller.call(
             source,
             judge.call,
