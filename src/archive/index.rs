@@ -14,6 +14,7 @@ use super::survey::{Found, Survey};
 use crate::console::{Progress, Reporting};
 use crate::model::{Digest, Entry, Finding, Gating, Problem, Source, Span, Verification};
 use crate::system::cache::Stamp;
+use crate::system::sorted;
 
 #[derive(Default)]
 pub struct Index {
@@ -122,13 +123,9 @@ impl Index {
 
     /// `found` is in path order.
     fn missing_from(&self, found: &[Found], path: &Path) -> Vec<OsString> {
-        let mut found = found.iter().map(|found| found.source.path().as_os_str()).peekable();
-        let mut is_found = |name| {
-            while found.next_if(|other| *other < name).is_some() {}
-            found.peek() == Some(&name)
-        };
         let names = self.under(path).map(|indexed| indexed.source.path().as_os_str());
-        names.filter(|name| !is_found(name)).map(OsString::from).collect()
+        let found = found.iter().map(|found| found.source.path().as_os_str());
+        sorted::difference(names, found).map(OsString::from).collect()
     }
 
     fn is_touched(&self, Found { source, stamps, .. }: &Found, examiner: &Examiner) -> bool {

@@ -26,7 +26,7 @@ use rayon::prelude::*;
 
 use crate::model::{Digest, File, Kind, Problem, Result, Route};
 use crate::site::Site;
-use crate::system::{Lock, files};
+use crate::system::{Lock, files, sorted};
 use lease::{Lease, State};
 use ledger::{Ledger, Placed, Unit};
 use manifest::{JOURNAL, Line, MANIFEST};
@@ -152,8 +152,10 @@ impl Output {
     fn install(&mut self, placed: &[&Placed]) -> Result<Changes> {
         let Self { staging, lease, site, .. } = self;
         let folder = &lease.folder;
+        let known = lease.known.iter().map(|path| &**path);
+        let current = placed.iter().map(|file| &*file.line.path);
         let (stale, manifest) = rayon::join(
-            || stale_paths(&lease.known, placed),
+            || Vec::from_iter(sorted::difference(known, current)),
             || manifest::write(lease.kind, placed.par_iter().map(|file| &file.line)),
         );
         let staged = || placed.iter().filter(|file| file.staged).map(|file| &*file.line.path);
@@ -192,17 +194,4 @@ impl Output {
         fs::remove_file(&journal).map_err(|error| Problem::io("remove", &journal, &error))?;
         Ok(changes)
     }
-}
-
-/// The known paths that no file has any more. Both lists are in path order.
-fn stale_paths<'k>(known: &'k [Box<str>], placed: &[&Placed]) -> Vec<&'k str> {
-    let mut current = placed.iter().map(|file| &*file.line.path).peekable();
-    let mut stale = Vec::new();
-    for path in known.iter().map(|path| &**path) {
-        while current.next_if(|current| *current < path).is_some() {}
-        if current.peek() != Some(&path) {
-            stale.push(path);
-        }
-    }
-    stale
 }

@@ -61,9 +61,7 @@ impl Rendered {
 impl InternalLink {
     /// For one that is written outside of Markdown.
     pub fn from_root(written: &str) -> Self {
-        let url = resolve(written, "");
-        let path = url.as_ref().and_then(|url| url.path().strip_prefix("/root/"));
-        let path = path.map(|path| with_index(decoded(path)));
+        let path = resolve(written, "").and_then(|url| path_in_site(&url)).map(with_index);
         Self { offset: 0, written: written.trim_start_matches('.').into(), path, fragment: None }
     }
 }
@@ -199,7 +197,7 @@ impl<'t> Writer<'t> {
                 String::new()
             };
         }
-        let mut path = url.path().strip_prefix("/root/").map(|path| built_path(decoded(path)));
+        let mut path = path_in_site(&url).map(built_path);
         if let Setting::CaseNotes { images } = self.setting {
             if let Some((id, name)) = images.zip(images::name(written, "")) {
                 path = Some(Route::Image(id.clone(), name).path());
@@ -239,6 +237,11 @@ fn resolve(link: &str, page: &str) -> Option<Url> {
         Some(from_root) => root.join(&format!("./{from_root}")).ok(),
         None => root.join(page).ok()?.join(link).ok(),
     }
+}
+
+/// Nothing if the link climbs out of the site.
+fn path_in_site(url: &Url) -> Option<String> {
+    url.path().strip_prefix("/root/").map(decoded)
 }
 
 fn decoded(text: &str) -> String {

@@ -7,11 +7,9 @@ use rayon::prelude::*;
 use super::preview::Preview;
 use crate::archive::View;
 use crate::edition::{Catalog, Listing};
+use crate::load::authored::VARIANT_LIMIT;
 use crate::model::Problem;
 use crate::render::Renderer;
-
-/// As many as an authored mechanism can have.
-const VERIFIED_VARIANTS: usize = 50;
 
 /// Those of the case that is shown come first.
 pub fn of_mechanism(
@@ -21,7 +19,7 @@ pub fn of_mechanism(
     renderer: &Renderer,
 ) -> Vec<Problem> {
     let others = shown.variants().filter(|case| case.id != shown.id);
-    let variants: Vec<_> = [*shown].into_iter().chain(others).take(VERIFIED_VARIANTS).collect();
+    let variants: Vec<_> = [*shown].into_iter().chain(others).take(VARIANT_LIMIT).collect();
     let mut faults: Vec<_> =
         variants.par_iter().flat_map_iter(|case| view.problems(case)).collect();
 

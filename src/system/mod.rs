@@ -4,6 +4,7 @@ pub mod cache;
 pub mod files;
 pub mod git;
 pub mod paged;
+pub mod sorted;
 pub mod store;
 mod sync;
 pub mod threads;

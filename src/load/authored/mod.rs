@@ -30,7 +30,7 @@ use runs::SavedRuns;
 pub const CASE_FILE: &str = "case.md";
 pub const FIXTURES_FILE: &str = "fixtures.py";
 /// Each variant is made afresh from the whole folder, so their number bounds the cost.
-const VARIANT_LIMIT: usize = 50;
+pub const VARIANT_LIMIT: usize = 50;
 
 pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
     records_with(case_file, runs::read)

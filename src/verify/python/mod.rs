@@ -65,6 +65,13 @@ pub enum Programs {
     Skipped { cause: String },
 }
 
+/// How long an outcome is kept.
+enum Term {
+    Lasting,
+    /// It is a time-out that may not happen again.
+    ThisCommand,
+}
+
 impl Programs {
     pub fn off() -> Self {
         Self::Skipped { cause: "--python is off".into() }
@@ -127,19 +134,26 @@ impl Python {
     /// With the outcome that it was read from.
     pub fn witness_in_full(&self, implementation: &Implementation) -> Result<(Run, Outcome)> {
         let key = Digest::key(&(self.key, implementation.digest));
-        if let Some(outcome) = self.store.locked().get(key) {
+        if let Some(outcome) = self.recall(key) {
             return Ok((self.read(&outcome), outcome));
         }
-        let earlier = self.timed_out.locked().get(&key).cloned();
-        let fresh = earlier.is_none();
-        let outcome = earlier.map_or_else(|| self.run_stage(implementation, HASH_SEED), Ok)?;
-        let run = Run { fresh, ..self.read(&outcome) };
-        if run.timed_out() && !is_foretold(implementation, &run) {
-            self.timed_out.locked().insert(key, outcome.clone());
-        } else {
-            self.store.locked().put(key, &outcome);
-        }
+        let outcome = self.run_stage(implementation, HASH_SEED)?;
+        let run = Run { fresh: true, ..self.read(&outcome) };
+        let is_surprise = run.timed_out() && !is_foretold(implementation, &run);
+        self.keep(key, &outcome, if is_surprise { Term::ThisCommand } else { Term::Lasting });
         Ok((run, outcome))
+    }
+
+    fn recall(&self, key: Digest) -> Option<Outcome> {
+        let stored = self.store.locked().get(key);
+        stored.or_else(|| self.timed_out.locked().get(&key).cloned())
+    }
+
+    fn keep(&self, key: Digest, outcome: &Outcome, term: Term) {
+        match term {
+            Term::Lasting => self.store.locked().put(key, outcome),
+            Term::ThisCommand => drop(self.timed_out.locked().insert(key, outcome.clone())),
+        }
     }
 
     /// The stage's run under another hash seed, which is never stored.

@@ -10,12 +10,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::worker::{Purpose, Request};
-use super::{Outcome, Python};
+use super::{Outcome, Python, Term};
 use crate::load::python::{harness, literal};
 use crate::model::value::{json, repr};
 use crate::model::words::last_words;
 use crate::model::{Answer, Call, CallResult, Digest, Exception, Limit, Result, Run, Value};
-use crate::system::Lock;
 
 /// By module name.
 pub const SCRIPTS: [(&str, &str); 6] = [
@@ -161,18 +160,14 @@ impl Caller<'_> {
             return python.execute(&mut request, Purpose::Calls);
         }
         let key = Digest::key(&(python.key, &source, self.keeping == Keeping::All));
-        let stored = python.store.locked().get(key);
-        if let Some(outcome) = stored.or_else(|| python.timed_out.locked().get(&key).cloned()) {
+        if let Some(outcome) = python.recall(key) {
             return Ok(outcome);
         }
         let outcome = python.execute(&mut request, Purpose::Calls)?;
         let timed_out =
             request.lost.values().chain(&outcome.limit).any(|limit| *limit == Limit::Time);
-        if timed_out && self.keeping == Keeping::AllButTimeOuts {
-            python.timed_out.locked().insert(key, outcome.clone());
-        } else {
-            python.store.locked().put(key, &outcome);
-        }
+        let is_surprise = timed_out && self.keeping == Keeping::AllButTimeOuts;
+        python.keep(key, &outcome, if is_surprise { Term::ThisCommand } else { Term::Lasting });
         Ok(outcome)
     }
 }
