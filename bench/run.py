@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import archive
+import floor
 import preview
 from measure import Run, median, repeated, report, run, set_aside
 
@@ -73,6 +74,7 @@ def build(site: Path, runs: int, with_hugo: bool) -> Run:
     if with_hugo:
         ratio = median(ours).seconds / median(theirs).seconds
         report("Hugo, plain pages", median(theirs), f"we take {ratio:.2f} of its time")
+    floor.measure(site, median(ours).seconds)
     return median(ours)
 
 

@@ -1,23 +1,13 @@
 // How long a member waits between a sealed file's arrival and its repair being on the page.
 // Usage: node bench/unseal.js BUILT_SITE INVITATION_LINK PAGE...
 
-import { readFile } from "node:fs/promises";
-import { extname, join } from "node:path";
-import { chromium } from "playwright-core";
+import { launch, serve } from "./browser.js";
 
-/** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 const [folder, link, ...paths] = process.argv.slice(2);
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
-  args: ["--disable-background-networking", "--disable-component-update"],
-});
+const browser = await launch();
 const page = await browser.newPage();
-await page.route("**", async (route) => {
-  const path = new URL(route.request().url()).pathname;
-  await route.fulfill({ body: await readFile(join(folder, path)), contentType: TYPES[extname(path)] });
-});
+await serve(page, folder);
 await page.addInitScript(`addEventListener("casebook:replaced", () => {
   const files = performance.getEntriesByType("resource").filter(({ name }) => name.endsWith(".bin"));
   const since = () => performance.now() - Math.max(...files.map((file) => file.responseEnd));
