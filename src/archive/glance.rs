@@ -34,7 +34,8 @@ impl Glance<'_> {
     pub fn edit(&self, suspects: impl Iterator<Item = usize>) -> Option<Edit> {
         let first_changed = self.first_changed(suspects)?;
         let (first, start) = match first_changed.checked_sub(1) {
-            Some(before) => (before, self.spans[before]),
+            Some(before) if self.is_in_place(before) => (before, self.spans[before]),
+            Some(_) => return None,
             None => (0, Span { offset: 0, length: 0, line: 1 }),
         };
         let is_in_reach = |offset: u64| offset.saturating_sub(start.offset) <= REACH;
@@ -56,8 +57,12 @@ impl Glance<'_> {
         (offset + self.new_length).checked_sub(self.old_length)
     }
 
+    fn is_in_place(&self, at: usize) -> bool {
+        (self.is_at)(at, self.spans[at].offset)
+    }
+
     fn first_changed(&self, suspects: impl Iterator<Item = usize>) -> Option<usize> {
-        let is_in_place = |at: &usize| (self.is_at)(*at, self.spans[*at].offset);
+        let is_in_place = |at: &usize| self.is_in_place(*at);
         if self.new_length == self.old_length {
             return suspects.filter(|at| !is_in_place(at)).min();
         }
@@ -101,6 +106,7 @@ mod tests {
             ("[a]\n[b],\n[c]\n[d]\n[e]\n", &[], Some((1..3, "[b],\n[c]"))),
             ("[a]\n[b]\n[x]\n[d]\n[e]\n", &[0, 2], Some((1..4, "[b]\n[x]\n[d]"))),
             ("[a]\n[b]\n[x]\n[d]\n[e]\n", &[0], None),
+            ("[d]\n[a]\n[b]\n[c]\n[e]\n", &[2], None),
             ("", &[], Some((0..5, ""))),
         ] {
             assert_eq!(edit(old, new, suspects), expected, "{new}");

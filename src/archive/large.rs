@@ -25,6 +25,13 @@ pub struct Rereading {
 
 pub struct Reread(Indexed);
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Glanced {
+    EditTakenIn,
+    /// The archive still has the file as it was.
+    EditUnknown,
+}
+
 impl Archive {
     /// Whether [`Self::update`] would keep an author waiting.
     pub fn is_large(&self, path: &Path) -> bool {
@@ -36,10 +43,14 @@ impl Archive {
 
     /// Takes in an edit to a large file, if it can be found quickly. `watched` are the records that
     /// are likeliest to have changed.
-    pub fn glance_at(&mut self, path: &Path, watched: &[Entry]) {
+    pub fn glance_at(&mut self, path: &Path, watched: &[Entry]) -> Glanced {
         let before = self.index.get(path);
-        if let Some(after) = before.and_then(|before| edited(before, watched, &self.examiner)) {
-            self.replace(after);
+        match before.and_then(|before| edited(before, watched, &self.examiner)) {
+            Some(after) => {
+                self.replace(after);
+                Glanced::EditTakenIn
+            }
+            None => Glanced::EditUnknown,
         }
     }
 
@@ -51,7 +62,7 @@ impl Archive {
         }
     }
 
-    /// Nothing may have changed on disk since it began. Returns whether it held any news.
+    /// The file and the config must be as when it began. Returns whether it held any news.
     pub fn adopt(&mut self, Reread(indexed): Reread) -> bool {
         let is_known = |(old, new): (&Arc<Entry>, &Arc<Entry>)| {
             old.span == new.span && Arc::ptr_eq(&old.finding, &new.finding)

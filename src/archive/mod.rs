@@ -22,6 +22,7 @@ mod stored;
 mod survey;
 mod view;
 
+pub use large::Glanced;
 pub use named::Named;
 pub use view::{Shown, View};
 

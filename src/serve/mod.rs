@@ -14,6 +14,7 @@ mod preview;
 mod reread;
 mod respond;
 mod setup;
+mod unread;
 mod watch;
 mod watched;
 

@@ -10,6 +10,7 @@ use tokio::sync::watch;
 
 use super::Focus;
 use super::setup::Setup;
+use super::unread::Unread;
 use crate::archive::{Archive, Named, Scope, View, leaks};
 use crate::edition::Listing;
 use crate::load::authored::{self, CASE_FILE, Folder, runs};
@@ -29,7 +30,8 @@ pub struct Preview {
     pub focus: Focus,
     setup: Mutex<Arc<Setup>>,
     cases: Mutex<Cases>,
-    scanned: Condvar,
+    /// Tells of the scan's end, and of any change in what is unread.
+    caught_up: Condvar,
     /// The record that each page was last made from, by which an open tab follows it.
     shown: Mutex<BTreeMap<CaseId, Entry>>,
     /// Takes the large files that have had only a glance since they were saved.
@@ -51,6 +53,13 @@ struct Cases {
     /// Until the scan is done, it holds only the named source and what has been saved since.
     archive: Archive,
     scan: Scan,
+    unread: Unread,
+}
+
+impl Cases {
+    fn new(archive: Archive, scan: Scan) -> Self {
+        Self { archive, scan, unread: Unread::default() }
+    }
 }
 
 enum Scan {
@@ -62,7 +71,7 @@ enum Scan {
 #[derive(PartialEq)]
 pub enum Attempt {
     Done,
-    /// Something changed meanwhile, so it has to be made again.
+    /// The file or the setup changed meanwhile, so it has to be made again.
     Overtaken,
 }
 
@@ -80,8 +89,8 @@ impl Preview {
         let archive = Archive::empty(site, verifier.clone(), Scope::Nothing);
         Ok(Self {
             setup: Mutex::new(Setup::load(&args, site.clone(), verifier).into()),
-            cases: Mutex::new(Cases { archive, scan: Scan::Running(BTreeSet::new()) }),
-            scanned: Condvar::new(),
+            cases: Mutex::new(Cases::new(archive, Scan::Running(BTreeSet::new()))),
+            caught_up: Condvar::new(),
             shown: Mutex::default(),
             // Differs from one start to the next, so that an open page notices a restart.
             generation: watch::Sender::new(u64::from(std::process::id()) << 20),
@@ -184,14 +193,19 @@ impl Preview {
 
     /// Waits until every source has been read.
     pub fn whole_view(&self, edition: Edition) -> View {
-        let is_running = |cases: &mut Cases| matches!(cases.scan, Scan::Running(_));
-        let cases = self.scanned.wait_while(self.cases.locked(), is_running);
-        cases.unwrap_or_else(PoisonError::into_inner).archive.view(edition)
+        self.view_once(edition, |scan| matches!(scan, Scan::Done))
     }
 
     /// As far as the archive has been read. There is no such public view: it needs every marker.
     pub fn member_view_so_far(&self) -> View {
-        self.cases.locked().archive.view(Edition::Member)
+        self.view_once(Edition::Member, |_| true)
+    }
+
+    fn view_once(&self, edition: Edition, is_far_enough: impl Fn(&Scan) -> bool) -> View {
+        let is_behind =
+            |cases: &mut Cases| !is_far_enough(&cases.scan) || cases.unread.hides_an_edit();
+        let cases = self.caught_up.wait_while(self.cases.locked(), is_behind);
+        cases.unwrap_or_else(PoisonError::into_inner).archive.view(edition)
     }
 
     /// Those that are not among a view's own errors. None quotes anything withheld.
@@ -226,8 +240,8 @@ impl Preview {
         if let Scan::Running(changed_meanwhile) = &cases.scan {
             changed_meanwhile.iter().for_each(|path| archive.update(path));
         }
-        *cases = Cases { archive, scan: Scan::Done };
-        self.scanned.notify_all();
+        *cases = Cases::new(archive, Scan::Done);
+        self.caught_up.notify_all();
         // A page that was shown early lacks its siblings.
         if self.focus.source().is_some() {
             self.generation.send_modify(|generation| *generation += 1);
@@ -253,12 +267,15 @@ impl Preview {
         }
         for path in &affected {
             if cases.archive.is_large(path) {
-                cases.archive.glance_at(path, &shown);
+                let glanced = cases.archive.glance_at(path, &shown);
+                cases.unread.add(path, glanced);
                 let _ = self.to_reread.send(path.clone());
             } else {
                 cases.archive.update(path);
+                cases.unread.remove_under(path);
             }
         }
+        self.caught_up.notify_all();
         if let Scan::Running(changed_meanwhile) = &mut cases.scan {
             changed_meanwhile.extend(affected);
         }
@@ -271,19 +288,26 @@ impl Preview {
         *self.generation.borrow()
     }
 
-    /// Reads all of a large file, and keeps no request waiting for that.
+    /// Reads all of a large file, without holding the archive meanwhile.
     pub fn reread(&self, path: &Path, pool: &ThreadPool) -> Attempt {
-        let generation = self.settled_generation();
-        let rereading = self.with_archive(|archive| archive.rereading(path));
+        let (setup, save, rereading) = {
+            let _changing = self.changing.locked();
+            let cases = self.cases.locked();
+            let Some(save) = cases.unread.last_save(path) else { return Attempt::Done };
+            (self.setup(), save, cases.archive.rereading(path))
+        };
         let reread = pool.install(|| rereading.run());
 
         let _changing = self.changing.locked();
-        if *self.generation.borrow() != generation {
+        let mut cases = self.cases.locked();
+        if cases.unread.last_save(path) != Some(save) || !Arc::ptr_eq(&setup, &self.setup()) {
             return Attempt::Overtaken;
         }
-        if reread.is_some_and(|reread| self.cases.locked().archive.adopt(reread)) {
+        if reread.is_some_and(|reread| cases.archive.adopt(reread)) {
             self.generation.send_modify(|generation| *generation += 1);
         }
+        cases.unread.remove_under(path);
+        self.caught_up.notify_all();
         Attempt::Done
     }
 

@@ -61,9 +61,8 @@ fn every_save_to_a_large_file_of_lines_shows() {
     let save = |cases: &[Value]| {
         let padding = " ".repeat((17 << 20) / CASES);
         let lines: String = cases.iter().map(|case| format!("{case}{padding}\n")).collect();
-        site.write("content/.saving", lines);
-        std::fs::rename(site.path("content/.saving"), site.path("content/cases/all.jsonl"))
-            .unwrap();
+        site.write("saving", lines);
+        std::fs::rename(site.path("saving"), site.path("content/cases/all.jsonl")).unwrap();
     };
     let numbered = |number: usize| {
         let case = record(&format!("FA-{}", 10001 + number), &format!("family-{number}"));
@@ -83,11 +82,16 @@ fn every_save_to_a_large_file_of_lines_shows() {
         save(&cases);
         shows(number, title);
     }
+
+    // Too far apart for a glance, so the first answer after the save must already know of both.
+    let generation = preview.get("/_preview/generation").body;
     cases[2]["title"] = "Near the start".into();
-    cases[38]["title"] = "Near the end".into();
+    cases.insert(38, with_own_repair(gated("FA-10200", "family-0"), "word0"));
     save(&cases);
-    shows(2, "Near the start");
-    shows(38, "Near the end");
+    preview.get(&format!("/_preview/generation?after={generation}"));
+    let first = page(0).body;
+    assert!(first.contains("data-member-only") && !first.contains("word0"));
+    assert!(page(2).body.contains("Near the start"));
 
     let sibling = with_own_repair(gated("FA-10100", "family-20"), "word20");
     cases.insert(5, sibling);

@@ -50,7 +50,8 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     let mut problems = archive.include_named(&names);
     Problems(archive.hidden().errors.clone()).or(())?;
     let is_named = |entry: &Entry| names.is_empty() || names.iter().any(|name| name.covers(entry));
-    let may_be_meant = |entry: &Entry| !problems.is_empty() || is_named(entry);
+    let is_a_name_absent = !problems.is_empty();
+    let may_be_meant = |entry: &Entry| is_a_name_absent || is_named(entry);
     let nameless = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
     let unloaded: Vec<_> = nameless.filter(|entry| may_be_meant(entry)).collect();
     problems.extend(unloaded.iter().flat_map(|entry| entry.problems(Severity::Error)));

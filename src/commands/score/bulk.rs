@@ -1,7 +1,7 @@
 //! `score --predictions`: a verdict for each line. Each is stored as it is reached, so that a run
 //! that was interrupted goes on from there.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -180,7 +180,7 @@ impl Scorer<'_> {
     /// A solution that several lines give is tried once.
     fn lines(&self, trial: &Trial, predictions: &[&Prediction]) -> Result<Vec<Line>> {
         let key = Digest::key(&(self.key, trial.key()));
-        let mut by_solution = HashMap::<_, Vec<_>>::new();
+        let mut by_solution = BTreeMap::<_, Vec<_>>::new();
         for prediction in predictions {
             by_solution.entry(&prediction.solution).or_default().push(*prediction);
         }
