@@ -134,11 +134,14 @@ impl Python {
     /// With the outcome that it was read from.
     pub fn witness_in_full(&self, implementation: &Implementation) -> Result<(Run, Outcome)> {
         let key = Digest::key(&(self.key, implementation.digest));
-        if let Some(outcome) = self.recall(key) {
+        if let Some(outcome) = self.store.locked().get(key) {
             return Ok((self.read(&outcome), outcome));
         }
-        let outcome = self.run_stage(implementation, HASH_SEED)?;
-        let run = Run { fresh: true, ..self.read(&outcome) };
+        // A time-out is weighed again, since `check --record` may have foretold it meanwhile.
+        let earlier = self.timed_out.locked().get(&key).cloned();
+        let fresh = earlier.is_none();
+        let outcome = earlier.map_or_else(|| self.run_stage(implementation, HASH_SEED), Ok)?;
+        let run = Run { fresh, ..self.read(&outcome) };
         let is_surprise = run.timed_out() && !is_foretold(implementation, &run);
         self.keep(key, &outcome, if is_surprise { Term::ThisCommand } else { Term::Lasting });
         Ok((run, outcome))
