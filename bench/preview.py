@@ -106,7 +106,9 @@ def measure(binary: Path, site: Path) -> None:
             urlopen(f"{url}?view={view}").close()
             report(f"serve: start to {what}", f"{time.perf_counter() - started:8.2f} s")
         watch = ["node", str(archive.REPOSITORY / "bench/reloads.js"), f"{url}?view=public"]
-        with subprocess.Popen(watch, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as tab:
+        with subprocess.Popen(
+            watch, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as tab:
             assert tab.stdin and tab.stdout
             tab.stdout.readline()
             time_saves(place, tab.stdout, server.pid)

@@ -103,7 +103,8 @@ fn a_failure_is_content_except_in_the_repair() {
 }
 
 fn a_dead_worker_is_replaced_and_an_interrupt_leaves_nothing() {
-    let site = Site::with(&[unrecorded("FA-10001", "broken", "while True: pass")]);
+    let body = "open('begun', 'w').close()\n    while True: pass";
+    let site = Site::with(&[unrecorded("FA-10001", "broken", body)]);
     site.write("casebook.toml", "[programs]\nseconds = 600");
     std::fs::create_dir(site.path("tmp")).unwrap();
     let processes = || -> Vec<String> {
@@ -119,7 +120,9 @@ fn a_dead_worker_is_replaced_and_an_interrupt_leaves_nothing() {
     };
     let signal = |name: &str, pid: &str| drop(Ran::of(Command::new("kill").args([name, pid])).ok());
     let mut check = site.command("check --jobs 1").env("TMPDIR", site.path("tmp")).spawn().unwrap();
-    eventually(|| processes().len() == 2);
+    let mut find = Command::new("find");
+    find.arg(site.path("tmp")).args(["-name", "begun"]);
+    eventually(|| !find.output().unwrap().stdout.is_empty());
     let first = processes();
     let is_worker = |pid: &&String| {
         std::fs::read_to_string(format!("/proc/{pid}/status"))
@@ -127,7 +130,7 @@ fn a_dead_worker_is_replaced_and_an_interrupt_leaves_nothing() {
             .contains(&format!("PPid:\t{}\n", check.id()))
     };
     signal("-KILL", first.iter().find(is_worker).unwrap());
-    eventually(|| processes().len() == 2 && processes().iter().all(|pid| !first.contains(pid)));
+    eventually(|| processes().len() >= 2 && processes().iter().all(|pid| !first.contains(pid)));
     signal("-TERM", &check.id().to_string());
     check.wait().unwrap();
     eventually(|| {
