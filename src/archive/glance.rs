@@ -30,8 +30,9 @@ pub struct Edit {
 }
 
 impl Glance<'_> {
-    /// An edit that keeps the file's length moves nothing, and is found only among the `suspects`.
-    pub fn edit(&self, suspects: impl Iterator<Item = usize>) -> Option<Edit> {
+    /// An edit that keeps its line's length moves nothing, and is found only among the `suspects`.
+    /// There is no guess that leaves out a change to one of them.
+    pub fn edit(&self, suspects: &[usize]) -> Option<Edit> {
         let first_changed = self.first_changed(suspects)?;
         let (first, start) = match first_changed.checked_sub(1) {
             Some(before) if self.is_in_place(before) => (before, self.spans[before]),
@@ -49,7 +50,8 @@ impl Glance<'_> {
             None => return None,
         };
         let length = end.checked_sub(start.offset).filter(|_| is_in_reach(end))?;
-        Some(Edit { replaced, stretch: Span { length, ..start } })
+        let is_all = suspects.iter().filter(|&&at| at >= replaced.end).all(has_only_moved);
+        is_all.then_some(Edit { replaced, stretch: Span { length, ..start } })
     }
 
     /// Where a byte that followed the edit is now.
@@ -61,12 +63,11 @@ impl Glance<'_> {
         (self.is_at)(at, self.spans[at].offset)
     }
 
-    fn first_changed(&self, suspects: impl Iterator<Item = usize>) -> Option<usize> {
+    fn first_changed(&self, suspects: &[usize]) -> Option<usize> {
         let is_in_place = |at: &usize| self.is_in_place(*at);
-        if self.new_length == self.old_length {
-            return suspects.filter(|at| !is_in_place(at)).min();
-        }
-        Some(Vec::from_iter(0..self.spans.len()).partition_point(is_in_place))
+        let first_moved = (self.new_length != self.old_length)
+            .then(|| Vec::from_iter(0..self.spans.len()).partition_point(is_in_place));
+        suspects.iter().copied().filter(|at| !is_in_place(at)).chain(first_moved).min()
     }
 }
 
@@ -89,7 +90,7 @@ mod tests {
                 new.get(offset as usize..).is_some_and(|rest| rest.starts_with(lines[at]))
             },
         };
-        let Edit { replaced, stretch } = glance.edit(suspects.iter().copied())?;
+        let Edit { replaced, stretch } = glance.edit(suspects)?;
         Some((replaced, &new[stretch.offset as usize..][..stretch.length as usize]))
     }
 
@@ -106,6 +107,9 @@ mod tests {
             ("[a]\n[b],\n[c]\n[d]\n[e]\n", &[], Some((1..3, "[b],\n[c]"))),
             ("[a]\n[b]\n[x]\n[d]\n[e]\n", &[0, 2], Some((1..4, "[b]\n[x]\n[d]"))),
             ("[a]\n[b]\n[x]\n[d]\n[e]\n", &[0], None),
+            ("[x]\n[b]\n[c]\n[dd]\n[e]\n", &[0], Some((0..5, "[x]\n[b]\n[c]\n[dd]\n[e]"))),
+            ("[aa]\n[b]\n[c]\n[x]\n[e]\n", &[3], None),
+            ("[x]\n[b]\n[c]\n[x]\n[e]\n", &[0, 3], None),
             ("[d]\n[a]\n[b]\n[c]\n[e]\n", &[2], None),
             ("", &[], Some((0..5, ""))),
         ] {

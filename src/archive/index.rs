@@ -152,6 +152,16 @@ impl Indexed {
         (self.source.path().into(), self)
     }
 
+    /// Shares no entry or finding with this one.
+    pub fn deep_copy(&self) -> Self {
+        let copy = |entry: &Arc<Entry>| {
+            let finding = Arc::new(Finding::clone(&entry.finding));
+            Arc::new(Entry { finding, ..Entry::clone(entry) })
+        };
+        let entries = self.entries.iter().map(copy).collect();
+        Self { source: self.source.clone(), stamps: self.stamps.clone(), entries, ..*self }
+    }
+
     pub fn is_current(&self, examiner: &Examiner) -> bool {
         self.entries.iter().all(|entry| examiner.is_current(&entry.finding))
     }

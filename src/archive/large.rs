@@ -104,7 +104,7 @@ fn edited(before: &Indexed, watched: &[Entry], examiner: &Examiner) -> Option<In
     };
     let position = |entry: &Entry| spans.binary_search_by_key(&entry.span.line, |at| at.line).ok();
     let suspects = watched.iter().filter(|entry| entry.source == *source).filter_map(position);
-    let Edit { replaced, stretch } = glance.edit(suspects)?;
+    let Edit { replaced, stretch } = glance.edit(&Vec::from_iter(suspects))?;
 
     let progress = Reporting::Silent.start("Reading", stretch.length);
     let reader = Reader::new(examiner, entries[replaced.clone()].iter(), progress);

@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::console::Reporting;
-use crate::edition::{self, Catalog, Gates};
+use crate::edition::{self, Catalog, Gates, Replacement};
 use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
 use crate::model::{
@@ -40,7 +40,7 @@ use crate::model::{
 use crate::site::{CASES, HIDDEN, Site};
 use crate::verify::Verifier;
 use examine::Examiner;
-use index::{Index, Refreshed};
+use index::{Index, Indexed, Refreshed};
 use leaks::Leaks;
 use overall::Overall;
 use survey::Survey;
@@ -107,6 +107,13 @@ impl Archive {
     /// has its workers to stop.
     pub fn abandon(self) {
         std::mem::forget((self.index, self.entries));
+    }
+
+    /// Findings that have just been made lie scattered among what was parsed for them. Copies in
+    /// their order can be gone through twice as fast, which a preview does after each save.
+    pub fn repack(&mut self) {
+        self.forget_derived();
+        self.index = self.index.sources().map(Indexed::deep_copy).collect();
     }
 
     fn forget_derived(&mut self) {
@@ -192,19 +199,20 @@ impl Archive {
         }
         // An edited case may be one that a draft stands in for.
         let may_be_drafted = self.drafts.keys().any(|draft| draft != path);
-        let is_unmoved = |(old, new): (&Arc<Entry>, &Arc<Entry>)| {
-            Catalog::is_unmoved_by(&old.finding, &new.finding)
-        };
-        if may_be_drafted || old.len() != new.len() || !old.iter().zip(&new).all(is_unmoved) {
+        let edits: Vec<_> = (old.iter().zip(&new))
+            .filter(|(old, new)| !Arc::ptr_eq(old, new))
+            .map(|(old, new)| Replacement { old, new })
+            .collect();
+        if may_be_drafted || old.len() != new.len() || !edits.iter().all(Catalog::is_unmoved_by) {
             self.forget_derived();
             self.overall = Overall::default();
             return;
         }
-        if old.iter().zip(&new).any(|(old, new)| Leaks::may_change(old, new, self.gates())) {
+        if edits.iter().any(|edit| Leaks::may_change(edit.old, edit.new, self.gates())) {
             self.views.remove(&Edition::Public);
             self.overall = Overall::default();
         }
-        self.views.retain(|_, view| view.swap_in(&new));
+        self.views.retain(|_, view| view.swap_in(&edits));
     }
 
     /// Takes in whatever has changed among the hidden checks.
@@ -322,14 +330,17 @@ impl Archive {
             )
         };
         let (gates, (mut settled, with_errors)) = rayon::join(|| self.gates(), settle);
-        let leaks = if edition == Edition::Public { self.leaks() } else { &no_leaks };
+        let find_leaks = || {
+            self.gating_warnings();
+            if edition == Edition::Public { self.leaks() } else { &no_leaks }
+        };
+        // As a rule nothing leaks, so the catalog is arranged meanwhile, and again if something does.
+        let (mut catalog, leaks) =
+            rayon::join(|| Catalog::new(&settled, clashes, gates, edition), find_leaks);
         if !leaks.families.is_empty() {
             settled.retain(|entry| !leaks.taint(&entry.finding));
+            catalog = Catalog::new(&settled, catalog.clashes, gates, edition);
         }
-        let (catalog, _) = rayon::join(
-            || Catalog::new(&settled, clashes, gates, edition),
-            || self.gating_warnings(),
-        );
         let between_records =
             || catalog.clashes.iter().chain(&leaks.errors).chain(&self.hidden().errors).cloned();
         let own = with_errors.iter().flat_map(|entry| entry.problems(Severity::Error));
@@ -351,6 +362,7 @@ impl Archive {
 }
 
 fn is_replaced(entry: &Entry, drafted: &BTreeSet<CaseId>, drafts: &Drafts) -> bool {
-    entry.finding.id().is_some_and(|id| drafted.contains(id))
+    !drafted.is_empty()
+        && entry.finding.id().is_some_and(|id| drafted.contains(id))
         && !drafts.keys().any(|draft| entry.source.path().starts_with(draft))
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::examine::{Examiner, locate};
-use crate::edition::{Catalog, Listing, Published, Sealable, Split};
+use crate::edition::{Catalog, Listing, Published, Replacement, Sealable, Split};
 use crate::load;
-use crate::model::{Entry, Evidence, Kind, Problem, Problems, Result, Verification};
+use crate::model::{Evidence, Kind, Problem, Problems, Result, Verification};
 use crate::verify;
 
 #[derive(Clone)]
@@ -123,10 +123,10 @@ impl View {
 
     /// Takes in edits that move no case. Returns false if it cannot: a request is still reading the
     /// catalog, or a clash names places that may have moved.
-    pub(super) fn swap_in(&mut self, edited: &[Arc<Entry>]) -> bool {
+    pub(super) fn swap_in(&mut self, edits: &[Replacement]) -> bool {
         match Arc::get_mut(&mut self.catalog) {
             Some(catalog) if catalog.clashes.is_empty() => {
-                edited.iter().for_each(|entry| catalog.swap_in(entry));
+                catalog.swap_in(edits);
                 true
             }
             _ => false,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Category, Gates, Listing, Notice, categories};
-use crate::model::{CaseId, Content, Edition, Entry, Finding, Marker, Problem};
+use crate::model::{CaseId, Content, Edition, Entry, Marker, Problem};
 
 /// A number in any of these types is a position in `cases`, `mechanisms`, `groups` or `categories`.
 #[derive(Default)]
@@ -41,6 +41,12 @@ pub(super) struct Mechanism {
     pub group: Option<usize>,
 }
 
+/// A record's entry before a save, and after it.
+pub struct Replacement<'e> {
+    pub old: &'e Arc<Entry>,
+    pub new: &'e Arc<Entry>,
+}
+
 impl Catalog {
     /// From the entries that are [settled](super::settle) and may be shown, with the clashes of the rest.
     pub fn new(
@@ -60,7 +66,8 @@ impl Catalog {
     }
 
     /// Whether an edit to a record leaves every case in its place, and under its gate.
-    pub fn is_unmoved_by(old: &Finding, new: &Finding) -> bool {
+    pub fn is_unmoved_by(edit: &Replacement) -> bool {
+        let (old, new) = (&edit.old.finding, &edit.new.finding);
         let (Some(before), Some(after)) = (old.summary(), new.summary()) else { return false };
         !old.has_errors()
             && !new.has_errors()
@@ -72,10 +79,15 @@ impl Catalog {
             && before.visibility == after.visibility
     }
 
-    /// Puts such an edited record in its old place, which spares arranging the whole archive again.
-    pub fn swap_in(&mut self, edited: &Arc<Entry>) {
-        if let Some(at) = edited.finding.id().and_then(|id| self.position(id)) {
-            self.cases[at].entry = edited.clone();
+    /// Puts such edited records in their old places, which spares arranging the whole archive again.
+    pub fn swap_in(&mut self, edits: &[Replacement]) {
+        // By address, since one longer line in a `.jsonl` gives every later record a new entry.
+        let successors: HashMap<_, _> =
+            edits.iter().map(|edit| (Arc::as_ptr(edit.old), edit.new)).collect();
+        for slot in &mut self.cases {
+            if let Some(&successor) = successors.get(&Arc::as_ptr(&slot.entry)) {
+                slot.entry = successor.clone();
+            }
         }
     }
 

@@ -20,7 +20,7 @@ mod published;
 mod screen;
 mod split;
 
-pub use catalog::Catalog;
+pub use catalog::{Catalog, Replacement};
 pub use categories::Category;
 pub use clashes::settle;
 pub use free_ids::{KEPT_IDS, highest, next_free_id};

@@ -15,7 +15,7 @@ const LISTED_LENGTH: usize = 300;
 const LISTED_NOTE_LENGTH: usize = 1000;
 const LISTED_CORRECTIONS: usize = 30;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Finding {
     pub gating: Gating,
     pub content: Content,
@@ -64,7 +64,7 @@ pub struct Kinship {
     pub open_copy_of: Option<CaseId>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Content {
     /// Not even an ID could be read.
     Nameless,
@@ -74,7 +74,7 @@ pub enum Content {
     Case(Summary),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Withdrawal {
     pub id: CaseId,
     pub reason: String,
@@ -84,7 +84,7 @@ pub struct Withdrawal {
     pub repair: Option<RepairTraces>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub id: CaseId,
     pub title: String,

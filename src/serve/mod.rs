@@ -37,7 +37,7 @@ pub fn run(site: &Site, args: cli::Serve) -> Result<(), Problems> {
     let opens_browser = args.open;
     let method = if args.poll { watch::Method::Polling } else { watch::Method::Events };
     // A pool of its own, or a save would queue behind a whole scan.
-    let background = Arc::new(threads::separate_pool(args.common.jobs)?);
+    let background = Arc::new(threads::background_pool(args.common.jobs)?);
     let (to_reread, saved) = mpsc::channel();
     let preview = Arc::new(Preview::new(site, args, focus, to_reread)?);
     watch::start(preview.clone(), method)?;

@@ -226,7 +226,9 @@ impl Preview {
         std::thread::spawn(move || {
             let setup = preview.setup();
             let open = || Archive::open(&setup.site, setup.verifier.clone(), Scope::Nothing);
-            preview.finish_scan(pool.install(open));
+            let mut archive = pool.install(open);
+            archive.repack();
+            preview.finish_scan(archive);
         });
     }
 

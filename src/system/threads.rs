@@ -13,8 +13,15 @@ pub fn start(jobs: Option<u16>) -> Result<()> {
 }
 
 /// A second pool, whose work the first does not queue behind.
-pub fn separate_pool(jobs: Option<u16>) -> Result<ThreadPool> {
-    builder(jobs).build().map_err(failure)
+pub fn background_pool(jobs: Option<u16>) -> Result<ThreadPool> {
+    builder(jobs).start_handler(|_| give_way()).build().map_err(failure)
+}
+
+/// Lowers this thread's priority, so that a browser on the same cores goes first. Only on Linux has a
+/// thread one of its own.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(15);
 }
 
 fn builder(jobs: Option<u16>) -> ThreadPoolBuilder {
