@@ -176,6 +176,8 @@ impl Archive {
 
     /// Takes in whatever has changed at or under a path.
     pub fn update(&mut self, path: &Path) {
+        // A folder that could not be read is in the index itself, and may be readable now.
+        let path = path.ancestors().find(|path| self.index.get(path).is_some()).unwrap_or(path);
         self.change(path, |index, examiner| {
             index.refresh(Survey::take(path), examiner, Reporting::Silent);
         });
@@ -223,6 +225,7 @@ impl Archive {
         }
         self.examiner.hidden = Arc::new(hidden);
         self.views.clear();
+        self.overall = Overall::default();
         let stale = self.index.sources().filter(|indexed| !indexed.is_current(&self.examiner));
         let stale: Vec<_> = stale.map(|indexed| indexed.source.path().to_owned()).collect();
         stale.iter().for_each(|source| self.update(source));

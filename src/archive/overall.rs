@@ -27,15 +27,15 @@ impl Archive {
     }
 
     pub fn secrets(&self) -> Secrets<'_> {
-        Secrets::new(self.entries(), self.gates(), self.confidences())
+        Secrets::new(self.entries(), self.gates(), self.confidences(), self.hidden())
             .without_pages_of(self.leaks().families.clone())
     }
 
     /// The errors that only the public edition has.
     pub fn leaks(&self) -> &Leaks {
-        self.overall
-            .leaks
-            .get_or_init(|| Leaks::find(self.entries(), self.gates(), self.confidences()))
+        self.overall.leaks.get_or_init(|| {
+            Leaks::find(self.entries(), self.gates(), self.confidences(), self.hidden())
+        })
     }
 
     fn own_warnings(&self) -> impl Iterator<Item = Problem> {

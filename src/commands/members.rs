@@ -6,10 +6,12 @@ use crate::members::key_file::{self, FILE as KEY_FILE, VARIABLE};
 use crate::members::{Invitation, LIST_FILE, List, Member, SiteKey};
 use crate::model::words::count;
 use crate::model::{Kind, Problem, Problems, Result, Route, names};
-use crate::site::{BaseUrl, Site};
+use crate::site::{BaseUrl, Edited, Site};
 
 pub fn run(args: &cli::Members) -> Result<(), Problems> {
     let site = &Site::open(&args.root)?;
+    let only_reads = matches!(args.action, MemberAction::List | MemberAction::Link(_));
+    let _lock = (!only_reads).then(|| site.lock(Edited::Members)).transpose()?;
     let list = List::load(site)?;
     let invitation = match &args.action {
         MemberAction::Add(name) => Some(add(site, list, &name.joined())?),
@@ -50,35 +52,40 @@ fn add(site: &Site, list: Option<List>, name: &str) -> Result<Invitation> {
     if names::by_looks(name).is_empty() || name.contains(char::is_control) {
         return Err(Problem::error(Kind::Usage, "a member's name is one line of text"));
     }
-    let (key, mut list) = match list {
-        Some(list) => (key_file::load_for(site, &list)?, list),
-        None => {
-            let key = first_key(site)?;
-            let list = List::new(&key)?;
-            (key, list)
-        }
+    let invitation = match list {
+        Some(list) => add_to(site, list, name)?,
+        None => add_first(site, name)?,
     };
+    console::notice(format!("the link works once you publish; commit {LIST_FILE}"));
+    Ok(invitation)
+}
+
+fn add_to(site: &Site, mut list: List, name: &str) -> Result<Invitation> {
+    let key = key_file::load_for(site, &list)?;
     if list.find(name).is_some() {
         return Err(Problem::error(Kind::Usage, "a member has that name already")
             .remedy("`casebook members link NAME` prints their link again"));
     }
     let id = list.add(name)?;
     list.save(site)?;
-    console::notice(format!("the link works once you publish; commit {LIST_FILE}"));
     Ok(key.invitation(&id))
 }
 
-/// One that is there already is never overwritten.
-fn first_key(site: &Site) -> Result<SiteKey> {
-    match key_file::load(site)? {
-        Some(key) => key_file::keep_out_of_git(site).map(|()| key),
-        None => new_key(site),
+/// Makes the list, and a key unless there is one already.
+fn add_first(site: &Site, name: &str) -> Result<Invitation> {
+    if let Some(key) = key_file::load(site)? {
+        key_file::keep_out_of_git(site)?;
+        return add_to(site, List::new(&key)?, name);
     }
+    let key = SiteKey::generate()?;
+    let mut list = List::new(&key)?;
+    let id = list.add(name)?;
+    save_new_key(site, &key, &list)?;
+    Ok(key.invitation(&id))
 }
 
-fn new_key(site: &Site) -> Result<SiteKey> {
-    let key = SiteKey::generate()?;
-    key_file::save(site, &key)?;
+fn save_new_key(site: &Site, key: &SiteKey, list: &List) -> Result<()> {
+    key_file::save_with_list(site, key, list)?;
     console::notice(format!(
         "made the site key in {}, which git ignores",
         site.path(KEY_FILE).display()
@@ -89,7 +96,7 @@ fn new_key(site: &Site) -> Result<SiteKey> {
     console::notice(format!(
         "give it to CI as the secret {VARIABLE}, as with `gh secret set {VARIABLE} < {KEY_FILE}`"
     ));
-    Ok(key)
+    Ok(())
 }
 
 fn link(site: &Site, list: &List, name: &str) -> Result<Invitation> {
@@ -129,8 +136,9 @@ fn reseal(site: &Site, mut list: List) -> Result<()> {
 }
 
 fn rekey(site: &Site, mut list: List) -> Result<()> {
-    list.rekey(&new_key(site)?)?;
-    list.save(site)?;
+    let key = SiteKey::generate()?;
+    list.rekey(&key)?;
+    save_new_key(site, &key, &list)?;
     if key_file::is_in_environment() {
         console::notice(format!(
             "{VARIABLE} still holds the old key, and counts before the file: unset it"

@@ -1,9 +1,9 @@
 //! `casebook theme`: the built-in templates and assets, written out for editing.
 
-use super::scaffold;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::render::{BuiltInFile, built_in_files};
 use crate::site::Site;
+use crate::system::draft::Draft;
 use crate::{cli, console};
 
 pub fn run(args: &cli::Theme) -> Result<(), Problems> {
@@ -25,7 +25,7 @@ pub fn run(args: &cli::Theme) -> Result<(), Problems> {
                 path.display()
             ));
         } else {
-            scaffold::create(&path, bytes)?;
+            Draft::new(&path, bytes)?.create()?;
             console::say(format!("Wrote {}", path.display()));
         }
     }

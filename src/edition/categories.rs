@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-use unicode_normalization::UnicodeNormalization;
 
 use super::{Catalog, Listing, Repair};
 use crate::model::Digest;
-use crate::model::names::slug;
+use crate::model::names::{case_folded, slug};
 
 /// Variants folded into one entry of a listing; a larger family takes several.
 const SHELF_LENGTH: usize = 20;
@@ -42,7 +41,7 @@ pub(super) fn categorise(catalog: &Catalog) -> Vec<Category> {
         for case in catalog.listings(&mechanism.cases) {
             let spelling = case.category_as_written();
             let (category, spelt) = *by_spelling.entry(spelling).or_insert_with(|| {
-                let name: String = spelling.to_lowercase().nfc().collect();
+                let name = case_folded(spelling);
                 let at = *by_name.entry(name).or_insert_with(|| {
                     categories.push(Category::default());
                     categories.len() - 1

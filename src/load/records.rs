@@ -10,6 +10,7 @@ use super::authored;
 use crate::model::value::json;
 use crate::model::{Digest, Entry, Kind, Problem, Problems, Result, Source, Span, Value};
 use crate::site::Limits;
+use crate::system::checkout;
 use crate::system::files::{self, BOM, MB};
 
 /// Small enough to stay in a core's cache, large enough to keep a mechanism's variants together.
@@ -225,6 +226,11 @@ impl Iterator for Batches<'_> {
                 Err(error) => return Some(Err(Problem::io("read", self.path, &error))),
                 Ok(0) => return Some(Ok(Batch { bytes, offset, line })),
                 Ok(_) => {}
+            }
+            if offset == 0
+                && let Err(problem) = checkout::refuse_lfs_pointer(&bytes, self.path)
+            {
+                return Some(Err(problem));
             }
             if let Some(last) = memchr::memrchr(b'\n', &bytes[searched..]) {
                 let rest = bytes.split_off(searched + last + 1);

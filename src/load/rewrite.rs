@@ -1,7 +1,7 @@
 //! Recording a JSON record again, in its file. Only its runs, digests and provenance change; every
 //! other byte stays as it was saved.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::model::value::json;
 use crate::model::{
     Case, Digest, Entry, Kind, Problem, Problems, Result, Run, Span, Stages, Value,
 };
-use crate::system::files;
+use crate::system::draft::Draft;
 
 /// One stage's new run.
 pub struct Take {
@@ -33,11 +33,14 @@ pub struct Rewrite {
     old: Value,
     text: Vec<u8>,
     span: Span,
+    old_digest: Digest,
 }
 
 /// The new bytes for one span of a file.
 pub struct Replacement {
     span: Span,
+    /// Of the bytes that it replaces.
+    old_digest: Digest,
     text: Vec<u8>,
 }
 
@@ -45,7 +48,13 @@ impl Rewrite {
     pub fn begin(entry: &Entry) -> Result<Self, Problems> {
         let text = records::reread_bytes(entry)?;
         let old = json::parse(&text)?;
-        Ok(Self { case: case::unrecorded(&old)?, old, text, span: entry.span })
+        Ok(Self {
+            case: case::unrecorded(&old)?,
+            old,
+            text,
+            span: entry.span,
+            old_digest: entry.digest,
+        })
     }
 
     /// Nothing if the record says all this already.
@@ -72,7 +81,7 @@ impl Rewrite {
             self.update(&["verification", stage, "elapsed_ms"], elapsed)?;
         }
         self.set(&["provenance", "generated_at"], now.strftime("%FT%T+00:00").to_string())?;
-        Ok(Some(Replacement { span: self.span, text: self.text }))
+        Ok(Some(Replacement { span: self.span, old_digest: self.old_digest, text: self.text }))
     }
 
     fn set_digests(&mut self) -> Result<()> {
@@ -152,21 +161,21 @@ fn with_unknown_fields(new: &Value, old: Option<&Value>) -> Value {
     unknown.fold(new.clone(), |row, (key, value)| row.with(key, value.clone()))
 }
 
-/// Replaces the file in one step, through a link if it is one. `replacements` are in its order.
+/// Writes the replacements, which are in the file's order, in one step. A record that was edited
+/// or moved while its programs ran is an error, and the file stays as its author left it.
 pub fn save(path: &Path, replacements: &[Replacement]) -> Result<()> {
-    let path = files::resolve(path);
-    files::replace_with(&path, |draft| {
-        let mut old = BufReader::new(File::open(&path)?);
-        let mut new = BufWriter::new(File::create(draft)?);
-        fs::set_permissions(draft, path.metadata()?.permissions())?;
+    let mut is_as_it_was_read = true;
+    let draft = Draft::written_by(path, |draft| {
+        let (mut old, mut new) = (BufReader::new(File::open(path)?), BufWriter::new(draft));
         let mut copied_to = 0;
-        for Replacement { span, text } in replacements {
+        for Replacement { span, old_digest, text } in replacements {
             io::copy(&mut old.by_ref().take(span.offset - copied_to), &mut new)?;
-            io::copy(&mut old.by_ref().take(span.length), &mut io::sink())?;
+            is_as_it_was_read &= Digest::of_reader(old.by_ref().take(span.length))? == *old_digest;
             new.write_all(text)?;
             copied_to = span.offset + span.length;
         }
         io::copy(&mut old, &mut new)?;
-        new.into_inner()?.sync_all()
-    })
+        new.flush()
+    })?;
+    if is_as_it_was_read { draft.replace() } else { Err(Problem::changed(path)) }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::scheme::{Random, SiteKey};
 use crate::model::{Kind, Problem, Result, names};
 use crate::site::{Site, config};
+use crate::system::draft::Draft;
 use crate::system::files;
 
 pub const FILE: &str = "members.toml";
@@ -79,9 +80,17 @@ impl List {
     }
 
     pub fn save(&self, site: &Site) -> Result<()> {
+        self.draft(site)?.replace()
+    }
+
+    pub fn draft(&self, site: &Site) -> Result<Draft> {
         let text =
             toml::to_string_pretty(self).map_err(|error| Problem::error(Kind::System, error))?;
-        files::replace(&site.path(FILE), format!("{HEADING}{text}").as_bytes())
+        Draft::new(&site.path(FILE), format!("{HEADING}{text}").as_bytes())
+    }
+
+    pub fn was_made_with(&self, key: &SiteKey) -> bool {
+        key.fingerprint().eq_ignore_ascii_case(self.key_fingerprint.trim())
     }
 
     pub fn find(&self, name: &str) -> Option<&Member> {

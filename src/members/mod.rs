@@ -70,7 +70,8 @@ impl Membership {
     /// For a command that goes on without the key.
     pub fn notice(&self) -> Option<String> {
         let Self::Keyless(problem) = self else { return None };
-        Some(format!("going on without seals, so no member can sign in: {}", problem.message))
+        let (cause, remedy) = (&problem.message, problem.remedy.as_deref().unwrap_or_default());
+        Some(format!("going on without seals, so no member can sign in: {cause}; {remedy}"))
     }
 }
 

@@ -20,7 +20,14 @@ pub struct Hidden {
 pub struct HiddenPlaces {
     pub path: PathBuf,
     /// One for each check.
-    pub lines: Vec<u32>,
+    pub rows: Vec<HiddenRow>,
+}
+
+/// A check as its file has it.
+#[derive(Clone)]
+pub struct HiddenRow {
+    pub line: u32,
+    pub text: Box<str>,
 }
 
 /// The smallest input found on which `broken` fails.
@@ -52,7 +59,7 @@ pub enum Standing {
 }
 
 impl Hidden {
-    /// Wherever this text is, hidden checks are, which lets the leak scan know a copy.
+    /// The name and version of the format, in a file and in a record.
     pub const FORMAT: &str = "casebook-hidden 1";
     /// A record's secret field, and its public one.
     pub const CHECKS_KEY: &str = "hidden_checks";
@@ -65,7 +72,7 @@ impl Hidden {
     /// At the line of a check, or else in the file.
     pub fn place(&self, problem: Problem, check: Option<usize>) -> Problem {
         let Some(file) = &self.file else { return problem };
-        let line = check.and_then(|at| file.lines.get(at).copied());
+        let line = check.and_then(|at| file.rows.get(at).map(|row| row.line));
         Problem { line, ..problem }.file(&file.path)
     }
 

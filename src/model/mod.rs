@@ -46,7 +46,7 @@ pub use evidence::{Evidence, Strength, Testimony, Witness};
 pub use fields::{Correction, Fields, Prose, Provenance, Visibility};
 pub use finding::{Content, Finding, Gating, Kinship, Summary, Verification, Withdrawal};
 pub use fixture::{Fixture, Table};
-pub use hidden::{Hidden, HiddenEvidence, HiddenPlaces, SmallestFailing, Standing};
+pub use hidden::{Hidden, HiddenEvidence, HiddenPlaces, HiddenRow, SmallestFailing, Standing};
 pub use id::{CaseId, is_device_name};
 pub use marker::{Marker, Marking};
 pub use observation::{Cell, Observation};

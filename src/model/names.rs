@@ -32,6 +32,12 @@ pub fn file_stem(family: &str) -> String {
     format!("{slug}+{}", Digest::sha256(family).short())
 }
 
+/// Gives a path as a file system compares it that ignores letter case and the form of accents, as
+/// those of macOS and Windows do.
+pub fn case_folded(path: &str) -> String {
+    path.to_lowercase().nfc().collect()
+}
+
 /// The same for names that differ only in letter case, spacing, invisible characters, the kind of
 /// dash or accent, or letters of another script that look like Latin ones. Two names in plain ASCII
 /// are never confused: `modern` is not `modem`.

@@ -9,6 +9,10 @@ use super::Digest;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Traces {
     pub repair: Option<RepairTraces>,
+    /// The code key of each failing stage, which is public and may be another mechanism's repair.
+    pub failing_code: [Digest; 2],
+    /// Text that has none of these holds none of its hidden checks.
+    pub check_clues: Box<[Clue]>,
     /// Those that its other fields spell out.
     pub digests: Vec<Digest>,
     /// Whether those fields may hold code, or more digests.
@@ -20,6 +24,8 @@ pub struct RepairTraces {
     pub digest: Digest,
     /// Of its lines, less its fixtures.
     pub program: Digest,
+    /// Of `solve` and all that it needs, less comments.
+    pub code: Digest,
     /// Of the functions that no failing stage has.
     pub functions: Option<Digest>,
     /// The same, less their comments.

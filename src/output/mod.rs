@@ -24,6 +24,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use crate::model::names::case_folded;
 use crate::model::{Digest, File, Kind, Problem, Result, Route};
 use crate::site::Site;
 use crate::system::{Lock, files, sorted};
@@ -119,7 +120,10 @@ impl Output {
     fn refuse_foreign(&self, path: &str) -> Result<()> {
         let file = self.lease.folder.join(path);
         // A file system that ignores letter case finds our own file under its old spelling.
-        let is_renamed = || self.lease.known.iter().any(|known| known.eq_ignore_ascii_case(path));
+        let is_renamed = || {
+            let folded = case_folded(path);
+            self.lease.known.iter().any(|known| case_folded(known) == folded)
+        };
         if self.lease.is_unused() || self.lease.knows(path) || !file.is_file() || is_renamed() {
             return Ok(());
         }
@@ -133,7 +137,9 @@ impl Output {
         let file = self.lease.folder.join(path);
         let has_the_size =
             |found: fs::Metadata| found.is_file() && found.len() == bytes.len() as u64;
-        self.lease.knows(path)
+        // After an interrupted build, the file may be an old one of another spelling, due to go.
+        self.lease.state != State::Incomplete
+            && self.lease.knows(path)
             && file.symlink_metadata().is_ok_and(has_the_size)
             && files::has_content(&file, bytes)
     }
@@ -183,8 +189,12 @@ impl Output {
         staging::rename(&journal, &folder.join(JOURNAL))?;
 
         // Old pages need their assets until they are replaced; anything else may be in a new file's way.
-        let (stale_assets, other_stale): (Vec<_>, Vec<_>) =
-            stale.into_iter().partition(|path| Route::in_site(path).is_hashed());
+        let is_asset = |path: &&str| Route::in_site(path).is_hashed();
+        let new_assets =
+            LazyCell::new(|| Vec::from_iter(staged().filter(is_asset).map(case_folded)));
+        let (stale_assets, other_stale): (Vec<_>, Vec<_>) = stale
+            .into_iter()
+            .partition(|path| is_asset(path) && !new_assets.contains(&case_folded(path)));
         other_stale.into_iter().try_for_each(|path| files::remove(folder, path))?;
         staging.install(folder)?;
         stale_assets.into_iter().try_for_each(|path| files::remove(folder, path))?;

@@ -1,6 +1,7 @@
 //! The difference between a build and a target.
 
-use std::collections::{BTreeMap, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::host::NO_JEKYLL;
@@ -10,7 +11,7 @@ use crate::edition::Catalog;
 use crate::members::Seals;
 use crate::model::{Digest, Edition, Entry, Kind, Problem, Result, Route};
 use crate::output::receipt::{Receipt, State, Tag};
-use crate::system::files;
+use crate::system::{files, sorted};
 
 /// A custom domain's file outlives the site that brought it.
 const CUSTOM_DOMAIN: &str = "CNAME";
@@ -21,7 +22,8 @@ pub struct Difference<'d> {
     pub removed: Vec<&'d str>,
     /// Among `changed`: files that are there, and that Casebook did not put there.
     pub foreign: Vec<&'d str>,
-    /// Among `removed`: files where a folder is to be, or in a folder where a file is to be.
+    /// Among `removed`: files that have to go before the uploads. One is where a folder is to be,
+    /// or in a folder where a file is to be, or is an upload's own file under another spelling.
     pub(super) in_the_way: Vec<&'d str>,
     /// The same, of other people's files.
     pub foreign_in_the_way: Vec<&'d str>,
@@ -51,11 +53,17 @@ impl<'d> Difference<'d> {
         let is_kept = |path: &str| {
             path == CUSTOM_DOMAIN || all.binary_search_by_key(&path, |upload| upload.path).is_ok()
         };
-        let removed = old.files.keys().copied().filter(|path| !is_kept(path)).collect();
+        let removed: Vec<_> = old.files.keys().copied().filter(|path| !is_kept(path)).collect();
+        let leaving: HashSet<_> = removed.iter().map(|path| remote.key(path)).collect();
+        // A file that is leaving is not the upload's, even where both have one name.
+        let staying: HashMap<_, _> = (remote.sizes.iter())
+            .map(|(path, size)| (remote.key(path), *size))
+            .filter(|(key, _)| !leaving.contains(key))
+            .collect();
 
         let (mut added, mut changed, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
         for upload in all {
-            match (remote.sizes.get(upload.path), old.files.get(upload.path)) {
+            match (staying.get(&remote.key(upload.path)), old.files.get(upload.path)) {
                 (None, _) => added.push(upload),
                 (Some(&size), Some(sent))
                     if sent.state == upload.delivery.state && upload.could_be_stored_in(size) => {}
@@ -69,8 +77,12 @@ impl<'d> Difference<'d> {
             }
         }
         let unchanged = all.len() - added.len() - changed.len();
-        let (in_the_way, foreign_in_the_way) =
-            obstacles(remote, &added).into_iter().partition(|path| old.files.contains_key(path));
+        let places = NewPlaces::new(&added, remote);
+        let in_the_way = removed.iter().copied().filter(|path| places.collide_with(path)).collect();
+        let mut foreign_in_the_way: Vec<_> = (remote.sizes.keys().map(String::as_str))
+            .filter(|path| places.collide_with(path) && !leaving.contains(&remote.key(path)))
+            .collect();
+        foreign_in_the_way.sort_unstable();
         Ok(Self {
             epoch: seals.map(|seals| Tag::of(&seals.epoch_id())),
             openings: Openings::new(&old, catalog, entries),
@@ -97,6 +109,11 @@ impl<'d> Difference<'d> {
 
     pub(super) fn to_send(&self) -> impl Iterator<Item = &'d Upload<'d>> {
         self.added.iter().chain(&self.changed).copied()
+    }
+
+    /// The files to remove once every upload is in place.
+    pub(super) fn removed_last(&self) -> impl Iterator<Item = &'d str> {
+        sorted::difference(self.removed.iter().copied(), self.in_the_way.iter().copied())
     }
 
     pub fn removed_case_pages(&self) -> impl Iterator<Item = &'d str> {
@@ -213,16 +230,27 @@ fn refuse_other_edition(
         .remedy("move it out: neither edition may lie inside the other"))
 }
 
-fn obstacles<'r>(remote: &'r Remote, added: &[&Upload]) -> Vec<&'r str> {
-    let new_folders: HashSet<_> =
-        added.iter().flat_map(|upload| files::folders_of(upload.path)).collect();
-    let new_files: HashSet<_> = added.iter().map(|upload| upload.path).collect();
-    let is_obstacle = |path: &&str| {
-        new_folders.contains(path)
-            || files::folders_of(path).any(|folder| new_files.contains(folder))
-    };
-    let mut obstacles: Vec<_> =
-        remote.sizes.keys().map(String::as_str).filter(is_obstacle).collect();
-    obstacles.sort_unstable();
-    obstacles
+/// The files that a publish adds, and their folders, each as the target compares names.
+struct NewPlaces<'n> {
+    remote: &'n Remote,
+    files: HashSet<Cow<'n, str>>,
+    folders: HashSet<Cow<'n, str>>,
+}
+
+impl<'n> NewPlaces<'n> {
+    fn new(added: &[&'n Upload], remote: &'n Remote) -> Self {
+        let paths = || added.iter().map(|upload| upload.path);
+        Self {
+            remote,
+            files: paths().map(|path| remote.key(path)).collect(),
+            folders: paths().flat_map(files::folders_of).map(|path| remote.key(path)).collect(),
+        }
+    }
+
+    fn collide_with(&self, path: &str) -> bool {
+        let key = self.remote.key(path);
+        self.files.contains(&key)
+            || self.folders.contains(&key)
+            || files::folders_of(&key).any(|folder| self.files.contains(folder))
+    }
 }

@@ -91,6 +91,14 @@ impl Folder {
         Ok(())
     }
 
+    /// Tells whether the file system finds a listed file under a spelling that is not listed.
+    fn ignores_case(&self, listed: &Remote) -> bool {
+        let respelt = listed.sizes.keys().map(|name| name.to_ascii_uppercase());
+        let mut respelt = respelt.chain(listed.sizes.keys().map(|name| name.to_ascii_lowercase()));
+        let unlisted = respelt.find(|name| !listed.sizes.contains_key(name));
+        unlisted.is_some_and(|name| self.path.join(name).symlink_metadata().is_ok())
+    }
+
     fn write(&self, relative: &str, bytes: &[u8]) -> Result<()> {
         let draft = self.path.join(DRAFTS).join(Digest::sha256(relative).to_string());
         let path = self.path.join(relative);
@@ -125,7 +133,7 @@ impl Store for Folder {
         self.list(&self.path, &ours, &mut remote)?;
         let nested =
             Nested::find(&remote, |list| Ok(placement::read_header(&self.path.join(list))))?;
-        Ok(Remote { receipt, nested, ..remote })
+        Ok(Remote { receipt, nested, ignores_case: self.ignores_case(&remote), ..remote })
     }
 
     fn prepare(&mut self, difference: &Difference) -> Result<()> {

@@ -22,9 +22,10 @@ pub use opening::{Cause, Opening, Openings};
 pub use target::Target;
 pub use upload::{Upload, uploads};
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::model::{Edition, Result};
+use crate::model::{Edition, Result, names};
 use crate::output::placement;
 
 /// What a target holds before a publish.
@@ -34,6 +35,15 @@ pub struct Remote {
     sizes: HashMap<String, u64>,
     receipt: Option<Vec<u8>>,
     nested: Vec<Nested>,
+    /// Whether `Logo.png` and `logo.png` are one file there.
+    ignores_case: bool,
+}
+
+impl Remote {
+    /// Gives the form of a path by which the target tells its files apart.
+    fn key<'p>(&self, path: &'p str) -> Cow<'p, str> {
+        if self.ignores_case { names::case_folded(path).into() } else { path.into() }
+    }
 }
 
 /// Other output of Casebook's, somewhere inside a target.

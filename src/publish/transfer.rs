@@ -57,7 +57,7 @@ impl<S: Store> Destination for Transfer<S> {
         }
         // Pages first, so that none is left without its assets.
         let (pages, rest): (Vec<_>, Vec<_>) =
-            difference.removed.iter().partition(|path| Route::in_site(path).is_html());
+            difference.removed_last().partition(|path| Route::in_site(path).is_html());
         store.delete(&pages).and_then(|()| store.delete(&rest))?;
         store.put_receipt(difference.final_receipt().to_bytes())
     }

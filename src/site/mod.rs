@@ -2,19 +2,22 @@
 
 mod branding;
 pub mod config;
+mod lock;
 mod targets;
 mod urls;
 
 pub use branding::{Accent, HeaderLink, LINK_SCHEMES, Logo};
 pub use config::{Config, Downloads, Limits, ProgramLimits};
+pub use lock::Edited;
 pub use targets::{Host, TargetSettings};
 pub use urls::{BaseUrl, SignInUrl};
 
 use std::path::{Path, PathBuf};
 
 use crate::model::{Kind, Problem, Problems, Result};
-use crate::system::files;
+use crate::system::{checkout, files};
 
+const CONTENT: &str = "content";
 pub const CASES: &str = "content/cases";
 pub const HIDDEN: &str = "content/hidden";
 pub const PAGES: &str = "content/pages";
@@ -34,6 +37,7 @@ impl Site {
     pub fn open(root: &Path) -> Result<Self, Problems> {
         let root = &find_root(root);
         if !root.join(CASES).is_dir() {
+            checkout::refuse_unfetched_submodule(&root.join(CONTENT))?;
             let problem = Problem::error(
                 Kind::Usage,
                 "there is no such folder, so this is not a Casebook site",
@@ -71,10 +75,15 @@ impl Site {
         files::resolve(&self.path("."))
     }
 
+    /// Refuses a sparse checkout that lacks any of the site's input.
+    pub fn refuse_sparse_checkout(&self) -> Result<()> {
+        checkout::refuse_sparse(&self.home(), &[CONTENT, TEMPLATES, STATIC])
+    }
+
     /// Refuses a folder to write to that holds any input, or lies inside one.
     pub fn refuse_overlap(&self, folder: &Path) -> Result<()> {
         let resolved = files::resolve(folder);
-        for name in ["content", CASES, HIDDEN, PAGES, TEMPLATES, STATIC, CACHE] {
+        for name in [CONTENT, CASES, HIDDEN, PAGES, TEMPLATES, STATIC, CACHE] {
             let input = files::resolve(&self.path(name));
             if resolved.starts_with(&input) || input.starts_with(&resolved) {
                 let problem = Problem::error(

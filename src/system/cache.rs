@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, SystemTime};
@@ -10,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Lock, files};
+use super::{Lock, draft};
 use crate::model::Digest;
 
 /// Enough of a file's metadata to know that it has not been touched. An edit can keep size and
@@ -83,8 +84,19 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 pub fn save(path: &Path, value: &impl Serialize) {
     if let Some(bytes) = encode(value) {
-        let _ = files::replace(path, &bytes);
+        let _ = replace(path, |file| file.write_all(&bytes));
     }
+}
+
+/// Replaces a cache in one step. It is not synced to disk, since its checksum shows any damage.
+pub(super) fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut draft = draft::temporary_beside(path)?;
+    write(draft.as_file_mut())?;
+    draft.persist(path)?;
+    Ok(())
 }
 
 /// A folder of results, each under the key of what it was made from.

@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::{checkout, draft};
 use crate::model::{Kind, Problem, Problems, Result};
 
 pub const MB: u64 = 1 << 20;
@@ -36,6 +37,7 @@ pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     }
     let mut bytes = Vec::with_capacity(usize::try_from(metadata.len() + 1).unwrap_or(0));
     File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(failed)?;
+    checkout::refuse_lfs_pointer(&bytes, path)?;
     Ok(bytes)
 }
 
@@ -45,25 +47,6 @@ pub fn read_text(path: &Path) -> Result<String> {
     let bytes = bytes.strip_prefix(BOM).unwrap_or(&bytes);
     let text = str::from_utf8(bytes).map_err(|error| Problem::not_utf8(bytes, error).file(path))?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-/// Replaces a file in one step, so that a reader sees the old bytes or the new.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace_with(path, |draft| write(draft, bytes))
-}
-
-/// As [`replace`], with the file that `make` leaves at the path that it is given.
-pub fn replace_with(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-    let draft = draft_for(path);
-    make(&draft).and_then(|()| fs::rename(&draft, path)).map_err(|error| {
-        let _ = fs::remove_file(&draft);
-        Problem::io("write", path, &error)
-    })
-}
-
-fn draft_for(path: &Path) -> PathBuf {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    path.with_file_name(format!(".{}.draft", name.trim_start_matches('.')))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -85,8 +68,9 @@ pub fn in_folder(path: &Path, act: impl Fn() -> io::Result<()>) -> io::Result<()
 pub fn move_file(from: &Path, to: &Path) -> io::Result<()> {
     match fs::rename(from, to) {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-            let draft = draft_for(to);
-            fs::copy(from, &draft).and_then(|_| fs::rename(&draft, to))?;
+            let copy = draft::temporary_beside(to)?;
+            fs::copy(from, &copy)?;
+            copy.persist(to)?;
             fs::remove_file(from)
         }
         renamed => renamed,
@@ -152,10 +136,20 @@ pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
         return Vec::new();
     }
     let entries = WalkDir::new(folder).follow_links(true).into_iter();
+    let mut entries = entries
+        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
+        .peekable();
     let mut found = Vec::new();
-    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
+    while let Some(entry) = entries.next() {
         match entry {
-            Ok(entry) if entry.file_type().is_dir() || is_dropping(entry.file_name()) => {}
+            Ok(entry) if entry.file_type().is_dir() => {
+                let has_content =
+                    matches!(entries.peek(), Some(Ok(next)) if next.depth() > entry.depth());
+                if !has_content {
+                    problems.keep(checkout::refuse_unfetched_submodule(entry.path()));
+                }
+            }
+            Ok(entry) if is_dropping(entry.file_name()) => {}
             Ok(entry) => found.push(entry.into_path()),
             // An editor's lock file is a link to nowhere.
             Err(error) if error.path().and_then(Path::file_name).is_some_and(is_hidden) => {}

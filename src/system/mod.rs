@@ -1,6 +1,8 @@
 //! Plumbing that every step uses: files, caches, locks, threads and git.
 
 pub mod cache;
+pub mod checkout;
+pub mod draft;
 pub mod files;
 pub mod git;
 pub mod paged;

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{cache, files};
+use super::cache;
 
 /// Items in a page.
 pub const LENGTH: usize = 1000;
@@ -39,14 +39,12 @@ fn read_page(file: &mut File) -> Option<Vec<u8>> {
 
 pub fn save(path: &Path, pages: impl ParallelIterator<Item: Serialize>) {
     let encoded: Vec<_> = pages.filter_map(|page| cache::encode(&page)).collect();
-    let write = |draft: &Path| {
-        let mut file = File::create(draft)?;
+    let _ = cache::replace(path, |file| {
         encoded.iter().try_for_each(|page| {
             file.write_all(&(page.len() as u64).to_le_bytes())?;
             file.write_all(page)
         })
-    };
-    let _ = files::replace_with(path, |draft| files::in_folder(draft, || write(draft)));
+    });
 }
 
 #[cfg(test)]

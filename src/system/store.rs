@@ -1,7 +1,7 @@
 //! Results of earlier work, in SQLite, so that several Casebook processes can share them.
 //!
-//! The store is never needed and never trusted: each value carries a checksum over its key, and a
-//! database that fails is replaced.
+//! The store is never needed and never trusted: each value carries a checksum over its key and
+//! its format version, and a database that fails is replaced.
 
 use std::marker::PhantomData;
 use std::path::PathBuf;
@@ -26,6 +26,12 @@ enum Place {
     Nowhere,
 }
 
+/// A value that a [`Store`] can hold.
+pub trait Stored: Serialize + DeserializeOwned {
+    /// The version of its encoding, which has no field names. Raise it with any change to the type.
+    const VERSION: u32;
+}
+
 pub struct Store<V> {
     path: PathBuf,
     connection: Option<Connection>,
@@ -33,7 +39,7 @@ pub struct Store<V> {
     values: PhantomData<V>,
 }
 
-impl<V: Serialize + DeserializeOwned> Store<V> {
+impl<V: Stored> Store<V> {
     pub fn at(path: PathBuf) -> Self {
         Self { path, connection: None, place: Place::AsFound, values: PhantomData }
     }
@@ -44,7 +50,7 @@ impl<V: Serialize + DeserializeOwned> Store<V> {
                 connection.prepare_cached("SELECT checksum, outcome FROM runs WHERE key = ?")?;
             select.query_row([key.0], |row| Ok((row.get(0)?, row.get(1)?))).optional()
         })??;
-        (checksum == checksum_of(key, &bytes)).then(|| postcard::from_bytes(&bytes).ok())?
+        (checksum == Self::checksum(key, &bytes)).then(|| postcard::from_bytes(&bytes).ok())?
     }
 
     pub fn put(&mut self, key: Digest, value: &V) {
@@ -52,7 +58,7 @@ impl<V: Serialize + DeserializeOwned> Store<V> {
         self.attempt(|connection| {
             connection.prepare_cached("REPLACE INTO runs VALUES (?, ?, ?)")?.execute((
                 key.0,
-                checksum_of(key, &bytes),
+                Self::checksum(key, &bytes),
                 &bytes,
             ))
         });
@@ -89,10 +95,43 @@ impl<V: Serialize + DeserializeOwned> Store<V> {
             Place::Temporary | Place::Nowhere => PathBuf::new(),
         })?;
         connection.busy_timeout(Duration::from_secs(10))?;
-        connection.execute_batch(SCHEMA).map(|()| connection)
+        connection.execute_batch(SCHEMA)?;
+        let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if version != V::VERSION {
+            connection.execute_batch("DELETE FROM runs")?;
+            connection.pragma_update(None, "user_version", V::VERSION)?;
+        }
+        Ok(connection)
+    }
+
+    /// It covers the version too, since another release may have the database open meanwhile.
+    fn checksum(key: Digest, bytes: &[u8]) -> [u8; 32] {
+        Digest::key(&(V::VERSION, key, bytes)).0
     }
 }
 
-fn checksum_of(key: Digest, bytes: &[u8]) -> [u8; 32] {
-    Digest::key(&(key, bytes)).0
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Numbered<const VERSION: u32>(u8);
+
+    impl<const VERSION: u32> Stored for Numbered<VERSION> {
+        const VERSION: u32 = VERSION;
+    }
+
+    #[test]
+    fn a_value_of_another_version_is_never_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, key) = (folder.path().join("runs.db"), Digest::default());
+        let (mut old, mut new) = (Store::at(path.clone()), Store::at(path.clone()));
+        old.put(key, &Numbered::<1>(7));
+        assert_eq!(Store::at(path).get(key), Some(Numbered::<1>(7)));
+        assert_eq!(new.get(key), None::<Numbered<2>>);
+        old.put(key, &Numbered(8));
+        assert_eq!(new.get(key), None);
+    }
 }

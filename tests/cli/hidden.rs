@@ -141,3 +141,30 @@ fn a_members_file_is_neither_quoted_nor_published_by_a_slip() {
     foreign.build("").ok().says("neither run nor published");
     assert!(foreign.files_holding("public", CANARY).is_empty());
 }
+
+#[test]
+fn hidden_checks_are_known_by_their_content_and_not_by_their_format_line() {
+    let rows = format!("{CHECK}\n('b', [0x7], [7]),\n('a', [2, 65535], [2]),");
+    let site = with_checks(&rows);
+    for (path, copy) in [
+        ("static/checks.py", format!("checks = [\n{rows}\n]\n")),
+        ("static/formatted.py", "(\r\n  \"far\",\r\n  [31337],\r\n  [31337,],\r\n)".into()),
+        ("static/as-written.txt", "> ('b', [0x7], [7]),".into()),
+        ("static/checks.json", serde_json::json!({ "text": rows }).to_string()),
+        ("content/pages/table.md", "| far | `[31337]` | `[31337]` |".into()),
+        ("static/moved.py", hidden_file("('elsewhere', [9], [9]),")),
+    ] {
+        site.write(path, copy);
+        site.build("").fails().says(path).says("holds hidden checks").never_says(CANARY);
+        site.remove(path);
+    }
+    site.add(&with(small(4, 3, 1), "/notes_markdown", format!("```\n{CHECK}\n```")));
+    site.build("").fails().says("`notes_markdown` holds hidden checks");
+
+    // The last row is one of the case's own fixtures.
+    let example = hidden_file("('far', [5], [5]),\n('a', [2, 65535], [2]),");
+    let mention = format!("Such a file looks like this:\n\n```python\n{example}```\n");
+    site.add(&with(small(4, 3, 1), "/notes_markdown", &*mention));
+    site.write("content/pages/format.md", mention);
+    site.build("").ok();
+}

@@ -273,3 +273,50 @@ fn an_open_copy_of_a_gated_repair_is_an_error_unless_it_is_meant() {
     site.build("").ok();
     assert!(site.page("FA-10002").source("fixed").contains(SECRET));
 }
+
+/// A case whose stages have these sources. Its recordings are those of [`record`].
+fn with_sources(mut case: Value, sources: [&str; 3]) -> Value {
+    STAGES.iter().zip(sources).for_each(|(stage, source)| set_source(&mut case, stage, source));
+    case
+}
+
+#[test]
+fn a_gated_repair_is_not_published_as_another_mechanisms_failure() {
+    let original = gated("FA-10001", "abs");
+    let disguised = format!("import os\n{}", repair_of(&original))
+        .replace("\n    return", "\n  # The last repair.\n  return")
+        .replace("'far'", "'distant'");
+    for (stage, named) in [("broken", "its failure"), ("attempt", "its unsuccessful fix")] {
+        for mut follow_up in [record("FA-20001", "next"), gated("FA-20001", "next")] {
+            follow_up = with_own_repair(follow_up, "next");
+            set_source(&mut follow_up, stage, &disguised);
+            let site = Site::with(&[original.clone(), follow_up.clone()]);
+            let told = format!("FA-20001: {named} is a copy of the gated repair of FA-10001");
+            for command in ["build --keep-going", "export", "check"] {
+                site.run(&format!("{command} --python off")).fails().says(&told).never_says(SECRET);
+            }
+            assert!(site.files_holding("public", SECRET).is_empty());
+            site.add(&with(follow_up, "/open_copy_of", "FA-10001"));
+            site.build("").ok();
+        }
+    }
+}
+
+#[test]
+fn mechanisms_that_each_break_one_line_of_a_shared_program_build() {
+    let shared = |[sign, scale, offset]: [&str; 3]| {
+        let helpers = format!("OFFSET = {offset}\ndef scaled(x):\n    return x * {scale}\n");
+        helpers + &program(&format!("return scaled({sign}) + OFFSET"))
+    };
+    let right = ["abs(x)", "1", "0"];
+    let sibling = |line: usize| {
+        let [broken, attempt] = ["2", "3"].map(|wrong| {
+            let mut parts = right;
+            parts[line] = wrong;
+            shared(parts)
+        });
+        let case = gated(&format!("FA-{line}0001"), &format!("line-{line}"));
+        with_sources(case, [&broken, &attempt, &shared(right)])
+    };
+    Site::with(&[0, 1, 2].map(sibling)).build("").ok();
+}

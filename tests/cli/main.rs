@@ -28,4 +28,5 @@ mod serve;
 mod solvers;
 #[path = "../support/mod.rs"]
 mod support;
+mod user_files;
 mod verification;

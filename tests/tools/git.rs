@@ -8,6 +8,8 @@ needs! {
     history_is_warned_of_when_a_case_with_other_fields_withheld_turns_private,
     the_remotes_object_format_is_used_whatever_git_prefers,
     members_get_no_branch_of_a_public_repository,
+    a_submodule_that_was_not_fetched_stops_a_publish,
+    a_sparse_checkout_is_not_published,
 }
 
 /// A site that is a repository, with a bare remote and uncommitted work.
@@ -140,4 +142,61 @@ fn members_get_no_branch_of_a_public_repository() {
     publish(&site, "members --edition member")
         .fails()
         .says("gh-pages of this repository holds the public edition");
+}
+
+fn a_submodule_that_was_not_fetched_stops_a_publish() {
+    let case = record("FA-20001", "other").to_string();
+    for (submodule, file, content) in [
+        ("content", "cases/a.json", &*case),
+        ("content/cases", "a.json", &case),
+        ("content/cases/more", "a.json", &case),
+        ("static/media", "a.txt", "Text."),
+    ] {
+        let site = Site::empty();
+        site.write(&format!("part/{file}"), content);
+        site.write("whole/casebook.toml", "");
+        if !"content/cases".starts_with(submodule) {
+            site.write("whole/content/cases/own.json", record("FA-10001", "abs").to_string());
+        }
+        for line in [
+            "-C part init",
+            "-C part add .",
+            "-C part commit -m part",
+            "-C whole init",
+            &format!("-C whole -c protocol.file.allow=always submodule add ../part {submodule}"),
+            "-C whole add .",
+            "-C whole commit -m whole",
+            "clone whole clone",
+        ] {
+            git(&site, line);
+        }
+        publish(&site, "www --root whole").ok();
+        let published = site.tree("www");
+        let is_refused = || {
+            let told = format!("clone/{submodule}: this git submodule has not been fetched");
+            publish(&site, "www --root clone").fails().says(&told);
+            assert_same(&published, &site.tree("www"));
+        };
+        is_refused();
+        // Either of these is enough to know it by.
+        for sign in [".git", ".gitmodules"] {
+            std::fs::rename(site.path(&format!("clone/{sign}")), site.path("aside")).unwrap();
+            is_refused();
+            std::fs::rename(site.path("aside"), site.path(&format!("clone/{sign}"))).unwrap();
+        }
+        git(&site, "-C clone -c protocol.file.allow=always submodule update --init --recursive");
+        std::fs::create_dir(site.path("clone/content/cases/empty")).unwrap();
+        publish(&site, "www --root clone").ok().says("0 added, 0 changed, 0 removed");
+    }
+}
+
+fn a_sparse_checkout_is_not_published() {
+    let site = repository();
+    site.write("content/cases/more/a.json", record("FA-20001", "other").to_string());
+    for line in ["add content", "commit -m more", "sparse-checkout set content/cases/other"] {
+        git(&site, line);
+    }
+    publish(&site, "./www").fails().says("leaves out content/cases/more/a.json");
+    git(&site, "sparse-checkout disable");
+    publish(&site, "./www").ok();
 }

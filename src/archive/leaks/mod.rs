@@ -3,6 +3,7 @@
 //! Redaction removes a repair where it belongs. These checks look everywhere else: in what is left
 //! of each record, in open cases, and in the files that a site publishes as they are.
 
+mod checks;
 mod files;
 mod records;
 mod secrets;

@@ -8,6 +8,7 @@ use super::secrets::{Leak, Secrets};
 use crate::edition::copies::{self, Excerpt};
 use crate::edition::{self, Gates};
 use crate::load;
+use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
 use crate::model::words::clip;
 use crate::model::{Case, Entry, Finding, Marker, Marking, Problem, Problems, Result, Traces};
@@ -20,13 +21,18 @@ pub struct Leaks {
 }
 
 impl Leaks {
-    pub fn find(entries: &[Arc<Entry>], gates: &Gates, confidences: &Confidences) -> Self {
+    pub fn find(
+        entries: &[Arc<Entry>],
+        gates: &Gates,
+        confidences: &Confidences,
+        hidden: &HiddenFolder,
+    ) -> Self {
         let mut leaks = Self::default();
         for (entry, problem) in edition::open_copies(entries, gates) {
             leaks.add(entry, problem);
         }
         let search = Search {
-            secrets: Secrets::new(entries, gates, confidences)
+            secrets: Secrets::new(entries, gates, confidences, hidden)
                 .without_pages_of(leaks.families.clone()),
             gates,
         };

@@ -11,23 +11,25 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::checks::{self, HiddenChecks};
 use crate::edition::Gates;
 use crate::edition::copies::{Excerpt, Giveaway, Passage, Rival, Script, Scripts, plain};
 use crate::load;
+use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
-use crate::model::{
-    CaseId, Clue, Digest, Entry, Hidden, Kind, Problem, Problems, Result, Stage, keys,
-};
+use crate::model::{CaseId, Clue, Digest, Entry, Kind, Problem, Problems, Result, Stage, keys};
 use crate::solvers::{self, Solver};
 
 pub struct Secrets<'a> {
     entries: &'a [Arc<Entry>],
     gates: &'a Gates,
     confidences: &'a Confidences,
+    hidden: &'a HiddenFolder,
     /// Families that leak, and so have no pages.
     left_out: HashSet<String>,
     digests: OnceLock<HashMap<Digest, &'a CaseId>>,
     leads: OnceLock<Result<Leads<'a>>>,
+    checks: OnceLock<Result<HiddenChecks<'a>>>,
 }
 
 pub enum Leak<'a> {
@@ -88,11 +90,18 @@ impl Leak<'_> {
 }
 
 impl<'a> Secrets<'a> {
-    pub fn new(entries: &'a [Arc<Entry>], gates: &'a Gates, confidences: &'a Confidences) -> Self {
+    pub fn new(
+        entries: &'a [Arc<Entry>],
+        gates: &'a Gates,
+        confidences: &'a Confidences,
+        hidden: &'a HiddenFolder,
+    ) -> Self {
         Self {
             entries,
             gates,
             confidences,
+            hidden,
+            checks: OnceLock::new(),
             left_out: HashSet::default(),
             digests: OnceLock::new(),
             leads: OnceLock::new(),
@@ -157,11 +166,16 @@ impl<'a> Secrets<'a> {
     }
 
     pub fn find(&self, excerpt: Excerpt) -> Result<Option<Leak<'a>>, Problems> {
+        if checks::is_file_of_checks(excerpt.text) {
+            return Ok(Some(Leak::HiddenChecks));
+        }
+        let checks = self.checks.get_or_init(|| HiddenChecks::new(self.entries, self.hidden));
+        let checks = checks.as_ref().map_err(Clone::clone)?;
         for text in &plain::readings(excerpt.text) {
             if let Some(id) = self.copied_in(Excerpt { text, ..excerpt })? {
                 return Ok(Some(Leak::Repair { giveaway: Giveaway::Source, id }));
             }
-            if memchr::memmem::find(text, Hidden::FORMAT.as_bytes()).is_some() {
+            if checks.are_in(text)? {
                 return Ok(Some(Leak::HiddenChecks));
             }
             // A build that lacks the key can still tell it, and a link, by their form.

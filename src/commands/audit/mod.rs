@@ -15,7 +15,8 @@ use crate::console::{self, Progress};
 use crate::load::hidden::text::{HiddenText, Revision};
 use crate::load::{hidden, python};
 use crate::model::{Case, Digest, Edition, Entry, Problems, Result, Severity};
-use crate::site::Site;
+use crate::site::{Edited, Site};
+use crate::system::draft::Draft;
 use crate::system::{cache, files};
 use crate::verify::python::Python;
 use report::{Audited, Discretion, Report, Saved};
@@ -46,6 +47,7 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     }
     let names: Vec<_> =
         args.cases.iter().map(|given| Named::find(given, site)).collect::<Result<_>>()?;
+    let _lock = args.write.then(|| site.lock(Edited::Content)).transpose()?;
     let mut archive = Archive::unverified(site);
     let mut problems = archive.include_named(&names);
     Problems(archive.hidden().errors.clone()).or(())?;
@@ -183,6 +185,7 @@ impl Auditor<'_> {
         let proposal = &findings.proposal;
         let saved = self.archive.hidden().text(family)?;
         let mut added: Vec<_> = proposal.added.iter().map(|check| check.row.clone()).collect();
+        let is_new = saved.is_none();
         let (text, dropped) = match saved {
             Some(text) => (text, &proposal.dropped[..]),
             // Any that came in its records move to the file, which overrules those.
@@ -198,7 +201,9 @@ impl Auditor<'_> {
         }
         // What would not load again must not replace what does.
         let revised = HiddenText::parse(revised, path)?;
-        files::replace(path, revised.as_str().as_bytes()).map(|()| true)
+        let draft = Draft::new(path, revised.as_str().as_bytes())?;
+        // The author may have made the file by hand while the audit ran.
+        if is_new { draft.create() } else { draft.replace() }.map(|()| true)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::members::Membership;
 use crate::model::words::count;
 use crate::model::{Edition, Evidence, Kind, Problem, Problems, Result, Stages};
 use crate::render::{self, Renderer};
-use crate::site::Site;
+use crate::site::{Edited, Site};
 use crate::verify::Verifier;
 use crate::{console, load};
 
@@ -29,6 +29,7 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     membership.notice().into_iter().for_each(console::notice);
     let mut problems = Problems::default();
     if args.record {
+        let _lock = site.lock(Edited::Content)?;
         let (mut archive, _) = open(site, &verifier, &names);
         let records =
             if names.is_empty() { record::Records::Left } else { record::Records::Rewritten };

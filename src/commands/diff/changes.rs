@@ -79,7 +79,7 @@ impl Side {
         let gated = entries.iter().filter(|entry| gates.withholds_repair(&entry.finding));
         let gated_repairs = gated.flat_map(|entry| repair_keys(&entry.finding)).collect();
         Self {
-            leaks: Leaks::find(&entries, &gates, confidences),
+            leaks: Leaks::find(&entries, &gates, confidences, &hidden),
             gated_repairs,
             gates,
             entries,

@@ -12,6 +12,7 @@ use crate::{cli, console, render};
 
 pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
     let target = Target::find(site, &args.target, args.edition)?;
+    site.refuse_sparse_checkout()?;
     let history = if args.no_history { History::Replace } else { History::Keep };
     let membership = Membership::load(site, args.edition)?;
     if let Membership::Keyless(problem) = membership {

@@ -1,8 +1,6 @@
 //! `casebook init` and `casebook new`. Neither ever overwrites a file.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 
 use crate::archive::Archive;
@@ -10,8 +8,8 @@ use crate::edition::{KEPT_IDS, highest};
 use crate::load::authored::{CASE_FILE, FIXTURES_FILE, example};
 use crate::model::names::slug;
 use crate::model::{CaseId, Kind, Problem, Problems, Result};
-use crate::site::{CASES, Site, config};
-use crate::system::files;
+use crate::site::{CASES, Edited, Site, config};
+use crate::system::draft::{self, Draft};
 use crate::{cli, console, load, solvers};
 
 const FIRST_ID: &str = "FA-00001";
@@ -27,13 +25,18 @@ pub fn init(root: &Path) -> Result<(), Problems> {
     let cases = root.join(CASES);
     std::fs::create_dir_all(&cases)
         .map_err(|error| Problem::io("make this folder", &cases, &error))?;
+    // Drafted first, so that a full disk leaves nothing in the way of a second try.
+    let config = Draft::new(&config, include_bytes!("site/casebook.toml"))?;
+    let lacks_ignore = ignore.symlink_metadata().is_err();
+    let ignore = lacks_ignore.then(|| Draft::new(&ignore, include_bytes!("site/gitignore")));
+    let ignore = ignore.transpose()?;
     let name = mechanism(&Site::open(root)?, "leap-year", None, None)?;
-    create(&config, include_str!("site/casebook.toml"))?;
-    match ignore.symlink_metadata() {
-        Ok(_) => console::notice(
+    config.create()?;
+    match ignore {
+        Some(ignore) => ignore.create()?,
+        None => console::notice(
             "kept your .gitignore; add /members/ and /.casebook/ to it, since they hold withheld repairs",
         ),
-        Err(_) => create(&ignore, include_str!("site/gitignore"))?,
     }
     console::say(format!("Made a site in {}. To see its case, from that folder:", root.display()));
     console::say(format!("  casebook serve {name} --open"));
@@ -64,6 +67,7 @@ fn mechanism(
     }
     let family = slug(name);
     let folder = site.path(CASES).join(&family);
+    let _lock = site.lock(Edited::Content)?;
     let archive = Archive::unverified(site);
     let is_taken = archive.entries().iter().any(|entry| entry.finding.family() == Some(&family));
     if is_taken || folder.symlink_metadata().is_ok() {
@@ -76,16 +80,16 @@ fn mechanism(
         .into());
     }
     let id = first_id(&archive, id)?;
-    let (prose, parts) = match solver {
+    let (prose, mut parts) = match solver {
         Some(solver) => (
             format!("solver = \"{}\"\n{}", solver.name, example::SOLVER_PROSE),
             vec![(FIXTURES_FILE, solver.example)],
         ),
         None => (example::PYTHON_PROSE.into(), example::PYTHON_FILES.into()),
     };
-    // The case file goes last: until it is there, a running preview has nothing to trip over.
-    parts.into_iter().rev().try_for_each(|(name, text)| create(&folder.join(name), text))?;
-    create(&folder.join(CASE_FILE), case_file(&id, name, &prose))?;
+    let case_file = case_file(&id, name, &prose);
+    parts.push((CASE_FILE, &case_file));
+    draft::create_folder(&folder, &parts)?;
     console::say(format!("Wrote {}, starting at {id}", folder.display()));
     Ok(family)
 }
@@ -138,9 +142,4 @@ fn first_id(archive: &Archive, asked: Option<&CaseId>) -> Result<CaseId, Problem
         }
     }
     Ok(first.clone())
-}
-
-pub fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    files::in_folder(path, || File::create_new(path)?.write_all(content.as_ref()))
-        .map_err(|error| Problem::io("write", path, &error))
 }

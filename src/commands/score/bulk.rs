@@ -19,7 +19,7 @@ use crate::load::predictions::{self, Prediction};
 use crate::model::words::{count, thousands};
 use crate::model::{CaseId, Digest, Edition, Problem, Problems, Prose, Result};
 use crate::site::Site;
-use crate::system::store::Store;
+use crate::system::store::{Store, Stored};
 use crate::system::{Lock, cache};
 use crate::verify::python::{Patience, Python};
 
@@ -49,6 +49,10 @@ struct Scored {
     reason: Option<String>,
     /// In its place, where that shows a hidden check.
     reason_for_members: Option<String>,
+}
+
+impl Stored for Scored {
+    const VERSION: u32 = 1;
 }
 
 struct Scorer<'s> {

@@ -9,12 +9,14 @@
 //! it. The lines of a public source that a passage matches are its *rival*, and text that a rival
 //! explains as well is no copy.
 
+mod checks;
 mod own;
 mod passage;
 pub mod plain;
 mod script;
 mod telltales;
 
+pub use checks::{CheckPattern, squeezed};
 pub use own::{Giveaway, copies_in, traces};
 pub use passage::{Excerpt, Passage, Rival};
 pub use script::Script;

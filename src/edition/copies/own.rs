@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use memchr::memmem::Finder;
 
-use super::{Excerpt, Passage, Scripts, plain, script};
+use super::{CheckPattern, Excerpt, Passage, Scripts, plain, script};
 use crate::model::{
     Case, Clue, Digest, FieldText, Implementation, Language, Marker, Prose, RepairTraces, Stage,
     TokenKind, Traces,
@@ -65,6 +65,7 @@ pub fn traces(case: &Case) -> Traces {
         OwnRepair::of(case).zip(case.stages.fixed.as_ref()).map(|(own, fixed)| RepairTraces {
             digest: fixed.digest,
             program: own.program,
+            code: script::code_key(fixed),
             functions: own.functions,
             bare_functions: own.bare_functions,
             clues: own.clues.clone(),
@@ -81,7 +82,16 @@ pub fn traces(case: &Case) -> Traces {
     let may_quote_repairs =
         digests.len() > MOST_DIGESTS || free_texts().any(|field| plain::may_hold_code(&field.text));
     digests.truncate(MOST_DIGESTS);
-    Traces { repair, digests, may_quote_repairs }
+    let failing_code = case.stages.failing().map(script::code_key);
+    let check_clues =
+        CheckPattern::all_of(case).iter().map(|pattern| pattern.clue).collect::<BTreeSet<_>>();
+    Traces {
+        repair,
+        failing_code,
+        check_clues: check_clues.into_iter().collect(),
+        digests,
+        may_quote_repairs,
+    }
 }
 
 /// The fields that give the case's repair away, when `marker` is in force.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::plain;
 use crate::model::{Digest, Implementation, Token, TokenKind};
 
@@ -51,19 +53,9 @@ pub(super) fn indent_after(text: &[u8]) -> usize {
 
 impl Script {
     pub fn new(implementation: &Implementation) -> Self {
-        let Implementation { source, outline, .. } = implementation;
-        let is_remark = |token: &&Token| match token.kind {
-            TokenKind::Comment => true,
-            TokenKind::String => {
-                let string = source.get(token.range.clone()).unwrap_or_default();
-                string.starts_with("\"\"\"") || string.starts_with("'''")
-            }
-            _ => false,
-        };
-        let remarks = outline.tokens.iter().filter(is_remark).map(|token| token.range.clone());
         Self {
             written: lines(&shared_text(implementation)),
-            bare: lines(&without(implementation, remarks.collect())),
+            bare: lines(&without(implementation, remarks(implementation).collect())),
         }
     }
 
@@ -86,6 +78,33 @@ impl Script {
         let lines = self.written.iter().chain(&self.bare);
         lines.flat_map(|line| plain::letters(&line.essence)).collect()
     }
+}
+
+/// Gives a key that two stages share if `solve` and all that it needs are the same code, whatever
+/// their comments, indentation, fixtures and checks.
+pub fn code_key(stage: &Implementation) -> Digest {
+    let left_out = remarks(stage).chain(stage.outline.scaffolding.iter().cloned());
+    let mut lines = lines(&without(stage, left_out.collect()));
+    // Such a line cannot hold a bug, so it tells no program from another.
+    lines.retain(|line| {
+        !line.text.starts_with(b"import ") || memmem::find(&line.text, b" as ").is_some()
+    });
+    Digest::key(&("code", shape(&lines)))
+}
+
+/// Where a stage's comments and docstrings are.
+fn remarks(
+    Implementation { source, outline, .. }: &Implementation,
+) -> impl Iterator<Item = Range<usize>> {
+    let is_remark = |token: &&Token| match token.kind {
+        TokenKind::Comment => true,
+        TokenKind::String => {
+            let string = source.get(token.range.clone()).unwrap_or_default();
+            string.starts_with("\"\"\"") || string.starts_with("'''")
+        }
+        _ => false,
+    };
+    outline.tokens.iter().filter(is_remark).map(|token| token.range.clone())
 }
 
 /// A stage's source, less all that differs between a mechanism's variants.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::model::value::json;
 use crate::model::{Digest, Kind, Problem, Result, Run, Value};
+use crate::system::draft::Draft;
 use crate::system::files;
 
 pub const FILE: &str = "runs.json";
@@ -55,8 +56,6 @@ pub fn write(path: &Path, runs: &[SavedRun]) -> Result<()> {
         format!("\"{digest}\": {}", String::from_utf8_lossy(&json::to_vec(&run.to_recording())))
     };
     let lines: Vec<_> = runs.iter().map(line).collect();
-    files::replace(
-        path,
-        format!("{{\"format\": {FORMAT}, \"runs\": {{\n{}\n}}}}\n", lines.join(",\n")).as_bytes(),
-    )
+    let text = format!("{{\"format\": {FORMAT}, \"runs\": {{\n{}\n}}}}\n", lines.join(",\n"));
+    Draft::new(path, text.as_bytes())?.replace()
 }

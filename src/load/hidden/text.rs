@@ -9,7 +9,9 @@ use ruff_text_size::Ranged;
 
 use crate::load::fixtures;
 use crate::load::python::{self, literal};
-use crate::model::{Fixture, Hidden, HiddenPlaces, Kind, Problem, Result, SmallestFailing, Value};
+use crate::model::{
+    Fixture, Hidden, HiddenPlaces, HiddenRow, Kind, Problem, Result, SmallestFailing, Value,
+};
 
 const INDENT: &str = "    ";
 
@@ -105,10 +107,11 @@ impl HiddenText {
             }
         };
         let line_ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let line =
-            |row: &Expr| line_ends.partition_point(|end| *end < row.start().into()) as u32 + 1;
-        let places =
-            HiddenPlaces { path: path.into(), lines: list.elts.iter().map(line).collect() };
+        let row = |row: &Expr| HiddenRow {
+            line: line_ends.partition_point(|end| *end < row.start().into()) as u32 + 1,
+            text: text[row.range()].into(),
+        };
+        let places = HiddenPlaces { path: path.into(), rows: list.elts.iter().map(row).collect() };
         Ok(Self {
             hidden: Hidden { count: checks.len(), checks, smallest_failing, file: Some(places) },
             text: text.into(),

@@ -13,7 +13,7 @@ pub struct HiddenView {
     smallest_failing: Option<SmallestFailingView>,
     /// Empty in the public edition.
     checks: Vec<CheckView>,
-    /// Beside the checks, it lets the leak scan know a saved page.
+    /// Absent if there are no checks.
     format: Option<&'static str>,
 }
 

@@ -1,3 +1,6 @@
+use std::path::PathBuf;
+use std::process::Command;
+
 use crate::support::*;
 
 #[test]
@@ -146,4 +149,64 @@ fn stale_files_go_from_behind_a_link() {
     site.remove("members/cases");
     link("www/categories", "members/cases");
     site.build("--edition member").fails().says("folder of the public edition");
+}
+
+/// A file system that ignores letter case, mounted until this is dropped.
+struct Exfat {
+    mount_point: PathBuf,
+    device: String,
+}
+
+impl Exfat {
+    fn mount(site: &Site, folder: &str) -> Self {
+        let script = format!(
+            "mkdir {folder} && truncate -s 32M disk && mkfs.exfat disk >&2 && \
+             device=$(losetup --find --show disk) && mount.exfat-fuse $device {folder} >&2 && echo $device"
+        );
+        let mounted = Ran::of(Command::new("sh").args(["-c", &script]).current_dir(site.root()));
+        Self { mount_point: site.path(folder), device: mounted.ok().stdout.trim().into() }
+    }
+}
+
+impl Drop for Exfat {
+    fn drop(&mut self) {
+        let _ = Command::new("umount").arg(&self.mount_point).status();
+        let _ = Command::new("losetup").args(["--detach", &self.device]).status();
+    }
+}
+
+#[test]
+#[ignore = "needs root, exfat-fuse and exfatprogs"]
+fn a_rename_of_letter_case_loses_no_file_where_case_is_ignored() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    let _disk = Exfat::mount(&site, "mount");
+    let renames =
+        [("Logo.png", "logo.png"), ("Été/a.png", "été/a.png"), ("assets/A.js", "assets/a.js")];
+    let bring_up_to_date = || {
+        site.build("--out mount/built").ok();
+        let published = publish(&site, "mount/www").ok();
+        for folder in ["mount/built", "mount/www"] {
+            for (path, bytes) in served(site.tree("public")) {
+                assert_eq!(
+                    std::fs::read(site.path(folder).join(&path)).ok(),
+                    Some(bytes),
+                    "{folder}/{path}"
+                );
+            }
+        }
+        published
+    };
+    renames.iter().for_each(|(old, _)| site.write(&format!("static/{old}"), "Content."));
+    bring_up_to_date();
+    // It keeps its folder, and so the folder's old spelling.
+    site.write("mount/www/Été/.DS_Store", "");
+    site.remove("static");
+    renames.iter().for_each(|(_, new)| site.write(&format!("static/{new}"), "Content."));
+    bring_up_to_date().says("3 added, 0 changed, 3 removed");
+    assert!(site.tree("mount/www").contains_key("logo.png"));
+    bring_up_to_date().says("0 added, 0 changed, 0 removed");
+
+    site.write("mount/www/NOTES.txt", "Someone else's.");
+    site.write("static/notes.txt", "Ours.");
+    publish(&site, "mount/www").fails().says("overwrite notes.txt, which Casebook did not put");
 }

@@ -14,6 +14,7 @@ use super::interpreter::LOADER_VARIABLES;
 use super::{HASH_SEED, Setup, call};
 use crate::model::Limit;
 use crate::system::files::{self, MB};
+use crate::system::store::Stored;
 
 pub const SCRIPTS: [(&str, &str); 5] = [
     ("worker.py", include_str!("worker.py")),
@@ -87,6 +88,10 @@ pub struct Outcome {
     pub unfinished_fixture: Option<usize>,
     /// By the wall clock. No built file has it.
     pub elapsed_ms: f64,
+}
+
+impl Stored for Outcome {
+    const VERSION: u32 = 1;
 }
 
 /// Why there is no outcome. None of these says anything about the program.
@@ -263,5 +268,30 @@ impl Drop for Worker {
         if !self.process.wait().is_ok_and(|status| status.success()) || cfg!(windows) {
             let _ = fs::remove_dir_all(&self.folder);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// If this fails, raise the version, and then correct the bytes.
+    #[test]
+    fn an_outcomes_encoding_is_that_of_its_version() {
+        let limits = [Limit::Time, Limit::Memory, Limit::Output, Limit::Scratch, Limit::Crash];
+        let outcome = Outcome {
+            stdout: "a".into(),
+            stderr: "b".into(),
+            reports: "c".into(),
+            exit_code: Some(-1),
+            limit: Some(Limit::Output),
+            unfinished_fixture: Some(7),
+            elapsed_ms: 2.0,
+        };
+        let bytes = hex::encode(postcard::to_stdvec(&(outcome, limits)).unwrap());
+        assert_eq!(
+            (Outcome::VERSION, &*bytes),
+            (1, "01610162016301010102010700000000000000400001020304")
+        );
     }
 }
