@@ -64,7 +64,7 @@ impl Examiner {
         let content = match outcome {
             Outcome::Withdrawn(withdrawal, case) => {
                 let repair = case.and_then(|case| traces(&case).repair);
-                Content::Withdrawn(Withdrawal { repair, ..*withdrawal })
+                Content::Withdrawn(Withdrawal { repair, ..*withdrawal }.into())
             }
             Outcome::Invalid(Some(id)) => Content::Invalid(id),
             Outcome::Invalid(None) => Content::Nameless,
@@ -92,7 +92,7 @@ impl Examiner {
                         }
                     }
                 }
-                Content::Case(summary)
+                Content::Case(summary.into())
             }
         };
         // A warning outlasts an edit that only moves its line.

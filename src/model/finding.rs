@@ -70,8 +70,8 @@ pub enum Content {
     Nameless,
     /// It did not load.
     Invalid(CaseId),
-    Withdrawn(Withdrawal),
-    Case(Summary),
+    Withdrawn(Box<Withdrawal>),
+    Case(Box<Summary>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -157,9 +157,9 @@ impl Finding {
     pub fn id(&self) -> Option<&CaseId> {
         match &self.content {
             Content::Nameless => None,
-            Content::Invalid(id)
-            | Content::Withdrawn(Withdrawal { id, .. })
-            | Content::Case(Summary { id, .. }) => Some(id),
+            Content::Invalid(id) => Some(id),
+            Content::Withdrawn(withdrawal) => Some(&withdrawal.id),
+            Content::Case(summary) => Some(&summary.id),
         }
     }
 
@@ -182,17 +182,16 @@ impl Finding {
     pub fn group(&self) -> Option<&str> {
         match &self.content {
             Content::Nameless | Content::Invalid(_) => None,
-            Content::Withdrawn(Withdrawal { group, .. }) | Content::Case(Summary { group, .. }) => {
-                group.as_deref()
-            }
+            Content::Withdrawn(withdrawal) => withdrawal.group.as_deref(),
+            Content::Case(summary) => summary.group.as_deref(),
         }
     }
 
     pub fn is_public(&self) -> bool {
-        match self.content {
+        match &self.content {
             Content::Nameless | Content::Invalid(_) => false,
-            Content::Withdrawn(Withdrawal { visibility, .. })
-            | Content::Case(Summary { visibility, .. }) => visibility == Visibility::Public,
+            Content::Withdrawn(withdrawal) => withdrawal.visibility == Visibility::Public,
+            Content::Case(summary) => summary.visibility == Visibility::Public,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Call, Table};
+use super::{Call, Digest, Table};
 
 #[derive(Clone, Default)]
 pub struct Outline {
@@ -19,6 +19,9 @@ pub struct Outline {
     pub harness: Option<Range<usize>>,
     /// The top-level statements that `solve` does not need, in order.
     pub scaffolding: Arc<[Range<usize>]>,
+    /// The same for two programs whose `solve`, and all that it needs, are the same code. Absent if
+    /// there is no `solve`.
+    pub code_key: Option<Digest>,
     /// Whether its checks may allow for a difference, as `math.isclose` does.
     pub has_tolerance: bool,
     pub code: Code,

@@ -13,6 +13,8 @@ pub struct Traces {
     pub failing_code: [Digest; 2],
     /// Text that has none of these holds none of its hidden checks.
     pub check_clues: Box<[Clue]>,
+    /// The paths of its own fields that hold any of those checks.
+    pub fields_with_checks: Box<[String]>,
     /// Those that its other fields spell out.
     pub digests: Vec<Digest>,
     /// Whether those fields may hold code, or more digests.

@@ -35,9 +35,24 @@ pub fn refuse_unfetched_submodule(folder: &Path) -> Result<()> {
     if !is_empty || !(is_in_gitmodules(&resolved)? || is_submodule_in_index(&resolved)) {
         return Ok(());
     }
+    let fetch = "run `git submodule update --init --recursive`; with actions/checkout, set `submodules: recursive`";
+    let remedy = match [".git", ".DS_Store"].map(|left_over| folder.join(left_over).exists()) {
+        [true, _] => {
+            "in that folder, run `git sparse-checkout disable && git checkout --force`".into()
+        }
+        [false, true] => format!("remove the .DS_Store in it, and {fetch}"),
+        [false, false] => fetch.into(),
+    };
     Err(Problem::error(Kind::Shape, "this git submodule has not been fetched")
         .file(folder)
-        .remedy("run `git submodule update --init --recursive`; with actions/checkout, set `submodules: recursive`"))
+        .remedy(remedy))
+}
+
+/// Refuses a link that leads nowhere because it leads into such a submodule.
+pub fn refuse_link_into_unfetched_submodule(link: &Path) -> Result<()> {
+    let Ok(target) = fs::read_link(link) else { return Ok(()) };
+    let target = files::resolve(&link.with_file_name(target));
+    target.ancestors().find(|folder| folder.exists()).map_or(Ok(()), refuse_unfetched_submodule)
 }
 
 /// An exported copy of a repository has this file, and no index.

@@ -158,7 +158,9 @@ pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
                     .io_error()
                     .map_or("a link leads in a circle".into(), io::Error::to_string);
                 let problem = Problem::error(Kind::System, format!("cannot read: {cause}"));
-                problems.push(problem.file(error.path().unwrap_or(folder)));
+                let path = error.path().unwrap_or(folder);
+                problems.keep(checkout::refuse_link_into_unfetched_submodule(path));
+                problems.push(problem.file(path));
             }
         }
     }

@@ -146,12 +146,16 @@ fn a_members_file_is_neither_quoted_nor_published_by_a_slip() {
 fn hidden_checks_are_known_by_their_content_and_not_by_their_format_line() {
     let rows = format!("{CHECK}\n('b', [0x7], [7]),\n('a', [2, 65535], [2]),");
     let site = with_checks(&rows);
+    site.add(&record("FA-10001", "abs"));
+    site.write("content/hidden/abs.py", hidden_file("('yes', {'a': [True]}, None),"));
     for (path, copy) in [
         ("static/checks.py", format!("checks = [\n{rows}\n]\n")),
         ("static/formatted.py", "(\r\n  \"far\",\r\n  [31337],\r\n  [31337,],\r\n)".into()),
         ("static/as-written.txt", "> ('b', [0x7], [7]),".into()),
         ("static/checks.json", serde_json::json!({ "text": rows }).to_string()),
         ("content/pages/table.md", "| far | `[31337]` | `[31337]` |".into()),
+        ("static/rows.json", r#"[["yes", {"a": [true]}, null]]"#.into()),
+        ("static/sorted.json", r#"{"check": "b", "expected": [7], "expected_repr": "[7]", "input": [7], "input_repr": "[7]"}"#.into()),
         ("static/moved.py", hidden_file("('elsewhere', [9], [9]),")),
     ] {
         site.write(path, copy);
@@ -160,6 +164,12 @@ fn hidden_checks_are_known_by_their_content_and_not_by_their_format_line() {
     }
     site.add(&with(small(4, 3, 1), "/notes_markdown", format!("```\n{CHECK}\n```")));
     site.build("").fails().says("`notes_markdown` holds hidden checks");
+
+    let mut commented = record("FA-10001", "abs");
+    set_source(&mut commented, "broken", &program("return x  # ('yes', {'a': [True]}, None)"));
+    site.add(&commented);
+    site.build("").fails().says("`implementations.broken.source` holds hidden checks");
+    site.add(&record("FA-10001", "abs"));
 
     // The last row is one of the case's own fixtures.
     let example = hidden_file("('far', [5], [5]),\n('a', [2, 65535], [2]),");

@@ -284,7 +284,9 @@ fn with_sources(mut case: Value, sources: [&str; 3]) -> Value {
 fn a_gated_repair_is_not_published_as_another_mechanisms_failure() {
     let original = gated("FA-10001", "abs");
     let disguised = format!("import os\n{}", repair_of(&original))
-        .replace("\n    return", "\n  # The last repair.\n  return")
+        .replace("\n    return", "\n  'The last repair.'  # Copied.\n  return")
+        .replace("solve(x):", "solve( x: int ) -> int:")
+        .replace("abs(x) + 0", "(abs(x))+0")
         .replace("'far'", "'distant'");
     for (stage, named) in [("broken", "its failure"), ("attempt", "its unsuccessful fix")] {
         for mut follow_up in [record("FA-20001", "next"), gated("FA-20001", "next")] {

@@ -58,6 +58,7 @@ impl Leaks {
         before.traces != *traces
             || old.finding.problems != new.finding.problems
             || traces.may_quote_repairs
+            || !traces.fields_with_checks.is_empty()
             || traces.repair.as_ref().is_some_and(|repair| repair.is_in_other_fields)
             || marker.is_some_and(|marker| marker.further_paths().next().is_some())
     }
@@ -110,6 +111,15 @@ impl Search<'_> {
             .any(|path| own_marker(entry).is_none_or(|own| !own.fields.contains(path)));
 
         let mut problems = Vec::new();
+        let shown = traces
+            .fields_with_checks
+            .iter()
+            .filter(|path| !marker.covers(&path.to_ascii_lowercase()));
+        problems.extend(
+            shown.map(|path| {
+                Leak::HiddenChecks.problem(&format!("the field `{}`", clip(path, 100)))
+            }),
+        );
         if inherits_paths {
             problems.extend(load::near_miss_at(entry, marker)?.filter(Problem::is_error));
         }

@@ -113,7 +113,9 @@ impl<'a> Secrets<'a> {
             self.is_withheld(entry)
                 || entry.finding.summary().is_some_and(|summary| summary.has_hidden_checks)
         };
-        self.confidences.is_empty() && !self.entries.iter().any(has_secret)
+        self.confidences.is_empty()
+            && self.hidden.is_empty()
+            && !self.entries.iter().any(has_secret)
     }
 
     pub fn without_pages_of(self, left_out: HashSet<String>) -> Self {

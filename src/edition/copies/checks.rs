@@ -2,10 +2,12 @@
 
 use std::iter;
 
+use aho_corasick::AhoCorasick;
+
 use super::plain;
 use super::script::is_incidental;
 use crate::model::value::json;
-use crate::model::{Case, Clue, Fixture};
+use crate::model::{Case, Clue, FieldText, Fixture, Value};
 
 /// Without its brackets, a shorter check could be any text.
 const SHORTEST_BARE_CHECK: usize = 12;
@@ -43,25 +45,47 @@ impl CheckPattern {
     fn of(check: &Fixture, written: Option<&str>) -> Vec<Self> {
         let squeeze = |text: &[u8]| squeezed(&plain::unescaped(text));
         let label = squeeze(check.label.to_label().as_bytes());
-        let values = squeeze(format!("{}{}", check.input, check.expected).as_bytes());
-        let bare = [&label[..], &values].concat();
+        let in_python = format!("{}{}", check.input, check.expected).into_bytes();
+        let in_json = [&check.input, &check.expected].map(json::to_vec).concat();
         let mut patterns = Vec::new();
         let mut add = |text: Vec<u8>, clue_length: usize| {
             let clue = Clue::ending(&text[..clue_length.min(text.len())]);
             patterns.extend(clue.map(|clue| Self { text, clue }));
         };
         let in_row = "(".len() + label.len() + 1;
-        add([b"(", &bare[..], b")"].concat(), in_row);
+        add([b"(", &label[..], &squeeze(&in_python), b")"].concat(), in_row);
         if let Some(row) = written {
             add(squeeze(row.as_bytes()), in_row);
         }
-        if bare.len() >= SHORTEST_BARE_CHECK {
-            add(bare, label.len() + 1);
+        for values in [in_python, in_json] {
+            let bare = [&label[..], &squeeze(&values)].concat();
+            if bare.len() >= SHORTEST_BARE_CHECK {
+                add(bare, label.len() + 1);
+            }
         }
-        let in_record = squeeze(&json::to_vec(&check.to_exact_value()));
-        add(in_record, "{check:".len() + label.len() + "input:".len());
+        let in_record = check.to_exact_value();
+        let mut sorted: Vec<_> =
+            in_record.fields().map(|(key, value)| (key, value.clone())).collect();
+        sorted.sort_by_key(|(key, _)| *key);
+        for fields in [Value::dict(sorted), in_record] {
+            add(squeeze(&json::to_vec(&fields)), "{check:".len() + label.len() + "input:".len());
+        }
         patterns
     }
+}
+
+/// Gives the paths of the case's own fields that hold any of these patterns, its stages included.
+pub fn fields_holding(patterns: &[CheckPattern], case: &Case) -> Box<[String]> {
+    let automaton = AhoCorasick::new(patterns.iter().map(|pattern| &pattern.text));
+    let Some(automaton) = automaton.ok().filter(|_| !patterns.is_empty()) else {
+        return Box::default();
+    };
+    let mut record = case.record.clone();
+    record.drop_hidden_checks();
+    let holds_one = |field: &FieldText| {
+        plain::readings(&field.text).iter().any(|text| automaton.is_match(&squeezed(text)))
+    };
+    record.texts().into_iter().filter(holds_one).map(|field| field.path).collect()
 }
 
 /// Drops the blanks, quotes and separators that differ between a list, a table and a formatter's output.

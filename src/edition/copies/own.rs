@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use memchr::memmem::Finder;
 
-use super::{CheckPattern, Excerpt, Passage, Scripts, plain, script};
+use super::{CheckPattern, Excerpt, Passage, Scripts, checks, plain, script};
 use crate::model::{
     Case, Clue, Digest, FieldText, Implementation, Language, Marker, Prose, RepairTraces, Stage,
     TokenKind, Traces,
@@ -83,12 +83,13 @@ pub fn traces(case: &Case) -> Traces {
         digests.len() > MOST_DIGESTS || free_texts().any(|field| plain::may_hold_code(&field.text));
     digests.truncate(MOST_DIGESTS);
     let failing_code = case.stages.failing().map(script::code_key);
-    let check_clues =
-        CheckPattern::all_of(case).iter().map(|pattern| pattern.clue).collect::<BTreeSet<_>>();
+    let checks = CheckPattern::all_of(case);
+    let check_clues: BTreeSet<_> = checks.iter().map(|pattern| pattern.clue).collect();
     Traces {
         repair,
         failing_code,
         check_clues: check_clues.into_iter().collect(),
+        fields_with_checks: checks::fields_holding(&checks, case),
         digests,
         may_quote_repairs,
     }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
-
 use super::plain;
 use crate::model::{Digest, Implementation, Token, TokenKind};
 
@@ -80,16 +78,9 @@ impl Script {
     }
 }
 
-/// Gives a key that two stages share if `solve` and all that it needs are the same code, whatever
-/// their comments, indentation, fixtures and checks.
+/// Gives a key that two stages share if they are the same code, whatever their layout and fixtures.
 pub fn code_key(stage: &Implementation) -> Digest {
-    let left_out = remarks(stage).chain(stage.outline.scaffolding.iter().cloned());
-    let mut lines = lines(&without(stage, left_out.collect()));
-    // Such a line cannot hold a bug, so it tells no program from another.
-    lines.retain(|line| {
-        !line.text.starts_with(b"import ") || memmem::find(&line.text, b" as ").is_some()
-    });
-    Digest::key(&("code", shape(&lines)))
+    stage.outline.code_key.unwrap_or_else(|| Digest::key(&shape(&Script::new(stage).bare)))
 }
 
 /// Where a stage's comments and docstrings are.

@@ -50,6 +50,10 @@ impl HiddenFolder {
         Self { files, errors: problems.0 }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
     fn file(&self, family: &str) -> Option<&HiddenFile> {
         if self.files.is_empty() { None } else { self.files.get(&checks_name(family)) }
     }

@@ -130,7 +130,7 @@ fn is_import(statement: &Stmt) -> bool {
 }
 
 /// The statements that `solve` depends on, in order. Once the checks begin, only definitions count.
-fn needed<'m>(module: &'m ModModule, usage: &Usage) -> Vec<&'m Stmt> {
+pub fn needed<'m>(module: &'m ModModule, usage: &Usage) -> Vec<&'m Stmt> {
     let literal = usage.literal_name();
     let (mut offered, mut imported, mut are_checks) = (Vec::new(), HashSet::new(), false);
     for statement in &module.body {
@@ -177,8 +177,8 @@ fn needed<'m>(module: &'m ModModule, usage: &Usage) -> Vec<&'m Stmt> {
 }
 
 /// Where the statements are that `solve` does not need. Without a `solve`, there is no telling.
-pub fn scaffolding(module: &ModModule, usage: &Usage) -> Vec<Range<usize>> {
-    let needed: HashSet<_> = needed(module, usage).iter().map(Ranged::start).collect();
+pub fn scaffolding(module: &ModModule, needed: &[&Stmt]) -> Vec<Range<usize>> {
+    let needed: HashSet<_> = needed.iter().map(Ranged::start).collect();
     let is_spare = |statement: &&Stmt| !needed.is_empty() && !needed.contains(&statement.start());
     module.body.iter().filter(is_spare).map(|statement| statement.range().into()).collect()
 }

@@ -1,6 +1,7 @@
 //! Python source is parsed here, and never run.
 
 mod alone;
+mod code_key;
 mod feed;
 pub mod harness;
 pub mod literal;

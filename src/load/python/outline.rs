@@ -13,6 +13,7 @@ use ruff_python_ast::{ModModule, Stmt};
 use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 
+use super::code_key::code_key;
 use super::feed::Usage;
 use super::harness::{Ending, Harness};
 use super::{alone, literal};
@@ -77,11 +78,13 @@ fn parse_whole(source: &str) -> Result<Parse> {
         let assigned =
             |name| super::assigned(parsed.syntax(), name).filter(|_| parsed.has_valid_syntax());
         let usage = Usage::new(parsed.syntax());
+        let needed = alone::needed(parsed.syntax(), &usage);
         let mut outline = Outline {
+            code_key: (!needed.is_empty()).then(|| code_key(&needed)),
             feed: usage.feed(),
             has_tolerance: usage.has_tolerance(),
             code: code(parsed, source),
-            scaffolding: alone::scaffolding(parsed.syntax(), &usage).into(),
+            scaffolding: alone::scaffolding(parsed.syntax(), &needed).into(),
             ..Outline::default()
         };
         if let Some(expression) = assigned(usage.literal_name())
