@@ -6,15 +6,17 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::examine::Examiner;
-use super::reader::Reader;
+use super::Context;
+use super::mechanism::{MOST_VARIANTS, Mechanism};
+use super::skim::Skimmer;
 use super::survey::{Found, Survey};
 use crate::console::{Progress, Reporting};
-use crate::model::{Digest, Entry, Finding, Gating, Problem, Source, Span, Verification};
-use crate::system::cache::Stamp;
+use crate::model::{Digest, Entry, Finding, Gating, Problem, Source, Span, Status};
 use crate::system::sorted;
+use crate::system::stamp::Stamp;
 
 #[derive(Default)]
 pub struct Index {
@@ -27,8 +29,6 @@ pub struct Indexed {
     pub source: Arc<Source>,
     /// Of its files. Absent if it has to be read again whatever their metadata says.
     pub stamps: Option<Box<[Stamp]>>,
-    /// How long they were.
-    pub bytes: u64,
     pub entries: Vec<Arc<Entry>>,
 }
 
@@ -84,7 +84,7 @@ impl Index {
     pub fn refresh(
         &mut self,
         survey: Survey,
-        examiner: &Examiner,
+        context: &Context,
         reporting: Reporting,
     ) -> Refreshed {
         let Survey { path, found, problems } = survey;
@@ -92,14 +92,14 @@ impl Index {
             problems.into_iter().partition(Problem::is_error);
         let gone = self.missing_from(&found, path);
         let touched: Vec<_> =
-            found.into_par_iter().filter(|found| self.is_touched(found, examiner)).collect();
+            found.into_par_iter().filter(|found| self.is_touched(found, context)).collect();
 
         let earlier = if touched.is_empty() { None } else { Some(self.entries_under(path)) };
         let progress = reporting.start("Reading", touched.iter().map(|source| source.bytes).sum());
-        let reader = Reader::new(examiner, earlier.into_iter().flatten(), progress);
-        let read: Vec<_> = touched.into_par_iter().map(|touched| reader.read(touched)).collect();
+        let skimmer = Skimmer::new(context, earlier.into_iter().flatten(), progress);
+        let read: Vec<_> = touched.into_par_iter().map(|touched| skimmer.read(touched)).collect();
 
-        let examined = reader.examined();
+        let examined = skimmer.new_records();
         let has_new_stamps = read.iter().any(|indexed| indexed.stamps.is_some());
         let is_worth_storing = examined > 0 || has_new_stamps || !gone.is_empty();
         for name in gone {
@@ -109,16 +109,30 @@ impl Index {
         Refreshed { examined, is_worth_storing, warnings }
     }
 
-    pub fn verify_pending(&mut self, examiner: &Examiner) {
-        let is_pending = |entry: &Entry| entry.finding.verification == Verification::Pending;
+    /// Counts the entries that have not reached a status.
+    pub fn count_below(&self, status: Status) -> usize {
+        self.entries().filter(|entry| entry.finding.status < status).count()
+    }
+
+    /// Passes the entries below a status to `examine`, a mechanism at a time and on every core, and
+    /// keeps what it finds.
+    pub fn examine_below(
+        &mut self,
+        status: Status,
+        progress: &Progress,
+        examine: impl Fn(&[&Entry]) -> Mechanism + Sync,
+    ) {
         let entries = self.sources.values_mut().flat_map(|indexed| &mut indexed.entries);
-        let mut pending: Vec<_> = entries.filter(|entry| is_pending(entry)).collect();
-        let progress = Progress::start("Verifying", pending.len() as u64);
-        pending.par_iter_mut().for_each(|entry| {
-            Arc::make_mut(entry).finding = Arc::new(examiner.verify(entry));
-            progress.advance(1);
+        let mut families = by_family(entries.filter(|entry| entry.finding.status < status));
+        let parts = families.par_iter_mut().flat_map(|family| family.par_chunks_mut(MOST_VARIANTS));
+        // One mechanism may take far longer than the rest, and must not hold others back.
+        parts.collect::<Vec<_>>().into_par_iter().with_max_len(1).for_each(|part| {
+            let mechanism = examine(&Vec::from_iter(part.iter().map(|entry| &***entry)));
+            for (old, new) in part.iter_mut().zip(mechanism.entries()) {
+                **old = Arc::new(new.clone());
+            }
+            progress.advance(part.len() as u64);
         });
-        self.sources.values_mut().for_each(Indexed::drop_stamps_unless_lasting);
     }
 
     /// `found` is in path order.
@@ -128,11 +142,32 @@ impl Index {
         sorted::difference(names, found).map(OsString::from).collect()
     }
 
-    fn is_touched(&self, Found { source, stamps, .. }: &Found, examiner: &Examiner) -> bool {
+    fn is_touched(&self, Found { source, stamps, .. }: &Found, context: &Context) -> bool {
         let last = self.get(source.path());
         stamps.is_none()
-            || !last.is_some_and(|last| last.stamps == *stamps && last.is_current(examiner))
+            || !last.is_some_and(|last| {
+                last.stamps == *stamps && last.lasts() && last.is_current(context)
+            })
     }
+}
+
+/// Groups entries by family. The groups keep the order of the files, and each is in ID order.
+fn by_family<'e>(
+    entries: impl Iterator<Item = &'e mut Arc<Entry>>,
+) -> Vec<Vec<&'e mut Arc<Entry>>> {
+    let (mut families, mut positions) = (Vec::new(), HashMap::default());
+    for entry in entries {
+        let at =
+            *positions.entry(entry.finding.family().map(String::from)).or_insert(families.len());
+        if at == families.len() {
+            families.push(Vec::new());
+        }
+        families[at].push(entry);
+    }
+    for family in &mut families {
+        family.sort_by(|a: &&mut Arc<Entry>, b| a.finding.id().cmp(&b.finding.id()));
+    }
+    families
 }
 
 impl Extend<Indexed> for Index {
@@ -152,24 +187,13 @@ impl Indexed {
         (self.source.path().into(), self)
     }
 
-    /// Shares no entry or finding with this one.
-    pub fn deep_copy(&self) -> Self {
-        let copy = |entry: &Arc<Entry>| {
-            let finding = Arc::new(Finding::clone(&entry.finding));
-            Arc::new(Entry { finding, ..Entry::clone(entry) })
-        };
-        let entries = self.entries.iter().map(copy).collect();
-        Self { source: self.source.clone(), stamps: self.stamps.clone(), entries, ..*self }
+    pub fn is_current(&self, context: &Context) -> bool {
+        self.entries.iter().all(|entry| context.is_current(&entry.finding))
     }
 
-    pub fn is_current(&self, examiner: &Examiner) -> bool {
-        self.entries.iter().all(|entry| examiner.is_current(&entry.finding))
-    }
-
-    pub fn drop_stamps_unless_lasting(&mut self) {
-        if !self.entries.iter().all(|entry| entry.finding.lasts()) {
-            self.stamps = None;
-        }
+    /// Tells whether every finding holds for as long as the files do.
+    pub fn lasts(&self) -> bool {
+        self.entries.iter().all(|entry| entry.finding.lasts())
     }
 
     /// A folder or link that could not be read, and so may hide any marker.
@@ -181,6 +205,6 @@ impl Indexed {
             digest: Digest::default(),
             finding: Arc::new(Finding::nameless(Gating::Unknown, vec![problem])),
         };
-        Self { source, stamps: None, bytes: 0, entries: vec![Arc::new(entry)] }
+        Self { source, stamps: None, entries: vec![Arc::new(entry)] }
     }
 }

@@ -1,49 +1,62 @@
 //! The one index of a site's cases, shared by every command that reads them.
 //!
 //! ```text
-//! open (load what differs) ──> Index ──> View, per edition ──> Published
-//! verify (run programs) ───────┤
-//! update (changed paths) ──────┘
+//! open (skim what differs) ──> Index ──> View, per edition ──> Mechanism ──> Published
+//! load, verify (a Mechanism each) ─┤
+//! update (changed paths) ──────────┘
 //! ```
 //!
 //! Gating needs every marker before any page, and 100,000 records do not fit in a small machine.
-//! So the archive keeps a small [`Entry`] per record, and a [`View`] reads a case again to show it.
+//! So the archive keeps a small [`Entry`] for each record, and loads a [`Mechanism`] to work on it.
 
-mod examine;
-mod glance;
 mod index;
 mod kin;
-mod large;
 pub mod leaks;
+mod mechanism;
 mod named;
 mod overall;
-mod reader;
+mod skim;
 mod stored;
 mod survey;
 mod view;
 
-pub use large::Glanced;
+pub use mechanism::{MOST_VARIANTS, Mechanism, Shown};
 pub use named::Named;
-pub use view::{Shown, View};
+pub use view::View;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::console::Reporting;
-use crate::edition::{self, Catalog, Gates, Replacement};
+use crate::console::{Progress, Reporting};
+use crate::edition::{self, Catalog, Gates};
 use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
-use crate::model::{
-    Case, CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Verification,
-};
+use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Status};
 use crate::site::{CASES, HIDDEN, Site};
 use crate::verify::Verifier;
-use examine::Examiner;
-use index::{Index, Indexed, Refreshed};
-use leaks::Leaks;
+use index::{Index, Refreshed};
 use overall::Overall;
 use survey::Survey;
+
+/// Arranging a catalog takes about as long as loading one record in this many.
+const RECORDS_PER_CATALOG: usize = 50;
+
+/// All that examining a record depends on, apart from the record.
+#[derive(Clone)]
+struct Context {
+    site: Site,
+    verifier: Arc<Verifier>,
+    hidden: Arc<HiddenFolder>,
+    scope: Scope,
+}
+
+impl Context {
+    /// Tells whether a finding was made with its mechanism's hidden checks as they are now.
+    fn is_current(&self, finding: &Finding) -> bool {
+        finding.hidden_file == self.hidden.digest(finding.family())
+    }
+}
 
 /// Which cases are to be verified. All are loaded.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +71,7 @@ pub enum Scope {
 type Drafts = BTreeMap<PathBuf, BTreeSet<CaseId>>;
 
 pub struct Archive {
-    examiner: Examiner,
+    context: Context,
     index: Index,
     /// Sources outside the site, which stand in for the cases of the IDs that they last had.
     drafts: Drafts,
@@ -73,12 +86,17 @@ pub struct Archive {
 
 impl Archive {
     /// Reads only the files that have been touched since the last time, and runs no program.
+    ///
+    /// With [`Scope::All`] new records are only skimmed, since [`Self::verify`] is going to load them.
     pub fn open(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
         let mut archive = Self::empty(site, verifier, scope);
-        let (cases, examiner) = (site.path(CASES), &archive.examiner);
-        let (index, survey) = rayon::join(|| stored::recall(examiner), || Survey::take(&cases));
+        let (cases, context) = (site.path(CASES), &archive.context);
+        let (index, survey) = rayon::join(|| stored::recall(context), || Survey::take(&cases));
         archive.index = index;
-        archive.opening = archive.index.refresh(survey, examiner, Reporting::Shown);
+        archive.opening = archive.index.refresh(survey, context, Reporting::Shown);
+        if scope != Scope::All {
+            archive.load(Reporting::Shown);
+        }
         archive
     }
 
@@ -87,33 +105,69 @@ impl Archive {
         self.opening.examined
     }
 
-    /// Whether [`Self::verify`] has work to do.
-    pub fn has_pending(&self) -> bool {
-        self.index.entries().any(|entry| entry.finding.verification == Verification::Pending)
+    /// Loads and checks the records that have only been skimmed.
+    fn load(&mut self, reporting: Reporting) {
+        if let skimmed @ 1.. = self.index.count_below(Status::Loaded) {
+            self.forget_derived();
+            let progress = reporting.start("Loading", skimmed as u64);
+            self.index.examine_below(Status::Loaded, &progress, |entries| {
+                Mechanism::load(entries, &self.context)
+            });
+        }
     }
 
-    /// Verifies the cases that have only been loaded, which is when programs run.
+    /// Tells whether [`Self::verify`] may have to run a Python program.
+    pub fn has_programs_to_run(&self) -> bool {
+        let has_one = |finding: &Finding| {
+            finding.status <= Status::Loaded
+                && finding.summary().is_some_and(|summary| summary.programs > 0)
+        };
+        self.verifier().python().is_some()
+            && self.index.entries().any(|entry| has_one(&entry.finding))
+    }
+
+    /// Verifies the cases that have not been verified, which is when programs run.
     pub fn verify(&mut self) {
-        if self.has_pending() {
+        self.verify_and(|_| {});
+    }
+
+    /// As [`Self::verify`], and passes each mechanism to `visit` while it is still in memory.
+    pub fn verify_and(&mut self, visit: impl Fn(&Mechanism) + Sync) {
+        if let unverified @ 1.. = self.index.count_below(Status::Provisional) {
             self.forget_derived();
-            self.index.verify_pending(&self.examiner);
+            let progress = Progress::start("Verifying", unverified as u64);
+            self.index.examine_below(Status::Provisional, &progress, |entries| {
+                let mut mechanism = Mechanism::load(entries, &self.context);
+                mechanism.verify(&self.context.verifier);
+                visit(&mechanism);
+                mechanism
+            });
         }
-        if self.opening.is_worth_storing && self.examiner.scope == Scope::All {
-            stored::save(&self.examiner, &self.index);
+        if self.opening.is_worth_storing && self.context.scope == Scope::All {
+            stored::save(&self.context, &self.index);
         }
+    }
+
+    /// Gives the view that there will be if every unverified record is sound and leaks nothing, so
+    /// that a mechanism can be rendered as it is verified. There is none if so few are unverified
+    /// that loading them twice is quicker.
+    pub fn provisional_view(&self, edition: Edition) -> Option<View> {
+        let unverified = self.index.count_below(Status::Provisional);
+        (unverified * RECORDS_PER_CATALOG > self.entries().len()).then(|| {
+            let settled = edition::settle(self.entries(), &|| None, &mut Vec::new());
+            View {
+                catalog: Arc::new(Catalog::new(&settled, Vec::new(), self.gates(), edition)),
+                errors: Arc::default(),
+                screened_errors: Arc::default(),
+                context: self.context.clone(),
+            }
+        })
     }
 
     /// For when the process is about to end, which frees the entries at no cost. The verifier still
     /// has its workers to stop.
     pub fn abandon(self) {
         std::mem::forget((self.index, self.entries));
-    }
-
-    /// Findings that have just been made lie scattered among what was parsed for them. Copies in
-    /// their order can be gone through twice as fast, which a preview does after each save.
-    pub fn repack(&mut self) {
-        self.forget_derived();
-        self.index = self.index.sources().map(Indexed::deep_copy).collect();
     }
 
     fn forget_derived(&mut self) {
@@ -131,7 +185,7 @@ impl Archive {
     pub fn empty(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
         let hidden = Arc::new(HiddenFolder::scan(&site.path(HIDDEN)));
         Self {
-            examiner: Examiner { site: site.clone(), verifier, hidden, scope },
+            context: Context { site: site.clone(), verifier, hidden, scope },
             index: Index::default(),
             drafts: Drafts::new(),
             opening: Refreshed::default(),
@@ -144,20 +198,20 @@ impl Archive {
     }
 
     pub fn verifier(&self) -> &Verifier {
-        &self.examiner.verifier
+        &self.context.verifier
     }
 
     pub fn hidden(&self) -> &Arc<HiddenFolder> {
-        &self.examiner.hidden
+        &self.context.hidden
     }
 
-    /// The case that an entry stands for, with its mechanism's hidden checks.
-    pub fn case(&self, entry: &Entry) -> Result<Case, Problems> {
-        self.examiner.case(entry)
+    /// Loads entries of one family, with its hidden checks.
+    pub fn mechanism(&self, entries: &[&Entry]) -> Mechanism {
+        Mechanism::load(entries, &self.context)
     }
 
     fn site(&self) -> &Site {
-        &self.examiner.site
+        &self.context.site
     }
 
     /// Reads one source now, wherever it is. One outside the site becomes a draft.
@@ -178,20 +232,13 @@ impl Archive {
     pub fn update(&mut self, path: &Path) {
         // A folder that could not be read is in the index itself, and may be readable now.
         let path = path.ancestors().find(|path| self.index.get(path).is_some()).unwrap_or(path);
-        self.change(path, |index, examiner| {
-            index.refresh(Survey::take(path), examiner, Reporting::Silent);
-        });
-    }
-
-    /// Changes the index at or under a path, and keeps what still holds of all that follows from it.
-    fn change(&mut self, path: &Path, apply: impl FnOnce(&mut Index, &Examiner)) {
-        let old: Vec<_> = self.index.entries_under(path).cloned().collect();
-        apply(&mut self.index, &self.examiner);
-        let new: Vec<_> = self.index.entries_under(path).cloned().collect();
-        if old.is_empty() && new.is_empty() {
+        let had_entries = self.index.entries_under(path).next().is_some();
+        self.index.refresh(Survey::take(path), &self.context, Reporting::Silent);
+        self.load(Reporting::Silent);
+        let new: Vec<_> = self.index.entries_under(path).collect();
+        if !had_entries && new.is_empty() {
             return;
         }
-        self.entries.take();
         if let Some(drafted) = self.drafts.get_mut(path) {
             // A draft that stops parsing must not bring back the case that it replaces.
             if !new.is_empty() && new.iter().all(|entry| entry.finding.id().is_some()) {
@@ -199,22 +246,8 @@ impl Archive {
             }
             drafted.extend(new.iter().filter_map(|entry| entry.finding.id().cloned()));
         }
-        // An edited case may be one that a draft stands in for.
-        let may_be_drafted = self.drafts.keys().any(|draft| draft != path);
-        let edits: Vec<_> = (old.iter().zip(&new))
-            .filter(|(old, new)| !Arc::ptr_eq(old, new))
-            .map(|(old, new)| Replacement { old, new })
-            .collect();
-        if may_be_drafted || old.len() != new.len() || !edits.iter().all(Catalog::is_unmoved_by) {
-            self.forget_derived();
-            self.overall = Overall::default();
-            return;
-        }
-        if edits.iter().any(|edit| Leaks::may_change(edit.old, edit.new, self.gates())) {
-            self.views.remove(&Edition::Public);
-            self.overall = Overall::default();
-        }
-        self.views.retain(|_, view| view.swap_in(&edits));
+        self.forget_derived();
+        self.overall = Overall::default();
     }
 
     /// Takes in whatever has changed among the hidden checks.
@@ -223,10 +256,10 @@ impl Archive {
         if hidden == **self.hidden() {
             return;
         }
-        self.examiner.hidden = Arc::new(hidden);
+        self.context.hidden = Arc::new(hidden);
         self.views.clear();
         self.overall = Overall::default();
-        let stale = self.index.sources().filter(|indexed| !indexed.is_current(&self.examiner));
+        let stale = self.index.sources().filter(|indexed| !indexed.is_current(&self.context));
         let stale: Vec<_> = stale.map(|indexed| indexed.source.path().to_owned()).collect();
         stale.iter().for_each(|source| self.update(source));
     }
@@ -234,9 +267,9 @@ impl Archive {
     /// Takes in a changed config.
     pub fn reconfigure(&mut self, site: &Site, verifier: Arc<Verifier>) {
         let has_new_limits = site.config.limits != self.site().config.limits;
-        (self.examiner.site, self.examiner.verifier) = (site.clone(), verifier);
+        (self.context.site, self.context.verifier) = (site.clone(), verifier);
         for view in self.views.values_mut() {
-            view.examiner = self.examiner.clone();
+            view.context = self.context.clone();
         }
         if has_new_limits {
             self.index = Index::default();
@@ -318,47 +351,13 @@ impl Archive {
         self.entries().iter().flat_map(|entry| entry.problems(Severity::Error))
     }
 
+    /// Gives an edition's view, and first loads any record that has only been skimmed.
     pub fn view(&mut self, edition: Edition) -> View {
         if let Some(view) = self.views.get(&edition) {
             return view.clone();
         }
-        let no_leaks = Leaks::default();
-        let mut clashes = Vec::new();
-        let entries = self.entries();
-        let settle = || {
-            let with_errors = entries.iter().filter(|entry| entry.finding.has_errors());
-            (
-                edition::settle(entries, &|| self.next_free_id(), &mut clashes),
-                Vec::from_iter(with_errors),
-            )
-        };
-        let (gates, (mut settled, with_errors)) = rayon::join(|| self.gates(), settle);
-        let find_leaks = || {
-            self.gating_warnings();
-            if edition == Edition::Public { self.leaks() } else { &no_leaks }
-        };
-        // As a rule nothing leaks, so the catalog is arranged meanwhile, and again if something does.
-        let (mut catalog, leaks) =
-            rayon::join(|| Catalog::new(&settled, clashes, gates, edition), find_leaks);
-        if !leaks.families.is_empty() {
-            settled.retain(|entry| !leaks.taint(&entry.finding));
-            catalog = Catalog::new(&settled, catalog.clashes, gates, edition);
-        }
-        let between_records =
-            || catalog.clashes.iter().chain(&leaks.errors).chain(&self.hidden().errors).cloned();
-        let own = with_errors.iter().flat_map(|entry| entry.problems(Severity::Error));
-        let screened = with_errors.iter().flat_map(|entry| {
-            entry.problems(Severity::Error).map(|error| {
-                let may_be_told = edition == Edition::Member || self.is_open(entry);
-                if may_be_told { error } else { edition::screened(error) }
-            })
-        });
-        let view = View {
-            errors: own.chain(between_records()).collect(),
-            screened_errors: screened.chain(between_records()).collect(),
-            catalog: Arc::new(catalog),
-            examiner: self.examiner.clone(),
-        };
+        self.load(Reporting::Shown);
+        let view = View::new(self, edition);
         self.views.insert(edition, view.clone());
         view
     }

@@ -60,7 +60,7 @@ impl Archive {
 
     /// Only all of the records can tell.
     fn stray_hidden_files(&self) -> Vec<Problem> {
-        if self.examiner.scope != Scope::All || self.gates().incomplete {
+        if self.context.scope != Scope::All || self.gates().incomplete {
             return Vec::new();
         }
         self.hidden().strays(self.entries().iter().filter_map(|entry| entry.finding.family()))

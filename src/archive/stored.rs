@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Context;
 use super::Scope;
-use super::examine::Examiner;
 use super::index::{Index, Indexed};
 use crate::model::{Digest, Entry, Finding, Source, Span};
 use crate::site::Site;
-use crate::system::cache::Stamp;
-use crate::system::paged;
+use crate::system::cache;
+use crate::system::stamp::Stamp;
 
 #[derive(Serialize, Deserialize)]
 struct Page {
@@ -26,7 +26,6 @@ struct StoredSource {
     /// From the site's root, which the next run may spell differently.
     source: Source,
     stamps: Option<Box<[Stamp]>>,
-    bytes: u64,
     entries: Vec<StoredEntry>,
 }
 
@@ -41,8 +40,8 @@ fn path(site: &Site) -> PathBuf {
     site.cache().join("index")
 }
 
-/// Empty unless the stored findings are those that this examiner would make.
-pub fn recall(Examiner { site, verifier, scope, .. }: &Examiner) -> Index {
+/// Empty unless the stored findings are those that this context would make.
+pub fn recall(Context { site, verifier, scope, .. }: &Context) -> Index {
     let (limits, verifier) = (Digest::key(&site.config.limits), verifier.key());
     let open = |page: Page| -> Vec<_> {
         // An archive that verifies nothing can use the findings of any verifier.
@@ -51,17 +50,20 @@ pub fn recall(Examiner { site, verifier, scope, .. }: &Examiner) -> Index {
             if has_same_verifier && page.limits == limits { page.sources } else { Vec::new() };
         sources.into_iter().map(|source| source.into_indexed(site)).collect()
     };
-    paged::load(&path(site), open).into_iter().flatten().collect()
+    cache::load(&path(site), open).into_iter().flatten().collect()
 }
 
-pub fn save(Examiner { site, verifier, .. }: &Examiner, index: &Index) {
+pub fn save(Context { site, verifier, .. }: &Context, index: &Index) {
     let (limits, verifier) = (Digest::key(&site.config.limits), verifier.key());
     let page = |sources: &[&Indexed]| Page {
         limits,
         verifier,
         sources: sources.iter().filter_map(|indexed| StoredSource::new(indexed, site)).collect(),
     };
-    paged::save(&path(site), Vec::from_iter(index.sources()).par_chunks(paged::LENGTH).map(page));
+    cache::save(
+        &path(site),
+        Vec::from_iter(index.sources()).par_chunks(cache::PAGE_LENGTH).map(page),
+    );
 }
 
 impl StoredSource {
@@ -76,8 +78,7 @@ impl StoredSource {
         };
         Some(Self {
             source: indexed.source.at(relative.into()),
-            stamps: indexed.stamps.clone(),
-            bytes: indexed.bytes,
+            stamps: indexed.stamps.clone().filter(|_| indexed.lasts()),
             entries: lasting.map(stored).collect(),
         })
     }
@@ -88,6 +89,6 @@ impl StoredSource {
             Arc::new(Entry { source: source.clone(), span, digest, finding })
         };
         let entries = self.entries.into_iter().map(entry).collect();
-        Indexed { source, stamps: self.stamps, bytes: self.bytes, entries }
+        Indexed { source, stamps: self.stamps, entries }
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::load;
 use crate::model::{Problems, Source};
-use crate::system::cache::Stamp;
+use crate::system::stamp::Stamp;
 
 pub struct Survey<'p> {
     pub path: &'p Path,

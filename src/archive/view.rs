@@ -3,12 +3,12 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
-use super::Scope;
-use super::examine::{Examiner, locate};
-use crate::edition::{Catalog, Listing, Published, Replacement, Sealable, Split};
+use super::leaks::Leaks;
+use super::mechanism::{Mechanism, locate};
+use super::{Archive, Context, Scope};
+use crate::edition::{self, Catalog, Listing, Published};
 use crate::load;
-use crate::model::{Evidence, Kind, Problem, Problems, Result, Verification};
-use crate::verify;
+use crate::model::{Edition, Entry, Problem, Problems, Result, Severity, Status};
 
 #[derive(Clone)]
 pub struct View {
@@ -17,70 +17,53 @@ pub struct View {
     pub errors: Arc<[Problem]>,
     /// The same, as this edition's reader may see them.
     pub screened_errors: Arc<[Problem]>,
-    pub(super) examiner: Examiner,
-}
-
-/// Something ready to be seen. A preview shows it under its faults; a build stops at them.
-pub struct Shown<T> {
-    pub content: T,
-    pub faults: Vec<Problem>,
-}
-
-impl<T> Shown<T> {
-    pub fn faultless(content: T) -> Self {
-        Self { content, faults: Vec::new() }
-    }
-
-    pub fn if_sound(self) -> Result<T, Problems> {
-        Problems(self.faults).or(self.content)
-    }
+    pub(super) context: Context,
 }
 
 impl View {
-    /// This edition's part of a case.
-    pub fn case(&self, listing: &Listing) -> Result<Shown<Published>, Problems> {
-        self.part_of(listing, |split| split.into_edition(self.catalog.edition))
+    pub(super) fn new(archive: &Archive, edition: Edition) -> Self {
+        let (catalog, leaks) = arrange(archive, edition);
+        let leak_errors = leaks.iter().flat_map(|leaks| &leaks.errors);
+        let between_records =
+            catalog.clashes.iter().chain(leak_errors).chain(&archive.hidden().errors);
+
+        let (mut errors, mut screened_errors) = (Vec::new(), Vec::new());
+        for entry in archive.entries() {
+            for error in entry.problems(Severity::Error) {
+                let may_be_told = edition == Edition::Member || archive.is_open(entry);
+                screened_errors.push(if may_be_told {
+                    error.clone()
+                } else {
+                    edition::screened(error.clone())
+                });
+                errors.push(error);
+            }
+        }
+        errors.extend(between_records.clone().cloned());
+        screened_errors.extend(between_records.cloned());
+        Self {
+            catalog: Arc::new(catalog),
+            errors: errors.into(),
+            screened_errors: screened_errors.into(),
+            context: archive.context.clone(),
+        }
     }
 
-    pub fn sealable_case(&self, listing: &Listing) -> Result<Shown<Sealable>, Problems> {
-        self.part_of(listing, Split::into_sealable)
+    /// Loads and verifies cases of one family. Programs that have run before do not run again.
+    pub fn mechanism(&self, cases: &[Listing]) -> Mechanism {
+        let entries: Vec<_> = cases.iter().map(Listing::entry).collect();
+        let mut mechanism = Mechanism::load(&entries, &self.context);
+        mechanism.verify(&self.context.verifier);
+        mechanism
     }
 
-    /// Reads the case again, and gathers its evidence.
-    fn part_of<T>(
-        &self,
-        listing: &Listing,
-        take: impl Fn(Split) -> Option<T>,
-    ) -> Result<Shown<T>, Problems> {
-        let entry = listing.entry();
-        let tell = |problem| listing.screen(self.blame(listing, problem));
-        let verifier = &self.examiner.verifier;
-        let case = self.examiner.case(entry).map_err(|problems| problems.map(tell))?;
-        let evidence = verifier.gather(&case).map_err(|problems| problems.map(tell))?;
-
-        // A run that the store has lost since the case was judged may have gone differently.
-        let ran_anew = evidence.iter().flat_map(Evidence::testimonies).any(|seen| seen.run.fresh);
-        let mut problems = if ran_anew || !self.is_verified(listing) {
-            verify::judge(&case, &evidence)
-        } else {
-            Vec::new()
-        };
-        let (hidden_evidence, hidden_problems) = verifier.try_hidden(&case);
-        problems.extend(hidden_problems);
-        let faults: Vec<_> = problems.into_iter().filter(Problem::is_error).map(tell).collect();
-
-        // A failing stage that passes may be the repair, saved under the wrong name.
-        let withholds_repair = listing.withheld().is_some_and(|marker| marker.repair);
-        if withholds_repair
-            && evidence.failing().iter().any(|stage| stage.run().passed())
-            && !faults.is_empty()
-        {
-            return Err(faults.into());
+    /// Gives this edition's part of each of some cases of one family. All of them have to be sound.
+    pub fn published(&self, cases: &[Listing]) -> Result<Vec<Published>, Problems> {
+        let (mechanism, mut published) = (self.mechanism(cases), Vec::new());
+        for case in cases {
+            published.extend(mechanism.split(case)?.if_sound()?.edition(self.catalog.edition));
         }
-        match take(Split::new(&case, evidence, hidden_evidence, listing.marker())) {
-            Some(content) => Ok(Shown { content, faults }),
-            None => Err(tell(Problem::error(Kind::Gating, "the case is private")).into()),
-        }
+        Ok(published)
     }
 
     /// Gives a problem with this case its place.
@@ -88,29 +71,22 @@ impl View {
         listing.entry().blame(locate(problem, &listing.entry().source))
     }
 
-    /// Every error and warning that a build would find in the case by itself.
-    pub fn problems(&self, listing: &Listing) -> Vec<Problem> {
-        let problems = self.examiner.verify(listing.entry()).problems.into_iter();
-        problems.map(|problem| listing.screen(listing.entry().blame(problem))).collect()
-    }
-
     /// Whether a command has stopped short of running its programs.
     pub fn awaits_verifying(&self, listing: &Listing) -> bool {
-        self.examiner.scope != Scope::Nothing && !self.is_verified(listing)
+        self.context.scope != Scope::Nothing && !self.is_verified(listing)
     }
 
     /// Whether the case has been found sound, so that showing it runs no program anew.
     pub fn is_verified(&self, listing: &Listing) -> bool {
-        self.examiner.scope != Scope::Nothing
-            && listing.entry().finding.verification != Verification::Pending
+        self.context.scope != Scope::Nothing && listing.entry().finding.status > Status::Loaded
     }
 
-    /// Changes whenever [`Self::case`] would give something else. A provisional one has none.
+    /// Gives a key that changes with all that a case's own files take from its record and its
+    /// verification. A case with a provisional time-out has none.
     pub fn case_key<'c>(&self, listing: &Listing<'c>) -> Option<impl Hash + use<'c>> {
         let entry = listing.entry();
         let inputs = (entry.digest, entry.finding.hidden_file, listing.marker());
-        (entry.finding.verification == Verification::Done)
-            .then(|| (inputs, self.examiner.verifier.key()))
+        (entry.finding.status != Status::Provisional).then(|| (inputs, self.context.verifier.key()))
     }
 
     pub fn search_text(&self, listing: &Listing) -> Result<String> {
@@ -120,16 +96,29 @@ impl View {
     pub fn notes(&self, listing: &Listing) -> Option<String> {
         listing.notes(&load::fields_at(listing.entry()).ok()?).map(String::from)
     }
+}
 
-    /// Takes in edits that move no case. Returns false if it cannot: a request is still reading the
-    /// catalog, or a clash names places that may have moved.
-    pub(super) fn swap_in(&mut self, edits: &[Replacement]) -> bool {
-        match Arc::get_mut(&mut self.catalog) {
-            Some(catalog) if catalog.clashes.is_empty() => {
-                catalog.swap_in(edits);
-                true
-            }
-            _ => false,
+/// Arranges the entries that can be shown. For the public edition it gives the leaks too, whose
+/// families are left out.
+fn arrange(archive: &Archive, edition: Edition) -> (Catalog, Option<&Leaks>) {
+    let arrange_without = |leaks: Option<&Leaks>| {
+        let mut clashes = Vec::new();
+        let mut settled =
+            edition::settle(archive.entries(), &|| archive.next_free_id(), &mut clashes);
+        let leaks_nothing =
+            |entry: &&Arc<Entry>| leaks.is_none_or(|leaks| !leaks.taint(&entry.finding));
+        settled.retain(leaks_nothing);
+        Catalog::new(&settled, clashes, archive.gates(), edition)
+    };
+    let find_leaks = || {
+        archive.gating_warnings();
+        (edition == Edition::Public).then(|| archive.leaks())
+    };
+    // As a rule nothing leaks, so the catalog is arranged meanwhile, and again if something does.
+    match rayon::join(|| arrange_without(None), find_leaks) {
+        (_, Some(leaks)) if !leaks.families.is_empty() => {
+            (arrange_without(Some(leaks)), Some(leaks))
         }
+        as_arranged => as_arranged,
     }
 }

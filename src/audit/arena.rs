@@ -1,12 +1,11 @@
 //! Running the repair and its rivals, and judging them as the mechanism's own checks would.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use super::subject::{Runner, Subject};
+use super::subject::Subject;
 use crate::model::value::{Expectation, Tolerance};
 use crate::model::{Answer, Fixture, Result, Stage, Value};
-use crate::verify::python::{Difference, Patience, Reference, Rival, Surveyed};
+use crate::verify::runner::{Candidate, Difference, OnLimit, Reference, Solve, Traced};
 
 /// Lines that the repair may run for a fixture.
 const FIXTURE_STEPS: usize = 1_000_000;
@@ -72,7 +71,7 @@ impl<'a> Arena<'a> {
         Self { subject, steps: FIXTURE_STEPS, tolerance: Some(own.unwrap_or(noise)) }
     }
 
-    pub fn keep_within(&mut self, fixtures: &[Surveyed]) {
+    pub fn keep_within(&mut self, fixtures: &[Traced]) {
         let steps = || fixtures.iter().map(|surveyed| surveyed.steps);
         let (lightest, heaviest) = (steps().min().unwrap_or(0), steps().max().unwrap_or(0));
         self.steps = (heaviest * HEAVIER).clamp(LEAST_STEPS, MOST_STEPS).max(2 * lightest);
@@ -91,48 +90,33 @@ impl<'a> Arena<'a> {
         }
     }
 
-    fn source(&self, contender: Contender<'a>) -> &'a str {
+    fn solve(&self, contender: Contender<'a>) -> Solve<'a> {
         match contender {
-            Contender::Stage(Stage::Broken) => &self.subject.broken.text,
-            Contender::Stage(Stage::Attempt) => &self.subject.attempt.text,
-            Contender::Stage(Stage::Fixed) => &self.subject.repair.text,
-            Contender::Mutant(source) => source,
+            Contender::Stage(stage) => self.subject.solve(stage),
+            Contender::Mutant(source) => Solve::Python(source),
         }
     }
 
     fn reference(&self) -> Reference<'a> {
         Reference {
-            source: &self.subject.repair.text,
+            solve: self.subject.solve(Stage::Fixed),
             call: self.subject.judge.call,
             steps: self.steps,
         }
     }
 
-    pub fn survey(&self, inputs: &[Value]) -> Result<Vec<Surveyed>> {
-        match self.subject.runner {
-            _ if inputs.is_empty() => Ok(Vec::new()),
-            Runner::Python(caller) => caller.survey(self.reference(), inputs),
-            Runner::Solver(solver) => Ok(inputs
-                .iter()
-                .map(|input| Surveyed::unwatched(solver.fixed_answer(input)))
-                .collect()),
-        }
+    pub fn survey(&self, inputs: &[Value]) -> Result<Vec<Traced>> {
+        self.subject.runner.trace(self.reference(), inputs)
     }
 
     /// As a build or `score` calls it: in a process of its own, with the site's limits.
     pub fn call(&self, contender: Contender<'a>, inputs: Vec<Value>) -> Result<Vec<Answer>> {
-        match (self.subject.runner, contender) {
-            (Runner::Python(caller), _) => caller.call(
-                self.source(contender),
-                self.subject.judge.call,
-                &[inputs],
-                Patience::UntilLost,
-            ),
-            (Runner::Solver(solver), Contender::Stage(stage)) => {
-                Ok(inputs.iter().map(|input| solver.stage(stage).answer(input)).collect())
-            }
-            (Runner::Solver(_), Contender::Mutant(_)) => Ok(Vec::new()),
-        }
+        self.subject.runner.call(
+            self.solve(contender),
+            self.subject.judge.call,
+            &[inputs],
+            OnLimit::Stop,
+        )
     }
 
     /// The check that each of the repair's answers makes. One that is no plain value makes none.
@@ -164,14 +148,9 @@ impl<'a> Arena<'a> {
     }
 
     fn loosened(&self, expected: &Value) -> Value {
-        match &self.tolerance {
-            Some(tolerance) if expected.holds(|part| matches!(part, Value::Float(_))) => {
-                let approx =
-                    Expectation::Approx { value: expected.clone(), tolerance: tolerance.clone() };
-                Value::Expectation(Arc::new(approx))
-            }
-            _ => expected.clone(),
-        }
+        self.tolerance
+            .clone()
+            .map_or_else(|| expected.clone(), |tolerance| expected.approx(tolerance))
     }
 
     /// Some of the fixtures that each contender fails. Nothing for one that cannot get through them.
@@ -236,13 +215,14 @@ impl<'a> Arena<'a> {
             }
         };
         let answered = checks.iter().zip(differences);
-        let answered = answered.filter_map(|(check, found)| Some((check.as_ref()?, &found.rival)));
+        let answered =
+            answered.filter_map(|(check, found)| Some((check.as_ref()?, &found.candidate)));
         let mut passes = self.subject.judge.passes(answered)?.into_iter();
         let miss = |(check, found): (Option<Fixture>, &&Difference)| {
             let check = check.filter(|_| passes.next() == Some(false))?;
             Some(Miss {
                 check,
-                answer: found.rival.clone(),
+                answer: found.candidate.clone(),
                 repairs_answer: found.reference.clone(),
             })
         };
@@ -259,39 +239,17 @@ impl<'a> Arena<'a> {
             Course::Checks(checks) => (Fixture::inputs(checks).into(), FIXTURE_STEPS),
             Course::New(inputs) => (Cow::from(inputs), self.steps),
         };
-        let solver = match self.subject.runner {
-            _ if entrants.is_empty() || inputs.is_empty() => {
-                return Ok(entrants.iter().map(|_| Some(Vec::new())).collect());
-            }
-            Runner::Python(caller) => {
-                let rival = |entrant: &Entrant<'a>| Rival {
-                    source: self.source(entrant.contender),
-                    inputs: entrant.inputs.clone(),
-                };
-                let rivals: Vec<_> = entrants.iter().map(rival).collect();
-                return caller.contest(
-                    Reference { steps, ..self.reference() },
-                    &rivals,
-                    &inputs,
-                    enough,
-                );
-            }
-            Runner::Solver(solver) => solver,
+        let candidate = |entrant: &Entrant<'a>| Candidate {
+            solve: self.solve(entrant.contender),
+            inputs: entrant.inputs.clone(),
         };
-        let own = |entrant: &Entrant| {
-            let Contender::Stage(stage) = entrant.contender else { return None };
-            let difference = |&at: &usize| {
-                let (reference, rival) =
-                    (solver.fixed_answer(&inputs[at]), solver.stage(stage).answer(&inputs[at]));
-                (!rival.returned()?.same(reference.returned()?)).then_some(Difference {
-                    at,
-                    reference,
-                    rival,
-                })
-            };
-            Some(entrant.inputs.iter().filter_map(difference).take(enough).collect())
-        };
-        Ok(entrants.iter().map(own).collect())
+        let candidates: Vec<_> = entrants.iter().map(candidate).collect();
+        self.subject.runner.compare(
+            Reference { steps, ..self.reference() },
+            &candidates,
+            &inputs,
+            enough,
+        )
     }
 }
 

@@ -7,10 +7,10 @@ use fastrand::Rng;
 use super::arena::Arena;
 use super::domain::{Answers, Domain, Reach};
 use super::hints::{Hints, Topic};
-use super::subject::Runner;
 use super::thinned;
-use crate::model::{Answer, Result, Value};
-use crate::verify::python::Surveyed;
+use crate::model::value::Tolerance;
+use crate::model::{Answer, Language, Result, Value};
+use crate::verify::runner::Traced;
 
 /// New inputs to look for, and variations to try for each.
 const POOL_SIZE: usize = 500;
@@ -39,7 +39,7 @@ pub struct Contract<'c> {
 /// An input inside the contract that no fixture has.
 pub struct Probe {
     pub input: Value,
-    pub repair: Surveyed,
+    pub repair: Traced,
 }
 
 struct Walk<'w> {
@@ -50,15 +50,15 @@ struct Walk<'w> {
 
 impl<'c> Contract<'c> {
     /// `repairs` has the repair's answer to each fixture.
-    pub fn learn(arena: &'c Arena<'c>, repairs: &[Surveyed]) -> Result<Self> {
+    pub fn learn(arena: &'c Arena<'c>, repairs: &[Traced]) -> Result<Self> {
         let subject = arena.subject;
-        let hints = match subject.runner {
-            Runner::Python(_) => Hints::new(
+        let hints = match subject.language {
+            Language::Python => Hints::new(
                 subject.contract,
                 &subject.repair.text,
                 &[&subject.broken.text, &subject.attempt.text],
             ),
-            Runner::Solver(_) => Hints::new(subject.contract, "", &[]),
+            Language::Rust => Hints::new(subject.contract, "", &[]),
         };
         let returned = subject.fixtures.iter().zip(repairs).filter_map(|(fixture, repair)| {
             Some((fixture.input.clone(), repair.answer.returned()?))
@@ -101,8 +101,11 @@ impl<'c> Contract<'c> {
     fn are_same_mirrored(&self, answered: &[(&Value, &Value)]) -> Result<Vec<bool>> {
         let mirrored: Vec<_> =
             answered.iter().map(|(input, _)| self.domain.mirrored(input)).collect();
-        let is_same = |((_, answer), mirrored): (&(&Value, &Value), Surveyed)| {
-            mirrored.answer.returned().is_some_and(|other| answer.is_near(other))
+        let is_same = |((_, answer), mirrored): (&(&Value, &Value), Traced)| {
+            mirrored
+                .answer
+                .returned()
+                .is_some_and(|other| answer.approx(Tolerance::rounding()).is_met_by(other))
         };
         Ok(answered.iter().zip(self.arena.survey(&mirrored)?).map(is_same).collect())
     }

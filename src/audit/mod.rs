@@ -29,14 +29,13 @@ pub use valid::ValidFile;
 use fastrand::Rng;
 
 use crate::load::hidden::text;
-use crate::model::{CallResult, Digest, Fixture, Result, SmallestFailing, Stage};
-use crate::verify::python::Surveyed;
+use crate::model::{CallResult, Digest, Fixture, Language, Result, SmallestFailing, Stage};
+use crate::verify::runner::Traced;
 use arena::{Arena, Contender, Miss};
 use contract::Contract;
 use mutants::Mutant;
 use proposal::Proposer;
 use search::Suspect;
-use subject::Runner;
 
 pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>> {
     let mut arena = Arena::new(subject);
@@ -48,8 +47,7 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
     let mut broken = failing_stage(Stage::Broken, &arena)?;
     let mut attempt = failing_stage(Stage::Attempt, &arena)?;
     arena.keep_failing(broken.failed_fixtures.iter().chain(&attempt.failed_fixtures));
-    let mutants =
-        matches!(subject.runner, Runner::Python(_)).then(|| mutants::mutants(&subject.repair));
+    let mutants = (subject.language == Language::Python).then(|| mutants::mutants(&subject.repair));
     let mut surviving = surviving(mutants.as_deref().unwrap_or_default(), &arena)?;
 
     let contract = Contract::learn(&arena, &repairs)?;
@@ -100,7 +98,7 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
 }
 
 /// Its answer to each fixture. Each is asked for twice: a repair with a memory has no one answer.
-fn try_repair(arena: &Arena) -> Result<Result<Vec<Surveyed>, Obstacle>> {
+fn try_repair(arena: &Arena) -> Result<Result<Vec<Traced>, Obstacle>> {
     let Subject { fixtures, judge, .. } = arena.subject;
     let mut repairs =
         arena.survey(&Fixture::inputs(fixtures.iter().chain(fixtures.iter().rev())))?;

@@ -3,6 +3,7 @@
 use super::arena::Miss;
 use super::contract::Probe;
 use super::findings::{SolverComparison, Witness};
+use crate::model::value::Tolerance;
 use crate::model::{Answer, Fixture, Value};
 use crate::solvers::Solver;
 
@@ -37,5 +38,7 @@ pub fn agrees(solver: &Solver, miss: &Miss) -> bool {
 
 fn are_alike(solvers: &Answer, repairs: &Answer) -> bool {
     let answers = solvers.returned().zip(repairs.returned());
-    answers.is_some_and(|(own, right)| right.as_printed().is_near(&own.as_printed()))
+    answers.is_some_and(|(own, right)| {
+        right.as_printed().approx(Tolerance::rounding()).is_met_by(&own.as_printed())
+    })
 }

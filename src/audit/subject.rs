@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::valid::{Valid, ValidFile};
 use crate::load::python::SolveAlone;
-use crate::model::{Case, Digest, Fixture, Language, Prose, Table};
+use crate::model::{Case, Digest, Fixture, Language, Prose, Stage, Table};
 use crate::solvers::{self, Solver};
-use crate::verify::python::{Caller, Python};
+use crate::verify::runner::{Runner, Solve};
 use crate::verify::{self, Judge};
 
 pub struct Subject<'s> {
@@ -23,17 +23,13 @@ pub struct Subject<'s> {
     pub attempt: SolveAlone,
     pub repair: SolveAlone,
     pub runner: Runner<'s>,
+    pub language: Language,
+    solver: Option<&'static Solver>,
     pub judge: Judge<'s>,
     pub has_tolerance: bool,
     /// One that serves a Python record, and should agree with it.
     pub second_solver: Option<&'static Solver>,
     pub valid: Option<Valid<'s>>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Runner<'r> {
-    Python(Caller<'r>),
-    Solver(&'static Solver),
 }
 
 /// Why a mechanism is not audited.
@@ -72,17 +68,17 @@ impl Obstacle {
 impl<'s> Subject<'s> {
     pub fn new(
         cases: &'s [Case],
-        python: Option<&'s Python>,
+        runner: Runner<'s>,
         valid: Option<ValidFile>,
     ) -> Result<Self, Obstacle> {
         let with_repair = cases.iter().find_map(|case| Some((case, case.stages.fixed.as_ref()?)));
         let (case, repair) = with_repair.ok_or(Obstacle::NoRepair)?;
-        let (caller, solver) = (python.map(Python::caller), case.solver.and_then(solvers::named));
-        let judge = Judge::new(repair, caller).ok_or(Obstacle::UnknownFixtures)?;
-        let runner = match repair.language {
-            Language::Python => Runner::Python(caller.ok_or(Obstacle::NoPython)?),
-            Language::Rust => Runner::Solver(solver.ok_or(Obstacle::NoSolver)?),
-        };
+        let solver = case.solver.and_then(solvers::named);
+        let judge = Judge::new(repair, runner).ok_or(Obstacle::UnknownFixtures)?;
+        runner.stage(Stage::Fixed, repair.language, "", solver).ok_or(match repair.language {
+            Language::Python => Obstacle::NoPython,
+            Language::Rust => Obstacle::NoSolver,
+        })?;
         let mut inputs = HashSet::new();
         let tables = verify::variants(cases).into_iter().map(|variant| variant.fixtures);
         let mut fixtures: Vec<_> = tables.flat_map(|table| table.to_vec()).collect();
@@ -91,7 +87,8 @@ impl<'s> Subject<'s> {
             return Err(Obstacle::UnknownFixtures);
         }
         let alone = |stage| SolveAlone::new(stage).ok_or(Obstacle::UnknownFixtures);
-        let valid = valid.map(|file| Ok(Valid { file, caller: caller.ok_or(Obstacle::NoPython)? }));
+        let valid = valid
+            .map(|file| runner.python().map(|_| Valid { file, runner }).ok_or(Obstacle::NoPython));
         Ok(Self {
             family: case.fields.trimmed(Prose::Family).unwrap_or_default(),
             contract: case.fields.text(Prose::Contract).unwrap_or_default(),
@@ -105,11 +102,24 @@ impl<'s> Subject<'s> {
             attempt: alone(&case.stages.attempt)?,
             repair: alone(repair)?,
             runner,
+            language: repair.language,
+            solver,
             judge,
             has_tolerance: repair.outline.has_tolerance,
             second_solver: solver.filter(|_| repair.language == Language::Python),
             valid: valid.transpose()?,
         })
+    }
+
+    /// Gives the function that is called for one of its stages.
+    pub fn solve(&self, stage: Stage) -> Solve<'_> {
+        let alone = match stage {
+            Stage::Broken => &self.broken,
+            Stage::Attempt => &self.attempt,
+            Stage::Fixed => &self.repair,
+        };
+        let solve = self.runner.stage(stage, self.language, &alone.text, self.solver);
+        solve.unwrap_or(Solve::Python(&alone.text))
     }
 
     /// Covers all of it that the cases' own sources do not.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::model::{Answer, Call, CallResult, Kind, Problem, Result, Value};
-use crate::verify::python::{Caller, Reference};
+use crate::verify::runner::{Reference, Runner, Solve};
 
 const STEPS: usize = 200_000;
 
@@ -14,7 +14,7 @@ pub struct ValidFile {
 
 pub struct Valid<'v> {
     pub file: ValidFile,
-    pub caller: Caller<'v>,
+    pub runner: Runner<'v>,
 }
 
 impl Valid<'_> {
@@ -40,8 +40,9 @@ impl Valid<'_> {
 
     fn answers(&self, inputs: &[Value]) -> Result<Vec<Answer>> {
         let source = format!("{}\n\nsolve = valid\n", self.file.source);
-        let reference = Reference { source: &source, call: Call::Whole, steps: STEPS };
-        Ok(self.caller.survey(reference, inputs)?.into_iter().map(|call| call.answer).collect())
+        let reference =
+            Reference { solve: Solve::Python(&source), call: Call::Whole, steps: STEPS };
+        Ok(self.runner.trace(reference, inputs)?.into_iter().map(|call| call.answer).collect())
     }
 
     fn fault(&self, message: String) -> Problem {

@@ -12,17 +12,24 @@ pub enum OnLoadErrors {
     GoOn,
 }
 
-pub fn verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoadErrors) {
-    if archive.has_pending() {
-        let errors = archive.view(edition).errors;
-        console::report(&errors);
-        if !errors.is_empty() && on_load_errors == OnLoadErrors::Stop {
-            return console::notice(
-                "no program was run; `casebook check` runs them in spite of this",
-            );
-        }
+/// Reports the errors that are known before any program runs, and tells whether to go on and verify.
+pub fn may_verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoadErrors) -> bool {
+    if !archive.has_programs_to_run() {
+        return true;
     }
-    archive.verify();
+    let errors = archive.view(edition).errors;
+    console::report(&errors);
+    let must_stop = !errors.is_empty() && on_load_errors == OnLoadErrors::Stop;
+    if must_stop {
+        console::notice("no program was run; `casebook check` runs them in spite of this");
+    }
+    !must_stop
+}
+
+pub fn verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoadErrors) {
+    if may_verify(archive, edition, on_load_errors) {
+        archive.verify();
+    }
 }
 
 /// Returns the errors, and tells of the files that could not be opened.

@@ -41,12 +41,6 @@ pub(super) struct Mechanism {
     pub group: Option<usize>,
 }
 
-/// A record's entry before a save, and after it.
-pub struct Replacement<'e> {
-    pub old: &'e Arc<Entry>,
-    pub new: &'e Arc<Entry>,
-}
-
 impl Catalog {
     /// From the entries that are [settled](super::settle) and may be shown, with the clashes of the rest.
     pub fn new(
@@ -63,32 +57,6 @@ impl Catalog {
             catalog.categorise();
         }
         catalog
-    }
-
-    /// Whether an edit to a record leaves every case in its place, and under its gate.
-    pub fn is_unmoved_by(edit: &Replacement) -> bool {
-        let (old, new) = (&edit.old.finding, &edit.new.finding);
-        let (Some(before), Some(after)) = (old.summary(), new.summary()) else { return false };
-        !old.has_errors()
-            && !new.has_errors()
-            && old.gating == new.gating
-            && old.has_rust_repair() == new.has_rust_repair()
-            && before.id == after.id
-            && before.category == after.category
-            && before.group == after.group
-            && before.visibility == after.visibility
-    }
-
-    /// Puts such edited records in their old places, which spares arranging the whole archive again.
-    pub fn swap_in(&mut self, edits: &[Replacement]) {
-        // By address, since one longer line in a `.jsonl` gives every later record a new entry.
-        let successors: HashMap<_, _> =
-            edits.iter().map(|edit| (Arc::as_ptr(edit.old), edit.new)).collect();
-        for slot in &mut self.cases {
-            if let Some(&successor) = successors.get(&Arc::as_ptr(&slot.entry)) {
-                slot.entry = successor.clone();
-            }
-        }
     }
 
     fn admit(&mut self, entries: &[&Arc<Entry>], gates: &Gates) {

@@ -20,7 +20,7 @@ mod published;
 mod screen;
 mod split;
 
-pub use catalog::{Catalog, Replacement};
+pub use catalog::Catalog;
 pub use categories::Category;
 pub use clashes::settle;
 pub use free_ids::{KEPT_IDS, highest, next_free_id};
@@ -29,4 +29,4 @@ pub use giveaways::{open_beside_gated, open_copies, repair_keys};
 pub use listing::{Listing, Notice, Repair};
 pub use published::{Published, VerifiedStage};
 pub use screen::screened;
-pub use split::{Sealable, Split};
+pub use split::Split;

@@ -39,9 +39,9 @@ pub struct VerifiedStage {
 impl VerifiedStage {
     pub(super) fn new(mut implementation: Implementation, evidence: Evidence) -> Self {
         implementation.recording = None;
-        let (outline, table) = (&implementation.outline, &evidence.run().table);
+        let (outline, table) = (&*implementation.outline, &evidence.run().table);
         let did_run = evidence.seen_by(Witness::Solver).is_some()
-            || (outline.feed.is_some() && outline.table().is_some());
+            || (outline.feed.is_some() && implementation.written_fixtures().is_some());
         let fixtures = implementation.fixtures.take().filter(|fixtures| {
             did_run
                 && fixtures.len() == table.len()

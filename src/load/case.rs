@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{fixtures, hidden, marker, python, shape};
+use super::python::{Outlined, Outliner};
+use super::{fixtures, hidden, marker, shape};
 use crate::model::words::clip;
 use crate::model::{
-    Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Outline, Part, Problem,
-    Problems, Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
+    Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Part, Problem, Problems,
+    Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
 };
 use crate::solvers::{self, Solver};
 use crate::system::files::MB;
@@ -21,7 +22,8 @@ struct Code {
     digest: Digest,
 }
 
-pub fn case(record: Value) -> Result<Case, Problems> {
+/// Checks a record and makes it a case. Give the cases of one mechanism the same `outliner`.
+pub fn case(record: Value, outliner: &mut Outliner) -> Result<Case, Problems> {
     if record.pairs().is_none() {
         let message = format!("expected a case record, found {}", record.kind());
         return Err(Problem::error(Kind::Shape, message)
@@ -50,7 +52,8 @@ pub fn case(record: Value) -> Result<Case, Problems> {
     let hidden = problems.keep(hidden::in_record(&record)).flatten();
     let Some(id) = id.filter(|_| problems.is_empty()) else { return Err(problems) };
 
-    let stages = code(&record, solver)?.map(|code| implementation(code, &record, &listed_fixtures));
+    let stages = code(&record, solver)?
+        .map(|code| implementation(code, &record, &listed_fixtures, outliner));
     Ok(Case {
         id,
         fields: Fields::read(&record),
@@ -72,10 +75,10 @@ pub fn unrecorded(record: &Value) -> Result<Case, Problems> {
         }
     }
     let forgotten = ["verification", "checks", "sha256"].into_iter();
+    let record = record.with("implementations", sources);
     case(
-        forgotten.fold(record.with("implementations", sources), |record, key| {
-            record.with(key, Value::None)
-        }),
+        forgotten.fold(record, |record, key| record.with(key, Value::None)),
+        &mut Outliner::default(),
     )
 }
 
@@ -108,9 +111,36 @@ pub fn empty_field(field: &'static str) -> Problem {
     problem.about(Part::Field(field)).remedy("give it some text")
 }
 
+/// Gives the language of each stage, supposing that the record is sound.
+pub fn languages(record: &Value) -> Stages<Language> {
+    let own =
+        |stage| own_stage(record, stage).map(|fields| language(fields).unwrap_or(Language::Python));
+    match own(Stage::Broken) {
+        Some(broken) => Stages {
+            broken,
+            attempt: own(Stage::Attempt).unwrap_or(broken),
+            fixed: own(Stage::Fixed),
+        },
+        None => {
+            Stages { broken: Language::Rust, attempt: Language::Rust, fixed: Some(Language::Rust) }
+        }
+    }
+}
+
+fn own_stage(record: &Value, stage: Stage) -> Option<&Value> {
+    record.get("implementations")?.get(stage.name())
+}
+
+/// Reads a stage's `language`. The error is the name that is not known.
+fn language(stage: &Value) -> Result<Language, &str> {
+    let Some(name) = stage.text("language") else { return Ok(Language::Python) };
+    let is_named = |language: &Language| name.trim().eq_ignore_ascii_case(language.name());
+    [Language::Python, Language::Rust].into_iter().find(is_named).ok_or(name)
+}
+
 /// Sources come from one place: a solver lends its own only to a record that has none.
 fn code(record: &Value, solver: Option<&Solver>) -> Result<Stages<Code>, Problems> {
-    let given = |stage: Stage| record.get("implementations")?.get(stage.name());
+    let given = |stage| own_stage(record, stage);
     let has_own = Stage::ALL.into_iter().any(|stage| given(stage).is_some());
     if let (Some(solver), false) = (solver, has_own) {
         let lent = |stage| Code::new(stage, Language::Rust, solver.stage(stage).source.into());
@@ -132,15 +162,10 @@ fn missing(stage: Stage) -> Problem {
 fn own_code(stage: Stage, fields: &Value) -> Result<Code> {
     let refused =
         |kind, cause| Problem::error(kind, format!("stage {stage}: {cause}")).stage(stage);
-    let language = fields.text("language").map(|name| name.trim().to_ascii_lowercase());
-    let language = match language.as_deref() {
-        None | Some("python") => Language::Python,
-        Some("rust") => Language::Rust,
-        Some(other) => {
-            let cause = format!("unknown language \"{}\"", clip(other, 40));
-            return Err(refused(Kind::Shape, cause).remedy("use `python` or `rust`"));
-        }
-    };
+    let language = language(fields).map_err(|unknown| {
+        let cause = format!("unknown language \"{}\"", clip(unknown, 40));
+        refused(Kind::Shape, cause).remedy("use `python` or `rust`")
+    })?;
     let source = fields.shared_text("source").unwrap_or_default();
     if source.len() as u64 > SOURCE_LIMIT_MB * MB {
         let cause = format!("the source is over the limit of {SOURCE_LIMIT_MB} MB");
@@ -169,23 +194,26 @@ fn implementation(
     code: &Code,
     record: &Value,
     listed_fixtures: &Option<Table>,
+    outliner: &mut Outliner,
 ) -> Result<Implementation> {
-    let outline = match code.language {
-        Language::Python => python::outline(&code.source).map_err(|problem| {
+    let Outlined { outline, variant } =
+        outliner.outline(&code.source, code.language).map_err(|problem| {
             let message = format!("stage {}: {}", code.stage, problem.message).into();
             Problem { message, ..problem }.stage(code.stage)
-        })?,
-        Language::Rust => Outline::default(),
-    };
-    Ok(Implementation {
+        })?;
+    let mut implementation = Implementation {
         stage: code.stage,
         language: code.language,
         source: code.source.clone(),
         digest: code.digest,
-        fixtures: outline.table().or_else(|| listed_fixtures.clone()),
         outline,
+        variant,
+        fixtures: None,
         recording: recording(record, code.stage),
-    })
+    };
+    implementation.fixtures =
+        implementation.written_fixtures().or(listed_fixtures.as_ref()).cloned();
+    Ok(implementation)
 }
 
 fn recording(record: &Value, stage: Stage) -> Option<Recording> {

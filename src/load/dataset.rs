@@ -79,7 +79,8 @@ impl Row {
         let record = json::parse(&line)
             .ok()
             .and_then(|line| json::parse(line.text("record")?.as_bytes()).ok());
-        let case = case(record.ok_or_else(|| damaged(&self.shard, self.span))?);
+        let case =
+            case(record.ok_or_else(|| damaged(&self.shard, self.span))?, &mut Default::default());
         case.map_err(|problems| problems.map(|problem| problem.below(self.span.line).file(path)))
     }
 }

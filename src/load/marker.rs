@@ -127,7 +127,11 @@ fn listed<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
 pub fn is_slip_for(name: &str, meant: &str) -> bool {
     let slips = if meant.len() > 9 { 2 } else { 1 };
     // Every key of every record comes here, and nearly all are plainly something else.
-    if name == meant || (name.is_ascii() && name.trim().len().abs_diff(meant.len()) > slips) {
+    let starts_alike =
+        name.trim().get(..1).is_some_and(|first| first.eq_ignore_ascii_case(&meant[..1]));
+    if name == meant
+        || (name.is_ascii() && (!starts_alike || name.trim().len().abs_diff(meant.len()) > slips))
+    {
         return false;
     }
     let looks = names::by_looks(name);

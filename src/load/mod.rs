@@ -29,16 +29,12 @@ mod source;
 mod triage;
 
 pub use marker::can_be_withheld;
-pub use records::{RawRecord, Unread, is_at, read, read_stretch, reread};
+pub use records::{RawRecord, Unread, read, reread_all};
 pub use source::{apparent_ids, discover, files_of, source_at};
-pub use triage::{Loaded, Outcome, triage};
+pub use triage::{Loaded, Outcome, Skimmed, note_links, skim, triage};
 
-use crate::model::{Case, Entry, Fields, Marker, Problem, Problems, Result};
-
-/// The case that an entry stands for, from its file.
-pub fn case_at(entry: &Entry) -> Result<Case, Problems> {
-    case::case(reread(entry)?).map_err(|problems| problems.map(|problem| entry.blame(problem)))
-}
+use crate::model::{Case, Entry, Fields, Marker, Problem, Result};
+use records::reread;
 
 /// Its fields alone, which spares parsing its programs.
 pub fn fields_at(entry: &Entry) -> Result<Fields> {
@@ -47,7 +43,7 @@ pub fn fields_at(entry: &Entry) -> Result<Fields> {
 
 /// Nothing if the record lacks what a case needs, as a withdrawn one may.
 pub fn case_if_whole(entry: &Entry) -> Result<Option<Case>> {
-    reread(entry).map(|record| case::case(record).ok())
+    reread(entry).map(|record| case::case(record, &mut Default::default()).ok())
 }
 
 /// A path of a sibling's marker that nearly matches one of this record's fields.

@@ -7,16 +7,15 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::authored;
+use super::triage::UNSKIMMED_KEYS;
 use crate::model::value::json;
 use crate::model::{Digest, Entry, Kind, Problem, Problems, Result, Source, Span, Value};
 use crate::site::Limits;
 use crate::system::checkout;
 use crate::system::files::{self, BOM, MB};
 
-/// Small enough to stay in a core's cache, large enough to keep a mechanism's variants together.
+/// How much of a `.jsonl` is read at a time. It stays in a core's cache.
 const BATCH_BYTES: u64 = 512 << 10;
-/// A mechanism's variants stay on one thread, which then parses what they share only once.
-const VARIANTS: usize = 5;
 
 /// One record, found but not parsed yet.
 pub struct RawRecord<'b> {
@@ -39,10 +38,20 @@ impl<P: Into<Problems>> From<P> for Unread {
 
 impl RawRecord<'_> {
     pub fn parse(&self, limits: &Limits) -> Result<Value> {
+        self.parse_without(&[], limits)
+    }
+
+    /// Parses as much of it as [`skim`](super::skim) needs.
+    pub fn parse_for_skimming(&self, limits: &Limits) -> Result<Value> {
+        // The whole parse says best what is wrong.
+        self.parse_without(&UNSKIMMED_KEYS, limits).or_else(|_| self.parse(limits))
+    }
+
+    fn parse_without(&self, keys: &'static [&'static str], limits: &Limits) -> Result<Value> {
         if self.bytes.len() as u64 > record_limit(limits) {
             return Err(too_large(limits).below(self.span.line));
         }
-        json::parse(self.bytes).map_err(|problem| problem.below(self.span.line))
+        json::parse_without(self.bytes, keys).map_err(|problem| problem.below(self.span.line))
     }
 }
 
@@ -67,27 +76,39 @@ fn is_left_without_case_file(path: &Path) -> bool {
     files::is_named(path, authored::runs::FILE) && authored::Folder::holding(path).lacks_case_file()
 }
 
-/// Reads one record again, and refuses it if it is not the one that was seen before.
-pub fn reread(entry: &Entry) -> Result<Value> {
+/// Reads some records again, and refuses any that is not the one that was seen before.
+pub fn reread_all(entries: &[&Entry]) -> Vec<Result<Value>> {
+    let by_source = entries.chunk_by(|a, b| a.source == b.source);
+    let records = by_source.flat_map(|entries| entries.iter().zip(bytes_of(entries)));
+    records
+        .map(|(entry, bytes)| {
+            json::parse(&bytes?).map_err(|problem| problem.below(entry.span.line))
+        })
+        .collect()
+}
+
+pub(super) fn reread(entry: &Entry) -> Result<Value> {
     json::parse(&reread_bytes(entry)?).map_err(|problem| problem.file(entry.source.path()))
 }
 
 pub(super) fn reread_bytes(entry: &Entry) -> Result<Vec<u8>> {
-    let bytes = match &*entry.source {
-        Source::Json(path) | Source::Lines(path) => read_span(path, entry.span).ok(),
-        Source::Authored(path) => authored::records(path)
-            .ok()
-            .and_then(|records| records.get(entry.span.offset as usize).map(json::to_vec)),
-    };
-    bytes
-        .filter(|bytes| Digest::of_bytes(bytes) == entry.digest)
-        .ok_or_else(|| Problem::changed(entry.source.path()))
+    bytes_of(&[entry]).pop().unwrap_or_else(|| Err(Problem::changed(entry.source.path())))
 }
 
-/// Whether a record of a file now starts at this offset.
-pub fn is_at(entry: &Entry, offset: u64) -> bool {
-    let found = read_span(entry.source.path(), Span { offset, ..entry.span });
-    found.is_ok_and(|bytes| Digest::of_bytes(&bytes) == entry.digest)
+/// Reads records of one source. An authored folder is read once for all of them.
+fn bytes_of(entries: &[&Entry]) -> Vec<Result<Vec<u8>>> {
+    let authored = entries.first().map(|entry| &entry.source).filter(|source| source.is_authored());
+    let variants = authored.map(|source| authored::records(source.path()).unwrap_or_default());
+    let read = |entry: &&Entry| {
+        let bytes = match &variants {
+            Some(variants) => variants.get(entry.span.offset as usize).map(json::to_vec),
+            None => read_span(entry.source.path(), entry.span).ok(),
+        };
+        bytes
+            .filter(|bytes| Digest::of_bytes(bytes) == entry.digest)
+            .ok_or_else(|| Problem::changed(entry.source.path()))
+    };
+    entries.iter().map(read).collect()
 }
 
 pub(super) fn read_span(path: &Path, span: Span) -> io::Result<Vec<u8>> {
@@ -140,7 +161,7 @@ fn read_json<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<V
 }
 
 fn visit_all<T: Send>(records: Vec<RawRecord>, visit: Visit<T>) -> Vec<T> {
-    records.into_par_iter().with_min_len(VARIANTS).map(|record| visit(Ok(record))).collect()
+    records.into_par_iter().map(|record| visit(Ok(record))).collect()
 }
 
 fn newlines(bytes: &[u8]) -> u32 {
@@ -164,13 +185,6 @@ fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<
         batches.enumerate().par_bridge().map(|(at, batch)| (at, visit_batch(batch))).collect();
     visited.sort_unstable_by_key(|(at, _)| *at);
     Ok(visited.into_iter().flat_map(|(_, results)| results).collect())
-}
-
-/// As [`read`], for some whole lines of a `.jsonl`.
-pub fn read_stretch<T: Send>(path: &Path, stretch: Span, visit: Visit<T>) -> io::Result<Vec<T>> {
-    let batch =
-        Batch { bytes: read_span(path, stretch)?, offset: stretch.offset, line: stretch.line };
-    Ok(visit_all(batch.records(), visit))
 }
 
 /// Whole lines, with the place of the first.

@@ -101,7 +101,7 @@ impl Rewrite {
         if has_new_source {
             let Case { record, stages, marker, .. } = &mut self.case;
             record.fill_in_case_digest(stages.failing().map(|stage| stage.digest), marker.as_ref());
-            let case_digest = record.fields().case_digest.map(Value::Str);
+            let case_digest = record.fields().case_digest;
             self.update(&["sha256"], case_digest)?;
         }
         Ok(())
@@ -123,7 +123,7 @@ impl Rewrite {
                 None => self.update(&path, Some(Value::None))?,
             }
         }
-        self.update(&["verification", stage, "recorded_by"], run.by.clone().map(Value::Str))?;
+        self.update(&["verification", stage, "recorded_by"], run.by.clone())?;
         if let Some(process) = process {
             self.update(&["verification", stage, "stdout"], Some(process.stdout.as_str()))?;
             self.set(&["provenance", "python"], process.version.as_str())?;

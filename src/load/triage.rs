@@ -2,11 +2,12 @@
 //! part in gating.
 
 use super::near_miss::near_miss;
-use super::{Unread, case, marker};
+use super::python::Outliner;
+use super::{Unread, case, markdown, marker};
 use crate::model::words::clip;
 use crate::model::{
-    Case, CaseId, Correction, Fields, Gating, Kind, Kinship, Marker, Marking, Problem, Problems,
-    Prose, Result, Reveals, Value, Visibility, Withdrawal, names,
+    Case, CaseId, Correction, Fields, Gating, Hidden, Kind, Kinship, Marker, Marking, Problem,
+    Problems, Prose, Result, Reveals, Summary, Value, Visibility, Withdrawal, names,
 };
 
 /// Characters of a withdrawal's reason that its notice shows.
@@ -25,7 +26,36 @@ pub enum Outcome {
     Invalid(Option<CaseId>),
 }
 
-pub fn triage(record: Result<Value, Unread>) -> Loaded {
+/// What a record says of itself, before anything in it is checked.
+pub struct Skimmed {
+    pub gating: Gating,
+    /// Absent if it does not look like a case.
+    pub summary: Option<Summary>,
+}
+
+/// The keys of a record that [`skim`] does without. They are nine tenths of it.
+pub const UNSKIMMED_KEYS: [&str; 2] = ["source", "verification"];
+
+/// Reads a record's family, its marker and what listings show of it. [`triage`] has the last word.
+pub fn skim(record: &Value) -> Skimmed {
+    let id = record.text("id").and_then(|id| CaseId::parse(id).ok());
+    let summary = id.filter(|_| record.get("withdrawn").is_none()).map(|id| {
+        let fields = Fields::read(record);
+        Summary {
+            has_hidden_checks: record.get(Hidden::CHECKS_KEY).is_some(),
+            ..Summary::new(id, &fields, case::languages(record), note_links(&fields))
+        }
+    });
+    Skimmed { gating: gating(record), summary }
+}
+
+/// Gives the links within the site that a case's notes hold.
+pub fn note_links(fields: &Fields) -> Box<[String]> {
+    fields.text(Prose::Notes).map(markdown::local_links).unwrap_or_default()
+}
+
+/// Checks a record, and sorts it into a case, a withdrawal or a mistake.
+pub fn triage(record: Result<Value, Unread>, outliner: &mut Outliner) -> Loaded {
     let record = match record {
         Ok(record) => record,
         Err(Unread { problems, salvage }) => {
@@ -37,9 +67,12 @@ pub fn triage(record: Result<Value, Unread>) -> Loaded {
     let gating = gating(&record);
     let outcome = match record.get("withdrawn") {
         Some(reason) => withdrawal(&record, reason).map(|withdrawal| {
-            Outcome::Withdrawn(Box::new(withdrawal), case::case(record.clone()).ok().map(Box::new))
+            Outcome::Withdrawn(
+                Box::new(withdrawal),
+                case::case(record.clone(), outliner).ok().map(Box::new),
+            )
         }),
-        None => case::case(record.clone()).map(|case| Outcome::Case(Box::new(case))),
+        None => case::case(record.clone(), outliner).map(|case| Outcome::Case(Box::new(case))),
     };
     let outcome = match outcome {
         Ok(outcome) => outcome,

@@ -59,10 +59,37 @@ pub struct Implementation {
     pub source: Arc<str>,
     pub digest: Digest,
     /// Empty for Rust.
-    pub outline: Outline,
+    pub outline: Arc<Outline>,
+    /// The value of `N`.
+    pub variant: Option<usize>,
     /// Those in its own source, or else the record's.
     pub fixtures: Option<Table>,
     pub recording: Option<Recording>,
+}
+
+impl Implementation {
+    /// Gives the fixtures that its own source holds for this variant.
+    pub fn written_fixtures(&self) -> Option<&Table> {
+        self.outline.tables.as_ref()?.get(self.variant?.checked_sub(1)?)
+    }
+
+    /// Gives the value of `N` as the source writes it.
+    pub fn variant_digits(&self) -> Option<&str> {
+        self.source.get(self.outline.variant_digits.clone()?)
+    }
+
+    /// Tells whether two sources of one loaded mechanism differ at most in the value of `N`.
+    pub fn is_same_program(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.outline, &other.outline)
+    }
+}
+
+impl Stages<Implementation> {
+    /// Tells whether two cases have the same stages, apart from the value of `N`.
+    pub fn are_same_programs(&self, other: &Self) -> bool {
+        self.fixed.is_some() == other.fixed.is_some()
+            && self.iter().zip(other.iter()).all(|(own, other)| own.is_same_program(other))
+    }
 }
 
 /// A run that the record says once happened.

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::io::{self, Read};
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
@@ -13,11 +14,7 @@ pub struct Digest(#[serde(with = "serde_bytes")] pub [u8; 32]);
 
 impl Digest {
     pub fn sha256(bytes: impl AsRef<[u8]>) -> Self {
-        let mut digest = Self::default();
-        digest
-            .0
-            .copy_from_slice(ring::digest::digest(&ring::digest::SHA256, bytes.as_ref()).as_ref());
-        digest
+        Self(Sha256::digest(bytes).into())
     }
 
     /// For telling whether some bytes are still the same.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::words::clip;
 use super::{
-    Case, CaseId, Correction, Digest, Language, Marking, Problem, Prose, RepairTraces, Stages,
+    CaseId, Correction, Digest, Fields, Language, Marking, Problem, Prose, RepairTraces, Stages,
     Strength, Traces, Visibility,
 };
 
@@ -21,19 +21,23 @@ pub struct Finding {
     pub content: Content,
     /// Errors and warnings, not yet placed in a file: a record can move.
     pub problems: Vec<Problem>,
-    pub verification: Verification,
+    pub status: Status,
     /// Of its mechanism's file of hidden checks, as that was then.
     pub hidden_file: Option<Digest>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Verification {
-    /// The case has only been loaded.
-    Pending,
-    /// There is nothing more to find out.
-    Done,
-    /// A time-out that no recording foretold may not happen again, so this holds for one run only.
+/// How far a record has been examined, least first.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub enum Status {
+    /// Only the fields that listings show have been read, and nothing has been checked.
+    Skimmed,
+    /// It has been checked and prepared for the leak scan, and no stage has been run.
+    Loaded,
+    /// It was verified, but with a time-out that its recording lacks. That may not happen again, so
+    /// the finding holds for one command only.
     Provisional,
+    /// There is nothing more to find out.
+    Verified,
 }
 
 /// What a record means for gating. It counts even when the record is broken or left out.
@@ -113,15 +117,20 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(case: &Case, traces: Traces, note_links: Box<[String]>) -> Self {
-        let (fields, stages) = (&case.fields, &case.stages);
+    /// Summarises a case that has no hidden checks, and has been neither traced nor verified.
+    pub fn new(
+        id: CaseId,
+        fields: &Fields,
+        languages: Stages<Language>,
+        note_links: Box<[String]>,
+    ) -> Self {
         let listed = |field| fields.trimmed(field).map(|text| clip(text, LISTED_LENGTH));
         let listed_correction = |Correction { date, note }: &Correction| Correction {
             date: *date,
             note: clip(note, LISTED_NOTE_LENGTH),
         };
         Self {
-            id: case.id.clone(),
+            id,
             title: listed(Prose::Title).unwrap_or_default(),
             category: fields.trimmed(Prose::Category).unwrap_or_default().into(),
             group: fields.group(),
@@ -137,12 +146,12 @@ impl Summary {
                 .collect(),
             visibility: fields.visibility,
             prose_key: Digest::key(&Prose::SEARCHED.map(|field| fields.verbatim(field))),
-            repair_language: stages.fixed.as_ref().map(|fixed| fixed.language),
-            programs: stages.iter().filter(|stage| stage.language == Language::Python).count(),
-            has_hidden_checks: case.has_hidden_checks(),
+            repair_language: languages.fixed,
+            programs: languages.iter().filter(|&&language| language == Language::Python).count(),
+            has_hidden_checks: false,
             strengths: None,
             note_links,
-            traces,
+            traces: Traces::default(),
         }
     }
 }
@@ -150,8 +159,13 @@ impl Summary {
 impl Finding {
     /// One that holds no case, and may still have its part in gating.
     pub fn nameless(gating: Gating, problems: Vec<Problem>) -> Self {
-        let verification = Verification::Done;
-        Self { gating, content: Content::Nameless, problems, verification, hidden_file: None }
+        Self {
+            gating,
+            content: Content::Nameless,
+            problems,
+            status: Status::Verified,
+            hidden_file: None,
+        }
     }
 
     pub fn id(&self) -> Option<&CaseId> {
@@ -219,6 +233,6 @@ impl Finding {
 
     /// Whether it holds for as long as its record does. An error may be the machine's fault, and pass.
     pub fn lasts(&self) -> bool {
-        !self.has_errors() && self.verification != Verification::Provisional
+        !self.has_errors() && self.status != Status::Provisional
     }
 }

@@ -1,6 +1,7 @@
 //! Checks that no public file holds, and the little that the public is told of them.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Digest, Fixture, Kind, Problem, Table, Value};
 
@@ -20,7 +21,7 @@ pub struct Hidden {
 pub struct HiddenPlaces {
     pub path: PathBuf,
     /// One for each check.
-    pub rows: Vec<HiddenRow>,
+    pub rows: Arc<[HiddenRow]>,
 }
 
 /// A check as its file has it.

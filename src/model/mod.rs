@@ -44,7 +44,7 @@ pub use edition::Edition;
 pub use entry::{Entry, Source, Span};
 pub use evidence::{Evidence, Strength, Testimony, Witness};
 pub use fields::{Correction, Fields, Prose, Provenance, Visibility};
-pub use finding::{Content, Finding, Gating, Kinship, Summary, Verification, Withdrawal};
+pub use finding::{Content, Finding, Gating, Kinship, Status, Summary, Withdrawal};
 pub use fixture::{Fixture, Table};
 pub use hidden::{Hidden, HiddenEvidence, HiddenPlaces, HiddenRow, SmallestFailing, Standing};
 pub use id::{CaseId, is_device_name};

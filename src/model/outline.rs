@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use super::{Call, Digest, Table};
 
+/// The structure of a program. Variants that differ only in the value of `N` share one.
 #[derive(Clone, Default)]
 pub struct Outline {
     /// Where the `fixtures` literal is.
     pub literal: Option<Range<usize>>,
     /// Every variant's fixtures, if the literal has the published shape.
     pub tables: Option<Arc<[Table]>>,
-    /// The value of `N`.
-    pub variant: Option<usize>,
+    /// Where the value of `N` is, if that is written in plain digits.
+    pub variant_digits: Option<Range<usize>>,
     /// How the fixtures reach `solve`, if they plainly do so as they are written.
     pub feed: Option<Feed>,
     /// Where the fixtures and checks are that Casebook wrapped around an authored stage.
@@ -49,9 +50,12 @@ pub enum Code {
 }
 
 impl Outline {
-    /// The fixtures that this variant runs.
-    pub fn table(&self) -> Option<Table> {
-        self.tables.as_ref()?.get(self.variant?.checked_sub(1)?).cloned()
+    /// Tells whether `solve` may read `N`, and so may answer differently in each variant.
+    pub fn solve_depends_on_variant(&self) -> bool {
+        let is_scaffolding = |digits: &Range<usize>| {
+            self.scaffolding.iter().any(|statement| statement.contains(&digits.start))
+        };
+        self.variant_digits.as_ref().is_some_and(|digits| !is_scaffolding(digits))
     }
 }
 

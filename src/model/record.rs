@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::value::json;
 use super::words::clip;
 use super::{Digest, Fields, Hidden, Implementation, Marker, Run, Stage, Value};
@@ -71,7 +73,7 @@ impl Record {
         let lent = || {
             Value::dict([
                 ("language", implementation.language.name().into()),
-                ("source", Value::Str(implementation.source.clone())),
+                ("source", implementation.source.clone().into()),
             ])
         };
         let stage = implementation.stage;
@@ -166,39 +168,69 @@ impl Record {
 
     /// Keys and values alike, in the order of their paths.
     pub fn texts(&self) -> Vec<FieldText> {
-        let mut texts = BTreeMap::new();
-        collect_texts(&self.0, "", PATH_DEPTH, &mut texts);
-        texts.into_iter().map(|(path, text)| FieldText { path, text }).collect()
+        let mut texts = FieldTexts::default();
+        let top = texts.position_of(String::new());
+        texts.collect(&self.0, top, PATH_DEPTH);
+        let mut fields = texts.fields;
+        // Each piece was given a line break, and the last needs none.
+        fields.retain_mut(|field| field.text.pop().is_some());
+        fields.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        fields
     }
 }
 
-fn collect_texts(value: &Value, path: &str, depth: usize, texts: &mut BTreeMap<String, Vec<u8>>) {
-    let mut add = |piece: &[u8]| match texts.get_mut(path) {
-        Some(text) => {
-            text.push(b'\n');
-            text.extend_from_slice(piece);
-        }
-        None => drop(texts.insert(path.into(), piece.into())),
-    };
-    match value {
-        Value::Str(text) => add(text.as_bytes()),
-        Value::Surrogates(_) => add(&json::to_vec(value)),
-        Value::List(items) => items.iter().for_each(|item| collect_texts(item, path, depth, texts)),
-        Value::Dict(pairs) => {
-            for (key, inner) in pairs.iter() {
-                collect_texts(key, path, depth, texts);
-                // Numbered keys are a list by other means.
-                match key.as_str().filter(|key| depth > 0 && key.parse::<u64>().is_err()) {
-                    Some(key) => {
-                        let dot = if path.is_empty() { "" } else { "." };
-                        let path = format!("{path}{dot}{}", clip(key, KEY_LENGTH));
-                        collect_texts(inner, &path, depth - 1, texts);
+#[derive(Default)]
+struct FieldTexts {
+    fields: Vec<FieldText>,
+    positions: HashMap<String, usize>,
+}
+
+impl FieldTexts {
+    fn position_of(&mut self, path: String) -> usize {
+        *self.positions.entry(path).or_insert_with_key(|path| {
+            self.fields.push(FieldText { path: path.clone(), text: Vec::new() });
+            self.fields.len() - 1
+        })
+    }
+
+    /// Adds a value's texts to the field at this position, and to fields up to `depth` keys below it.
+    fn collect(&mut self, value: &Value, field: usize, depth: usize) {
+        match value {
+            Value::Str(text) => self.add(text.as_bytes(), field),
+            Value::Surrogates(_) => self.add(&json::to_vec(value), field),
+            Value::List(items) => items.iter().for_each(|item| self.collect(item, field, depth)),
+            Value::Dict(pairs) => {
+                for (key, inner) in pairs.iter() {
+                    self.collect(key, field, depth);
+                    let has_text = !matches!(
+                        inner,
+                        Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_)
+                    );
+                    // Numbered keys are a list by other means.
+                    match key
+                        .as_str()
+                        .filter(|key| has_text && depth > 0 && key.parse::<u64>().is_err())
+                    {
+                        Some(key) => {
+                            let path = &self.fields[field].path;
+                            let dot = if path.is_empty() { "" } else { "." };
+                            let below =
+                                self.position_of([path, dot, &clip(key, KEY_LENGTH)].concat());
+                            self.collect(inner, below, depth - 1);
+                        }
+                        None => self.collect(inner, field, depth),
                     }
-                    None => collect_texts(inner, path, depth, texts),
                 }
             }
+            _ => {}
         }
-        _ => {}
+    }
+
+    fn add(&mut self, piece: &[u8], field: usize) {
+        let text = &mut self.fields[field].text;
+        text.reserve(piece.len() + 1);
+        text.extend_from_slice(piece);
+        text.push(b'\n');
     }
 }
 

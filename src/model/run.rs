@@ -66,8 +66,6 @@ pub struct Run {
     pub by: Option<Arc<str>>,
     /// Whether it printed something meant as its table, which cannot be read.
     pub has_unreadable_table: bool,
-    /// Whether a program ran just now, rather than earlier.
-    pub fresh: bool,
 }
 
 impl Run {
@@ -121,7 +119,6 @@ impl Run {
             limit: fields.text("limit").and_then(Limit::named),
             by: fields.shared_text("recorded_by"),
             has_unreadable_table,
-            fresh: false,
         }
     }
 
@@ -133,7 +130,7 @@ impl Run {
             ("stderr", self.stderr.as_str().into()),
         ];
         fields.extend(self.limit.map(|limit| ("limit", limit.name().into())));
-        fields.extend(self.by.clone().map(|by| ("recorded_by", Value::Str(by))));
+        fields.extend(self.by.clone().map(|by| ("recorded_by", by.into())));
         Value::dict(fields)
     }
 

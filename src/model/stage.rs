@@ -91,6 +91,14 @@ impl<T> Stages<T> {
         }
     }
 
+    pub fn into_map<U>(self, mut change: impl FnMut(T) -> U) -> Stages<U> {
+        Stages {
+            broken: change(self.broken),
+            attempt: change(self.attempt),
+            fixed: self.fixed.map(change),
+        }
+    }
+
     pub fn zip<U, V>(self, other: Stages<U>, mut join: impl FnMut(T, U) -> V) -> Stages<V> {
         Stages {
             broken: join(self.broken, other.broken),

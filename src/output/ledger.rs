@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::manifest::Line;
 use crate::model::Digest;
-use crate::system::cache::Stamp;
-use crate::system::{Lock, paged};
+use crate::system::stamp::Stamp;
+use crate::system::{Lock, cache};
 
 /// Files that are rendered together.
 #[derive(Serialize, Deserialize)]
@@ -55,7 +55,7 @@ impl Ledger {
             }
             units
         };
-        let pages = paged::load(&self.path, look_over);
+        let pages = cache::load(&self.path, look_over);
         let mut old = HashMap::with_capacity(pages.iter().map(Vec::len).sum());
         old.extend(pages.into_iter().flatten().filter_map(|unit| Some((unit.key?, unit))));
         self.old = Mutex::new(old);
@@ -89,7 +89,7 @@ impl Ledger {
         units.par_iter_mut().filter(|unit| is_new(unit)).for_each(|unit| {
             unit.files.iter_mut().for_each(|file| file.stamp = stamp(folder, file));
         });
-        paged::save(&self.path, units.par_chunks(paged::LENGTH));
+        cache::save(&self.path, units.par_chunks(cache::PAGE_LENGTH));
     }
 }
 

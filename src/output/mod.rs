@@ -22,6 +22,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::model::names::case_folded;
@@ -39,6 +40,8 @@ pub struct Output {
     lease: Lease,
     ledger: Ledger,
     units: Mutex<Vec<Unit>>,
+    /// Files that are in the output or staged, but that count only if their key comes up again.
+    provisional: Mutex<HashMap<Digest, Unit>>,
     site: Site,
 }
 
@@ -81,7 +84,14 @@ impl Output {
         let lease = Lease::take(site, folder, kind)?;
         let ledger = Ledger::at(in_cache("ledger"));
         let staging = Staging::open(in_cache("staging"), folder);
-        Ok(Self { staging, lease, ledger, units: Mutex::default(), site: site.clone() })
+        Ok(Self {
+            staging,
+            lease,
+            ledger,
+            units: Mutex::default(),
+            provisional: Mutex::default(),
+            site: site.clone(),
+        })
     }
 
     /// Finds out which of the last build's files are as they were left. None is reused without this.
@@ -91,9 +101,34 @@ impl Output {
 
     /// Keeps the files that `key` gave last time, and says so, if they are all as they were left.
     pub fn reuse(&self, key: Digest) -> bool {
-        let Some(unit) = self.ledger.intact(key, &self.lease.folder) else { return false };
+        let provisional = self.provisional.locked().remove(&key);
+        let Some(unit) = provisional.or_else(|| self.ledger.intact(key, &self.lease.folder)) else {
+            return false;
+        };
         self.units.locked().push(unit);
         true
+    }
+
+    /// Tells whether files are staged where no web server can reach them. Only then may a file be
+    /// put before the leak scan has passed it.
+    pub fn is_staging_private(&self) -> bool {
+        self.staging.is_outside_output
+    }
+
+    /// Makes all files so far provisional: they stay only if [`Self::reuse`] is given their key.
+    pub fn make_provisional(&self) {
+        let units = std::mem::take(&mut *self.units.locked());
+        self.provisional
+            .locked()
+            .extend(units.into_iter().filter_map(|unit| Some((unit.key?, unit))));
+    }
+
+    /// Removes the provisional files that were not reused. Call it before putting their successors.
+    pub fn discard_provisional(&self) -> Result<()> {
+        let files = std::mem::take(&mut *self.provisional.locked())
+            .into_values()
+            .flat_map(|unit| unit.files);
+        files.filter(|file| file.staged).try_for_each(|file| self.staging.remove(&file.line.path))
     }
 
     /// `key` must change whenever the files would.

@@ -14,6 +14,7 @@ const INSIDE: &str = ".casebook-staging";
 pub struct Staging {
     home: PathBuf,
     tree: PathBuf,
+    pub is_outside_output: bool,
 }
 
 impl Staging {
@@ -28,12 +29,16 @@ impl Staging {
             fs::create_dir_all(&outside).and_then(|()| fs::rename(&outside, &inside)).is_ok();
         let _ = fs::remove_dir(if can_rename { &inside } else { &outside });
         let home = if can_rename { outside } else { inside };
-        Self { tree: home.join("tree"), home }
+        Self { tree: home.join("tree"), home, is_outside_output: can_rename }
     }
 
     pub fn add(&self, relative: &str, bytes: &[u8]) -> Result<()> {
         let path = self.tree.join(relative);
         files::write(&path, bytes).map_err(|error| Problem::io("write", &path, &error))
+    }
+
+    pub fn remove(&self, relative: &str) -> Result<()> {
+        files::remove(&self.tree, relative)
     }
 
     /// A file that the caller will rename itself.

@@ -2,17 +2,19 @@
 
 use serde_json::json;
 
-use super::case::{NoticeView, Packing, images};
+use super::case::{NoticeView, images};
+use super::mechanism::MechanismFiles;
 use super::{Page, Renderer, listing, search};
-use crate::archive::{Shown, View};
+use crate::archive::{MOST_VARIANTS, Mechanism, Shown, View};
 use crate::console::Reporting;
 use crate::edition::{Catalog, Listing, Notice};
 use crate::model::{CaseFile, Digest, Edition, File, Problem, Problems, Result, Route};
 
 pub enum Job<'c> {
-    Case(Listing<'c>),
-    /// The mechanism that this is the first case of.
-    Sealed(Listing<'c>),
+    /// The files of some cases of one mechanism.
+    Cases(Vec<Listing<'c>>),
+    /// Those of all of a mechanism's cases, and its sealed file.
+    Sealed(Vec<Listing<'c>>),
     Notice(Notice<'c>),
     /// Those that this case's notes link to.
     Images(Listing<'c>),
@@ -24,8 +26,8 @@ impl Job<'_> {
     /// How many pages of cases it makes.
     pub fn case_pages(&self) -> usize {
         match self {
-            Self::Case(_) | Self::Notice(_) => 1,
-            Self::Sealed(first) => first.variants().count(),
+            Self::Cases(cases) | Self::Sealed(cases) => cases.len(),
+            Self::Notice(_) => 1,
             Self::Images(_) | Self::SearchIndex | Self::Single(_) => 0,
         }
     }
@@ -34,14 +36,8 @@ impl Job<'_> {
 impl Renderer {
     /// Every job of a build.
     pub fn jobs<'c>(&self, catalog: &'c Catalog) -> Vec<Job<'c>> {
-        let mut jobs = Vec::with_capacity(catalog.case_count());
-        for first in catalog.mechanisms() {
-            if self.seals_mechanism(&first) {
-                jobs.push(Job::Sealed(first));
-            } else {
-                jobs.extend(first.variants().map(Job::Case));
-            }
-        }
+        let mut jobs: Vec<_> =
+            catalog.mechanisms().flat_map(|first| self.case_jobs(&first)).collect();
         jobs.extend(catalog.cases().filter(Listing::owns_note_links).map(Job::Images));
         jobs.extend(catalog.withdrawals().map(Job::Notice));
         jobs.extend(self.single_routes(catalog).into_iter().map(Job::Single));
@@ -49,11 +45,28 @@ impl Renderer {
         jobs
     }
 
+    /// Gives the jobs for the cases of this one's mechanism: one, unless the mechanism is very large.
+    fn case_jobs<'c>(&self, case: &Listing<'c>) -> Vec<Job<'c>> {
+        let cases: Vec<_> = case.variants().collect();
+        if self.seals_mechanism(case) {
+            return vec![Job::Sealed(cases)];
+        }
+        cases.chunks(MOST_VARIANTS).map(|part| Job::Cases(part.into())).collect()
+    }
+
+    /// Gives the job of a build that needs no case but those of this mechanism, if there is one.
+    pub fn job_within<'c>(&self, mechanism: &Mechanism, catalog: &'c Catalog) -> Option<Job<'c>> {
+        let first = mechanism.cases().find_map(|case| catalog.case(&case.id))?;
+        self.case_jobs(&first).into_iter().find(|job| {
+            matches!(job, Job::Cases(cases) | Job::Sealed(cases) if cases.iter().all(|case| mechanism.holds(case)))
+        })
+    }
+
     /// The job that would give this file, if the site has it.
     pub fn job_for<'c>(&self, route: &Route, catalog: &'c Catalog) -> Option<Job<'c>> {
         match route {
             Route::Case(id, file) => match catalog.case(id) {
-                Some(listing) => self.offers(*file).then_some(Job::Case(listing)),
+                Some(listing) => self.offers(*file).then(|| Job::Cases(vec![listing])),
                 None => catalog.withdrawal(id).filter(|_| *file == CaseFile::Page).map(Job::Notice),
             },
             Route::Image(id, _) => {
@@ -64,7 +77,8 @@ impl Renderer {
             }
             Route::Sealed(_) if self.seals.is_some() => {
                 let mut sealed = catalog.mechanisms().filter(|first| self.seals_mechanism(first));
-                sealed.find(|first| Route::sealed(first.family()) == *route).map(Job::Sealed)
+                let first = sealed.find(|first| Route::sealed(first.family()) == *route)?;
+                Some(Job::Sealed(first.variants().collect()))
             }
             _ => self.single_routes(catalog).into_iter().find(|own| own == route).map(Job::Single),
         }
@@ -112,8 +126,8 @@ impl Renderer {
     /// Changes whenever any of the job's files would. A job without one is done on every build.
     pub fn key(&self, job: &Job, view: &View) -> Option<Digest> {
         match job {
-            Job::Case(listing) => self.case_key(listing, view),
-            Job::Sealed(first) => self.mechanism_key(first, view),
+            Job::Cases(cases) => self.cases_key(cases, view),
+            Job::Sealed(cases) => self.sealed_key(cases, view),
             Job::Notice(notice) => Some(Digest::key(&(self.key, NoticeView::new(notice)))),
             Job::SearchIndex => Some(search::key(&view.catalog)),
             // A site's own file takes the place of any page.
@@ -133,19 +147,32 @@ impl Renderer {
         reporting: Reporting,
     ) -> Result<Shown<Vec<File>>, Problems> {
         let files = match job {
-            Job::Case(listing) => {
-                let Shown { content: case, faults } = view.case(listing)?;
-                let content =
-                    self.case_files(listing, &case, faults.is_empty(), Packing::Deflated)?;
-                return Ok(Shown { content, faults });
+            Job::Cases(cases) | Job::Sealed(cases) => {
+                let mut files = MechanismFiles::new(self, job);
+                for part in cases.chunks(MOST_VARIANTS) {
+                    files.add(part, &view.mechanism(part))?;
+                }
+                return files.finish();
             }
-            Job::Sealed(first) => return self.sealed_mechanism(first, view),
             Job::Notice(notice) => vec![self.notice(notice)?],
             Job::Images(listing) => images(listing, listing.note_links())?,
             Job::SearchIndex => self.search_index(view, reporting)?,
             Job::Single(route) => self.single(route, view)?.into_iter().collect(),
         };
         Ok(Shown::faultless(files))
+    }
+
+    /// Does a job that [`Self::job_within`] gave for this mechanism, without loading it again.
+    pub fn render_loaded(
+        &self,
+        job: &Job,
+        mechanism: &Mechanism,
+    ) -> Result<Shown<Vec<File>>, Problems> {
+        let mut files = MechanismFiles::new(self, job);
+        if let Job::Cases(cases) | Job::Sealed(cases) = job {
+            files.add(cases, mechanism)?;
+        }
+        files.finish()
     }
 
     /// A static file needs no case, so the preview can serve it before any has been read.

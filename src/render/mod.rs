@@ -2,7 +2,7 @@
 //! the output.
 //!
 //! ```text
-//!          ┌─ Job::Case         page, JSON, zip
+//!          ┌─ Job::Cases        a mechanism's pages, JSON and zips
 //!          ├─ Job::Sealed       those of a gated mechanism, and its sealed file
 //! View ──> ├─ Job::Notice       a withdrawn case's page                          ──> Files
 //!          ├─ Job::Images       those that a mechanism's notes link to
@@ -22,6 +22,7 @@ mod links;
 mod listing;
 mod map;
 mod markdown;
+mod mechanism;
 mod own_files;
 mod pages;
 mod sealed;

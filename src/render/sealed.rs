@@ -3,13 +3,10 @@
 
 use html_escape::encode_double_quoted_attribute as escaped;
 
-use super::case::{Packing, images};
 use super::{Page, Renderer};
-use crate::archive::{Shown, View};
-use crate::edition::{Listing, Sealable};
-use crate::load::markdown::local_links;
-use crate::members::Parcel;
-use crate::model::{Digest, File, Problems, Prose, Result, Route};
+use crate::archive::View;
+use crate::edition::Listing;
+use crate::model::{Digest, File, Result, Route};
 
 /// Under `static/`. A site without members has none of the built-in files there.
 pub(super) const ASSETS: &str = "assets/members/";
@@ -28,46 +25,17 @@ impl Renderer {
         self.seals.iter().flat_map(|seals| seals.slots().chain([Route::sign_in()]))
     }
 
-    pub(super) fn mechanism_key(&self, first: &Listing, view: &View) -> Option<Digest> {
+    pub(super) fn sealed_key(&self, cases: &[Listing], view: &View) -> Option<Digest> {
         // No key covers an image.
-        if first.variants().any(|case| case.withholds_note_links()) {
+        if cases.iter().any(Listing::withholds_note_links) {
             return None;
         }
-        let cases: Option<Vec<_>> =
-            first.variants().map(|case| self.case_key(&case, view)).collect();
-        Some(Digest::key(&(self.seals.as_ref()?.epoch_id(), cases?)))
-    }
-
-    /// Its cases' public files too, so that each case is read and verified once for both.
-    pub(super) fn sealed_mechanism(
-        &self,
-        first: &Listing,
-        view: &View,
-    ) -> Result<Shown<Vec<File>>, Problems> {
-        let (mut files, mut secret_files, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-        for listing in first.variants() {
-            let Shown { content: Sealable { public, secret }, faults: own } =
-                view.sealable_case(&listing)?;
-            let is_sound = own.is_empty();
-            files.extend(self.case_files(&listing, &public, is_sound, Packing::Deflated)?);
-            if let Some(secret) = secret.filter(|_| listing.can_be_sealed()) {
-                if listing.withholds_note_links() && listing.notes_owner().id == listing.id {
-                    let notes = secret.fields.text(Prose::Notes).unwrap_or_default();
-                    secret_files.extend(images(&listing, &local_links(notes))?);
-                }
-                secret_files.extend(self.case_files(
-                    &listing,
-                    &secret,
-                    is_sound,
-                    Packing::Stored,
-                )?);
-            }
-            faults.extend(own);
-        }
-        if let Some(seals) = &self.seals {
-            files.push(seals.seal(Route::sealed(first.family()), Parcel::new(&secret_files))?);
-        }
-        Ok(Shown { content: files, faults })
+        let are_sealed: Vec<_> = cases.iter().map(Listing::can_be_sealed).collect();
+        Some(Digest::key(&(
+            self.seals.as_ref()?.epoch_id(),
+            self.cases_key(cases, view)?,
+            are_sealed,
+        )))
     }
 
     pub(super) fn sign_in_page(&self) -> Result<File> {

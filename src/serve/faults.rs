@@ -2,12 +2,9 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use super::preview::Preview;
-use crate::archive::View;
+use crate::archive::{MOST_VARIANTS, View};
 use crate::edition::{Catalog, Listing};
-use crate::load::authored::VARIANT_LIMIT;
 use crate::model::Problem;
 use crate::render::Renderer;
 
@@ -19,9 +16,9 @@ pub fn of_mechanism(
     renderer: &Renderer,
 ) -> Vec<Problem> {
     let others = shown.variants().filter(|case| case.id != shown.id);
-    let variants: Vec<_> = [*shown].into_iter().chain(others).take(VARIANT_LIMIT).collect();
-    let mut faults: Vec<_> =
-        variants.par_iter().flat_map_iter(|case| view.problems(case)).collect();
+    let variants: Vec<_> = [*shown].into_iter().chain(others).take(MOST_VARIANTS).collect();
+    let mechanism = view.mechanism(&variants);
+    let mut faults: Vec<_> = variants.iter().flat_map(|case| mechanism.problems(case)).collect();
 
     let kin = preview.with_archive(|archive| archive.kin(shown.family()));
     faults.extend(view.screened_errors.iter().filter(|error| kin.has(error)).cloned());

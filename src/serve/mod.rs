@@ -11,16 +11,14 @@ mod focus;
 mod http;
 mod overlay;
 mod preview;
-mod reread;
 mod respond;
 mod setup;
-mod unread;
 mod watch;
 mod watched;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::Site;
@@ -37,11 +35,9 @@ pub fn run(site: &Site, args: cli::Serve) -> Result<(), Problems> {
     let opens_browser = args.open;
     let method = if args.poll { watch::Method::Polling } else { watch::Method::Events };
     // A pool of its own, or a save would queue behind a whole scan.
-    let background = Arc::new(threads::background_pool(args.common.jobs)?);
-    let (to_reread, saved) = mpsc::channel();
-    let preview = Arc::new(Preview::new(site, args, focus, to_reread)?);
+    let background = threads::background_pool(args.common.jobs)?;
+    let preview = Arc::new(Preview::new(site, args, focus)?);
     watch::start(preview.clone(), method)?;
-    reread::start(preview.clone(), saved, background.clone());
     preview.start_scan(background);
     preview.refuse_absent_focus()?;
 

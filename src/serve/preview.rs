@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use rayon::ThreadPool;
@@ -10,7 +9,6 @@ use tokio::sync::watch;
 
 use super::Focus;
 use super::setup::Setup;
-use super::unread::Unread;
 use crate::archive::{Archive, Named, Scope, View, leaks};
 use crate::edition::Listing;
 use crate::load::authored::{self, CASE_FILE, Folder, runs};
@@ -19,23 +17,24 @@ use crate::model::{
 };
 use crate::site::{CASES, Site};
 use crate::system::Lock;
+use crate::system::files::MB;
 use crate::verify::python::Programs;
 use crate::{cli, console};
 
 /// Where the named case can be asked for before its ID is known.
 pub const ENTRANCE: &str = "/_preview/case";
 
+/// A larger file takes a noticeable time to read.
+const LARGE_FILE_MB: u64 = 100;
+
 pub struct Preview {
     args: cli::Serve,
     pub focus: Focus,
     setup: Mutex<Arc<Setup>>,
     cases: Mutex<Cases>,
-    /// Tells of the scan's end, and of any change in what is unread.
-    caught_up: Condvar,
+    scan_ended: Condvar,
     /// The record that each page was last made from, by which an open tab follows it.
     shown: Mutex<BTreeMap<CaseId, Entry>>,
-    /// Takes the large files that have had only a glance since they were saved.
-    to_reread: Sender<PathBuf>,
     /// Counts changes; a page reloads when its number is out of date.
     pub generation: watch::Sender<u64>,
     /// Held from the first sign of a change until it has been taken in.
@@ -53,13 +52,6 @@ struct Cases {
     /// Until the scan is done, it holds only the named source and what has been saved since.
     archive: Archive,
     scan: Scan,
-    unread: Unread,
-}
-
-impl Cases {
-    fn new(archive: Archive, scan: Scan) -> Self {
-        Self { archive, scan, unread: Unread::default() }
-    }
 }
 
 enum Scan {
@@ -68,20 +60,8 @@ enum Scan {
     Done,
 }
 
-#[derive(PartialEq)]
-pub enum Attempt {
-    Done,
-    /// The file or the setup changed meanwhile, so it has to be made again.
-    Overtaken,
-}
-
 impl Preview {
-    pub fn new(
-        site: &Site,
-        args: cli::Serve,
-        focus: Focus,
-        to_reread: Sender<PathBuf>,
-    ) -> Result<Self> {
+    pub fn new(site: &Site, args: cli::Serve, focus: Focus) -> Result<Self> {
         let verifier = args.common.verifier(site)?;
         if let Programs::Skipped { cause } = &verifier.programs {
             console::notice(format!("no program will run, because {cause}"));
@@ -89,14 +69,13 @@ impl Preview {
         let archive = Archive::empty(site, verifier.clone(), Scope::Nothing);
         Ok(Self {
             setup: Mutex::new(Setup::load(&args, site.clone(), verifier).into()),
-            cases: Mutex::new(Cases::new(archive, Scan::Running(BTreeSet::new()))),
-            caught_up: Condvar::new(),
+            cases: Mutex::new(Cases { archive, scan: Scan::Running(BTreeSet::new()) }),
+            scan_ended: Condvar::new(),
             shown: Mutex::default(),
             // Differs from one start to the next, so that an open page notices a restart.
             generation: watch::Sender::new(u64::from(std::process::id()) << 20),
             changing: Mutex::default(),
             search_indexes: Mutex::default(),
-            to_reread,
             args,
             focus,
         })
@@ -193,19 +172,14 @@ impl Preview {
 
     /// Waits until every source has been read.
     pub fn whole_view(&self, edition: Edition) -> View {
-        self.view_once(edition, |scan| matches!(scan, Scan::Done))
+        let is_scanning = |cases: &mut Cases| matches!(cases.scan, Scan::Running(_));
+        let cases = self.scan_ended.wait_while(self.cases.locked(), is_scanning);
+        cases.unwrap_or_else(PoisonError::into_inner).archive.view(edition)
     }
 
     /// As far as the archive has been read. There is no such public view: it needs every marker.
     pub fn member_view_so_far(&self) -> View {
-        self.view_once(Edition::Member, |_| true)
-    }
-
-    fn view_once(&self, edition: Edition, is_far_enough: impl Fn(&Scan) -> bool) -> View {
-        let is_behind =
-            |cases: &mut Cases| !is_far_enough(&cases.scan) || cases.unread.hides_an_edit();
-        let cases = self.caught_up.wait_while(self.cases.locked(), is_behind);
-        cases.unwrap_or_else(PoisonError::into_inner).archive.view(edition)
+        self.cases.locked().archive.view(Edition::Member)
     }
 
     /// Those that are not among a view's own errors. None quotes anything withheld.
@@ -218,7 +192,7 @@ impl Preview {
     }
 
     /// Reads the named case now, and the rest in the background.
-    pub fn start_scan(self: &Arc<Self>, pool: Arc<ThreadPool>) {
+    pub fn start_scan(self: &Arc<Self>, pool: ThreadPool) {
         if let Some(source) = self.focus.source() {
             self.cases.locked().archive.include(source.path());
         }
@@ -226,9 +200,7 @@ impl Preview {
         std::thread::spawn(move || {
             let setup = preview.setup();
             let open = || Archive::open(&setup.site, setup.verifier.clone(), Scope::Nothing);
-            let mut archive = pool.install(open);
-            archive.repack();
-            preview.finish_scan(archive);
+            preview.finish_scan(pool.install(open));
         });
     }
 
@@ -242,8 +214,8 @@ impl Preview {
         if let Scan::Running(changed_meanwhile) = &cases.scan {
             changed_meanwhile.iter().for_each(|path| archive.update(path));
         }
-        *cases = Cases::new(archive, Scan::Done);
-        self.caught_up.notify_all();
+        *cases = Cases { archive, scan: Scan::Done };
+        self.scan_ended.notify_all();
         // A page that was shown early lacks its siblings.
         if self.focus.source().is_some() {
             self.generation.send_modify(|generation| *generation += 1);
@@ -260,7 +232,6 @@ impl Preview {
         }
         let affected: BTreeSet<_> =
             changed.iter().flat_map(|path| self.sources_affected(path, &setup.site)).collect();
-        let shown: Vec<_> = self.shown.locked().values().cloned().collect();
 
         let mut cases = self.cases.locked();
         cases.archive.reconfigure(&setup.site, setup.verifier.clone());
@@ -268,16 +239,9 @@ impl Preview {
             cases.archive.update_hidden();
         }
         for path in &affected {
-            if cases.archive.is_large(path) {
-                let glanced = cases.archive.glance_at(path, &shown);
-                cases.unread.add(path, glanced);
-                let _ = self.to_reread.send(path.clone());
-            } else {
-                cases.archive.update(path);
-                cases.unread.remove_under(path);
-            }
+            advise_splitting(path);
+            cases.archive.update(path);
         }
-        self.caught_up.notify_all();
         if let Scan::Running(changed_meanwhile) = &mut cases.scan {
             changed_meanwhile.extend(affected);
         }
@@ -288,29 +252,6 @@ impl Preview {
     pub fn settled_generation(&self) -> u64 {
         drop(self.changing.locked());
         *self.generation.borrow()
-    }
-
-    /// Reads all of a large file, without holding the archive meanwhile.
-    pub fn reread(&self, path: &Path, pool: &ThreadPool) -> Attempt {
-        let (setup, save, rereading) = {
-            let _changing = self.changing.locked();
-            let cases = self.cases.locked();
-            let Some(save) = cases.unread.last_save(path) else { return Attempt::Done };
-            (self.setup(), save, cases.archive.rereading(path))
-        };
-        let reread = pool.install(|| rereading.run());
-
-        let _changing = self.changing.locked();
-        let mut cases = self.cases.locked();
-        if cases.unread.last_save(path) != Some(save) || !Arc::ptr_eq(&setup, &self.setup()) {
-            return Attempt::Overtaken;
-        }
-        if reread.is_some_and(|reread| cases.archive.adopt(reread)) {
-            self.generation.send_modify(|generation| *generation += 1);
-        }
-        cases.unread.remove_under(path);
-        self.caught_up.notify_all();
-        Attempt::Done
     }
 
     /// The paths at or under which a change may show.
@@ -333,5 +274,15 @@ impl Preview {
             }
         }
         paths
+    }
+}
+
+/// Says why a save to a large file is slow to show.
+fn advise_splitting(saved: &Path) {
+    if let Some(megabytes @ LARGE_FILE_MB..) = saved.metadata().ok().map(|file| file.len() / MB) {
+        let path = saved.display();
+        console::notice(format!(
+            "reading all {megabytes} MB of {path} again; split it into smaller files to see a save sooner"
+        ));
     }
 }

@@ -1,59 +1,25 @@
-//! What one build remembers for the next, under `.casebook/`. Losing any of it costs only time.
+//! A cache of a long list that is loaded and saved whole, such as the index of all records.
+//!
+//! It is cut into pages, so that every core reads and writes a share. Each page is its length, its
+//! items and a checksum. A damaged page is lost, and the others still hold.
 
-use std::collections::HashSet;
-use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
-use std::time::{Duration, SystemTime};
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::LazyLock;
 
+use rayon::prelude::*;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::{Lock, draft};
+use super::draft;
 use crate::model::Digest;
 
-/// Enough of a file's metadata to know that it has not been touched. An edit can keep size and
-/// modification time, but nothing can keep the change time.
-#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
-pub struct Stamp {
-    size: u64,
-    modified: SystemTime,
-    changed: (i64, i64),
-    inode: u64,
-}
+/// Items in a page.
+pub const PAGE_LENGTH: usize = 1000;
 
-impl Stamp {
-    pub fn from_metadata(metadata: &Metadata) -> Option<Self> {
-        #[cfg(unix)]
-        let (changed, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            ((metadata.ctime(), metadata.ctime_nsec()), metadata.ino())
-        };
-        #[cfg(not(unix))]
-        let (changed, inode) = ((0, 0), 0);
-        let modified = metadata.modified().ok()?.max(SystemTime::UNIX_EPOCH);
-        metadata.is_file().then_some(Self { size: metadata.len(), modified, changed, inode })
-    }
-
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    /// Whether any edit from `now` on would show. One within the same tick of the file system's
-    /// clock would not, nor one on a system without change times.
-    pub fn is_settled(&self, now: SystemTime) -> bool {
-        let (seconds, nanoseconds) = self.changed;
-        let tick =
-            if nanoseconds == 0 { Duration::from_secs(2) } else { Duration::from_millis(20) };
-        let changed = Duration::new(seconds.unsigned_abs(), nanoseconds as u32);
-        seconds > 0
-            && now.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|now| changed + tick < now)
-    }
-}
-
-/// A cache belongs to the binary that wrote it, or to a copy of that, so none has a format to keep.
+/// Gives the digest of the running binary. A cache holds only for the binary that wrote it, or a
+/// copy of that, so it has no format to keep.
 pub fn binary() -> Option<Digest> {
     static CONTENT: LazyLock<Option<Digest>> = LazyLock::new(|| {
         // That is the running one, even once a newer has taken its name.
@@ -63,70 +29,78 @@ pub fn binary() -> Option<Digest> {
     *CONTENT
 }
 
-fn checksum(body: &[u8]) -> Option<Digest> {
-    Some(Digest::key(&(binary()?, Digest::of_bytes(body))))
+/// What `open` makes of each page, in their order.
+pub fn load<Page: DeserializeOwned, T: Send>(
+    path: &Path,
+    open: impl Fn(Page) -> T + Sync,
+) -> Vec<T> {
+    let Ok(mut file) = File::open(path) else { return Vec::new() };
+    let encoded = std::iter::from_fn(|| read_page(&mut file)).fuse().enumerate();
+    let opened = |(at, bytes): (usize, Vec<u8>)| Some((at, open(decode(&bytes)?)));
+    let mut pages: Vec<_> = encoded.par_bridge().filter_map(opened).collect();
+    pages.sort_unstable_by_key(|(at, _)| *at);
+    pages.into_iter().map(|(_, page)| page).collect()
 }
 
-pub(super) fn encode(value: &impl Serialize) -> Option<Vec<u8>> {
-    let mut bytes = postcard::to_stdvec(value).ok()?;
+fn read_page(file: &mut File) -> Option<Vec<u8>> {
+    let mut length = [0; size_of::<u64>()];
+    file.read_exact(&mut length).ok()?;
+    let length = u64::from_le_bytes(length).min(file.metadata().ok()?.len());
+    let mut bytes = vec![0; usize::try_from(length).ok()?];
+    file.read_exact(&mut bytes).ok().map(|()| bytes)
+}
+
+/// Replaces the cache in one step. It is not synced to disk, since its checksums show any damage.
+pub fn save(path: &Path, pages: impl ParallelIterator<Item: Serialize>) {
+    let encoded: Vec<_> = pages.filter_map(|page| encode(&page)).collect();
+    let _ = draft::temporary_beside(path).and_then(|mut draft| {
+        for page in &encoded {
+            draft.write_all(&(page.len() as u64).to_le_bytes())?;
+            draft.write_all(page)?;
+        }
+        Ok(draft.persist(path)?)
+    });
+}
+
+fn encode(page: &impl Serialize) -> Option<Vec<u8>> {
+    let mut bytes = postcard::to_stdvec(page).ok()?;
     bytes.extend(checksum(&bytes)?.0);
     Some(bytes)
 }
 
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+fn decode<Page: DeserializeOwned>(bytes: &[u8]) -> Option<Page> {
     let (body, stored) = bytes.split_last_chunk()?;
     (checksum(body)?.0 == *stored).then(|| postcard::from_bytes(body).ok())?
 }
 
-pub fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    decode(&fs::read(path).ok()?)
+fn checksum(body: &[u8]) -> Option<Digest> {
+    Some(Digest::key(&(binary()?, Digest::of_bytes(body))))
 }
 
-pub fn save(path: &Path, value: &impl Serialize) {
-    if let Some(bytes) = encode(value) {
-        let _ = replace(path, |file| file.write_all(&bytes));
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Replaces a cache in one step. It is not synced to disk, since its checksum shows any damage.
-pub(super) fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut draft = draft::temporary_beside(path)?;
-    write(draft.as_file_mut())?;
-    draft.persist(path)?;
-    Ok(())
-}
-
-/// A folder of results, each under the key of what it was made from.
-pub struct Stock {
-    folder: PathBuf,
-    used: Mutex<HashSet<OsString>>,
-}
-
-impl Stock {
-    pub fn open(folder: PathBuf) -> Self {
-        Self { folder, used: Mutex::default() }
-    }
-
-    pub fn get_or_make<T: Serialize + DeserializeOwned, E>(
-        &self,
-        key: Digest,
-        make: impl FnOnce() -> Result<T, E>,
-    ) -> Result<T, E> {
-        let path = self.folder.join(key.to_string());
-        self.used.locked().insert(key.to_string().into());
-        match load::<(Digest, T)>(&path) {
-            Some((stored_key, value)) if stored_key == key => Ok(value),
-            _ => make().inspect(|value| save(&path, &(key, value))),
-        }
-    }
-
-    pub fn discard_unused(self) {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        for unused in entries.filter(|entry| !self.used.locked().contains(&entry.file_name())) {
-            let _ = fs::remove_file(unused.path());
+    #[test]
+    fn a_damaged_page_is_lost_and_no_other_is_changed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("list");
+        save(&path, ["one", "two", "three"].into_par_iter());
+        let whole = std::fs::read(&path).unwrap();
+        let second = memchr::memmem::find(&whole, b"two").unwrap();
+        let flipped = |at: usize| {
+            let mut bytes = whole.clone();
+            bytes[at] ^= 0x40;
+            bytes
+        };
+        for (bytes, expected) in [
+            (whole.clone(), &["one", "two", "three"][..]),
+            (flipped(second), &["one", "three"]),
+            (whole[..second].to_vec(), &["one"]),
+            (flipped(7), &[]),
+        ] {
+            std::fs::write(&path, bytes).unwrap();
+            assert_eq!(load(&path, |page: String| page), expected);
         }
     }
 }

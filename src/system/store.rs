@@ -1,137 +1,178 @@
-//! Results of earlier work, in SQLite, so that several Casebook processes can share them.
+//! A cache of results by key, in SQLite, so that several Casebook processes can share it.
 //!
-//! The store is never needed and never trusted: each value carries a checksum over its key and
-//! its format version, and a database that fails is replaced.
+//! A store is never needed and never trusted: each value carries a checksum over its key and the
+//! store's format version, and a database that fails is replaced.
 
-use std::marker::PhantomData;
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::files;
+use super::{Lock, cache, files};
 use crate::model::Digest;
 
 const SCHEMA: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS runs (key BLOB PRIMARY KEY, checksum BLOB, outcome BLOB);";
 
+pub struct Store {
+    database: Mutex<Database>,
+    /// The keys that [`Self::get_or_make`] has been asked for.
+    used: Mutex<HashSet<Digest>>,
+    version: i32,
+}
+
+struct Database {
+    path: PathBuf,
+    connection: Option<Connection>,
+    location: Location,
+}
+
 /// Where the database is. Each failure moves it one further on.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Location {
     AsFound,
     MadeAnew,
     Temporary,
     Nowhere,
 }
 
-/// A value that a [`Store`] can hold.
-pub trait Stored: Serialize + DeserializeOwned {
-    /// The version of its encoding, which has no field names. Raise it with any change to the type.
-    const VERSION: u32;
-}
-
-pub struct Store<V> {
-    path: PathBuf,
-    connection: Option<Connection>,
-    place: Place,
-    values: PhantomData<V>,
-}
-
-impl<V: Stored> Store<V> {
-    pub fn at(path: PathBuf) -> Self {
-        Self { path, connection: None, place: Place::AsFound, values: PhantomData }
+impl Store {
+    /// Opens a store that other releases may share. Values are encoded without field names, so
+    /// `version` has to change with their types. A store of another version is emptied.
+    pub fn versioned(path: PathBuf, version: i32) -> Self {
+        Self::new(path, Location::AsFound, version)
     }
 
-    pub fn get(&mut self, key: Digest) -> Option<V> {
-        let (checksum, bytes): ([u8; 32], Vec<u8>) = self.attempt(|connection| {
+    /// Opens a store that holds only for this very binary, and so has no format to keep.
+    pub fn for_this_binary(path: PathBuf) -> Self {
+        match cache::binary() {
+            Some(binary) => Self::versioned(path, binary.number().cast_signed()),
+            None => Self::temporary(),
+        }
+    }
+
+    /// Opens a store that ends with this process.
+    pub fn temporary() -> Self {
+        Self::new(PathBuf::new(), Location::Temporary, 1)
+    }
+
+    fn new(path: PathBuf, location: Location, version: i32) -> Self {
+        let database = Mutex::new(Database { path, connection: None, location });
+        Self { database, used: Mutex::default(), version }
+    }
+
+    pub fn get<V: DeserializeOwned>(&self, key: Digest) -> Option<V> {
+        let (checksum, bytes): ([u8; 32], Vec<u8>) = self.query(|connection| {
             let mut select =
                 connection.prepare_cached("SELECT checksum, outcome FROM runs WHERE key = ?")?;
             select.query_row([key.0], |row| Ok((row.get(0)?, row.get(1)?))).optional()
         })??;
-        (checksum == Self::checksum(key, &bytes)).then(|| postcard::from_bytes(&bytes).ok())?
+        (checksum == self.checksum(key, &bytes)).then(|| postcard::from_bytes(&bytes).ok())?
     }
 
-    pub fn put(&mut self, key: Digest, value: &V) {
+    pub fn put(&self, key: Digest, value: &impl Serialize) {
         let Ok(bytes) = postcard::to_stdvec(value) else { return };
-        self.attempt(|connection| {
-            connection.prepare_cached("REPLACE INTO runs VALUES (?, ?, ?)")?.execute((
-                key.0,
-                Self::checksum(key, &bytes),
-                &bytes,
-            ))
+        let row = (key.0, self.checksum(key, &bytes), &bytes);
+        self.query(|connection| {
+            connection.prepare_cached("REPLACE INTO runs VALUES (?, ?, ?)")?.execute(row)
         });
     }
 
-    fn attempt<T>(&mut self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Option<T> {
-        while self.place != Place::Nowhere {
-            let connection = self.connection.take().map_or_else(|| self.open(), Ok);
-            match connection.and_then(|connection| query(self.connection.insert(connection))) {
+    /// Gives the stored value, or else makes and stores it.
+    pub fn get_or_make<V: Serialize + DeserializeOwned, E>(
+        &self,
+        key: Digest,
+        make: impl FnOnce() -> Result<V, E>,
+    ) -> Result<V, E> {
+        self.used.locked().insert(key);
+        self.get(key).map_or_else(|| make().inspect(|value| self.put(key, value)), Ok)
+    }
+
+    /// Deletes every value that [`Self::get_or_make`] has not been asked for.
+    pub fn discard_unused(self) {
+        self.query(|connection| {
+            let mut select = connection.prepare("SELECT key FROM runs")?;
+            let keys: Vec<[u8; 32]> =
+                select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let mut unused =
+                keys.into_iter().filter(|key| !self.used.locked().contains(&Digest(*key)));
+            unused.try_for_each(|key| {
+                connection.execute("DELETE FROM runs WHERE key = ?", [key]).map(drop)
+            })
+        });
+    }
+
+    /// Covers the version too, since another release may have the database open meanwhile.
+    fn checksum(&self, key: Digest, bytes: &[u8]) -> [u8; 32] {
+        Digest::key(&(self.version, key, Digest::of_bytes(bytes))).0
+    }
+
+    fn query<T>(&self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Option<T> {
+        let mut database = self.database.locked();
+        while database.location != Location::Nowhere {
+            let connection =
+                database.connection.take().map_or_else(|| database.open(self.version), Ok);
+            match connection.and_then(|connection| query(database.connection.insert(connection))) {
                 Ok(result) => return Some(result),
                 Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
                     return None;
                 }
-                Err(_) => {
-                    self.connection = None;
-                    self.place = match self.place {
-                        Place::AsFound => Place::MadeAnew,
-                        Place::MadeAnew => Place::Temporary,
-                        Place::Temporary | Place::Nowhere => Place::Nowhere,
-                    };
-                    for ending in ["db", "db-wal", "db-shm"] {
-                        let _ = std::fs::remove_file(self.path.with_extension(ending));
-                    }
-                }
+                Err(_) => database.discard(),
             }
         }
         None
     }
+}
 
-    fn open(&self) -> rusqlite::Result<Connection> {
+impl Database {
+    fn open(&self, version: i32) -> rusqlite::Result<Connection> {
         let _ = self.path.parent().map(std::fs::create_dir_all);
-        let connection = Connection::open(match self.place {
-            Place::AsFound | Place::MadeAnew => files::resolve(&self.path),
-            Place::Temporary | Place::Nowhere => PathBuf::new(),
+        let connection = Connection::open(match self.location {
+            Location::AsFound | Location::MadeAnew => files::resolve(&self.path),
+            Location::Temporary | Location::Nowhere => PathBuf::new(),
         })?;
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.execute_batch(SCHEMA)?;
-        let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        if version != V::VERSION {
+        if version
+            != connection.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))?
+        {
             connection.execute_batch("DELETE FROM runs")?;
-            connection.pragma_update(None, "user_version", V::VERSION)?;
+            connection.pragma_update(None, "user_version", version)?;
         }
         Ok(connection)
     }
 
-    /// It covers the version too, since another release may have the database open meanwhile.
-    fn checksum(key: Digest, bytes: &[u8]) -> [u8; 32] {
-        Digest::key(&(V::VERSION, key, bytes)).0
+    /// Removes a database that failed, and moves on to the next location.
+    fn discard(&mut self) {
+        self.connection = None;
+        self.location = match self.location {
+            Location::AsFound => Location::MadeAnew,
+            Location::MadeAnew => Location::Temporary,
+            Location::Temporary | Location::Nowhere => Location::Nowhere,
+        };
+        for ending in ["db", "db-wal", "db-shm"] {
+            let _ = std::fs::remove_file(self.path.with_extension(ending));
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde::Deserialize;
-
     use super::*;
-
-    #[derive(Debug, PartialEq, Serialize, Deserialize)]
-    struct Numbered<const VERSION: u32>(u8);
-
-    impl<const VERSION: u32> Stored for Numbered<VERSION> {
-        const VERSION: u32 = VERSION;
-    }
 
     #[test]
     fn a_value_of_another_version_is_never_read() {
         let folder = tempfile::tempdir().unwrap();
-        let (path, key) = (folder.path().join("runs.db"), Digest::default());
-        let (mut old, mut new) = (Store::at(path.clone()), Store::at(path.clone()));
-        old.put(key, &Numbered::<1>(7));
-        assert_eq!(Store::at(path).get(key), Some(Numbered::<1>(7)));
-        assert_eq!(new.get(key), None::<Numbered<2>>);
-        old.put(key, &Numbered(8));
-        assert_eq!(new.get(key), None);
+        let open = |version| Store::versioned(folder.path().join("runs.db"), version);
+        let (old, new, key) = (open(1), open(2), Digest::default());
+        old.put(key, &7u8);
+        assert_eq!(open(1).get(key), Some(7u8));
+        assert_eq!(new.get::<u8>(key), None);
+        old.put(key, &8u8);
+        assert_eq!(new.get::<u8>(key), None);
     }
 }

@@ -178,11 +178,14 @@ fn crash_differently(now: &Run, recorded: &Run) -> bool {
     }
 }
 
-/// Whether a program's run is what the stage's recording says that it would be.
-pub fn is_foretold(implementation: &Implementation, run: &Run) -> bool {
-    let account = |witness, run| Account { subject: "", witness, run };
-    implementation.recording.as_ref().is_some_and(|recording| {
-        difference(account(Witness::Program, run), account(Witness::Recorded, &recording.run))
-            .is_none()
-    })
+/// Tells whether a program's run agrees with itself and with another witness's run.
+pub fn is_confirmed_by(run: &Run, other: &Run) -> bool {
+    let account = |run| Account { subject: "", witness: Witness::Program, run };
+    difference(account(run), account(other)).or_else(|| inconsistency(account(run))).is_none()
+}
+
+/// Tells whether a run has a time-out that the stage's recording lacks. A busy machine may be to blame.
+pub fn is_unrecorded_time_out(stage: &Implementation, run: &Run) -> bool {
+    run.timed_out()
+        && !stage.recording.as_ref().is_some_and(|recording| is_confirmed_by(run, &recording.run))
 }

@@ -21,7 +21,7 @@ fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Optio
         return None;
     }
     let is_odd = |Observation { actual, expected, passed, .. }: &Observation| {
-        *passed && !actual.json.same(&expected.json) && !actual.json.equals(&expected.json)
+        *passed && !actual.json.same(&expected.json) && !expected.json.is_met_by(&actual.json)
     };
     let (at, row) = evidence.run().table.iter().enumerate().find(|(_, row)| is_odd(row))?;
     let verb = if evidence.seen_by(Witness::Program).is_some() { "counted" } else { "recorded" };

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use super::python::{Caller, Replayed};
+use super::runner::{Replayed, Runner};
 use crate::load::python::{self, harness::Harness};
 use crate::model::value::Expectation;
 use crate::model::words::clip;
@@ -22,7 +22,7 @@ pub struct Judge<'p> {
     pub call: Call,
     rule: Rule,
     program: Option<Replayed>,
-    caller: Option<Caller<'p>>,
+    runner: Runner<'p>,
     /// Most candidates give the same few answers.
     replayed: Mutex<HashMap<Digest, Option<Observation>>>,
 }
@@ -46,7 +46,7 @@ enum Ruling {
 
 impl<'p> Judge<'p> {
     /// Nothing for a program that does more than pass each input on.
-    pub fn new(stage: &Implementation, caller: Option<Caller<'p>>) -> Option<Self> {
+    pub fn new(stage: &Implementation, runner: Runner<'p>) -> Option<Self> {
         let (call, rule, program) = match stage.language {
             Language::Rust => (Call::Whole, Rule::Values { keeps_input: false }, None),
             Language::Python => {
@@ -58,7 +58,7 @@ impl<'p> Judge<'p> {
                 (stage.outline.feed.as_ref()?.call, rule, Some(Replayed::new(stage)?))
             }
         };
-        Some(Self { call, rule, program, caller, replayed: Mutex::default() })
+        Some(Self { call, rule, program, runner, replayed: Mutex::default() })
     }
 
     /// For a program that holds the fixtures of several variants.
@@ -94,17 +94,16 @@ impl<'p> Judge<'p> {
                 Ruling::Made(row) => row,
                 Ruling::Referred => {
                     let question = Replayed::question(fixture, answer, self.call);
-                    let key = Digest::sha256(question.to_string());
+                    let key = Digest::key(&question.to_string());
                     let known = self.replayed.locked().get(&key).cloned();
                     referred.extend(known.is_none().then_some((at, key, fixture, question)));
                     known.flatten()
                 }
             });
         }
-        if let (Some(caller), Some(program), [_, ..]) = (self.caller, &self.program, &referred[..])
-        {
+        if let (Some(program), [_, ..]) = (&self.program, &referred[..]) {
             let asked = referred.iter().map(|(_, _, fixture, question)| (*fixture, question));
-            for ((at, key, ..), row) in referred.iter().zip(caller.replay(program, asked)?) {
+            for ((at, key, ..), row) in referred.iter().zip(self.runner.replay(program, asked)?) {
                 self.replayed.locked().insert(*key, row.clone());
                 rows[*at] = row;
             }
@@ -164,9 +163,9 @@ impl<'p> Judge<'p> {
         if !exception.classes.iter().any(|[_, class]| is_named(class)) {
             return Ok(false);
         }
-        match (pattern.as_ref().and_then(Value::as_str), self.caller) {
-            (Some(pattern), Some(caller)) => caller.finds(pattern, &exception.message),
-            (pattern, _) => Ok(pattern.is_none()),
+        match pattern.as_ref().and_then(Value::as_str) {
+            Some(pattern) => self.runner.finds(pattern, &exception.message),
+            None => Ok(true),
         }
     }
 }

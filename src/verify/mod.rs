@@ -1,34 +1,49 @@
 //! Step two: find out what each stage really does.
 //!
 //! ```text
-//! Case ──> gather (solver, program, recording) ──> Stages<Evidence>
-//!      ──> judge: agreement (of the witnesses), reach (of the bug), soundness (fail, fail, pass)
+//! a mechanism's cases ──> gather (solver, program, recording) ──> Stages<Evidence> for each
+//!                     ──> judge: agreement (of the witnesses), reach (of the bug), soundness
+//!                     ──> hidden checks, through a Runner
 //! ```
 
 mod agreement;
 mod doubts;
+mod gather;
 mod hidden;
 mod judge;
 pub mod python;
 mod quote;
 mod reach;
 mod real_values;
+pub mod runner;
 mod soundness;
 mod variants;
 
-pub use agreement::{Account, difference, is_foretold};
+pub use agreement::{Account, difference};
 pub use judge::Judge;
 pub use variants::{Variant, variants};
 
 use std::ffi::OsStr;
 
 use crate::model::{
-    Case, Digest, Evidence, Fixture, Implementation, Kind, Language, Observation, Problem,
-    Problems, Result, Run, Stage, Stages, Strength, Testimony, Witness,
+    Case, Digest, Evidence, HiddenEvidence, Kind, Problem, Problems, Result, Stages, Witness,
 };
 use crate::site::Site;
-use crate::solvers::{self, Solver};
+use hidden::HiddenRuns;
 use python::{Confinement, Programs, Python};
+use runner::{Caching, Runner};
+
+/// What verifying one case found.
+#[derive(Default)]
+pub struct Verification {
+    /// Absent if some stage has none.
+    pub evidence: Option<Stages<Evidence>>,
+    pub hidden: HiddenEvidence,
+    /// Errors and warnings.
+    pub problems: Vec<Problem>,
+    /// Whether a time-out that may not happen again had a part in it.
+    pub is_provisional: bool,
+}
 
 pub struct Verifier {
     pub programs: Programs,
@@ -72,68 +87,41 @@ impl Verifier {
         }
     }
 
-    /// Consults every witness of every stage.
-    pub fn gather(&self, case: &Case) -> Result<Stages<Evidence>, Problems> {
-        let solver = case.solver.and_then(solvers::named);
-        let gathered = case.stages.map(|implementation| {
-            self.gather_stage(implementation, solver)
-                .map_err(|problem| problem.stage(implementation.stage))
-        });
-        Ok(gathered.transpose()?)
+    /// Gives a runner that stores nothing.
+    pub fn runner(&self) -> Runner<'_> {
+        Runner::new(self.python(), Caching::Never)
     }
 
-    fn gather_stage(
-        &self,
-        implementation: &Implementation,
-        solver: Option<&Solver>,
-    ) -> Result<Evidence> {
-        let stage = implementation.stage;
-        let mut testimonies = Vec::new();
-        let mut hear = |witness, run| testimonies.push(Testimony { witness, run });
-        let mut strength = Strength::Recorded;
-        if let (Some(solver), Some(fixtures)) = (solver, &implementation.fixtures) {
-            hear(Witness::Solver, solve(solver, stage, fixtures)?);
-            let is_on_the_page = *implementation.source == *solver.stage(stage).source;
-            strength = if is_on_the_page { Strength::Executed } else { Strength::Reproduced };
-        }
-        if let (Some(python), Language::Python) = (self.python(), implementation.language) {
-            hear(Witness::Program, python.witness(implementation)?);
-            strength = Strength::Executed;
-        }
-        if let Some(recording) = &implementation.recording {
-            hear(Witness::Recorded, recording.run.clone());
-        }
-
-        let Some(mut shown) = testimonies.pop() else {
-            let lack = "there is no evidence: no run of this source is recorded";
-            return Err(self.not_run(implementation, lack).remedy(
-                "build with Python, or record a run: `casebook check --record` does so for an authored case",
-            ));
+    /// Runs and judges cases of one mechanism, and gives a result for each.
+    pub fn verify(&self, cases: &[&Case]) -> Vec<Verification> {
+        let mut hidden_runs = HiddenRuns::new(self);
+        let verify = |(&case, gathered)| match gathered {
+            Ok(evidence) => verify_case(case, evidence, &mut hidden_runs),
+            Err(Problems(problems)) => Verification { problems, ..Verification::default() },
         };
-        if strength == Strength::Recorded && self.deny_recorded_only {
-            let problem = self.not_run(implementation, "it is only recorded");
-            return Err(problem
-                .remedy("build with Python, or turn `deny_recorded_only` off in casebook.toml"));
-        }
-        let table = &mut shown.run.table;
-        if let Some(program) = testimonies.iter().find(|seen| seen.witness == Witness::Program) {
-            *table = real_values::with_fresher(table, &program.run.table);
-        }
-        if let Some(written) = implementation.outline.table() {
-            *table = real_values::with_written(table, &written);
-        }
-        Ok(Evidence { stage, strength, shown, others: testimonies })
+        cases.iter().zip(self.gather(cases)).map(verify).collect()
     }
+}
 
-    fn not_run(&self, implementation: &Implementation, lack: &str) -> Problem {
-        let cause = match (&self.programs, implementation.language) {
-            (Programs::Skipped { cause }, Language::Python) => cause,
-            _ => "it is not Python, and no solver has its fixtures",
-        };
-        let message =
-            format!("stage {}: {lack}, and it was not run ({cause})", implementation.stage);
-        Problem::error(Kind::NoEvidence, message)
+fn verify_case<'c>(
+    case: &'c Case,
+    evidence: Stages<Evidence>,
+    hidden_runs: &mut HiddenRuns<'c>,
+) -> Verification {
+    let mut is_provisional = case.stages.iter().zip(evidence.iter()).any(|(stage, evidence)| {
+        evidence
+            .seen_by(Witness::Program)
+            .is_some_and(|run| agreement::is_unrecorded_time_out(stage, run))
+    });
+    let (mut problems, mut hidden) = (judge(case, &evidence), HiddenEvidence::default());
+    if !problems.iter().any(Problem::is_error) {
+        let found;
+        (hidden, found) = hidden_runs.check(case);
+        // A time-out may be behind any of these.
+        is_provisional |= found.iter().any(|problem| problem.kind != Kind::Shape);
+        problems.extend(found);
     }
+    Verification { evidence: Some(evidence), hidden, problems, is_provisional }
 }
 
 /// Every error and warning that the evidence gives.
@@ -149,19 +137,4 @@ pub fn judge(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
     }
     problems.extend(doubts::doubts(case, evidence));
     problems
-}
-
-/// Calls a built-in solver's `solve` on each fixture.
-pub fn solve(solver: &Solver, stage: Stage, fixtures: &[Fixture]) -> Result<Run> {
-    let observe = |(at, fixture): (usize, &Fixture)| {
-        let actual = (solver.stage(stage).solve)(&fixture.input).map_err(|fault| {
-            let fixture = quote::fixture(at, &fixture.label);
-            Problem::error(Kind::Unsound, format!("stage {stage}, {fixture}: {fault}"))
-                .stage(stage)
-                .remedy(format!("give the solver `{}` an input within its contract", solver.name))
-        })?;
-        Ok(Observation::judged(fixture, &actual))
-    };
-    let table = fixtures.iter().enumerate().map(observe).collect::<Result<_>>()?;
-    Ok(Run { by: Some("the built-in solver".into()), ..Run::from_table(table) })
 }

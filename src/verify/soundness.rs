@@ -110,7 +110,8 @@ fn drifted_fixtures(
     evidence: &Evidence,
 ) -> Option<Problem> {
     let (stage, table) = (evidence.stage, &evidence.run().table);
-    let written = implementation.outline.table().filter(|_| implementation.outline.feed.is_some());
+    let written =
+        implementation.written_fixtures().filter(|_| implementation.outline.feed.is_some());
     let drift = |(at, fixture): (usize, &Fixture)| {
         let other_input = written.as_ref().and_then(|written| written.get(at)).filter(|own| {
             !own.input.same(&fixture.input) && !own.input.could_print_as(&fixture.input)

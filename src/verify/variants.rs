@@ -16,7 +16,7 @@ pub struct Variant {
 pub fn variants(cases: &[Case]) -> Vec<Variant> {
     let mut variants = BTreeMap::new();
     if let Some(own) = cases.first().map(|case| &case.stages.broken) {
-        let in_program = own.outline.tables.as_deref().filter(|_| own.outline.variant.is_some());
+        let in_program = own.outline.tables.as_deref().filter(|_| own.variant.is_some());
         for (number, table) in (1..).zip(in_program.unwrap_or_default()) {
             variants
                 .insert(number, Variant { number, fixtures: table.clone(), failure: own.clone() });
@@ -25,7 +25,7 @@ pub fn variants(cases: &[Case]) -> Vec<Variant> {
     for (position, case) in (1..).zip(cases) {
         let failure = case.stages.broken.clone();
         let stated = case.fields.variant.and_then(|variant| usize::try_from(variant).ok());
-        let number = failure.outline.variant.or(stated).unwrap_or(position);
+        let number = failure.variant.or(stated).unwrap_or(position);
         let fixtures = failure.fixtures.clone().unwrap_or_default();
         // A Python program can judge without them.
         if !fixtures.is_empty() || failure.language == Language::Python {

@@ -252,7 +252,7 @@ fn a_rebuild_touches_only_the_files_that_differ() {
     let mut edited = record("FA-10002", "abs");
     set_source(&mut edited, "attempt", &program("return 0 - x"));
     site.add(&edited);
-    site.build("").ok().says("1 verified anew, 1 rendered, 1 reused");
+    site.build("").ok().says("1 verified anew, 2 rendered, 0 reused");
     let touched: Vec<_> =
         times().into_iter().filter(|file| !before.contains(file)).map(|(_, name)| name).collect();
     assert_eq!(
@@ -280,7 +280,7 @@ fn caches_outlive_a_new_checkout_and_no_change_to_the_binary() {
     let shell = |line: &str| Ran::of(Command::new("sh").args(["-c", line, BINARY]).arg(&copy)).ok();
     shell("cp \"$0\" \"$1\"");
     sneak(&checkout.path("public/cases/fa-78/fa-78011.html"), "");
-    build().says(" 0 verified anew, 1 rendered").says("files: 1 written");
+    build().says(" 0 verified anew, 5 rendered, 52 reused").says("files: 1 written");
     assert_same(&checkout.tree("public"), &site.tree("public"));
 
     checkout.remove("public");

@@ -55,12 +55,14 @@ fn every_kind_of_change_shows() {
 }
 
 #[test]
-fn every_save_to_a_large_file_of_lines_shows() {
+fn every_save_to_a_file_of_lines_shows() {
     const CASES: usize = 40;
     let site = Site::empty();
     let save = |cases: &[Value]| {
-        let padding = " ".repeat((17 << 20) / CASES);
-        let lines: String = cases.iter().map(|case| format!("{case}{padding}\n")).collect();
+        let padded = |case: &Value| {
+            format!("{case}{}\n", " ".repeat((17 << 20) / CASES - case.to_string().len()))
+        };
+        let lines: String = cases.iter().map(padded).collect();
         site.write("saving", lines);
         std::fs::rename(site.path("saving"), site.path("content/cases/all.jsonl")).unwrap();
     };
@@ -83,14 +85,14 @@ fn every_save_to_a_large_file_of_lines_shows() {
         shows(number, title);
     }
 
-    // Too far apart for a glance, so the first answer after the save must already know of both.
+    // The second edit keeps its line's length, and the first answer must already know of it.
     let generation = preview.get("/_preview/generation").body;
     cases[2]["title"] = "Near the start".into();
-    cases.insert(38, with_own_repair(gated("FA-10200", "family-0"), "word0"));
+    cases[38]["member_only"] = serde_json::json!({ "stages": ["fixed"] });
     save(&cases);
     preview.get(&format!("/_preview/generation?after={generation}"));
-    let first = page(0).body;
-    assert!(first.contains("data-member-only") && !first.contains("word0"));
+    let first = page(38).body;
+    assert!(first.contains("data-member-only") && !first.contains("word38"));
     assert!(page(2).body.contains("Near the start"));
 
     let sibling = with_own_repair(gated("FA-10100", "family-20"), "word20");

@@ -65,7 +65,7 @@ impl<'a> HiddenChecks<'a> {
     fn load(&self, group: &Group) -> Result<AhoCorasick> {
         let patterns_of = |entry: &&Entry| {
             let Some(mut case) = load::case_if_whole(entry)? else { return Ok(Vec::new()) };
-            self.folder.attach(&mut case, entry.finding.family())?;
+            case.hidden = self.folder.checks(entry.finding.family())?.or(case.hidden);
             let own = CheckPattern::all_of(&case)
                 .into_iter()
                 .filter(|pattern| pattern.clue == group.clue);

@@ -48,21 +48,6 @@ impl Leaks {
         finding.family().is_some_and(|family| self.families.contains(family))
     }
 
-    /// For an edit that moves no case: whether the leaks, or the warnings, have to be found again.
-    pub fn may_change(old: &Entry, new: &Entry, gates: &Gates) -> bool {
-        let (Some(before), Some(after)) = (old.finding.summary(), new.finding.summary()) else {
-            return true;
-        };
-        let traces = &after.traces;
-        let marker = new.finding.family().and_then(|family| gates.marker(family));
-        before.traces != *traces
-            || old.finding.problems != new.finding.problems
-            || traces.may_quote_repairs
-            || !traces.fields_with_checks.is_empty()
-            || traces.repair.as_ref().is_some_and(|repair| repair.is_in_other_fields)
-            || marker.is_some_and(|marker| marker.further_paths().next().is_some())
-    }
-
     fn add(&mut self, entry: &Entry, problem: Problem) {
         self.errors.push(entry.blame(problem));
         self.families.extend(entry.finding.family().map(String::from));
@@ -123,8 +108,10 @@ impl Search<'_> {
         if inherits_paths {
             problems.extend(load::near_miss_at(entry, marker)?.filter(Problem::is_error));
         }
-        if may_hold_its_own || may_hold_others {
-            problems.extend(self.copies_in(&load::case_at(entry)?, marker)?);
+        if (may_hold_its_own || may_hold_others)
+            && let Some(case) = load::case_if_whole(entry)?
+        {
+            problems.extend(self.copies_in(&case, marker)?);
         }
         Ok(problems)
     }

@@ -4,7 +4,7 @@ mod report;
 mod text;
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
 
@@ -17,12 +17,13 @@ use crate::load::{hidden, python};
 use crate::model::{Case, Digest, Edition, Entry, Problems, Result, Severity};
 use crate::site::{Edited, Site};
 use crate::system::draft::Draft;
-use crate::system::{cache, files};
-use crate::verify::python::Python;
+use crate::system::files;
+use crate::system::store::Store;
+use crate::verify::runner::Runner;
 use report::{Audited, Discretion, Report, Saved};
 
 /// A family's cases in the order of their IDs, the public ones first.
-struct Mechanism<'m> {
+struct Family<'m> {
     family: &'m str,
     first: &'m Entry,
     entries: Vec<&'m Entry>,
@@ -31,8 +32,9 @@ struct Mechanism<'m> {
 struct Auditor<'a> {
     site: &'a Site,
     archive: &'a Archive,
-    python: Option<&'a Python>,
+    runner: Runner<'a>,
     args: &'a cli::Audit,
+    store: Store,
 }
 
 enum Outcome {
@@ -58,7 +60,8 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     let unloaded: Vec<_> = nameless.filter(|entry| may_be_meant(entry)).collect();
     problems.extend(unloaded.iter().flat_map(|entry| entry.problems(Severity::Error)));
 
-    let auditor = Auditor { site, archive: &archive, python: verifier.python(), args };
+    let store = Store::for_this_binary(site.cache().join("audit.db"));
+    let auditor = Auditor { site, archive: &archive, runner: verifier.runner(), args, store };
     let mut mechanisms = mechanisms(&archive, is_named);
     if args.edition == Some(Edition::Public) {
         mechanisms
@@ -91,7 +94,7 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
 }
 
 /// All of each mechanism that has a named case.
-fn mechanisms(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<Mechanism<'_>> {
+fn mechanisms(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<Family<'_>> {
     let cases = || {
         let entries = archive.entries().iter().map(|entry| &**entry);
         entries.filter(|entry| entry.finding.id().is_some() && entry.finding.withdrawal().is_none())
@@ -110,7 +113,7 @@ fn mechanisms(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<Mecha
     for (family, mut entries) in families {
         entries.sort_by_key(|entry| (!entry.finding.is_public(), entry.finding.id()));
         if let Some(&first) = entries.first() {
-            mechanisms.push(Mechanism { family, first, entries });
+            mechanisms.push(Family { family, first, entries });
         }
     }
     mechanisms.sort_by_key(|mechanism| mechanism.first.finding.id());
@@ -118,12 +121,12 @@ fn mechanisms(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<Mecha
 }
 
 impl Auditor<'_> {
-    fn mechanism(&self, mechanism: &Mechanism) -> Result<Outcome, Problems> {
-        let Mechanism { family, first, entries } = mechanism;
+    fn mechanism(&self, mechanism: &Family) -> Result<Outcome, Problems> {
+        let Family { family, first, entries } = mechanism;
         let cases: Vec<_> =
-            entries.iter().map(|entry| self.archive.case(entry)).collect::<Result<_, _>>()?;
+            self.archive.mechanism(entries).into_cases().collect::<Result<_, _>>()?;
         let valid_path = self.archive.hidden().valid_path(self.site, family, &first.source);
-        let subject = match Subject::new(&cases, self.python, read_valid(&valid_path)?) {
+        let subject = match Subject::new(&cases, self.runner, read_valid(&valid_path)?) {
             Ok(subject) => subject,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
@@ -154,22 +157,22 @@ impl Auditor<'_> {
         let sources: Vec<_> =
             cases.iter().flat_map(|case| case.stages.iter()).map(|stage| stage.digest).collect();
         let key = Digest::key(&(
-            self.python.map(|python| python.key),
+            self.runner.python().map(|python| python.key),
             self.args.seed,
             sources,
             subject.key(),
         ));
-        let path: PathBuf =
-            self.site.cache().join("audit").join(Digest::sha256(family).to_string());
+        // Filed under the family, so that the store does not grow with each edit.
+        let slot = Digest::key(&family);
         if let Some((_, recalled)) =
-            cache::load::<(Digest, Findings)>(&path).filter(|(own, _)| *own == key)
+            self.store.get::<(Digest, Findings)>(slot).filter(|(own, _)| *own == key)
         {
             return Ok(Ok(recalled));
         }
         // An obstacle is quick to find again, and may have been the machine's doing.
         let found = audit::audit(subject, self.args.seed)?;
         if let Ok(findings) = &found {
-            cache::save(&path, &(key, findings));
+            self.store.put(slot, &(key, findings));
         }
         Ok(found)
     }

@@ -19,7 +19,7 @@ pub fn alterations(site: &Site, archive: &Archive) -> Problems {
     let mut expected: Vec<_> =
         listed.map(|(digest, name)| (name.to_owned(), Digest::parse(digest))).collect();
 
-    for case in archive.entries().iter().filter_map(|entry| load::case_at(entry).ok()) {
+    for case in archive.entries().iter().filter_map(|entry| load::case_if_whole(entry).ok()?) {
         for stage in case.stages.iter() {
             let name = format!("{}.{}", stage.stage, stage.language.extension());
             let compiled =

@@ -101,8 +101,8 @@ fn broken_note_links(site: &Site, public: &View) -> Vec<Problem> {
 }
 
 fn first_evidence(archive: &Archive) -> Option<Stages<Evidence>> {
-    let case = archive.entries().iter().find_map(|entry| load::case_at(entry).ok())?;
-    archive.verifier().gather(&case).ok()
+    let case = archive.entries().iter().find_map(|entry| load::case_if_whole(entry).ok()?)?;
+    archive.verifier().gather(&[&case]).pop()?.ok()
 }
 
 fn print_text(archive: &Archive, problems: &Problems, warnings: &[Problem], tables: &[&Evidence]) {

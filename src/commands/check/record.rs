@@ -55,7 +55,8 @@ pub fn save(archive: &mut Archive, records: Records) -> Result<Problems> {
 }
 
 fn sound_evidence(case: &Case, verifier: &Verifier) -> Result<Stages<Evidence>, Problems> {
-    let evidence = verifier.gather(case)?;
+    let evidence =
+        verifier.gather(&[case]).into_iter().next().unwrap_or(Err(Problems::default()))?;
     let errors: Problems =
         verify::judge(case, &evidence).into_iter().filter(Problem::is_error).collect();
     errors.or(evidence)
@@ -109,7 +110,7 @@ fn record_again(entry: &Entry, verifier: &Verifier) -> Result<Option<Replacement
         let Some(python) = verifier.python().filter(|_| stage.language == Language::Python) else {
             return Ok::<_, Problem>(Take { run: evidence.shown.run, process: None });
         };
-        let (run, outcome) = python.witness_in_full(&stage)?;
+        let (run, outcome) = python.run_alone(&stage)?;
         let (stdout, elapsed_ms) = (outcome.stdout, outcome.elapsed_ms);
         Ok(Take { run, process: Some(Process { stdout, elapsed_ms, version: python.version() }) })
     };

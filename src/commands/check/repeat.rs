@@ -37,9 +37,9 @@ pub fn flaky(archive: &Archive, times: u32) -> Result<Vec<Problem>, Problems> {
 fn rerun(entry: &Entry, python: &Python, seed: u32) -> Result<Option<Problem>, Problems> {
     let [usual_name, new_name] =
         [HASH_SEED, seed].map(|seed| format!("the run under hash seed {seed}"));
-    let case = load::case_at(entry)?;
+    let Some(case) = load::case_if_whole(entry)? else { return Ok(None) };
     for program in case.stages.iter().filter(|stage| stage.language == Language::Python) {
-        let usual = &python.witness(program)?;
+        let usual = &python.run_alone(program)?.0;
         let again = &python.rerun(program, seed)?;
         let usual = Account { subject: &usual_name, witness: Witness::Program, run: usual };
         if let Some(found) = difference(usual, Account { subject: &new_name, run: again, ..usual })

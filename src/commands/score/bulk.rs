@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -19,9 +18,9 @@ use crate::load::predictions::{self, Prediction};
 use crate::model::words::{count, thousands};
 use crate::model::{CaseId, Digest, Edition, Problem, Problems, Prose, Result};
 use crate::site::Site;
-use crate::system::store::{Store, Stored};
-use crate::system::{Lock, cache};
-use crate::verify::python::{Patience, Python};
+use crate::system::store::Store;
+use crate::verify::python::Python;
+use crate::verify::runner::{Caching, OnLimit, Runner};
 
 /// Invalid lines that a text report names.
 const LISTED: usize = 10;
@@ -51,17 +50,11 @@ struct Scored {
     reason_for_members: Option<String>,
 }
 
-impl Stored for Scored {
-    const VERSION: u32 = 1;
-}
-
 struct Scorer<'s> {
     cases: &'s Cases,
     python: &'s Python,
     edition: Edition,
-    store: Mutex<Store<Scored>>,
-    /// Of the binary and the interpreter.
-    key: Digest,
+    store: Store,
     reused: AtomicUsize,
     progress: Progress,
 }
@@ -85,8 +78,7 @@ pub fn run(
         cases,
         python,
         edition: args.edition,
-        store: Mutex::new(Store::at(site.cache().join("scores.db"))),
-        key: Digest::key(&(cache::binary(), python.key)),
+        store: Store::for_this_binary(site.cache().join("scores.db")),
         reused: AtomicUsize::new(0),
         progress: Progress::start("Scoring", (predictions.len() - results.len()) as u64),
     };
@@ -152,10 +144,9 @@ fn by_mechanism<'p, 'c>(
 impl Scorer<'_> {
     /// One that cannot be tried is left out of the summary, since that is no fault of its candidates.
     fn mechanism(&self, batch: &Batch) -> Result<(Option<Mechanism>, Vec<Line>)> {
-        let prepared = self
-            .cases
-            .mechanism(&batch.id)
-            .and_then(|cases| Ok((Trial::new(&cases, self.python.caller())?, cases)));
+        let prepared = self.cases.mechanism(&batch.id).and_then(|cases| {
+            Ok((Trial::new(&cases, Runner::new(Some(self.python), Caching::Never))?, cases))
+        });
         let (trial, cases) = match prepared {
             Ok(prepared) => prepared,
             Err(problems) => {
@@ -183,7 +174,7 @@ impl Scorer<'_> {
 
     /// A solution that several lines give is tried once.
     fn lines(&self, trial: &Trial, predictions: &[&Prediction]) -> Result<Vec<Line>> {
-        let key = Digest::key(&(self.key, trial.key()));
+        let key = Digest::key(&(self.python.key, trial.key()));
         let mut by_solution = BTreeMap::<_, Vec<_>>::new();
         for prediction in predictions {
             by_solution.entry(&prediction.solution).or_default().push(*prediction);
@@ -201,12 +192,12 @@ impl Scorer<'_> {
     }
 
     fn recall_or_score(&self, trial: &Trial, key: Digest, solution: &str) -> Result<Scored> {
-        if let Some(scored) = self.store.locked().get(key) {
+        if let Some(scored) = self.store.get(key) {
             self.reused.fetch_add(1, Ordering::Relaxed);
             return Ok(scored);
         }
         let scored = score(trial, solution)?;
-        self.store.locked().put(key, &scored);
+        self.store.put(key, &scored);
         Ok(scored)
     }
 }
@@ -219,7 +210,7 @@ fn score(trial: &Trial, solution: &str) -> Result<Scored> {
         }
         Err(Problem { message, .. }) => return Ok(Scored::invalid(message.into())),
     };
-    let visible = match trial.visible(&candidate, Patience::UntilLost)? {
+    let visible = match trial.visible(&candidate, OnLimit::Stop)? {
         Tried::Judged(visible) => visible,
         Tried::Uncompilable(cause) => {
             return Ok(Scored::invalid(format!("it does not compile: {cause}")));

@@ -71,10 +71,8 @@ impl Cases {
         let positions = self.by_family.get(self.family(name)?).into_iter().flatten().copied();
         let (own, siblings): (Vec<_>, Vec<_>) =
             positions.partition(|at| self.position(name) == Some(*at));
-        let mut cases: Vec<_> =
-            own.into_iter().map(|at| self.holder.case(at)).collect::<Result<_, _>>()?;
-        cases.extend(siblings.into_iter().filter_map(|at| self.holder.case(at).ok()));
-        Ok(cases)
+        let mut cases = self.holder.cases(&[own, siblings].concat()).into_iter();
+        cases.next().into_iter().chain(cases.filter(Result::is_ok)).collect()
     }
 }
 
@@ -89,18 +87,21 @@ impl Holder {
         }
     }
 
-    fn case(&self, at: usize) -> Result<Case, Problems> {
+    /// Loads the records at these positions, which are of one family.
+    fn cases(&self, positions: &[usize]) -> Vec<Result<Case, Problems>> {
         match self {
             Self::Site(archive) => {
-                let entry = &archive.entries()[at];
+                let entries: Vec<_> = positions.iter().map(|at| &*archive.entries()[*at]).collect();
                 // The problems themselves might quote the repair.
-                archive.case(entry).map_err(|_| {
-                    let problem =
-                        Problem::error(Kind::Shape, "the case, or its hidden checks, do not load");
-                    entry.blame(problem.remedy("`casebook check` says why")).into()
-                })
+                let problem =
+                    Problem::error(Kind::Shape, "the case, or its hidden checks, do not load")
+                        .remedy("`casebook check` says why");
+                let cases = archive.mechanism(&entries).into_cases().zip(&entries);
+                cases
+                    .map(|(case, entry)| case.map_err(|_| entry.blame(problem.clone()).into()))
+                    .collect()
             }
-            Self::Dataset(rows) => rows[at].case(),
+            Self::Dataset(rows) => positions.iter().map(|at| rows[*at].case()).collect(),
         }
     }
 }

@@ -14,7 +14,8 @@ use crate::load::predictions;
 use crate::model::words::count;
 use crate::model::{CaseId, Edition, Fixture, Kind, Problem, Problems};
 use crate::system::files;
-use crate::verify::python::{Patience, Python};
+use crate::verify::python::Python;
+use crate::verify::runner::{Caching, OnLimit, Runner};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -71,9 +72,9 @@ pub fn run(
     let mechanism = cases.mechanism(id)?;
     let id = mechanism.first().map_or(id, |case| &case.id);
     let blame = |problem: Problem| problem.case(id.as_str());
-    let trial = Trial::new(&mechanism, python.caller()).map_err(blame)?;
+    let trial = Trial::new(&mechanism, Runner::new(Some(python), Caching::Never)).map_err(blame)?;
     let (before, after) =
-        rayon::join(|| trial.baseline(), || trial.visible(&candidate, Patience::EveryInput));
+        rayon::join(|| trial.baseline(), || trial.visible(&candidate, OnLimit::Continue));
     let after = match after? {
         Tried::Judged(after) => after,
         Tried::Uncompilable(cause) => {

@@ -8,15 +8,15 @@ use serde::Serialize;
 use crate::load::predictions;
 use crate::model::words::clip;
 use crate::model::{
-    Answer, CallResult, Case, Digest, Fixture, Kind, Language, Observation, Problem, Result, Run,
+    Answer, CallResult, Case, Digest, Fixture, Kind, Observation, Problem, Result, Run,
     SmallestFailing, Stage, Table,
 };
 use crate::solvers::{self, Solver};
-use crate::verify::python::{Caller, Patience};
+use crate::verify::runner::{OnLimit, Runner, Solve};
 use crate::verify::{self, Judge, Variant};
 
 pub struct Trial<'p> {
-    caller: Caller<'p>,
+    runner: Runner<'p>,
     solver: Option<&'static Solver>,
     parts: Vec<Part<'p>>,
     hidden: Table,
@@ -62,9 +62,9 @@ pub enum Tried {
 }
 
 impl<'p> Trial<'p> {
-    pub fn new(cases: &[Case], caller: Caller<'p>) -> Result<Self> {
+    pub fn new(cases: &[Case], runner: Runner<'p>) -> Result<Self> {
         let part = |variant: Variant| {
-            let judge = Judge::new(&variant.failure, Some(caller));
+            let judge = Judge::new(&variant.failure, runner);
             Part { judge: judge.map(|judge| judge.in_variant(variant.number)), variant }
         };
         let parts: Vec<_> = verify::variants(cases).into_iter().map(part).collect();
@@ -78,7 +78,7 @@ impl<'p> Trial<'p> {
         let hidden = usable().find(|hidden| !hidden.checks.is_empty());
         let smallest_failing = usable().find_map(|hidden| hidden.smallest_failing.as_ref());
         Ok(Self {
-            caller,
+            runner,
             solver: cases.iter().find_map(|case| case.solver).and_then(solvers::named),
             lacks_hidden: hidden.is_none() && saved().any(|own| own.count > own.checks.len()),
             hidden: hidden.map(|hidden| hidden.checks.clone()).unwrap_or_default(),
@@ -110,38 +110,33 @@ impl<'p> Trial<'p> {
     pub fn baseline(&self) -> Result<Vec<Judged>> {
         let mut judged = Vec::new();
         for part in &self.parts {
-            let Variant { fixtures, failure, number } = &part.variant;
-            judged.extend(match (failure.language, self.solver) {
-                (Language::Python, _) => {
-                    let code = predictions::code(&failure.source);
-                    let code = code.as_deref().unwrap_or(&failure.source);
-                    match self.try_parts(code, std::slice::from_ref(part), Patience::EveryInput)? {
-                        Tried::Judged(judged) => judged,
-                        Tried::Uncompilable(_) => Vec::new(),
-                    }
-                }
-                (Language::Rust, Some(solver)) => {
-                    rows(*number, &verify::solve(solver, Stage::Broken, fixtures)?)
-                }
-                (Language::Rust, None) => {
-                    let message =
-                        "its failure is not Python and has no solver, so there is no baseline";
-                    return Err(Problem::error(Kind::NoEvidence, message));
-                }
-            });
+            let failure = &part.variant.failure;
+            let code = predictions::code(&failure.source);
+            let code = code.as_deref().unwrap_or(&failure.source);
+            let Some(solve) = self.runner.stage(Stage::Broken, failure.language, code, self.solver)
+            else {
+                let message =
+                    "its failure is not Python and has no solver, so there is no baseline";
+                return Err(Problem::error(Kind::NoEvidence, message));
+            };
+            if let Tried::Judged(own) =
+                self.try_parts(solve, std::slice::from_ref(part), OnLimit::Continue)?
+            {
+                judged.extend(own);
+            }
         }
         Ok(judged)
     }
 
-    pub fn visible(&self, source: &str, patience: Patience) -> Result<Tried> {
+    pub fn visible(&self, source: &str, on_limit: OnLimit) -> Result<Tried> {
         let call = |part: &Part| part.judge.as_ref().map(|judge| judge.call);
         let mut judged = Vec::new();
         for parts in self.parts.chunk_by(|a, b| call(a).is_some() && call(a) == call(b)) {
-            match self.try_parts(source, parts, patience)? {
+            match self.try_parts(Solve::Python(source), parts, on_limit)? {
                 Tried::Judged(more) => judged.extend(more),
                 uncompilable @ Tried::Uncompilable(_) => return Ok(uncompilable),
             }
-            if patience == Patience::UntilLost && judged.iter().any(|check| !check.passed) {
+            if on_limit == OnLimit::Stop && judged.iter().any(|check| !check.passed) {
                 break;
             }
         }
@@ -155,11 +150,11 @@ impl<'p> Trial<'p> {
         let Some(judge) = judge.filter(|_| !checks.is_empty()) else {
             return Ok(Beyond::default());
         };
-        let answers = self.caller.call(
-            source,
+        let answers = self.runner.call(
+            Solve::Python(source),
             judge.call,
             &[Fixture::inputs(&checks)],
-            Patience::UntilLost,
+            OnLimit::Stop,
         )?;
         let mut hidden = answered(0, &checks, &answers, &judge.rows(checks.iter().zip(&answers))?);
         let smallest =
@@ -175,11 +170,11 @@ impl<'p> Trial<'p> {
     }
 
     /// They are called alike, so one process does for them all.
-    fn try_parts(&self, source: &str, parts: &[Part], patience: Patience) -> Result<Tried> {
+    fn try_parts(&self, solve: Solve, parts: &[Part], on_limit: OnLimit) -> Result<Tried> {
         let tables: Vec<_> =
             parts.iter().map(|part| Fixture::inputs(&*part.variant.fixtures)).collect();
         let answers = match parts.first().and_then(|part| part.judge.as_ref()) {
-            Some(judge) => self.caller.call(source, judge.call, &tables, patience)?,
+            Some(judge) => self.runner.call(solve, judge.call, &tables, on_limit)?,
             None => Vec::new(),
         };
         if let Some(CallResult::Uncompilable(cause)) = answers.first().map(|answer| &answer.result)
@@ -190,9 +185,9 @@ impl<'p> Trial<'p> {
         for Part { variant, judge } in parts {
             let own: Vec<_> = answers.by_ref().take(variant.fixtures.len()).collect();
             judged.extend(match judge {
-                Some(judge) => self.apart(source, variant, judge, &own)?,
+                Some(judge) => self.apart(solve, variant, judge, &own)?,
                 None => {
-                    self.together(source, variant)?.unwrap_or_else(|run| no_results(&run, variant))
+                    self.together(solve, variant)?.unwrap_or_else(|run| no_results(&run, variant))
                 }
             });
         }
@@ -201,7 +196,7 @@ impl<'p> Trial<'p> {
 
     fn apart(
         &self,
-        source: &str,
+        solve: Solve,
         variant: &Variant,
         judge: &Judge,
         answers: &[Answer],
@@ -214,7 +209,7 @@ impl<'p> Trial<'p> {
         let lacks_a_row = rows.iter().any(Option::is_none) && answers.iter().all(came_back);
         if lacks_a_row
             && !judge.compares_values()
-            && let Ok(judged) = self.together(source, variant)?
+            && let Ok(judged) = self.together(solve, variant)?
         {
             return Ok(judged);
         }
@@ -222,11 +217,12 @@ impl<'p> Trial<'p> {
     }
 
     /// Its rows, or else the run that printed none.
-    fn together(&self, source: &str, variant: &Variant) -> Result<Result<Vec<Judged>, Run>> {
+    fn together(&self, solve: Solve, variant: &Variant) -> Result<Result<Vec<Judged>, Run>> {
+        let Solve::Python(source) = solve else { return Ok(Err(Run::default())) };
         let program = &variant.failure;
         // A program whose `N` is not understood keeps its own.
-        let number = program.outline.variant.map(|_| variant.number);
-        let run = self.caller.run_with_solve(&program.source, number, source)?;
+        let number = program.variant.map(|_| variant.number);
+        let run = self.runner.run_with_solve(&program.source, number, source)?;
         Ok(if run.table.is_empty() { Err(run) } else { Ok(rows(variant.number, &run)) })
     }
 }

@@ -34,7 +34,8 @@ impl CheckPattern {
                 .iter()
                 .any(|fixture| fixture.label.same(&check.label) && fixture.input.same(&check.input))
         };
-        let written = hidden.file.iter().flat_map(|file| &file.rows).map(|row| Some(&*row.text));
+        let written =
+            hidden.file.iter().flat_map(|file| file.rows.iter()).map(|row| Some(&*row.text));
         let checks = hidden.checks.iter().zip(written.chain(iter::repeat(None)));
         checks
             .filter(|(check, _)| !is_public(check))
@@ -76,8 +77,8 @@ impl CheckPattern {
 
 /// Gives the paths of the case's own fields that hold any of these patterns, its stages included.
 pub fn fields_holding(patterns: &[CheckPattern], case: &Case) -> Box<[String]> {
-    let automaton = AhoCorasick::new(patterns.iter().map(|pattern| &pattern.text));
-    let Some(automaton) = automaton.ok().filter(|_| !patterns.is_empty()) else {
+    let automaton = || AhoCorasick::new(patterns.iter().map(|pattern| &pattern.text)).ok();
+    let Some(automaton) = (!patterns.is_empty()).then(automaton).flatten() else {
         return Box::default();
     };
     let mut record = case.record.clone();

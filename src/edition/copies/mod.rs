@@ -17,7 +17,7 @@ mod script;
 mod telltales;
 
 pub use checks::{CheckPattern, squeezed};
-pub use own::{Giveaway, copies_in, traces};
+pub use own::{Giveaway, Tracer, copies_in};
 pub use passage::{Excerpt, Passage, Rival};
 pub use script::Script;
 pub use telltales::Scripts;

@@ -1,8 +1,6 @@
 //! A record's own repair, in the part of the record that gating would leave public.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -11,15 +9,13 @@ use memchr::memmem::Finder;
 use super::{CheckPattern, Excerpt, Passage, Scripts, checks, plain, script};
 use crate::model::{
     Case, Clue, Digest, FieldText, Implementation, Language, Marker, Prose, RepairTraces, Stage,
-    TokenKind, Traces,
+    Stages, TokenKind, Traces,
 };
 
 /// Changed lines with fewer bytes than this, such as `return None`, give nothing away alone.
 const SHORTEST_LONE_CHANGE: usize = 12;
 /// The digests that a record spells out are remembered up to this many.
 const MOST_DIGESTS: usize = 8;
-/// A mechanism may have any number of variants.
-const MOST_HARMLESS_TEXTS: usize = 200;
 
 /// What some text gives away of a repair.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +35,6 @@ impl Giveaway {
 
 /// All that a mechanism's variants share of their repair.
 struct OwnRepair {
-    sources: Vec<String>,
     scripts: Scripts,
     telltales: Vec<Passage>,
     /// The [`code`] of its new lines, unless that is too little to tell anything.
@@ -53,51 +48,80 @@ struct OwnRepair {
     copying_sources: Vec<String>,
     clues: Arc<[Clue]>,
     /// Texts with no sign and no digest. Variants share most of theirs.
-    harmless: RefCell<HashSet<Vec<u8>>>,
+    harmless: HashSet<Vec<u8>>,
 }
 
-/// What the archive has to remember of a case, to know later whether to read it again.
-pub fn traces(case: &Case) -> Traces {
-    let mut marker = case.marker.clone().unwrap_or_default();
-    marker.repair = true;
-    let fields = public_fields(case, &marker);
-    let repair =
-        OwnRepair::of(case).zip(case.stages.fixed.as_ref()).map(|(own, fixed)| RepairTraces {
+/// Makes the [`Traces`] of one mechanism's cases, and analyses each distinct repair only once.
+#[derive(Default)]
+pub struct Tracer {
+    repairs: Vec<(Stages<Implementation>, OwnRepair)>,
+    /// Texts that hold no code. Variants share most of their prose.
+    prose: HashSet<Vec<u8>>,
+}
+
+impl Tracer {
+    /// Gives what the archive has to remember of a case, to know later whether to read it again.
+    pub fn traces(&mut self, case: &Case) -> Traces {
+        let mut marker = case.marker.clone().unwrap_or_default();
+        marker.repair = true;
+        let mut fields = public_fields(case, &marker);
+        let repair = self.repair_traces(case, &fields);
+
+        // A failing stage may share any lines with another mechanism's repair, and give nothing away.
+        fields.retain(|field| !field.is_of_a_stage());
+        let digests = fields.iter().filter(|field| field.path != "sha256");
+        let mut digests: Vec<_> =
+            digests.flat_map(|field| plain::digests(&field.text)).take(MOST_DIGESTS + 1).collect();
+        let may_quote_repairs = digests.len() > MOST_DIGESTS
+            || fields.into_iter().any(|field| self.may_hold_code(field.text));
+        digests.truncate(MOST_DIGESTS);
+
+        let checks = CheckPattern::all_of(case);
+        let check_clues: BTreeSet<_> = checks.iter().map(|pattern| pattern.clue).collect();
+        Traces {
+            repair,
+            failing_code: case.stages.failing().map(script::code_key),
+            check_clues: check_clues.into_iter().collect(),
+            fields_with_checks: checks::fields_holding(&checks, case),
+            digests,
+            may_quote_repairs,
+        }
+    }
+
+    fn repair_traces(&mut self, case: &Case, public_fields: &[FieldText]) -> Option<RepairTraces> {
+        let fixed = case.stages.fixed.as_ref()?;
+        let is_this_one = |(stages, _): &(Stages<_>, _)| case.stages.are_same_programs(stages);
+        if !self.repairs.iter().any(is_this_one) {
+            self.repairs.push((case.stages.clone(), OwnRepair::new(Scripts::new(case)?)));
+        }
+        let (_, own) = self.repairs.iter_mut().rfind(|known| is_this_one(known))?;
+        Some(RepairTraces {
             digest: fixed.digest,
             program: own.program,
             code: script::code_key(fixed),
             functions: own.functions,
             bare_functions: own.bare_functions,
             clues: own.clues.clone(),
-            is_in_other_fields: fields
+            is_in_other_fields: public_fields
                 .iter()
                 .any(|field| own.found_in(field, fixed.digest).is_some()),
-        });
+        })
+    }
 
-    // A failing stage may share any lines with another mechanism's repair, and give nothing away.
-    let free_texts = || fields.iter().filter(|field| !field.is_of_a_stage());
-    let digests = free_texts().filter(|field| field.path != "sha256");
-    let mut digests: Vec<_> =
-        digests.flat_map(|field| plain::digests(&field.text)).take(MOST_DIGESTS + 1).collect();
-    let may_quote_repairs =
-        digests.len() > MOST_DIGESTS || free_texts().any(|field| plain::may_hold_code(&field.text));
-    digests.truncate(MOST_DIGESTS);
-    let failing_code = case.stages.failing().map(script::code_key);
-    let checks = CheckPattern::all_of(case);
-    let check_clues: BTreeSet<_> = checks.iter().map(|pattern| pattern.clue).collect();
-    Traces {
-        repair,
-        failing_code,
-        check_clues: check_clues.into_iter().collect(),
-        fields_with_checks: checks::fields_holding(&checks, case),
-        digests,
-        may_quote_repairs,
+    fn may_hold_code(&mut self, text: Vec<u8>) -> bool {
+        let may_hold_code = !self.prose.contains(&text) && plain::may_hold_code(&text);
+        if !may_hold_code {
+            self.prose.insert(text);
+        }
+        may_hold_code
     }
 }
 
 /// The fields that give the case's repair away, when `marker` is in force.
 pub fn copies_in(case: &Case, marker: &Marker) -> Vec<(String, Giveaway)> {
-    let Some((own, fixed)) = OwnRepair::of(case).zip(case.stages.fixed.as_ref()) else {
+    let Some((mut own, fixed)) =
+        Scripts::new(case).map(OwnRepair::new).zip(case.stages.fixed.as_ref())
+    else {
         return Vec::new();
     };
     let copy = |field: FieldText| Some((field.path.clone(), own.found_in(&field, fixed.digest)?));
@@ -130,22 +154,7 @@ fn remarks(Implementation { source, outline, language, .. }: &Implementation) ->
 }
 
 impl OwnRepair {
-    /// A mechanism's variants come one after another, so each thread remembers its last.
-    fn of(case: &Case) -> Option<Rc<Self>> {
-        thread_local! {
-            static LAST: RefCell<Option<Rc<OwnRepair>>> = RefCell::default();
-        }
-        case.stages.fixed.as_ref()?;
-        let sources: Vec<_> = case.stages.iter().map(script::shared_text).collect();
-        LAST.with_borrow_mut(|last| {
-            if last.as_ref().is_none_or(|last| last.sources != sources) {
-                *last = Some(Rc::new(Self::new(Scripts::new(case)?, sources)));
-            }
-            last.clone()
-        })
-    }
-
-    fn new(scripts: Scripts, sources: Vec<String>) -> Self {
+    fn new(scripts: Scripts) -> Self {
         let telltales = scripts.telltales();
         let mut changed: Vec<_> = scripts.new_lines().iter().map(|line| code(&line.text)).collect();
         changed.retain(|code| !code.is_empty());
@@ -164,17 +173,16 @@ impl OwnRepair {
             bare_functions: scripts.functions_key(|script| &script.bare),
             copying_sources: copying.map(|(stage, _)| stage.source_path()).collect(),
             clues: clues.into_iter().collect(),
-            harmless: RefCell::default(),
-            sources,
+            harmless: HashSet::default(),
             scripts,
             telltales,
             changed,
         }
     }
 
-    fn found_in(&self, field: &FieldText, digest: Digest) -> Option<Giveaway> {
+    fn found_in(&mut self, field: &FieldText, digest: Digest) -> Option<Giveaway> {
         let is_copying_source = self.copying_sources.contains(&field.path);
-        if !is_copying_source && self.harmless.borrow().contains(&field.text) {
+        if !is_copying_source && self.harmless.contains(&field.text) {
             return None;
         }
         let readings = plain::readings(&field.text);
@@ -183,9 +191,8 @@ impl OwnRepair {
             return Some(Giveaway::Digest);
         }
         let suspects: Vec<_> = readings.iter().filter(|text| self.has_a_sign(text)).collect();
-        let mut harmless = self.harmless.borrow_mut();
-        if digests.is_empty() && suspects.is_empty() && harmless.len() < MOST_HARMLESS_TEXTS {
-            harmless.insert(field.text.clone());
+        if digests.is_empty() && suspects.is_empty() {
+            self.harmless.insert(field.text.clone());
         }
         // These may state the repair's formula, or its answer.
         let may_state_it = field.path == Prose::Contract.key()

@@ -99,7 +99,7 @@ fn remarks(
 }
 
 /// A stage's source, less all that differs between a mechanism's variants.
-pub(super) fn shared_text(implementation: &Implementation) -> String {
+fn shared_text(implementation: &Implementation) -> String {
     without(implementation, Vec::new())
 }
 

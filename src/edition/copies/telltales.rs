@@ -1,9 +1,9 @@
 //! Which passages of a repair give it away: each function that it changes, and each change with
 //! enough of its surroundings not to be ordinary code.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use foldhash::{HashMap, HashSet};
 use similar::DiffTag;
 
 use super::script::{Line, blocks, functions, shape};

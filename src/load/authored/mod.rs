@@ -29,7 +29,7 @@ use runs::SavedRuns;
 
 pub const CASE_FILE: &str = "case.md";
 pub const FIXTURES_FILE: &str = "fixtures.py";
-/// Each variant is made afresh from the whole folder, so their number bounds the cost.
+/// The most variants in one folder. Each program holds the fixtures of all of them.
 pub const VARIANT_LIMIT: usize = 50;
 
 pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
@@ -39,7 +39,9 @@ pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
 /// The mechanism's cases as if no run had been saved.
 pub fn unrecorded_cases(case_file: &Path) -> Result<Vec<Case>, Problems> {
     let records = records_with(case_file, |_| Ok(SavedRuns::default()));
-    records.map_err(|unread| unread.problems)?.into_iter().map(case::case).collect()
+    let mut outliner = python::Outliner::default();
+    let records = records.map_err(|unread| unread.problems)?;
+    records.into_iter().map(|record| case::case(record, &mut outliner)).collect()
 }
 
 type ReadRuns = fn(&Path) -> Result<SavedRuns>;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::text::HiddenText;
 use crate::load::authored::Folder;
-use crate::model::{Case, Digest, Kind, Problem, Problems, Result, Source, names};
+use crate::model::{Digest, Hidden, Kind, Problem, Problems, Result, Source, names};
 use crate::site::{HIDDEN, Site};
 use crate::system::files;
 
@@ -34,7 +34,7 @@ impl HiddenFolder {
         paths.retain(|path| files::has_extension(path, "py"));
         let read = |path: PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let digest = Digest::sha256(files::read_text(&path)?);
+            let digest = Digest::of_bytes(files::read_text(&path)?.as_bytes());
             Ok::<_, Problem>((name, HiddenFile { path, digest }))
         };
         let mut files = BTreeMap::new();
@@ -62,12 +62,10 @@ impl HiddenFolder {
         self.file(family?).map(|file| file.digest)
     }
 
-    /// A mechanism's file overrules what its records hold.
-    pub fn attach(&self, case: &mut Case, family: Option<&str>) -> Result<()> {
-        if let Some(text) = family.map(|family| self.text(family)).transpose()?.flatten() {
-            case.hidden = Some(text.hidden);
-        }
-        Ok(())
+    /// Loads the checks in a mechanism's file. They overrule any that its records hold.
+    pub fn checks(&self, family: Option<&str>) -> Result<Option<Hidden>> {
+        let text = family.map(|family| self.text(family)).transpose()?;
+        Ok(text.flatten().map(|text| text.hidden))
     }
 
     pub fn text(&self, family: &str) -> Result<Option<HiddenText>> {
@@ -121,7 +119,7 @@ impl HiddenFolder {
 impl HiddenFile {
     fn read(&self) -> Result<String> {
         let text = files::read_text(&self.path)?;
-        if Digest::sha256(&text) == self.digest {
+        if Digest::of_bytes(text.as_bytes()) == self.digest {
             Ok(text)
         } else {
             Err(Problem::changed(&self.path))

@@ -1,8 +1,8 @@
 //! A program's `solve` and what that needs, without its fixtures and checks.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use foldhash::{HashMap, HashSet};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Alias, Expr, ModModule, Parameter, Stmt};
 use ruff_text_size::Ranged;
@@ -82,7 +82,7 @@ impl<'m> Names<'m> {
         };
         let mut read = &names.read - &names.bound;
         read.extend(names.declared_global);
-        Self { read, bound: [defined.as_str()].into(), ..Self::default() }
+        Self { read, bound: HashSet::from_iter([defined.as_str()]), ..Self::default() }
     }
 }
 
@@ -132,7 +132,7 @@ fn is_import(statement: &Stmt) -> bool {
 /// The statements that `solve` depends on, in order. Once the checks begin, only definitions count.
 pub fn needed<'m>(module: &'m ModModule, usage: &Usage) -> Vec<&'m Stmt> {
     let literal = usage.literal_name();
-    let (mut offered, mut imported, mut are_checks) = (Vec::new(), HashSet::new(), false);
+    let (mut offered, mut imported, mut are_checks) = (Vec::new(), HashSet::default(), false);
     for statement in &module.body {
         let names = Names::new(statement);
         let is_definition =
@@ -160,7 +160,7 @@ pub fn needed<'m>(module: &'m ModModule, usage: &Usage) -> Vec<&'m Stmt> {
     let mut is_kept: Vec<_> =
         offered.iter().map(|(statement, names)| sets_up_a_module(statement, names)).collect();
     let mut wanted = vec!["solve"];
-    let mut givers: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut givers: HashMap<&str, Vec<usize>> = HashMap::default();
     for (at, (_, names)) in offered.iter().enumerate() {
         names.bound.union(&names.altered).for_each(|name| givers.entry(name).or_default().push(at));
         wanted.extend(names.read.iter().filter(|_| is_kept[at]));

@@ -1,8 +1,7 @@
 //! How a program uses its fixtures: whether they reach `solve` as they are written, and whether its
 //! checks have a tolerance.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{
     Arguments, Comprehension, Expr, ModModule, Stmt, StmtClassDef, StmtFunctionDef,

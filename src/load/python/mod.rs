@@ -11,7 +11,7 @@ mod published;
 
 pub use alone::{SolveAlone, checks_start};
 pub use feed::binds_solve;
-pub use outline::outline;
+pub use outline::{Outlined, Outliner};
 pub use published::has_published_checks;
 
 use ruff_python_ast::{Expr, ModModule, Stmt};

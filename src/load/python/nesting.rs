@@ -20,6 +20,9 @@ struct Bracket {
 
 pub fn check(source: &str) -> Result<()> {
     use TokenKind::*;
+    if is_too_small_for_any_limit(source) {
+        return Ok(());
+    }
     let mut tokens = lexer::lex(source, Mode::Module);
     let mut open: Vec<Bracket> = Vec::new();
     let (mut chain, mut lambdas, mut indent, mut strings) = (0, 0, 0usize, 0usize);
@@ -63,4 +66,12 @@ pub fn check(source: &str) -> Result<()> {
             Problem::error(Kind::Limit, format!("near line {line} of the Python, {excess}"));
         return Err(problem.remedy("write it with less nesting"));
     }
+}
+
+/// Each level of nesting takes an operator, an opening bracket or a line.
+fn is_too_small_for_any_limit(source: &str) -> bool {
+    let bytes = source.as_bytes();
+    bytes.len() <= CHAIN_LIMIT
+        && memchr::memchr3_iter(b'(', b'[', b'{', bytes).count() < BRACKET_LIMIT
+        && memchr::memchr2_iter(b'\n', b'\r', bytes).count() < INDENT_LIMIT
 }

@@ -1,10 +1,5 @@
-//! One parse of a program gives its fixtures, its variant and its tokens.
-//!
-//! A mechanism's fifteen programs come one after another, and are nearly the same: all hold one
-//! literal, and a stage's variants differ only in `N`. So each thread remembers what it last parsed.
+//! Parses a program once to find its fixtures, its variant and its tokens.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -18,62 +13,138 @@ use super::feed::Usage;
 use super::harness::{Ending, Harness};
 use super::{alone, literal};
 use crate::load::fixtures;
-use crate::model::{Code, Feed, Outline, Result, Stage, Table, Token, TokenKind};
+use crate::model::{Code, Feed, Language, Outline, Result, Table, Token, TokenKind};
 
 const ASSIGNMENT: &str = "\nfixtures = ";
-const STAND_IN: &str = "[]";
+const PLACEHOLDER: &str = "[]";
+
+/// Outlines the programs of one mechanism, and parses what they share only once. As a rule all of
+/// them hold the same `fixtures` literal, and a stage's variants differ only in `N`.
+#[derive(Default)]
+pub struct Outliner {
+    programs: Vec<Program>,
+    literals: Vec<Literal>,
+}
+
+/// A program's outline, and the value of its `N`.
+#[derive(Clone, Default)]
+pub struct Outlined<O = Arc<Outline>> {
+    pub outline: O,
+    pub variant: Option<usize>,
+}
 
 struct Program {
     source: Arc<str>,
-    parse: Parse,
+    language: Language,
+    outlined: Outlined,
 }
 
-struct Parse {
-    outline: Outline,
-    /// Where the value of `N` is, if it is a single digit.
-    variant_digit: Option<usize>,
+struct Literal {
+    text: Box<str>,
+    /// Absent unless the text is tables of fixtures from its first byte to its last.
+    tables: Option<Arc<[Table]>>,
 }
 
-pub fn outline(source: &Arc<str>) -> Result<Outline> {
-    thread_local! {
-        static RECENT: RefCell<VecDeque<Program>> = RefCell::default();
-    }
-    RECENT.with_borrow_mut(|recent| {
-        if let Some(outline) = recent.iter().find_map(|program| program.outline_sibling(source)) {
-            return Ok(outline);
+impl Outliner {
+    /// Gives a program's outline, which is empty for Rust.
+    pub fn outline(&mut self, source: &Arc<str>, language: Language) -> Result<Outlined> {
+        let mut known = self.programs.iter().rev().filter(|known| known.language == language);
+        if let Some(shared) = known.find_map(|known| known.outline_of_variant(source)) {
+            return Ok(shared);
         }
-        let parse = parse(source)?;
-        let outline = parse.outline.clone();
-        recent.push_front(Program { source: source.clone(), parse });
-        recent.truncate(Stage::ALL.len());
-        Ok(outline)
-    })
-}
-
-/// Casebook's own harness needs no parsing to be understood.
-fn parse(source: &str) -> Result<Parse> {
-    let ending = Harness::ending(source);
-    let own = ending.map_or(source, |ending| &source[..ending.fixtures_end]);
-    let mut parse = parse_around_literal(own).map_or_else(|| parse_whole(own), Ok)?;
-    if let Some(Ending { harness, start, .. }) = ending {
-        parse.outline.harness = Some(start..source.len());
-        parse.outline.feed = Some(Feed { name: "fixtures".into(), call: harness.call });
+        let Outlined { outline, variant } = match language {
+            Language::Python => self.parse(source)?,
+            Language::Rust => Outlined::default(),
+        };
+        let outlined = Outlined { outline: Arc::new(outline), variant };
+        self.programs.push(Program {
+            source: source.clone(),
+            language,
+            outlined: outlined.clone(),
+        });
+        Ok(outlined)
     }
-    Ok(parse)
+
+    /// Parses all but Casebook's own harness, which is known.
+    fn parse(&mut self, source: &str) -> Result<Outlined<Outline>> {
+        let ending = Harness::ending(source);
+        let own = ending.map_or(source, |ending| &source[..ending.fixtures_end]);
+        let mut parsed = self.parse_around_literal(own).map_or_else(|| parse_whole(own), Ok)?;
+        if let Some(Ending { harness, start, .. }) = ending {
+            parsed.outline.harness = Some(start..source.len());
+            parsed.outline.feed = Some(Feed { name: "fixtures".into(), call: harness.call });
+        }
+        Ok(parsed)
+    }
+
+    /// Parses a program without its `fixtures` literal, if that has a line to itself. The literal
+    /// is most of a program.
+    fn parse_around_literal(&mut self, source: &str) -> Option<Outlined<Outline>> {
+        let start =
+            memchr::memmem::find(source.as_bytes(), ASSIGNMENT.as_bytes())? + ASSIGNMENT.len();
+        let end = start + memchr::memchr2(b'\n', b'\r', &source.as_bytes()[start..])?;
+        let tables = self.tables_in(&source[start..end])?;
+        let Outlined { outline: rest, variant } =
+            parse_whole(&[&source[..start], PLACEHOLDER, &source[end..]].concat()).ok()?;
+        // The line may lie inside a string, and then it assigns nothing.
+        if rest.literal != Some(start..start + PLACEHOLDER.len()) {
+            return None;
+        }
+        let moved = |offset: usize| {
+            if offset > start { offset - PLACEHOLDER.len() + (end - start) } else { offset }
+        };
+        let moved_range = |range: &Range<usize>| moved(range.start)..moved(range.end);
+        let moved_token = |token: &Token| Token { range: moved_range(&token.range), ..*token };
+        let outline = Outline {
+            literal: Some(start..end),
+            tables: Some(tables),
+            variant_digits: rest.variant_digits.as_ref().map(moved_range),
+            tokens: rest.tokens.iter().map(moved_token).collect(),
+            scaffolding: rest.scaffolding.iter().map(moved_range).collect(),
+            ..rest
+        };
+        Some(Outlined { outline, variant })
+    }
+
+    fn tables_in(&mut self, text: &str) -> Option<Arc<[Table]>> {
+        if let Some(known) = self.literals.iter().rfind(|known| *known.text == *text) {
+            return known.tables.clone();
+        }
+        let tables = parse_literal(text);
+        self.literals.push(Literal { text: text.into(), tables: tables.clone() });
+        tables
+    }
 }
 
 impl Program {
-    /// The outline of a source that has another digit for `N`, and is otherwise this one.
-    fn outline_sibling(&self, sibling: &str) -> Option<Outline> {
-        let at = self.parse.variant_digit?;
-        let (own, sibling) = (self.source.as_bytes(), sibling.as_bytes());
-        let digit = char::from(*sibling.get(at)?).to_digit(10)?;
-        (own[..at] == sibling[..at] && own[at + 1..] == sibling[at + 1..])
-            .then(|| Outline { variant: Some(digit as usize), ..self.parse.outline.clone() })
+    /// Gives the outline of `other`, if that is this source with at most other digits for `N`.
+    fn outline_of_variant(&self, other: &str) -> Option<Outlined> {
+        let Some(digits) = self.outlined.outline.variant_digits.clone() else {
+            return (*self.source == *other).then(|| self.outlined.clone());
+        };
+        let variant = plain_number(other.get(digits.clone())?)?;
+        let is_same_around = self.source[..digits.start] == other[..digits.start]
+            && self.source[digits.end..] == other[digits.end..];
+        is_same_around.then(|| Outlined { variant: Some(variant), ..self.outlined.clone() })
     }
 }
 
-fn parse_whole(source: &str) -> Result<Parse> {
+/// Reads digits that Python would print the same way, so with no sign, separator or leading zero.
+fn plain_number(digits: &str) -> Option<usize> {
+    digits.parse().ok().filter(|number: &usize| number.to_string() == digits)
+}
+
+fn parse_literal(text: &str) -> Option<Arc<[Table]>> {
+    let value = super::with_valid_module(text, |module| match &module.body[..] {
+        [Stmt::Expr(only)] if Range::from(only.value.range()) == (0..text.len()) => {
+            literal::value(&only.value, text).map(Some)
+        }
+        _ => Ok(None),
+    });
+    fixtures::tables(&value.ok()??).ok().map(Arc::from)
+}
+
+fn parse_whole(source: &str) -> Result<Outlined<Outline>> {
     super::with_module(source, |parsed| {
         let assigned =
             |name| super::assigned(parsed.syntax(), name).filter(|_| parsed.has_valid_syntax());
@@ -95,11 +166,10 @@ fn parse_whole(source: &str) -> Result<Parse> {
         }
         outline.tokens = tokens(parsed.tokens(), outline.literal.clone().unwrap_or_default());
 
-        let Some(n) = assigned("N") else { return Parse { outline, variant_digit: None } };
+        let Some(n) = assigned("N") else { return Outlined { outline, variant: None } };
+        outline.variant_digits = plain_number(&source[n.range()]).map(|_| n.range().into());
         let number = literal::value(n, source).ok().and_then(|value| value.as_int());
-        outline.variant = number.and_then(|number| usize::try_from(number).ok());
-        let is_digit = n.is_number_literal_expr() && usize::from(n.range().len()) == 1;
-        Parse { outline, variant_digit: is_digit.then(|| n.start().into()) }
+        Outlined { outline, variant: number.and_then(|number| usize::try_from(number).ok()) }
     })
 }
 
@@ -142,67 +212,22 @@ fn tokens(lexed: &Tokens, left_out: Range<usize>) -> Arc<[Token]> {
     tokens.into()
 }
 
-/// The literal is most of a program. Where it has a line to itself it is parsed once, and each
-/// program is parsed without it.
-fn parse_around_literal(source: &str) -> Option<Parse> {
-    let start = memchr::memmem::find(source.as_bytes(), ASSIGNMENT.as_bytes())? + ASSIGNMENT.len();
-    let end = start + memchr::memchr2(b'\n', b'\r', &source.as_bytes()[start..])?;
-    let tables = tables_in(&source[start..end])?;
-    let rest = parse_whole(&[&source[..start], STAND_IN, &source[end..]].concat()).ok()?;
-    // The line may lie inside a string, and then it assigns nothing.
-    if rest.outline.literal != Some(start..start + STAND_IN.len()) {
-        return None;
-    }
-    let moved = |offset: usize| {
-        if offset > start { offset - STAND_IN.len() + (end - start) } else { offset }
-    };
-    let moved_range = |range: &Range<usize>| moved(range.start)..moved(range.end);
-    let moved_token = |token: &Token| Token { range: moved_range(&token.range), ..*token };
-    let outline = Outline {
-        literal: Some(start..end),
-        tables: Some(tables),
-        tokens: rest.outline.tokens.iter().map(moved_token).collect(),
-        scaffolding: rest.outline.scaffolding.iter().map(moved_range).collect(),
-        ..rest.outline
-    };
-    Some(Parse { outline, variant_digit: rest.variant_digit.map(moved) })
-}
-
-#[derive(Default)]
-struct Literal {
-    text: String,
-    tables: Option<Arc<[Table]>>,
-}
-
-/// Nothing unless `text` is a literal from its first byte to its last.
-fn tables_in(text: &str) -> Option<Arc<[Table]>> {
-    thread_local! {
-        static LAST: RefCell<Literal> = RefCell::default();
-    }
-    LAST.with_borrow_mut(|last| {
-        if last.text != text {
-            let alone = format!("{ASSIGNMENT}{text}");
-            let outline = parse_whole(&alone).map(|parse| parse.outline).unwrap_or_default();
-            let is_whole = outline.literal == Some(ASSIGNMENT.len()..alone.len());
-            *last = Literal { text: text.into(), tables: outline.tables.filter(|_| is_whole) };
-        }
-        last.tables.clone()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     const LITERAL: &str = "fixtures = [[('a', 1, 2)], [('b', 3, 4)]]";
 
-    fn first_label(outline: &Outline) -> Option<String> {
-        Some(outline.table()?[0].label.to_label())
+    fn first_label(outline: &Outline, variant: Option<usize>) -> Option<String> {
+        Some(outline.tables.as_ref()?.get(variant?.checked_sub(1)?)?[0].label.to_label())
     }
 
     #[test]
     fn a_table_is_known_only_if_the_program_plainly_runs_it() {
+        let mut outliner = Outliner::default();
         for (source, label) in [
+            (format!("N = 10\n{LITERAL}\n"), None),
+            (format!("N = 01\n{LITERAL}\n"), None),
             (format!("N = 1\n{LITERAL}\n"), Some("a")),
             (format!("N = 2\n{LITERAL}\n"), Some("b")),
             (format!("N: int\nN: int = 2\n{}", LITERAL.replace(" =", ": list =")), Some("b")),
@@ -216,22 +241,27 @@ mod tests {
             (format!("N = 1\n{LITERAL}\n(\n"), None),
             ("N = 1\nfixtures = [[('a', f(), 2)]]\n".into(), None),
         ] {
-            let found = first_label(&outline(&source.as_str().into()).unwrap());
+            let found = outliner.outline(&source.as_str().into(), Language::Python).unwrap();
+            let found = first_label(&found.outline, found.variant);
             assert_eq!(found.as_deref(), label, "{source}");
         }
     }
 
     #[test]
     fn the_short_cuts_give_what_a_whole_parse_does() {
-        for variant in 1..=2 {
+        let mut outliner = Outliner::default();
+        for variant in [1, 2, 10, 11] {
             let source = format!("def solve(): 'é'\n{LITERAL}\nN = {variant}  # last\n");
-            let (quick, whole) =
-                (outline(&source.as_str().into()).unwrap(), parse_whole(&source).unwrap().outline);
-            assert_eq!(first_label(&quick), first_label(&whole));
+            let quick = outliner.outline(&source.as_str().into(), Language::Python).unwrap();
+            let whole = parse_whole(&source).unwrap();
+            assert_eq!((quick.variant, whole.variant), (Some(variant), Some(variant)));
+            let (quick, whole) = (quick.outline, whole.outline);
+            assert_eq!(first_label(&quick, Some(2)), first_label(&whole, Some(2)));
             assert_eq!(quick.scaffolding, whole.scaffolding);
-            assert_eq!((quick.literal, &quick.tokens), (whole.literal, &whole.tokens));
+            assert_eq!((&quick.literal, &quick.tokens), (&whole.literal, &whole.tokens));
             let words = quick.tokens.iter().map(|token| &source[token.range.clone()]);
             assert!(words.eq(["def", "solve", "'é'", &variant.to_string(), "# last"]));
         }
+        assert_eq!((outliner.programs.len(), outliner.literals.len()), (2, 1));
     }
 }

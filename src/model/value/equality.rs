@@ -1,4 +1,4 @@
-//! The ways in which values are compared.
+//! Compares what two witnesses saw. [`Value::is_met_by`] is the other comparison: it judges an answer.
 
 use std::collections::HashMap;
 
@@ -9,22 +9,6 @@ use super::{Expectation, Value};
 type Pairs = [(Value, Value)];
 
 impl Value {
-    /// Python's `==`: `1 == 1.0 == True`, `nan != nan`, and a tuple is no list.
-    pub fn equals(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Int(a), Self::Int(b)) => a == b,
-            (Self::Float(a), Self::Float(b)) => a == b,
-            (Self::Str(a), Self::Str(b)) => a == b,
-            (Self::List(a), Self::List(b)) | (Self::Tuple(a), Self::Tuple(b)) => {
-                line_up(a, b, Self::equals)
-            }
-            (Self::Dict(a), Self::Dict(b)) => pair_up(a, b, Self::identity, Self::equals),
-            (Self::List(_) | Self::Tuple(_) | Self::Dict(_), _)
-            | (_, Self::List(_) | Self::Tuple(_) | Self::Dict(_)) => false,
-            _ => self.identity() == other.identity() && !self.holds(Self::is_nan),
-        }
-    }
-
     /// Whether two witnesses saw the same thing: `3` is not `3.0`, `nan` is `nan`. Sequence kind
     /// and key order do not count, since neither survives being saved as a record. Nor does a
     /// set's order, which differs between Python versions.
@@ -173,14 +157,14 @@ mod tests {
             (r#"{"a":1}"#, r#"{"b":1}"#, false, false),
         ] {
             let [a, b] = [a, b].map(|text| json::parse(text.as_bytes()).unwrap());
-            assert_eq!((a.equals(&b), a.same(&b)), (equal, same), "{a} and {b}");
-            assert_eq!((b.equals(&a), b.same(&a)), (equal, same), "{b} and {a}");
+            assert_eq!((a.is_met_by(&b), a.same(&b)), (equal, same), "{a} and {b}");
+            assert_eq!((b.is_met_by(&a), b.same(&a)), (equal, same), "{b} and {a}");
         }
     }
 
     #[test]
     fn a_tuple_equals_no_list_but_is_saved_as_one() {
         let (tuple, list) = (Value::Tuple([Value::Int(1)].into()), Value::from(vec![1i64]));
-        assert!(!tuple.equals(&list) && !list.equals(&tuple) && tuple.same(&list));
+        assert!(!tuple.is_met_by(&list) && !list.is_met_by(&tuple) && tuple.same(&list));
     }
 }

@@ -31,6 +31,11 @@ impl Tolerance {
     const RELATIVE: f64 = 1e-6;
     const ABSOLUTE: f64 = 1e-12;
 
+    /// Allows for the last digits of a float, in which correct programs differ.
+    pub fn rounding() -> Self {
+        Self { relative: Some(Value::Float(1e-9)), ..Self::default() }
+    }
+
     /// Floats are compared as floats, as in pytest, and all other numbers exactly.
     fn allows(&self, actual: &Value, expected: &Value) -> Option<bool> {
         let (near, wanted) = (actual.as_float()?, expected.as_float()?);
@@ -50,16 +55,18 @@ impl Tolerance {
 }
 
 impl Value {
-    /// Whether a returned value meets this expected one.
+    /// Tells whether an answer meets this expected value. Without `approx` or `raises` in it, that
+    /// is Python's `==`: `1 == 1.0 == True`, `nan != nan`, and a tuple is no list.
     pub fn is_met_by(&self, actual: &Self) -> bool {
         meets(actual, self, None)
     }
 
-    /// Whether the two are equal, but for the last digits of their floats.
-    pub fn is_near(&self, other: &Self) -> bool {
-        let noise = Tolerance { relative: Some(Self::Float(1e-9)), ..Tolerance::default() };
-        let has_floats = self.holds(|part| matches!(part, Self::Float(_)));
-        meets(other, self, has_floats.then_some(&noise))
+    /// Wraps a value that holds a float in `approx`, and leaves any other as it is.
+    pub fn approx(&self, tolerance: Tolerance) -> Self {
+        if !self.holds(|part| matches!(part, Self::Float(_))) {
+            return self.clone();
+        }
+        Self::Expectation(Expectation::Approx { value: self.clone(), tolerance }.into())
     }
 
     pub fn is_expectation(&self) -> bool {
@@ -96,7 +103,19 @@ fn meets(actual: &Value, expected: &Value, tolerance: Option<&Tolerance>) -> boo
                 meets(item, asked, tolerance)
             })
         }
-        _ if actual.equals(expected) => true,
+        _ if are_equal_scalars(actual, expected) => true,
         _ => tolerance.and_then(|tolerance| tolerance.allows(actual, expected)) == Some(true),
+    }
+}
+
+fn are_equal_scalars(a: &Value, b: &Value) -> bool {
+    use Value::{Dict, Float, Int, List, Str, Tuple};
+    match (a, b) {
+        (Int(a), Int(b)) => a == b,
+        (Float(a), Float(b)) => a == b,
+        (Str(a), Str(b)) => a == b,
+        (&Int(a), &Float(b)) | (&Float(b), &Int(a)) => a as f64 == b && i128::from(a) == b as i128,
+        (List(_) | Tuple(_) | Dict(_), _) | (_, List(_) | Tuple(_) | Dict(_)) => false,
+        _ => a.identity() == b.identity() && !a.holds(Value::is_nan),
     }
 }

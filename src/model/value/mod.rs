@@ -13,6 +13,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
+use smol_str::SmolStr;
 
 /// How deep JSON and Python literals may nest.
 pub const DEPTH_LIMIT: usize = 100;
@@ -27,7 +28,8 @@ pub enum Value {
     /// Always outside the range of `Int`.
     Big(Arc<BigInt>),
     Float(f64),
-    Str(Arc<str>),
+    /// A short text, such as a key or a label, takes no allocation.
+    Str(SmolStr),
     /// The code points of a text that holds a lone surrogate, which Python allows and Rust does not.
     Surrogates(Arc<[u32]>),
     Bytes(Arc<[u8]>),
@@ -139,7 +141,7 @@ impl Value {
     }
 
     pub fn shared_text(&self, key: &str) -> Option<Arc<str>> {
-        if let Self::Str(text) = self.get(key)? { Some(text.clone()) } else { None }
+        if let Self::Str(text) = self.get(key)? { Some(text.clone().into()) } else { None }
     }
 
     /// This dict with `key` set, in its old position if it had one.
@@ -244,6 +246,12 @@ impl From<BigInt> for Value {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
+        Self::Str(text.into())
+    }
+}
+
+impl From<Arc<str>> for Value {
+    fn from(text: Arc<str>) -> Self {
         Self::Str(text.into())
     }
 }

@@ -97,7 +97,8 @@ fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
 }
 
 fn write(folder: &str, members: &[Member], packing: Packing) -> ZipResult<Vec<u8>> {
-    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    let unpacked_size = members.iter().map(|member| member.bytes.len()).sum();
+    let mut archive = ZipWriter::new(Cursor::new(Vec::with_capacity(unpacked_size)));
     for Member { name, bytes } in members {
         let path = format!("{folder}/{name}");
         if name == RERUN_NAME {

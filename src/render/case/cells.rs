@@ -31,7 +31,7 @@ pub fn against(cell: &Cell, other: &Cell) -> String {
 }
 
 fn folded(text: &str, marks: &[Range<usize>]) -> String {
-    let mut out = String::with_capacity(text.len());
+    let mut out = String::with_capacity(text.len() + marks.len() * "<mark></mark>".len());
     let write = |range, out: &mut String| {
         marks::write_marked(text, range, marks, out, |range, out| html::code(&text[range], out));
     };
@@ -103,7 +103,7 @@ impl Marked {
     /// Lists of one length are compared item by item. Otherwise only their shared ends match.
     fn items(&mut self, items: &[Value], others: &[Value]) {
         let differing = (items.len() != others.len()).then(|| {
-            let SharedEnds { head, tail } = shared_ends(items, others, Value::equals);
+            let SharedEnds { head, tail } = shared_ends(items, others, Value::is_met_by);
             head..items.len() - tail
         });
         for (at, item) in items.iter().enumerate() {

@@ -43,11 +43,11 @@ impl Touch {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Line {
     kind: Kind,
     number: usize,
-    html: String,
+    pub html: String,
     /// How many changed lines a gap stands for.
     left_out: usize,
 }

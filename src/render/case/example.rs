@@ -42,7 +42,9 @@ pub fn example(view: &View) -> Option<Example<'_>> {
     let candidates = Repair::ALL.into_iter().flat_map(with).take(CANDIDATES);
     let mut examples = Vec::new();
     for listing in candidates.filter(|listing| !view.awaits_verifying(listing)) {
-        let Ok(case) = view.case(&listing).and_then(|shown| shown.if_sound()) else { continue };
+        let Some(case) = view.published(&[listing]).ok().and_then(|mut cases| cases.pop()) else {
+            continue;
+        };
         let Some(example) = Example::new(listing, &case) else { continue };
         let is_clear = example.is_whole && example.longest_line <= SHORT_LINE;
         examples.push(example);

@@ -10,10 +10,12 @@ mod hidden;
 mod highlight;
 mod marks;
 mod source;
+mod source_views;
 mod stages;
 
 pub use bundle::Packing;
 pub use cells::plain as value_html;
+pub use source_views::SourceViews;
 
 use serde::Serialize;
 use serde_json::json;
@@ -117,10 +119,17 @@ struct Recording<'c> {
 }
 
 impl Renderer {
-    pub(super) fn case_key(&self, listing: &Listing, view: &View) -> Option<Digest> {
-        let places = (listing::page_listing(listing).path(), listing.notes_owner().id.as_str());
-        let source = (view.case_key(listing)?, listing.entry().source.is_authored());
-        Some(Digest::key(&(self.key, source, Neighbours::new(listing), places)))
+    /// Gives a key that changes whenever any file of these cases of one mechanism would.
+    pub(super) fn cases_key(&self, cases: &[Listing], view: &View) -> Option<Digest> {
+        let mut own = Vec::with_capacity(cases.len());
+        for case in cases {
+            let places = (listing::page_listing(case).path(), case.notes_owner().id.as_str());
+            own.push((view.case_key(case)?, case.entry().source.is_authored(), places));
+        }
+        // Each case's neighbours lie between those of the first and of the last.
+        let ends = [cases.first()?, cases.last()?].map(Neighbours::new);
+        let within: Vec<_> = cases.iter().copied().map(Link::to_variant).collect();
+        Some(Digest::key(&(self.key, own, ends, within)))
     }
 
     pub(super) fn offers(&self, file: CaseFile) -> bool {
@@ -150,13 +159,14 @@ impl Renderer {
         case: &Published,
         is_sound: bool,
         packing: Packing,
+        sources: &mut SourceViews,
     ) -> Result<Vec<File>> {
         let mut json = Vec::with_capacity(32 << 10);
         case.write_json(&mut json);
         json.push(b'\n');
         let download = |file, bytes| File { route: Route::Case(case.id.clone(), file), bytes };
         let mut files = vec![
-            self.case_page(listing, case, is_sound)
+            self.case_page(listing, case, is_sound, sources)
                 .map_err(|problem| problem.case(case.id.as_str()))?,
         ];
         if self.offers(CaseFile::Bundle) {
@@ -171,7 +181,13 @@ impl Renderer {
         Ok(files)
     }
 
-    fn case_page(&self, listing: &Listing, case: &Published, is_sound: bool) -> Result<File> {
+    fn case_page(
+        &self,
+        listing: &Listing,
+        case: &Published,
+        is_sound: bool,
+        sources: &mut SourceViews,
+    ) -> Result<File> {
         let (route, fields) = (Route::case_page(&case.id), &case.fields);
         let path = route.path();
         let seen_by =
@@ -199,7 +215,7 @@ impl Renderer {
                 })
                 .collect(),
             grid: grid::grid(case),
-            stages: stages::stages(case),
+            stages: stages::stages(case, sources),
             hidden: hidden::hidden(case),
             repair_withheld: case.repair_withheld,
             marker_note: listing.marker().and_then(|marker| marker.note.as_deref()),

@@ -2,16 +2,13 @@
 
 use serde::Serialize;
 
-use super::cells;
-use super::diff::{self, Diff, Touch};
 use super::errors::ErrorOutput;
 use super::highlight::Highlighted;
-use super::source::{self, Touches};
+use super::source_views::{ChangedBy, SourceView, SourceViews};
+use super::{cells, diff};
 use crate::edition::{Published, VerifiedStage};
+use crate::model::value::repr;
 use crate::model::{Cell, Fixture, Observation, Stage, Strength, Witness};
-
-/// Changed lines that the failure's key names for one stage.
-const NAMED_LINES: usize = 6;
 
 #[derive(Serialize)]
 pub struct StageView {
@@ -45,14 +42,6 @@ pub struct StageView {
 }
 
 #[derive(Serialize)]
-struct ChangedBy {
-    stage: Stage,
-    lines: Vec<Touch>,
-    /// How many lines more.
-    more: usize,
-}
-
-#[derive(Serialize)]
 struct Row {
     label: String,
     input_html: Option<String>,
@@ -63,30 +52,12 @@ struct Row {
     note: Option<String>,
 }
 
-pub fn stages(case: &Published) -> Vec<StageView> {
-    let code = case.stages.map(|stage| Highlighted::new(&stage.implementation));
-    let (mut views, mut in_failure) = (Vec::new(), Vec::new());
-    for (verified, own_code) in case.stages.iter().zip(code.iter()).skip(1) {
-        let (stage, diff) = (verified.stage(), Diff::new(&code.broken, own_code));
-        in_failure.push(Touches { stage, lines: diff.old_touches() });
-        let own = [Touches { stage, lines: diff.new_touches() }];
-        views.push(stage_view(verified, own_code, &own, Some(&diff)));
-    }
-    views.insert(0, stage_view(&case.stages.broken, &code.broken, &in_failure, None));
-    views
+pub fn stages(case: &Published, sources: &mut SourceViews) -> Vec<StageView> {
+    let sources = sources.of(case.stages.map(|stage| stage.implementation.clone()));
+    case.stages.iter().zip(sources).map(|(stage, source)| stage_view(stage, source)).collect()
 }
 
-fn changed_by(Touches { stage, lines }: &Touches) -> ChangedBy {
-    let (named, more) = lines.split_at(lines.len().min(NAMED_LINES));
-    ChangedBy { stage: *stage, lines: named.into(), more: more.len() }
-}
-
-fn stage_view(
-    verified: &VerifiedStage,
-    code: &Highlighted,
-    touches: &[Touches],
-    diff: Option<&Diff>,
-) -> StageView {
+fn stage_view(verified: &VerifiedStage, source: SourceView) -> StageView {
     let (stage, evidence) = (verified.stage(), &verified.evidence);
     let fixture = |at: usize| verified.fixtures.as_ref()?.get(at);
     let errors = ErrorOutput::new(&evidence.latest().stderr);
@@ -102,15 +73,19 @@ fn stage_view(
         passes: evidence.run().passes(),
         mishap: evidence.latest().mishap(),
         signal: evidence.latest().signal(),
-        stderr_html: errors.html(stage, code),
+        stderr_html: if errors.text.is_empty() {
+            String::new()
+        } else {
+            errors.html(stage, &Highlighted::new(&verified.implementation))
+        },
         stderr_folds: errors.is_long(),
         last_words: evidence.latest().last_words().map(String::from),
         stderr_repeats: errors.had_repeats,
         stderr: errors.text,
-        changed_by: touches.iter().filter(|by| by.stage != stage).map(changed_by).collect(),
-        diff: diff.map(Diff::lines).unwrap_or_default(),
-        source_html: source::listing(code, stage, touches),
-        folds: !code.folded_lines().is_empty(),
+        changed_by: source.changed_by,
+        diff: source.diff,
+        source_html: source.html,
+        folds: source.folds,
         folds_checks: verified.implementation.outline.harness.is_some(),
         rows: rows.map(|(at, seen)| row(seen, fixture(at))).collect(),
         sha256: verified.digest().to_string(),
@@ -123,7 +98,7 @@ fn row(seen: &Observation, fixture: Option<&Fixture>) -> Row {
     };
     Row {
         label: seen.label(),
-        input_html: fixture.map(|fixture| cells::plain(&fixture.input.to_string())),
+        input_html: fixture.map(|fixture| cells::plain(&repr::text(&fixture.input))),
         actual_html: cell(&seen.actual, &seen.expected),
         expected_html: cell(&seen.expected, &seen.actual),
         passed: seen.passed,

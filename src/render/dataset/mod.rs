@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::archive::View;
+use crate::archive::{MOST_VARIANTS, View};
 use crate::edition::{Catalog, Listing};
 use crate::model::{DatasetSplit, Digest, Edition, File, Problems, Route};
 use crate::site::Config;
@@ -53,11 +53,13 @@ pub fn shards<'c>(catalog: &'c Catalog, splits: &mut Splits<'c>) -> Vec<Shard<'c
 impl Shard<'_> {
     pub fn render(&self, view: &View) -> Result<(File, ShardSummary), Problems> {
         let (mut bytes, mut withheld, mut licences) = (Vec::new(), 0, BTreeMap::new());
-        for listing in &self.cases {
-            let case = view.case(listing)?.if_sound()?;
-            row::write(&case, &mut bytes);
-            withheld += usize::from(case.repair_withheld);
-            *licences.entry(case.fields.provenance.license).or_default() += 1;
+        let families = self.cases.chunk_by(|a, b| a.family() == b.family());
+        for mechanism in families.flat_map(|family| family.chunks(MOST_VARIANTS)) {
+            for case in view.published(mechanism)? {
+                row::write(&case, &mut bytes);
+                withheld += usize::from(case.repair_withheld);
+                *licences.entry(case.fields.provenance.license).or_default() += 1;
+            }
         }
         let route = Route::Shard { split: self.split, part: self.part };
         let summary = ShardSummary {

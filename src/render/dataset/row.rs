@@ -88,7 +88,7 @@ impl Cell {
     fn value(&self, case: &Published) -> Value {
         match self {
             Self::Prose(field) => case.fields.text(*field).unwrap_or_default().into(),
-            Self::Source(stage) => Value::Str(
+            Self::Source(stage) => Value::from(
                 case.stages.get(*stage).map(|stage| stage.source().clone()).unwrap_or_default(),
             ),
             Self::Solve(stage) => {

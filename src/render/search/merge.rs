@@ -8,7 +8,7 @@ use serde_bytes::ByteBuf;
 use super::format::{self, Chunk, Error, Filter, FilterName, LANGUAGE, Meta, Word};
 use super::part::{Files, Part};
 use crate::model::{Digest, File, Route};
-use crate::system::cache::Stock;
+use crate::system::store::Store;
 
 /// Pagefind's own, which gives a chunk of about 40 KB.
 const CHUNK_WEIGHT: u64 = 20_000;
@@ -23,7 +23,7 @@ struct Whole {
 }
 
 /// An archive without cases has no index.
-pub fn merge(parts: Vec<Part>, stock: &Stock) -> Result<Vec<File>, Error> {
+pub fn merge(parts: Vec<Part>, store: &Store) -> Result<Vec<File>, Error> {
     if parts.is_empty() {
         return Ok(Vec::new());
     }
@@ -33,7 +33,7 @@ pub fn merge(parts: Vec<Part>, stock: &Stock) -> Result<Vec<File>, Error> {
         route: Route::in_search_index(&name),
         bytes: bytes.into_vec(),
     };
-    Ok(whole.into_files(stock)?.into_iter().map(file).collect())
+    Ok(whole.into_files(store)?.into_iter().map(file).collect())
 }
 
 impl Whole {
@@ -64,13 +64,13 @@ impl Whole {
         Ok(())
     }
 
-    fn into_files(self, stock: &Stock) -> Result<Files, Error> {
+    fn into_files(self, store: &Store) -> Result<Files, Error> {
         let Self { mut meta, words, filters, mut files } = self;
         // After an edit most chunks are as they were.
         let pack = |content: Vec<u8>| {
             let digest = Digest::of_bytes(&content);
             let bytes =
-                stock.get_or_make(digest, || format::packed(&content).map(ByteBuf::from))?;
+                store.get_or_make(digest, || format::packed(&content).map(ByteBuf::from))?;
             Ok::<_, Error>((format!("{LANGUAGE}_{}", digest.short()), bytes))
         };
         let chunks = chunks(words);
@@ -169,8 +169,7 @@ mod tests {
         for (cards, texts) in [0..1, 1..40, 40..70].map(entries) {
             whole.append(Part::new(cards, texts).unwrap()).unwrap();
         }
-        let folder = tempfile::tempdir().unwrap();
-        let merged = index_in(&whole.into_files(&Stock::open(folder.path().into())).unwrap());
+        let merged = index_in(&whole.into_files(&Store::temporary()).unwrap());
         let (cards, texts) = entries(0..70);
         assert!(merged.1.len() > 2);
         assert!(merged == index_in(&pagefind_files(cards, texts).unwrap()));

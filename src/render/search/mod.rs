@@ -25,7 +25,7 @@ use crate::archive::View;
 use crate::console::Reporting;
 use crate::edition::{Catalog, Listing};
 use crate::model::{CaseId, Digest, File, Kind, Problem, Result, Route};
-use crate::system::cache::Stock;
+use crate::system::store::Store;
 use part::{Card, Part};
 
 const FILTER_CATEGORIES: usize = 500;
@@ -62,11 +62,12 @@ impl Renderer {
     }
 
     pub(super) fn search_index(&self, view: &View, reporting: Reporting) -> Result<Vec<File>> {
-        let stock = Stock::open(self.cache.join(format!("search-{}", self.edition.name())));
+        let store =
+            Store::for_this_binary(self.cache.join(format!("search-{}.db", self.edition.name())));
         let firsts: Vec<_> = view.catalog.mechanisms().collect();
         let progress = reporting.start("Indexing", firsts.len() as u64);
         let parts = on_plain_threads(&runs(&firsts), |run| {
-            let part = stock.get_or_make(key_of(run), || {
+            let part = store.get_or_make(key_of(run), || {
                 let texts =
                     run.iter().map(|first| view.search_text(first)).collect::<Result<_>>()?;
                 Part::new(run.iter().map(Card::new).collect(), texts).map_err(failure)
@@ -74,8 +75,8 @@ impl Renderer {
             progress.advance(run.len() as u64);
             part
         })?;
-        let mut files = merge::merge(parts, &stock).map_err(failure)?;
-        stock.discard_unused();
+        let mut files = merge::merge(parts, &store).map_err(failure)?;
+        store.discard_unused();
         files.extend(ids::tables(&view.catalog));
         Ok(files)
     }

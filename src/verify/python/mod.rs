@@ -4,33 +4,37 @@
 //! source ──> store (ran before?) ──> worker (warm, forks) ──> sandbox ──> outcome
 //! ```
 
-mod call;
 mod interpreter;
 #[cfg_attr(
     not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
     path = "no_sandbox.rs"
 )]
 mod sandbox;
+mod stages;
 mod worker;
 
-pub use call::{Caller, Difference, Keeping, Patience, Reference, Replayed, Rival, Surveyed};
 pub use interpreter::CONDITIONS;
-pub use worker::Outcome;
+pub use stages::Program;
+pub use worker::{Outcome, Purpose, Request};
 
-use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::{is_foretold, real_values};
-use crate::model::{Digest, Implementation, Kind, Limit, Problem, Result, Run};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::runner;
+use crate::model::{Digest, Kind, Problem, Result};
 use crate::site::{ProgramLimits, Site};
 use crate::system::Lock;
 use crate::system::store::Store;
 use interpreter::Interpreter;
 use sandbox::Sandbox;
-use worker::{Purpose, Request, Trouble, Worker};
+use worker::{Trouble, Worker};
 
+/// The format version of `runs.db`. Raise it with any change to a type that is stored there.
+const STORE_VERSION: i32 = 2;
 /// The seed of every run but those of `check --repeat`.
 pub const HASH_SEED: u32 = 0;
 
@@ -47,9 +51,9 @@ pub struct Python {
     /// Covers everything but its source that decides what a program does.
     pub key: Digest,
     idle: Mutex<Vec<Worker>>,
-    store: Mutex<Store<Outcome>>,
-    /// Those that no recording foretold. They are not stored, since a slow machine could be the cause.
-    timed_out: Mutex<HashMap<Digest, Outcome>>,
+    store: Store,
+    /// Holds what [`Lifetime::ThisCommand`] keeps.
+    temporary_store: Store,
     runs: AtomicUsize,
 }
 
@@ -65,10 +69,10 @@ pub enum Programs {
     Skipped { cause: String },
 }
 
-/// How long an outcome is kept.
-enum Term {
+/// How long a result is stored.
+pub enum Lifetime {
     Lasting,
-    /// It is a time-out that may not happen again.
+    /// For a time-out that may not happen again.
     ThisCommand,
 }
 
@@ -116,101 +120,39 @@ impl Python {
                 limits,
                 filters,
                 worker::SCRIPTS,
-                call::SCRIPTS,
+                runner::SCRIPTS,
             )),
             setup: Setup { interpreter, sandbox, limits },
             idle: Mutex::default(),
-            store: Mutex::new(Store::at(site.cache().join("runs.db"))),
-            timed_out: Mutex::default(),
+            store: Store::versioned(site.cache().join("runs.db"), STORE_VERSION),
+            temporary_store: Store::temporary(),
             runs: AtomicUsize::new(0),
         }
     }
 
-    /// The stage's run, from the store if it has run before.
-    pub fn witness(&self, implementation: &Implementation) -> Result<Run> {
-        self.witness_in_full(implementation).map(|(run, _)| run)
+    /// Gives a stored result.
+    pub(super) fn recall<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+        self.store.get(key).or_else(|| self.temporary_store.get(key))
     }
 
-    /// With the outcome that it was read from.
-    pub fn witness_in_full(&self, implementation: &Implementation) -> Result<(Run, Outcome)> {
-        let key = Digest::key(&(self.key, implementation.digest));
-        if let Some(outcome) = self.store.locked().get(key) {
-            return Ok((self.read(&outcome), outcome));
-        }
-        // A time-out is weighed again, since `check --record` may have foretold it meanwhile.
-        let earlier = self.timed_out.locked().get(&key).cloned();
-        let fresh = earlier.is_none();
-        let outcome = earlier.map_or_else(|| self.run_stage(implementation, HASH_SEED), Ok)?;
-        let run = Run { fresh, ..self.read(&outcome) };
-        let is_surprise = run.timed_out() && !is_foretold(implementation, &run);
-        self.keep(key, &outcome, if is_surprise { Term::ThisCommand } else { Term::Lasting });
-        Ok((run, outcome))
-    }
-
-    fn recall(&self, key: Digest) -> Option<Outcome> {
-        let stored = self.store.locked().get(key);
-        stored.or_else(|| self.timed_out.locked().get(&key).cloned())
-    }
-
-    fn keep(&self, key: Digest, outcome: &Outcome, term: Term) {
-        match term {
-            Term::Lasting => self.store.locked().put(key, outcome),
-            Term::ThisCommand => drop(self.timed_out.locked().insert(key, outcome.clone())),
+    pub(super) fn keep(&self, key: Digest, result: &impl Serialize, lifetime: Lifetime) {
+        match lifetime {
+            Lifetime::Lasting => self.store.put(key, result),
+            Lifetime::ThisCommand => self.temporary_store.put(key, result),
         }
     }
 
-    /// The stage's run under another hash seed, which is never stored.
-    pub fn rerun(&self, implementation: &Implementation, hash_seed: u32) -> Result<Run> {
-        self.run_stage(implementation, hash_seed).map(|outcome| self.read(&outcome))
-    }
-
-    fn run_stage(&self, implementation: &Implementation, hash_seed: u32) -> Result<Outcome> {
-        let outline = &implementation.outline;
-        let announced = outline.table().filter(|_| outline.harness.is_some());
-        let fixtures = announced.map_or(0, |table| table.len());
-        self.runs.fetch_add(1, Ordering::Relaxed);
-        self.execute(
-            &mut Request::new(&implementation.source, fixtures),
-            Purpose::Stages { hash_seed },
-        )
-    }
-
-    fn read(&self, outcome: &Outcome) -> Run {
-        let printed = Run::from_stdout(&outcome.stdout).filter(|_| outcome.limit.is_none());
-        let has_unreadable_table = printed.is_none() && Run::attempts_a_table(&outcome.stdout);
-        let printed = printed.unwrap_or_default();
-        Run {
-            table: real_values::with_reported(&printed.table, &outcome.reports),
-            exit_code: outcome.exit_code,
-            stderr: outcome.stderr.clone(),
-            limit: outcome.limit,
-            by: Some(self.name.clone()),
-            has_unreadable_table,
-            ..printed
-        }
-    }
-
-    /// Runs a program now. If it ends in one of the fixtures that it announces, it is run again
-    /// without that one, so that the others keep their results.
-    fn execute(&self, request: &mut Request, purpose: Purpose) -> Result<Outcome> {
-        loop {
-            let outcome = self.submit(request, purpose).map_err(|trouble| self.explain(trouble))?;
-            match outcome.unfinished_fixture.filter(|at| !request.lost.contains_key(at)) {
-                Some(at) => request.lost.insert(at, outcome.limit.unwrap_or(Limit::Crash)),
-                None => return Ok(outcome),
-            };
-        }
-    }
-
-    /// After any trouble, it is tried once more on a new worker.
-    fn submit(&self, request: &Request, purpose: Purpose) -> Result<Outcome, Trouble> {
+    /// Runs a program now, in a child of its own. If the worker fails, it tries once more on a new one.
+    pub(super) fn execute(&self, request: &Request, purpose: Purpose) -> Result<Outcome> {
         let attempt = |idle: Option<Worker>| {
             let mut worker = idle.map_or_else(|| Worker::start(&self.setup, purpose), Ok)?;
             let outcome = worker.run(request, &self.setup)?;
             self.idle.locked().push(worker);
             Ok(outcome)
         };
-        attempt(self.idle_worker(purpose)).or_else(|_: Trouble| attempt(None))
+        attempt(self.idle_worker(purpose))
+            .or_else(|_: Trouble| attempt(None))
+            .map_err(|trouble| self.explain(trouble))
     }
 
     /// One for stages under another hash seed is ended, so that `check --repeat` gathers none.
@@ -261,5 +203,35 @@ impl Python {
     /// How many stages' programs this process has run.
     pub fn runs(&self) -> usize {
         self.runs.load(Ordering::Relaxed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Limit;
+    use crate::verify::runner::script::{Step, Steps};
+
+    /// If this fails, raise the version, and then correct the bytes.
+    #[test]
+    fn what_is_stored_is_encoded_as_its_version_says() {
+        let limits = [Limit::Time, Limit::Memory, Limit::Output, Limit::Scratch, Limit::Crash];
+        let outcome = Outcome {
+            stdout: "a".into(),
+            stderr: "b".into(),
+            reports: "c".into(),
+            exit_code: Some(-1),
+            limit: Some(Limit::Output),
+            unfinished_fixture: Some(7),
+            elapsed_ms: 2.0,
+            shared_child: true,
+        };
+        let steps =
+            Steps { steps: vec![Step::Done("d"), Step::Lost(Limit::Time)], cause: "e".into() };
+        let bytes = hex::encode(postcard::to_stdvec(&(outcome, limits, steps)).unwrap());
+        assert_eq!(
+            (STORE_VERSION, &*bytes),
+            (2, "01610162016301010102010700000000000000400100010203040200016401000165")
+        );
     }
 }

@@ -6,5 +6,5 @@ mod read;
 mod write;
 
 pub use edit::set_field;
-pub use read::{elements, parse, parse_printed};
+pub use read::{elements, parse, parse_printed, parse_without};
 pub use write::{to_vec, write};

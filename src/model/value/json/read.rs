@@ -13,6 +13,11 @@ pub fn parse(bytes: &[u8]) -> Result<Value> {
     Parser::new(bytes).whole(|parser| parser.next_value(0))
 }
 
+/// Parses all but the members with these keys, at any depth, which become `None`.
+pub fn parse_without(bytes: &[u8], skipped_keys: &'static [&'static str]) -> Result<Value> {
+    Parser { skipped_keys, ..Parser::new(bytes) }.whole(|parser| parser.next_value(0))
+}
+
 /// The value that a program's output starts with, whatever follows it. Python prints the keys `1`
 /// and `'1'` alike, and reads back the last.
 pub fn parse_printed(bytes: &[u8]) -> Option<Value> {
@@ -86,6 +91,7 @@ struct Parser<'j> {
     /// Where in `bytes` `json` was started.
     skipped: usize,
     repeated_keys: RepeatedKeys,
+    skipped_keys: &'static [&'static str],
     items: Vec<Value>,
     pairs: Vec<(Value, Value)>,
 }
@@ -98,6 +104,7 @@ impl<'j> Parser<'j> {
             json,
             skipped: 0,
             repeated_keys: RepeatedKeys::Refused,
+            skipped_keys: &[],
             items: Vec::new(),
             pairs: Vec::new(),
         }
@@ -169,7 +176,12 @@ impl<'j> Parser<'j> {
         let start = self.pairs.len();
         let mut next = self.key(Jiter::known_object)?;
         while let Some(key) = next {
-            let value = self.next_value(depth)?;
+            let is_skipped = key.as_str().is_some_and(|key| self.skipped_keys.contains(&key));
+            let value = if is_skipped {
+                self.skip_value().map(|_| Value::None)?
+            } else {
+                self.next_value(depth)?
+            };
             self.pairs.push((key, value));
             next = self.key(Jiter::next_key)?;
         }

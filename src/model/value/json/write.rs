@@ -24,7 +24,8 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         Value::Float(number) => {
             out.extend(repr::float(*number, &mut ryu::Buffer::new()).as_bytes())
         }
-        Value::Str(text) | Value::Verbatim(text) => drop(serde_json::to_writer(out, &**text)),
+        Value::Str(text) => drop(serde_json::to_writer(out, text.as_str())),
+        Value::Verbatim(text) => drop(serde_json::to_writer(out, &**text)),
         Value::Surrogates(points) => surrogates(points, out),
         Value::Bytes(_) | Value::Object(_) => write(&value.to_string().into(), out),
         Value::Expectation(expectation) => match &**expectation {

@@ -11,9 +11,9 @@ from typing import Any
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 PROGRAM = "program.py"
-SCRATCH, SOURCE, COMPILED, STDOUT, STDERR, REPORTS, PROGRESS = (
+SCRATCH, SOURCE, STDOUT, STDERR, REPORTS, PROGRESS = (
     os.path.join(FOLDER, name)
-    for name in ("scratch", PROGRAM, "compiled", "stdout", "stderr", "reports", "progress")
+    for name in ("scratch", PROGRAM, "stdout", "stderr", "reports", "progress")
 )
 SETTINGS: dict[str, Any] = json.loads(sys.argv[1])
 # Seconds between looks at a running program.

@@ -6,7 +6,6 @@ import atexit
 import contextlib
 import json
 import linecache
-import marshal
 import mmap
 import os
 import stat
@@ -16,21 +15,15 @@ import traceback
 import types
 from typing import Any, NoReturn
 
-from casebook_limits import (
-    COMPILED,
-    PROGRAM,
-    PROGRESS,
-    REPORTS,
-    SCRATCH,
-    SOURCE,
-    STDERR,
-    STDOUT,
-    overrun,
-)
+from casebook_limits import PROGRAM, PROGRESS, REPORTS, SCRATCH, SOURCE, STDERR, STDOUT, overrun
+
+Request = dict[str, Any]
 
 APPENDING = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 # Above all that a worker has open, which a child closes.
 REPORTS_DESCRIPTOR = 200
+# Stands for the value of `N` in a program that is compiled once for several variants.
+VARIANT = "__variant__"
 
 
 class Progress:
@@ -53,7 +46,7 @@ class Progress:
         return bool(self.LAYOUT.unpack_from(self.memory)[1])
 
 
-class Runner:
+class CaseRunner:
     """`sys.modules["case_runner"]`, through which a program gives each fixture its own limits."""
 
     def __init__(self, progress: Progress, lost: dict[str, str]) -> None:
@@ -88,11 +81,6 @@ def take_over_streams() -> bytes:
         return file.read()
 
 
-def read_compiled(length: int) -> bytes:
-    """What lies beyond `length` is an earlier program's."""
-    return os.pread(os.open(COMPILED, os.O_RDONLY), length, 0) if length else b""
-
-
 def flush_streams() -> None:
     for stream in (sys.stdout, sys.stderr, sys.__stdout__):
         with contextlib.suppress(Exception):
@@ -112,7 +100,7 @@ def spare_needless_chmod() -> None:
     vars(os)["chmod"] = chmod
 
 
-def report_real_values(names: dict[str, Any], runner: Runner) -> None:
+def report_real_values(names: dict[str, Any], runner: CaseRunner) -> None:
     """A published program keeps its rows in `observations`, as they were before JSON."""
     rows = names.get("observations")
     if type(rows) is list and not runner.has_reported:
@@ -120,21 +108,43 @@ def report_real_values(names: dict[str, Any], runner: Runner) -> None:
             runner.report([[repr(row["actual"]), repr(row["expected"])] for row in rows])
 
 
-def run_as_main(source: bytes, runner: Runner, compiled: bytes = b"") -> NoReturn:
-    """Less the cost of tearing the interpreter down."""
+def run_request(source: bytes, request: Request, progress: Progress) -> NoReturn:
+    """Runs the program and exits, without the cost of tearing the interpreter down."""
+    lines = source.decode(errors="replace").replace("\r\n", "\n").split("\n")
+    linecache.cache[PROGRAM] = (len(source), None, [line + "\n" for line in lines], PROGRAM)
+    if request["variants"]:
+        run_variants(source, request["variants"], progress)
+    os._exit(run_as_main(source, {}, CaseRunner(progress, request["lost"])))
+
+
+def run_variants(source: bytes, variants: dict[str, Any], progress: Progress) -> NoReturn:
+    """Runs the program once for each value of `N`, and marks in its output where each run ends.
+
+    It stops at a run that writes to stderr, since a warning may be shown only once in a process.
+    """
+    digits, silent_size = variants["digits"], os.fstat(2).st_size
+    text = source[: digits["start"]] + VARIANT.encode() + source[digits["end"] :]
+    code = compile(text, PROGRAM, "exec", dont_inherit=True)
+    for value in variants["values"]:
+        status = run_as_main(code, {VARIANT: value}, CaseRunner(progress, {}))
+        if os.fstat(2).st_size > silent_size:
+            break
+        for stream in (1, REPORTS_DESCRIPTOR):
+            os.write(stream, b"\0%d\0" % status)
+    os._exit(0)
+
+
+def run_as_main(program: bytes | types.CodeType, names: dict[str, Any], runner: CaseRunner) -> int:
+    """Runs a program as `__main__`, with these globals to start from, and gives its exit code."""
     status = 0
     module = types.ModuleType("__main__")
     try:
-        module.__file__ = SOURCE
+        vars(module).update(names, __file__=SOURCE)
         modules: dict[str, Any] = sys.modules
         modules["__main__"], modules["case_runner"], sys.argv = module, runner, [SOURCE]
-        lines = source.decode(errors="replace").replace("\r\n", "\n").split("\n")
-        linecache.cache[PROGRAM] = (len(source), None, [line + "\n" for line in lines], PROGRAM)
-        if compiled:
-            code = marshal.loads(compiled)
-        else:
-            code = compile(source, PROGRAM, "exec", dont_inherit=True)
-        exec(code, module.__dict__)
+        if isinstance(program, bytes):
+            program = compile(program, PROGRAM, "exec", dont_inherit=True)
+        exec(program, module.__dict__)
     except SystemExit as stop:
         if isinstance(stop.code, int):
             status = stop.code & 0xFF
@@ -155,4 +165,4 @@ def run_as_main(source: bytes, runner: Runner, compiled: bytes = b"") -> NoRetur
     atexit._run_exitfuncs()
     flush_streams()
     report_real_values(module.__dict__, runner)
-    os._exit(status)
+    return status

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
@@ -11,14 +12,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::interpreter::LOADER_VARIABLES;
-use super::{HASH_SEED, Setup, call};
+use super::{HASH_SEED, Setup};
 use crate::model::Limit;
 use crate::system::files::{self, MB};
-use crate::system::store::Stored;
+use crate::verify::runner;
 
-pub const SCRIPTS: [(&str, &str); 5] = [
+pub const SCRIPTS: [(&str, &str); 4] = [
     ("worker.py", include_str!("worker.py")),
-    ("casebook_compiler.py", include_str!("casebook_compiler.py")),
     ("casebook_limits.py", include_str!("casebook_limits.py")),
     ("casebook_program.py", include_str!("casebook_program.py")),
     ("casebook_sandbox.py", include_str!("casebook_sandbox.py")),
@@ -28,6 +28,8 @@ const STDERR_KEPT: usize = 8 << 10;
 /// Bytes that stay in an output file. Ext4 flushes a file to disk once it has been cut to nothing.
 const PADDING: u64 = 1;
 const PROGRESS_BYTES: usize = 8;
+/// What a shared child writes around a variant's exit code, when that variant has finished.
+const VARIANT_END: char = '\0';
 
 /// One run of a program.
 #[derive(Serialize)]
@@ -40,11 +42,20 @@ pub struct Request<'r> {
     pub lost: BTreeMap<usize, Limit>,
     /// A time limit that is shorter than the site's.
     pub seconds: Option<f64>,
+    /// Present if it is to run once for each of several variants, within one program's limits.
+    pub variants: Option<Variants>,
+}
+
+#[derive(Serialize)]
+pub struct Variants {
+    /// Where the value of `N` is in the source.
+    pub digits: Range<usize>,
+    pub values: Vec<usize>,
 }
 
 impl<'r> Request<'r> {
     pub fn new(source: &'r str, fixtures: usize) -> Self {
-        Self { source, fixtures, lost: BTreeMap::new(), seconds: None }
+        Self { source, fixtures, lost: BTreeMap::new(), seconds: None, variants: None }
     }
 }
 
@@ -69,7 +80,7 @@ impl Purpose {
     fn scripts(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::Stages { .. } => &[],
-            Self::Calls => &call::SCRIPTS,
+            Self::Calls => &runner::SCRIPTS,
         }
     }
 }
@@ -88,10 +99,27 @@ pub struct Outcome {
     pub unfinished_fixture: Option<usize>,
     /// By the wall clock. No built file has it.
     pub elapsed_ms: f64,
+    /// Whether it ran in one child with other variants of its stage.
+    pub shared_child: bool,
 }
 
-impl Stored for Outcome {
-    const VERSION: u32 = 1;
+impl Outcome {
+    /// Cuts a shared child's outcome into one for each variant that finished.
+    pub fn of_each_variant(&self) -> impl Iterator<Item = Self> {
+        let (mut stdout, mut reports) =
+            (self.stdout.split(VARIANT_END), self.reports.split(VARIANT_END));
+        std::iter::from_fn(move || {
+            let (printed, exit_code) = (stdout.next()?, stdout.next()?.parse().ok()?);
+            let (reported, _exit_code) = (reports.next()?, reports.next()?);
+            Some(Self {
+                stdout: printed.into(),
+                reports: reported.into(),
+                exit_code: Some(exit_code),
+                shared_child: true,
+                ..Self::default()
+            })
+        })
+    }
 }
 
 /// Why there is no outcome. None of these says anything about the program.
@@ -154,7 +182,6 @@ impl Worker {
         let create = |name| private_file(&folder.join(name));
         let (source, reports) = (create("program.py")?, create("reports")?);
         let (stdout, stderr) = (create("stdout")?, create("stderr")?);
-        create("compiled")?;
 
         let mut process = command(setup, &folder, purpose)?.spawn()?;
         let replies = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
@@ -184,8 +211,8 @@ impl Worker {
             let kept_from = stderr.ceil_char_boundary(stderr.len().saturating_sub(STDERR_KEPT));
             outcome.stderr = stderr[kept_from..].into();
             outcome.stdout = self.without_local_paths(&stdout?, setup);
-            outcome.reports = self.without_local_paths(&reports?, setup);
         }
+        outcome.reports = self.without_local_paths(&reports?, setup);
         Ok(outcome)
     }
 
@@ -268,30 +295,5 @@ impl Drop for Worker {
         if !self.process.wait().is_ok_and(|status| status.success()) || cfg!(windows) {
             let _ = fs::remove_dir_all(&self.folder);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// If this fails, raise the version, and then correct the bytes.
-    #[test]
-    fn an_outcomes_encoding_is_that_of_its_version() {
-        let limits = [Limit::Time, Limit::Memory, Limit::Output, Limit::Scratch, Limit::Crash];
-        let outcome = Outcome {
-            stdout: "a".into(),
-            stderr: "b".into(),
-            reports: "c".into(),
-            exit_code: Some(-1),
-            limit: Some(Limit::Output),
-            unfinished_fixture: Some(7),
-            elapsed_ms: 2.0,
-        };
-        let bytes = hex::encode(postcard::to_stdvec(&(outcome, limits)).unwrap());
-        assert_eq!(
-            (Outcome::VERSION, &*bytes),
-            (1, "01610162016301010102010700000000000000400001020304")
-        );
     }
 }

@@ -1,8 +1,8 @@
 """A warm interpreter that forks once per program.
 
 For each line of JSON on stdin it runs `program.py` from its folder, with output to files there, and
-answers with a line of JSON. Only the child and the compiler touch those files, so no program
-inherits a trace of an earlier one. When stdin closes, however Casebook ended, the worker kills its
+answers with a line of JSON. Only the child touches those files, so no program inherits
+a trace of an earlier one. When stdin closes, however Casebook ended, the worker kills its
 child and removes its folder.
 """
 
@@ -21,21 +21,12 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from casebook_compiler import Compiler
 from casebook_limits import FOLDER, PROGRAM, SCRATCH, SETTINGS, TICK, Clock, has_room, overrun
-from casebook_program import (
-    Progress,
-    Runner,
-    read_compiled,
-    run_as_main,
-    spare_needless_chmod,
-    take_over_streams,
-)
+from casebook_program import Progress, Request, run_request, spare_needless_chmod, take_over_streams
 from casebook_sandbox import Sandbox
 
 WARM_MODULES = ("bisect", "datetime", "decimal", "fractions", "heapq", "math", "unicodedata")
 
-Request = dict[str, Any]
 Reply = dict[str, Any]
 
 
@@ -89,7 +80,6 @@ class Forker:
                 importlib.import_module(name)
         # The compiler sets itself up on first use, and a collection would copy every shared page.
         compile("pass", PROGRAM, "exec")
-        self.compiler = Compiler(self.confine)
         gc.collect()
         gc.freeze()
 
@@ -104,14 +94,14 @@ class Forker:
         if self.sandbox:
             self.sandbox.enter()
 
-    def child(self, request: Request, compiled_length: int) -> NoReturn:
+    def child(self, request: Request) -> NoReturn:
         try:
             os.setpgid(0, 0)
-            source, compiled = take_over_streams(), read_compiled(compiled_length)
+            source = take_over_streams()
             self.confine()
             os.write(self.confirm, b".")
             os.closerange(3, 32)
-            run_as_main(source, Runner(self.progress, request["lost"]), compiled)
+            run_request(source, request, self.progress)
         finally:
             os._exit(1)
 
@@ -121,11 +111,9 @@ class Forker:
         self.resource.setrlimit(kind, (value, value))
 
     def run(self, request: Request) -> Reply:
-        # A call of one of the scripts is a few lines, and never comes again.
-        compiled_length = 0 if SETTINGS["scripts"] else self.compiler.compile()
         pid = os.fork()
         if pid == 0:
-            self.child(request, compiled_length)
+            self.child(request)
         try:
             reply = supervise(pid, lambda: self.wait(pid), self.progress, request)
         finally:
@@ -155,9 +143,6 @@ class Forker:
                 os.kill(pid, signal.SIGKILL)
                 os.waitpid(pid, 0)
 
-    def close(self) -> None:
-        self.compiler.stop()
-
 
 class Spawner:
     """Where there is no fork, each program gets a new interpreter."""
@@ -179,9 +164,6 @@ class Spawner:
                 return supervise(child.pid, wait, self.progress, request)
             finally:
                 child.kill()
-
-    def close(self) -> None:
-        """No process outlasts its program."""
 
 
 def read_request() -> Request | None:
@@ -228,14 +210,13 @@ def main() -> None:
     # The mode that `tempfile` gives, so that all of a program's files have one.
     os.umask(0o077)
     if sys.argv[2:]:
-        run_as_main(take_over_streams(), Runner(Progress(), json.loads(sys.argv[2])["lost"]))
+        run_request(take_over_streams(), json.loads(sys.argv[2]), Progress())
     try:
         # Only the loader needed them, and it has read them.
         if hasattr(os, "fork"):
             for name in SETTINGS["loader_variables"]:
                 os.environ.pop(name, None)
-        with contextlib.closing(Forker() if hasattr(os, "fork") else Spawner()) as starter:
-            serve(starter)
+        serve(Forker() if hasattr(os, "fork") else Spawner())
     except Exception as error:
         with contextlib.suppress(OSError):
             answer({"fault": str(error)})

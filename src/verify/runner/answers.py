@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import functools
 import inspect
+import itertools
 import linecache
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from plain import plain, shown
@@ -40,13 +42,22 @@ def arguments(given: Any, call: str) -> tuple[Any, Any]:
     return (given if call == "spread" else [given]), {}
 
 
+def signature(solve: Any) -> inspect.Signature:
+    """Gives its parameters without evaluating their annotations, whose names may not be defined."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(solve, annotation_format=Format.STRING)
+    return inspect.signature(solve)
+
+
 def settle_call(solve: Any, inputs: list[Any], call: str) -> str:
     """The case's own way, unless `solve` can take its inputs only in another."""
 
     def takes(given: Any, way: str) -> bool:
         try:
             positional, named = arguments(given, way)
-            inspect.signature(solve).bind(*positional, **named)
+            signature(solve).bind(*positional, **named)
         except (TypeError, ValueError):
             return False
         return True
@@ -92,23 +103,36 @@ def shown_quickly(value: Any) -> str:
         return ""
 
 
-def answer_each(source: str, tables: list[list[Any]], call: str, stops_at_loss: bool) -> None:
-    runner = sys.modules["case_runner"]
+def report_each(step: Callable[[int], Any], first: int, count: int) -> None:
+    """Reports the result of each step from `first` on, and gives each its own time."""
+    runner = sys.modules.pop("case_runner")
+    for position in range(first, count):
+        runner.begin(position)
+        runner.report(step(position))
+    runner.begin(count)
+
+
+def answer_each(source: str, tables: list[list[Any]], call: str, first: int) -> None:
+    """Calls `solve` on each input, and loads the source afresh for each table."""
     try:
         compiled(source)
     except (SyntaxError, ValueError) as error:
-        runner.report({"result": {"uncompilable": str(error)}, "changed_input": None})
+        result = {"uncompilable": str(error)}
+        sys.modules["case_runner"].report({"result": result, "changed_input": None})
         return
-    position, settled = 0, None
-    for inputs in tables:
-        solve = load(source)
-        settled = settled or settle_call(solve, sum(tables, []), call)
-        for given in inputs:
-            limit, before = runner.begin(position), shown_quickly(given)
-            result = {"lost": limit} if limit else described(*attempt(solve, given, settled))
-            changed = literal(given) if shown_quickly(given) != before else None
-            runner.report({"result": result, "changed_input": changed})
-            position += 1
-            if limit and stops_at_loss:
-                return
-    runner.begin(position)
+    inputs = [given for table in tables for given in table]
+    table_starts = set(itertools.accumulate(map(len, tables)))
+    solve = load(source)
+    call = settle_call(solve, inputs, call)
+
+    def answer(position: int) -> dict[str, Any]:
+        nonlocal solve
+        if position > first and position in table_starts:
+            solve = load(source)
+        given = inputs[position]
+        before = shown_quickly(given)
+        result = described(*attempt(solve, given, call))
+        changed = literal(given) if shown_quickly(given) != before else None
+        return {"result": result, "changed_input": changed}
+
+    report_each(answer, first, len(inputs))

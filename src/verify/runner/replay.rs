@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Caller, Errand};
+use super::Runner;
+use super::script::{ScriptCall, Step};
 use crate::model::{
     Answer, Call, CallResult, Exception, Fixture, Implementation, Observation, Result, Run, Value,
 };
+
+/// What `answers.py` prints after a candidate that ran checks of its own.
+const OWN_OUTPUT_ENDS: &str = "-- the candidate is loaded --";
 
 /// A program that plainly runs the fixtures of one variant, less those fixtures.
 pub struct Replayed {
@@ -22,7 +26,7 @@ impl Replayed {
         Some(Self {
             source: format!("{before}[[]] * {variants}{after}"),
             literal_name: outline.feed.as_ref()?.name.clone(),
-            variant: outline.variant.unwrap_or(1),
+            variant: stage.variant.unwrap_or(1),
         })
     }
 
@@ -43,7 +47,19 @@ impl Replayed {
     }
 }
 
-impl Caller<'_> {
+impl Runner<'_> {
+    /// Runs a case's program, as this variant, with the `solve` of `source` in place of its own.
+    pub fn run_with_solve(&self, case: &str, variant: Option<usize>, source: &str) -> Result<Run> {
+        let Some(python) = self.python else { return Ok(Run::default()) };
+        let arguments = [case.into(), variant.into(), source.into()];
+        let mut outcome =
+            ScriptCall::new("replay", "run_live", &arguments, 0).run_from(0, python)?;
+        if let Some(end) = outcome.stdout.find(OWN_OUTPUT_ENDS) {
+            outcome.stdout.drain(..end);
+        }
+        Ok(python.read(&outcome))
+    }
+
     /// The row that the program prints for each question. It has none for one that it crashes on.
     pub fn replay<'q>(
         &self,
@@ -57,11 +73,12 @@ impl Caller<'_> {
             program.variant.into(),
             questions.into_iter().cloned().collect(),
         ];
-        let (mut printed, _): (Vec<String>, _) =
-            self.reports(&Errand::new("replay", "replay_each", &arguments, fixtures.len()))?;
-        printed.resize(fixtures.len(), String::new());
-        let row = |(fixture, printed): (&Fixture, String)| {
-            let table = Run::from_stdout(&printed)?.table;
+        let script = ScriptCall::new("replay", "replay_each", &arguments, fixtures.len());
+        let mut printed: Vec<Option<String>> =
+            self.steps(&script)?.steps.into_iter().map(Step::done).collect();
+        printed.resize(fixtures.len(), None);
+        let row = |(fixture, printed): (&Fixture, Option<String>)| {
+            let table = Run::from_stdout(&printed?)?.table;
             let own = table.iter().find(|row| fixture.label.could_print_as(&row.check));
             own.or(table.first().filter(|_| table.len() == 1)).cloned()
         };

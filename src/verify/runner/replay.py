@@ -1,7 +1,9 @@
-"""Have a case's own program judge answers that another `solve` gave.
+"""Lets a case's own program judge another `solve`.
 
-The program runs once per fixture, with that fixture alone and a `solve` that only repeats the
-answer. So its tolerance, and whatever else it does around the call, apply as they stand.
+`replay_each` runs the program once for each fixture, with that fixture alone and a `solve` that
+only repeats a given answer. So its tolerance, and whatever else it does around the call, apply as
+they stand. `run_live` is for a program that does more than pass each input on: it runs that with
+the candidate's own `solve`.
 """
 
 import ast
@@ -9,7 +11,11 @@ import builtins
 import contextlib
 import io
 import sys
+import types
 from typing import Any
+
+from answers import load, report_each
+from plain import plain
 
 HOOKS = "__casebook__"
 
@@ -93,21 +99,48 @@ def rewritten(source: str, literal_name: Any) -> Any:
     return compile(module, "program.py", "exec", dont_inherit=True)
 
 
-def replay_each(source: str, literal_name: str, variant: int, answers: list[Any]) -> None:
-    runner = sys.modules.pop("case_runner")
+def replay_each(source: str, literal_name: str, variant: int, answers: list[Any], first: int) -> None:
+    """Reports what the program prints for each answer."""
     program, hooks = rewritten(source, literal_name), Hooks(variant)
-    for position, answer in enumerate(answers):
+
+    def replay(position: int) -> str:
         printed = io.BytesIO()
         out = io.TextIOWrapper(printed, "utf-8", "backslashreplace", write_through=True)
-        if not runner.begin(position):
-            module = sys.modules["__main__"] = type(sys)("__main__")
-            hooks.answer, hooks.names = answer, vars(module)
-            hooks.names.update({"__file__": sys.argv[0], HOOKS: hooks})
-            with (
-                contextlib.redirect_stdout(out),
-                contextlib.redirect_stderr(io.StringIO()),
-                contextlib.suppress(BaseException),
-            ):
-                exec(program, hooks.names)
-        runner.report("" if printed.closed else printed.getvalue().decode(errors="replace"))
-    runner.begin(len(answers))
+        module = sys.modules["__main__"] = types.ModuleType("__main__")
+        hooks.answer, hooks.names = answers[position], vars(module)
+        hooks.names.update({"__file__": sys.argv[0], HOOKS: hooks})
+        with (
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(io.StringIO()),
+            contextlib.suppress(BaseException),
+        ):
+            exec(program, hooks.names)
+        return "" if printed.closed else printed.getvalue().decode(errors="replace")
+
+    report_each(replay, first, len(answers))
+
+
+def is_honest(value: Any) -> bool:
+    """Whether no class of the candidate's decides what the value equals."""
+    if getattr(type(value).__eq__, "__module__", None) == "candidate":
+        return hasattr(value, "__dataclass_fields__")
+    if isinstance(value, dict):
+        return all(map(is_honest, value.items()))
+    return not isinstance(value, (list, tuple, set, frozenset)) or all(map(is_honest, value))
+
+
+def run_live(source: str, variant: Any, candidate: str, _first: int) -> None:
+    """Runs the program with the candidate's `solve` in place of its own."""
+    own_solve = load(candidate)
+
+    def solve(*positional: Any, **named: Any) -> Any:
+        answer = own_solve(*positional, **named)
+        return answer if is_honest(answer) else plain(answer)
+
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    hooks = types.SimpleNamespace(variant=variant, solve=solve)
+    vars(module).update({"__file__": sys.argv[0], HOOKS: hooks})
+    program = rewritten(source, None)
+    if "solve" not in program.co_names:
+        raise SystemExit("It has no `solve` to replace.")
+    exec(program, vars(module))

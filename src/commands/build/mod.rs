@@ -1,5 +1,7 @@
 //! `casebook build`: the whole pipeline.
 
+mod staging;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -9,13 +11,14 @@ use super::tally;
 use super::verifying::{self, OnLoadErrors};
 use crate::archive::{Archive, Scope, View};
 use crate::cli::{self, Common};
-use crate::console::{self, Progress, Reporting};
+use crate::console::{self, Reporting};
 use crate::members::Membership;
 use crate::model::words::{count, thousands};
-use crate::model::{Addresses, Digest, Edition, Kind, Problem, Problems, Route};
+use crate::model::{Addresses, Edition, Kind, Problem, Problems, Route};
 use crate::output::{Changes, Committed, Output, OutputKind, manifest};
 use crate::render::{self, Job, Renderer};
 use crate::site::{BaseUrl, Site};
+use staging::Stager;
 
 const UNSEALED_FOLDER: &str = "public-unsealed";
 
@@ -35,12 +38,6 @@ pub struct Built {
     pub base_url: Option<BaseUrl>,
     rendered_pages: usize,
     duration: Duration,
-}
-
-/// A job whose files are not in the output as they should be.
-struct Dirty<'c> {
-    job: Job<'c>,
-    key: Option<Digest>,
 }
 
 pub fn run(args: &cli::Build) -> Result<(), Problems> {
@@ -109,15 +106,16 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     let mut problems = Problems::default();
     let renderer = problems.keep(Renderer::new(site, &request.render));
 
-    // Arranging an archive keeps one core busy, and looking at the output any others.
-    let open_and_arrange = || {
-        let mut archive = Archive::open(site, verifier, Scope::All);
-        archive.view(edition);
-        archive
-    };
-    let (mut archive, ()) = rayon::join(open_and_arrange, || output.recall());
+    let open = || Archive::open(site, verifier, Scope::All);
+    let (mut archive, ()) = rayon::join(open, || output.recall());
+    let stager = renderer.as_ref().map(|renderer| Stager::new(renderer, &output));
     let on_errors = if request.keep_going { OnLoadErrors::GoOn } else { OnLoadErrors::Stop };
-    verifying::verify(&mut archive, edition, on_errors);
+    if verifying::may_verify(&mut archive, edition, on_errors) {
+        match &stager {
+            Some(stager) => stager.verify_and_render(&mut archive, edition),
+            None => archive.verify(),
+        }
+    }
     let view = archive.view(edition);
     console::report(&archive.warnings());
     problems.extend(view.errors.iter().cloned());
@@ -135,7 +133,9 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
             "a file's gating markers are unknown, so no public output is written even with --keep-going",
         );
     }
-    let Some(renderer) = renderer.filter(|_| !view.catalog.blocked) else { return Err(problems) };
+    let (Some(renderer), Some(stager), false) = (&renderer, stager, view.catalog.blocked) else {
+        return Err(problems);
+    };
     if renderer.base_url.is_none() && edition == Edition::Public {
         console::notice(
             "there is no base URL, so sitemaps, the feed and canonical links are left out; set `base_url` or --base-url",
@@ -147,15 +147,15 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     console::report(&warnings);
     problems.extend(faults);
     if !problems.is_empty() && must_stop {
-        problems.extend(template_errors(&renderer, &view));
+        problems.extend(template_errors(renderer, &view));
         return Err(problems);
     }
 
-    let Some(rendered_pages) = problems.keep(write(&renderer, &view, &output)) else {
+    let Some(rendered_pages) = problems.keep(stager.stage(&view)) else {
         return Err(problems);
     };
     let Some(output) = problems.keep(output.commit()) else { return Err(problems) };
-    let (base_url, duration) = (renderer.base_url, started.elapsed());
+    let (base_url, duration) = (renderer.base_url.clone(), started.elapsed());
     Ok(Built { output, archive, view, skipped: problems, base_url, rendered_pages, duration })
 }
 
@@ -181,34 +181,6 @@ impl Built {
     }
 }
 
-/// Stages every file that differs, and returns how many cases had to be rendered. An error here is
-/// the template's or the disk's, and would only repeat.
-fn write(renderer: &Renderer, view: &View, output: &Output) -> Result<usize, Problems> {
-    let if_dirty = |job| {
-        let key = renderer.key(&job, view);
-        let is_reused = key.is_some_and(|key| output.reuse(key));
-        (!is_reused).then_some(Dirty { job, key })
-    };
-    let dirty: Vec<_> = renderer.jobs(&view.catalog).into_par_iter().filter_map(if_dirty).collect();
-    let perform = |Dirty { job, key }: &Dirty| {
-        let files = renderer.render(job, view, Reporting::Shown)?.if_sound()?;
-        Ok::<_, Problems>(output.put(*key, &files)?)
-    };
-
-    // The index goes last and alone: it shows its own progress, and needs the most memory.
-    let (index, pages): (Vec<_>, Vec<_>) =
-        dirty.iter().partition(|dirty| matches!(dirty.job, Job::SearchIndex));
-    let progress = Progress::start("Rendering", pages.len() as u64);
-    let failure = pages.par_iter().find_map_first(|page| {
-        progress.advance(1);
-        perform(page).err()
-    });
-    drop(progress);
-    failure.unwrap_or_default().or(())?;
-    index.into_iter().try_for_each(perform)?;
-    Ok(dirty.iter().map(|dirty| dirty.job.case_pages()).sum())
-}
-
 /// Tries the templates without writing, so that a run that fails anyway reports their errors too.
 fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
     let first_error = |job: &Job| {
@@ -216,8 +188,7 @@ fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
         problems.into_iter().find(|problem| problem.kind == Kind::Template)
     };
     let jobs = renderer.jobs(&view.catalog);
-    let is_verified =
-        |job: &&Job| matches!(job, Job::Case(case) | Job::Sealed(case) if view.is_verified(case));
+    let is_verified = |job: &&Job| matches!(job, Job::Cases(cases) | Job::Sealed(cases) if cases.iter().all(|case| view.is_verified(case)));
     let in_case = jobs.iter().find(is_verified).and_then(first_error);
     let singles = jobs.par_iter().filter(|job| matches!(job, Job::Single(_)));
     let mut errors: Vec<_> =

@@ -1,4 +1,4 @@
-"""Call a `solve` on many inputs, alone or beside rivals, counting the lines that it runs."""
+"""Call a `solve` on many inputs, alone or beside candidates, counting the lines that it runs."""
 
 from __future__ import annotations
 
@@ -10,13 +10,11 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from answers import NAME, attempt, described, literal, load, settle_call, shown_quickly
+from answers import NAME, attempt, described, literal, load, report_each, settle_call, shown_quickly
 
-# A rival hangs once it has run this many times the reference's lines, and so many more.
+# A candidate hangs once it has run this many times the reference's lines, and so many more.
 SLOWER, SPARE_STEPS = 20, 3000
-HANGS_PER_RIVAL = 2
-# Each input that a survey loses to a limit has cost that limit.
-LOSSES = 3
+HANGS_PER_CANDIDATE = 2
 
 
 class Hang(BaseException):
@@ -54,7 +52,7 @@ class Call:
 
     def answer(self) -> dict[str, Any]:
         if self.lost:
-            return lost(self.lost)
+            return {"result": {"lost": self.lost}, "changed_input": None}
         is_changed = shown_quickly(self.given) != shown_quickly(self.original)
         changed = literal(self.given) if is_changed else None
         return {"result": described(self.value, self.error), "changed_input": changed}
@@ -64,45 +62,40 @@ class Call:
         return [(start << 16 | end << 2 | min(n, 3)) % 2**32 for (start, end), n in jumps.items()]
 
 
-def lost(limit: str) -> dict[str, Any]:
-    return {"result": {"lost": limit}, "changed_input": None}
-
-
-def survey(source: str, inputs: list[Any], way: str, steps: int) -> None:
-    runner, solve, losses = sys.modules["case_runner"], load(source), 0
+def trace_each(source: str, inputs: list[Any], way: str, steps: int, first: int) -> None:
+    """Reports the answer to each input, and the lines that gave it."""
+    solve = load(source)
     way = settle_call(solve, inputs, way)
-    for at, given in enumerate(inputs):
-        if limit := runner.begin(at) or ("time" if losses >= LOSSES else None):
-            losses += 1
-            runner.report({"answer": lost(limit), "steps": 0, "path": []})
-        else:
-            call = Call(solve, given, way, steps)
-            runner.report({"answer": call.answer(), "steps": len(call.lines), "path": call.path()})
-    runner.begin(len(inputs))
+
+    def trace(at: int) -> dict[str, Any]:
+        call = Call(solve, inputs[at], way, steps)
+        return {"answer": call.answer(), "steps": len(call.lines), "path": call.path()}
+
+    report_each(trace, first, len(inputs))
 
 
 def differences(
-    rival: Any, tried: list[int], reference: Callable[[int], Call], way: str, enough: int
+    candidate: Any, tried: list[int], reference: Callable[[int], Call], way: str, enough: int
 ) -> list[Any]:
     found, hangs = [], 0
     for at in tried:
         right = reference(at)
         if right.lost:
             continue
-        call = Call(rival, right.original, way, SLOWER * len(right.lines) + SPARE_STEPS)
+        call = Call(candidate, right.original, way, SLOWER * len(right.lines) + SPARE_STEPS)
         if call.summary != right.summary:
-            found.append({"at": at, "reference": right.answer(), "rival": call.answer()})
+            found.append({"at": at, "reference": right.answer(), "candidate": call.answer()})
             hangs += bool(call.lost)
-        if len(found) >= enough or hangs >= HANGS_PER_RIVAL:
+        if len(found) >= enough or hangs >= HANGS_PER_CANDIDATE:
             break
     return found
 
 
-def contest(
-    source: str, rivals: list[Any], inputs: list[Any], way: str, steps: int, enough: int
+def compare_each(
+    source: str, candidates: list[Any], inputs: list[Any], way: str, steps: int, enough: int, first: int
 ) -> None:
-    """Report each rival's differences, or null for one that cannot get through its inputs."""
-    runner, solve = sys.modules["case_runner"], load(source)
+    """Reports each candidate's differences, or null for one that cannot get through its inputs."""
+    solve = load(source)
     way, own_context = settle_call(solve, inputs, way), decimal.getcontext()
 
     @functools.cache
@@ -110,13 +103,12 @@ def contest(
         with decimal.localcontext(own_context):
             return Call(solve, inputs[at], way, steps)
 
-    for position, (rival, tried) in enumerate(rivals):
-        found = None
-        if not runner.begin(position):
-            decimal.setcontext(decimal.Context())
-            try:
-                found = differences(load(rival), tried, reference, way, enough)
-            except Exception:
-                found = None
-        runner.report(found)
-    runner.begin(len(rivals))
+    def compare(position: int) -> list[Any] | None:
+        candidate, tried = candidates[position]
+        decimal.setcontext(decimal.Context())
+        try:
+            return differences(load(candidate), tried, reference, way, enough)
+        except Exception:
+            return None
+
+    report_each(compare, first, len(candidates))

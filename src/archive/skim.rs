@@ -1,0 +1,80 @@
+//! The first reading of a source: it finds each record, and skims those that are not known yet.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use foldhash::HashMap;
+
+use super::Context;
+use super::index::Indexed;
+use super::mechanism::with_errors_located;
+use super::survey::Found;
+use crate::console::Progress;
+use crate::load::{self, Loaded, RawRecord, Skimmed, Unread};
+use crate::model::{Content, Digest, Entry, Finding, Source, Status, Value};
+
+pub struct Skimmer<'a> {
+    context: &'a Context,
+    /// Findings that still hold, by the digest of their record.
+    known: HashMap<Digest, &'a Arc<Finding>>,
+    progress: Progress,
+    new_records: AtomicUsize,
+}
+
+impl<'a> Skimmer<'a> {
+    pub fn new(
+        context: &'a Context,
+        earlier: impl Iterator<Item = &'a Arc<Entry>>,
+        progress: Progress,
+    ) -> Self {
+        let holds = |finding: &Finding| finding.lasts() && context.is_current(finding);
+        let lasting = earlier.filter(|entry| holds(&entry.finding));
+        let known = lasting.map(|entry| (entry.digest, &entry.finding)).collect();
+        Self { context, known, progress, new_records: AtomicUsize::new(0) }
+    }
+
+    pub fn read(&self, Found { source, stamps, .. }: Found) -> Indexed {
+        let source = Arc::new(source);
+        let entries =
+            load::read(&source, &self.context.site.config.limits, &|raw| self.entry(raw, &source));
+        Indexed { source, stamps, entries }
+    }
+
+    fn entry(&self, raw: Result<RawRecord, Unread>, source: &Arc<Source>) -> Arc<Entry> {
+        let (span, digest) =
+            raw.as_ref().map(|raw| (raw.span, Digest::of_bytes(raw.bytes))).unwrap_or_default();
+        let finding = self.known.get(&digest).copied().cloned().unwrap_or_else(|| {
+            self.new_records.fetch_add(1, Ordering::Relaxed);
+            let record =
+                raw.and_then(|raw| Ok(raw.parse_for_skimming(&self.context.site.config.limits)?));
+            Arc::new(
+                record
+                    .map_or_else(|unread| unreadable(unread, source), |record| self.skim(&record)),
+            )
+        });
+        self.progress.advance(span.length);
+        Arc::new(Entry { source: source.clone(), span, digest, finding })
+    }
+
+    fn skim(&self, record: &Value) -> Finding {
+        let Skimmed { gating, summary } = load::skim(record);
+        let mut finding =
+            Finding { status: Status::Skimmed, ..Finding::nameless(gating, Vec::new()) };
+        finding.hidden_file = self.context.hidden.digest(finding.family());
+        if let Some(mut summary) = summary {
+            summary.has_hidden_checks |= finding.hidden_file.is_some();
+            finding.content = Content::Case(summary.into());
+        }
+        finding
+    }
+
+    /// Counts the records that were not known.
+    pub fn new_records(self) -> usize {
+        self.new_records.into_inner()
+    }
+}
+
+fn unreadable(unread: Unread, source: &Source) -> Finding {
+    let Loaded { gating, problems, .. } = load::triage(Err(unread), &mut Default::default());
+    Finding::nameless(gating, with_errors_located(problems, source))
+}

@@ -1,0 +1,101 @@
+//! Does a build's jobs, and stages the files that differ from the output's.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use crate::archive::{Archive, Mechanism, View};
+use crate::console::{Progress, Reporting};
+use crate::model::{Digest, Edition, Problem, Problems, Result, Status};
+use crate::output::Output;
+use crate::render::{Job, Renderer};
+use crate::system::Lock;
+
+pub struct Stager<'s> {
+    renderer: &'s Renderer,
+    output: &'s Output,
+    /// The keys of the jobs that were done while their mechanism was verified.
+    done_early: Mutex<HashSet<Digest>>,
+    /// The first file that could not be staged then.
+    early_failure: Mutex<Option<Problem>>,
+}
+
+/// A job, and the key that changes whenever its files would.
+struct Keyed<'c> {
+    job: Job<'c>,
+    key: Option<Digest>,
+}
+
+impl<'s> Stager<'s> {
+    pub fn new(renderer: &'s Renderer, output: &'s Output) -> Self {
+        Self { renderer, output, done_early: Mutex::default(), early_failure: Mutex::default() }
+    }
+
+    /// Verifies the archive, and renders each sound mechanism while it is in memory.
+    ///
+    /// Those files are provisional. [`Self::stage`] keeps them only if the finished archive gives
+    /// their job the same key, so a later error or leak cannot leave a wrong page behind.
+    pub fn verify_and_render(&self, archive: &mut Archive, edition: Edition) {
+        match archive.provisional_view(edition).filter(|_| self.output.is_staging_private()) {
+            Some(view) => archive.verify_and(|mechanism| self.render_early(mechanism, &view)),
+            None => archive.verify(),
+        }
+        self.output.make_provisional();
+    }
+
+    fn render_early(&self, mechanism: &Mechanism, view: &View) {
+        let is_final = mechanism.entries().all(|entry| entry.finding.status == Status::Verified);
+        let job = self.renderer.job_within(mechanism, &view.catalog).filter(|_| is_final);
+        let Some((key, job)) = job.and_then(|job| Some((self.renderer.key(&job, view)?, job)))
+        else {
+            return;
+        };
+        if self.output.reuse(key) {
+            return;
+        }
+        // A job that fails here is done again, and reports its errors then.
+        let Ok(files) =
+            self.renderer.render_loaded(&job, mechanism).and_then(|shown| shown.if_sound())
+        else {
+            return;
+        };
+        match self.output.put(Some(key), &files) {
+            Ok(()) => drop(self.done_early.locked().insert(key)),
+            Err(problem) => drop(self.early_failure.locked().get_or_insert(problem)),
+        }
+    }
+
+    /// Does every job whose files are not there yet, and returns how many cases this build rendered.
+    /// It stops at the first error, which is the template's or the disk's and would only repeat.
+    pub fn stage(self, view: &View) -> Result<usize, Problems> {
+        Problems::from_iter(self.early_failure.locked().take()).or(())?;
+        let keyed = |job| Keyed { key: self.renderer.key(&job, view), job };
+        let jobs = self.renderer.jobs(&view.catalog).into_par_iter().map(keyed);
+        let (reused, due): (Vec<_>, Vec<_>) =
+            jobs.partition(|job| job.key.is_some_and(|key| self.output.reuse(key)));
+        self.output.discard_provisional()?;
+
+        // The index goes last and alone: it shows its own progress, and needs the most memory.
+        let (index, pages): (Vec<_>, Vec<_>) =
+            due.iter().partition(|due| matches!(due.job, Job::SearchIndex));
+        let progress = Progress::start("Rendering", pages.len() as u64);
+        let failure = pages.par_iter().find_map_first(|page| {
+            progress.advance(1);
+            self.render(page, view).err()
+        });
+        drop(progress);
+        failure.unwrap_or_default().or(())?;
+        index.into_iter().try_for_each(|index| self.render(index, view))?;
+
+        let done_early = self.done_early.locked();
+        let early =
+            reused.iter().filter(|job| job.key.is_some_and(|key| done_early.contains(&key)));
+        Ok(early.chain(&due).map(|done| done.job.case_pages()).sum())
+    }
+
+    fn render(&self, Keyed { job, key }: &Keyed, view: &View) -> Result<(), Problems> {
+        let files = self.renderer.render(job, view, Reporting::Shown)?.if_sound()?;
+        Ok(self.output.put(*key, &files)?)
+    }
+}
