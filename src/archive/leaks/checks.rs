@@ -1,33 +1,23 @@
 //! Finds the site's hidden checks in a text.
-//!
-//! The index has a few clues for each mechanism, and its checks are loaded only once one turns up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::keyword_index::{Group, KeywordIndex, automaton};
 use crate::edition::copies::{CheckPattern, squeezed};
 use crate::load;
 use crate::load::hidden::HiddenFolder;
 use crate::load::hidden::text::HiddenText;
-use crate::model::{Clue, Entry, Hidden, Kind, Problem, Result};
+use crate::model::{Clue, Entry, Hidden, Result};
 
 pub struct HiddenChecks<'a> {
     folder: &'a HiddenFolder,
-    /// One pattern for each group.
-    clues: AhoCorasick,
-    groups: Vec<Group<'a>>,
-}
-
-/// The checks that share a clue.
-struct Group<'a> {
-    clue: Clue,
-    cases: Vec<&'a Entry>,
-    patterns: OnceLock<Result<AhoCorasick>>,
+    index: KeywordIndex<&'a Entry, AhoCorasick>,
 }
 
 impl<'a> HiddenChecks<'a> {
@@ -43,36 +33,34 @@ impl<'a> HiddenChecks<'a> {
                 }
             }
         }
-        let clues = automaton(cases.keys())?;
-        let group = |(clue, cases)| Group { clue, cases, patterns: OnceLock::new() };
-        Ok(Self { folder, clues, groups: cases.into_iter().map(group).collect() })
+        Ok(Self { folder, index: KeywordIndex::new(cases)? })
     }
 
-    /// Tells whether the text holds any of them.
+    /// Tells whether the text holds any hidden check.
     pub fn are_in(&self, text: &[u8]) -> Result<bool> {
-        let squeezed = if self.groups.is_empty() { Vec::new() } else { squeezed(text) };
-        let found = self.clues.find_overlapping_iter(&squeezed);
-        for at in found.map(|found| found.pattern().as_usize()).collect::<BTreeSet<_>>() {
-            let group = &self.groups[at];
-            let patterns = group.patterns.get_or_init(|| self.load(group));
-            if patterns.as_ref().map_err(Clone::clone)?.is_match(&squeezed) {
+        if self.index.is_empty() {
+            return Ok(false);
+        }
+        let squeezed = squeezed(text);
+        for group in self.index.found_in(&squeezed) {
+            if group.patterns(|| self.load(group))?.is_match(&squeezed) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn load(&self, group: &Group) -> Result<AhoCorasick> {
+    fn load(&self, group: &Group<&Entry, AhoCorasick>) -> Result<AhoCorasick> {
         let patterns_of = |entry: &&Entry| {
             let Some(mut case) = load::case_if_whole(entry)? else { return Ok(Vec::new()) };
             case.hidden = self.folder.checks(entry.finding.family())?.or(case.hidden);
             let own = CheckPattern::all_of(&case)
                 .into_iter()
-                .filter(|pattern| pattern.clue == group.clue);
+                .filter(|pattern| pattern.clue == group.keyword);
             Ok(own.map(|pattern| pattern.text).collect())
         };
         let patterns: Vec<Vec<_>> =
-            group.cases.par_iter().map(patterns_of).collect::<Result<_>>()?;
+            group.origins.par_iter().map(patterns_of).collect::<Result<_>>()?;
         automaton(patterns.iter().flatten())
     }
 }
@@ -83,8 +71,4 @@ pub fn is_file_of_checks(text: &[u8]) -> bool {
     let parse = || HiddenText::parse(String::from_utf8_lossy(text).into(), Path::new(""));
     memchr::memmem::find(text, Hidden::FORMAT.as_bytes()).is_some()
         && parse().is_ok_and(|file| file.hidden.count > 0)
-}
-
-fn automaton(patterns: impl Iterator<Item: AsRef<[u8]>>) -> Result<AhoCorasick> {
-    AhoCorasick::new(patterns).map_err(|error| Problem::error(Kind::Limit, error))
 }
