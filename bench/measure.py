@@ -16,7 +16,6 @@ class Run:
     seconds: float
     megabytes: float
     cpu_seconds: float
-    megabytes_read: float
     output: str
 
     def __str__(self) -> str:
@@ -25,18 +24,18 @@ class Run:
 
 def run(command: Sequence[str | Path], folder: Path) -> Run:
     os.sync()  # so that one run does not pay for the writes of the last
-    with tempfile.TemporaryFile("w+") as log:
+    with tempfile.NamedTemporaryFile("r") as usage:
+        # A child's peak memory starts from its parent's, and GNU time is small.
+        timed = ["/usr/bin/time", "--format", "%M %U %S", "--output", usage.name, *command]
         started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
+        ran = subprocess.run(
+            timed, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
         seconds = time.perf_counter() - started
-        process.returncode = status
-        log.seek(0)
-        output = log.read()
-    if status != 0:
-        raise SystemExit(f"{command} failed:\n{output}")
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Run(seconds, usage.ru_maxrss / 1024, cpu_seconds, usage.ru_inblock / 2048, output)
+        if ran.returncode != 0:
+            raise SystemExit(f"{command} failed:\n{ran.stdout}")
+        kilobytes, user, system = map(float, usage.read().split())
+    return Run(seconds, kilobytes / 1024, user + system, ran.stdout)
 
 
 def median(runs: Sequence[Run]) -> Run:

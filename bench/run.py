@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure Casebook's release build. Needs Linux, and for `build`, Hugo or micromamba."""
+"""Measure Casebook's release build. Needs Linux, GNU time, and for `build`, Hugo or micromamba."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ TARGET = archive.REPOSITORY / "target"
 BINARY = TARGET / "release/casebook"
 PARTS = (
     "build",
+    "hugo",
     "rebuild",
     "search",
     "checkout",
@@ -37,7 +38,7 @@ PARTS = (
 )
 REBUILDS = 3
 AUTHORED_MECHANISMS = 2000
-PYTHON_SAMPLE = 200
+PYTHON_SAMPLE = 1000
 MEMBERS = 1000
 UNSEALED_PAGES = 20
 AUDITED = 100
@@ -52,42 +53,50 @@ def find_hugo() -> str:
     return shutil.which("hugo") or str(installed)
 
 
-def cold(site: Path, *arguments: str) -> Run:
+def cold(site: Path, *arguments: str, binary: Path = BINARY) -> Run:
     set_aside(site, "public", ".casebook")
-    return run([BINARY, *arguments], site)
+    return run([binary, *arguments], site)
 
 
-def build(site: Path, runs: int, with_hugo: bool) -> Run:
+def compare(what: str, once: Callable[[Path], Run], runs: int, baseline: Path | None) -> Run:
+    """Report a command's median, and the baseline's if there is one. The two binaries take turns,
+    so that both meet the same machine."""
+    binaries = [BINARY, baseline] if baseline else [BINARY]
+    rounds = [[once(binary) for binary in binaries] for _ in range(runs)]
+    ours, *others = map(median, zip(*rounds))
+    report(what, ours, f"{ours.cpu_seconds:.1f} s of CPU")
+    for theirs in others:
+        report("  the baseline", theirs, f"we take {ours.seconds / theirs.seconds:.2f} of its time")
+    return ours
+
+
+def compare_cold(site: Path, arguments: str, runs: int, baseline: Path | None) -> Run:
+    def once(binary: Path) -> Run:
+        return cold(site, *arguments.split(), binary=binary)
+
+    return compare(f"cold {arguments}", once, runs, baseline)
+
+
+def hugo(site: Path, runs: int, ours: Run) -> None:
     hugo_site = site.with_name("hugo")
-    if with_hugo:
-        archive.make_hugo_site(site, hugo_site)
-    ours, theirs = [], []
-    for _ in range(runs):  # in turn, so that both meet the same machine
-        ours.append(cold(site, "build", "--python", "off", "--no-search"))
-        if with_hugo:
-            set_aside(hugo_site, "public")
-            theirs.append(run([find_hugo(), "--quiet"], hugo_site))
-    work = (
-        f"{median(ours).cpu_seconds:.1f} s of CPU, {median(ours).megabytes_read:.0f} MB from disk"
-    )
-    report("cold build, no search", median(ours), work)
-    if with_hugo:
-        ratio = median(ours).seconds / median(theirs).seconds
-        report("Hugo, plain pages", median(theirs), f"we take {ratio:.2f} of its time")
-    floor.measure(site, median(ours).seconds)
-    return median(ours)
+    archive.make_hugo_site(site, hugo_site)
+
+    def once() -> Run:
+        set_aside(hugo_site, "public")
+        return run([find_hugo(), "--quiet"], hugo_site)
+
+    theirs = repeated(runs, once)
+    report("Hugo, plain pages", theirs, f"we take {ours.seconds / theirs.seconds:.2f} of its time")
 
 
-def rebuild(site: Path, runs: int) -> None:
+def rebuild(site: Path, binary: Path) -> None:
     arguments = ("build", "--python", "off", "--base-url", "https://example.org/")
-    first = repeated(runs, partial(cold, site, *arguments))
-    index = [path for path in (site / "public/pagefind").rglob("*") if path.is_file()]
-    remark = f"{first.cpu_seconds:.1f} s of CPU, {len(index)} index files"
-    report("cold build, with search", first, remark)
+    report("cold build, with search", cold(site, *arguments, binary=binary))
+    unchanged = partial(run, [binary, *arguments], site)
 
     def edited(edit: Callable[[archive.Record], None]) -> Run:
         archive.edit_first(site, edit)
-        return run([BINARY, *arguments], site)
+        return unchanged()
 
     def source(record: archive.Record) -> None:
         archive.with_comment(record, "attempt", f"edited at {time.time()}")
@@ -95,20 +104,14 @@ def rebuild(site: Path, runs: int) -> None:
     def prose(record: archive.Record) -> None:
         record["contract"] += " again"
 
-    find = partial(run, ["find", "content", "public", "-printf", "%s"], site)
-    unchanged = partial(run, [BINARY, *arguments], site)
-    # Both once, so that neither is timed with the folders out of memory.
-    find()
-    unchanged()
-    report("find, over content and output", repeated(REBUILDS, find))
+    unchanged()  # so that none is timed with the folders out of memory
     for what, once in (
         ("nothing changed", unchanged),
         ("one source changed", partial(edited, source)),
         ("one word changed", partial(edited, prose)),
     ):
         again = repeated(REBUILDS, once)
-        files = again.output.split("files: ")[1].split(",")[0]
-        report(f"rebuild, {what}", again, f"{again.seconds / first.seconds:.1%} of cold, {files}")
+        report(f"rebuild, {what}", again, again.output.split("files: ")[1].split(",")[0])
 
 
 def search(site: Path) -> None:
@@ -139,7 +142,7 @@ def authored(site: Path) -> None:
     report(f"rebuild, {5 * AUTHORED_MECHANISMS} authored cases", again)
 
 
-def python(site: Path) -> None:
+def python(site: Path, runs: int, baseline: Path | None) -> None:
     """Warm workers against a new interpreter per program, on a sample of the archive."""
     sample = list(itertools.islice(filter(archive.is_python, archive.records(site)), PYTHON_SAMPLE))
     small = site.with_name("python")
@@ -154,11 +157,11 @@ def python(site: Path) -> None:
         (small / "program.py").write_text(source, encoding="utf-8")
         command = [interpreter, "-I", "-S", "program.py"]
         subprocess.run(command, cwd=small, capture_output=True, check=False)
-    baseline = time.perf_counter() - started
-    report(f"{len(programs)} programs, a new interpreter each", f"{baseline:8.2f} s")
-    for jobs in ("1", "2"):
-        checked = cold(small, "check", "--python", interpreter, "--jobs", jobs)
-        report(f"check --jobs {jobs}", checked, f"{baseline / checked.seconds:.1f} times as fast")
+    plain_seconds = time.perf_counter() - started
+    report(f"{len(programs)} programs, a new interpreter each", f"{plain_seconds:8.2f} s")
+    for jobs in (1, 2):
+        ours = compare_cold(small, f"check --python venv/bin/python --jobs {jobs}", runs, baseline)
+        report("  against a new interpreter each", f"{plain_seconds / ours.seconds:8.1f} times")
 
 
 def sealed(site: Path, runs: int) -> None:
@@ -239,45 +242,52 @@ def prepare(scratch: Path, given: str) -> Path:
     return site
 
 
+def measure(site: Path, parts: list[str], runs: int, baseline: Path | None) -> None:
+    if "build" in parts or "hugo" in parts:
+        built = compare_cold(site, "build --python off --no-search", runs, baseline)
+        floor.measure(site, built.seconds)
+        if "hugo" in parts:
+            hugo(site, runs, built)
+    if "rebuild" in parts:
+        if baseline:
+            print("the baseline:")
+            rebuild(site, baseline)
+            print("this build:")
+        rebuild(site, BINARY)
+    for part in (search, checkout, authored):
+        if part.__name__ in parts:
+            part(site)
+    if "python" in parts:
+        python(site, runs, baseline)
+    if "cold-python" in parts:
+        compare_cold(site, "build", runs, baseline)
+    if "serve" in parts:
+        preview.measure(BINARY, site)
+    if "sealed" in parts:
+        sealed(site, runs)
+    if "audit" in parts:
+        audit(site)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "sites",
         nargs="*",
         default=["10000"],
-        help="a site's folder, or a number of cases to make from content/;"
-        " the first is compared with Hugo, and later ones with the first",
+        help="a site's folder, or a number of cases to make from content/",
     )
     parser.add_argument("--only", nargs="+", choices=PARTS, default=["build", "rebuild"])
     parser.add_argument("--runs", type=int, default=3, help="the median of this many is reported")
+    parser.add_argument("--baseline", type=Path, help="another release's binary, to compare with")
     options = parser.parse_args()
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=archive.REPOSITORY, check=True)
-    first: Run | None = None
+    baseline = options.baseline and options.baseline.resolve()
     with tempfile.TemporaryDirectory(dir=TARGET, prefix="bench-") as scratch:
         for given in options.sites:
             site = prepare(Path(scratch), given)
             print(f"\n{given}")
-            if "build" in options.only:
-                built = build(site, options.runs, with_hugo=first is None)
-                if first:
-                    cpu = f"{built.cpu_seconds / first.cpu_seconds:.1f} times the CPU"
-                    report(
-                        "against the first site", f"{built.seconds / first.seconds:8.1f} times", cpu
-                    )
-                first = first or built
-            if "rebuild" in options.only:
-                rebuild(site, options.runs)
-            for part in (search, checkout, authored, python):
-                if part.__name__ in options.only:
-                    part(site)
-            if "cold-python" in options.only:
-                report("cold build, with Python and search", cold(site, "build"))
-            if "serve" in options.only:
-                preview.measure(BINARY, site)
-            if "sealed" in options.only:
-                sealed(site, options.runs)
-            if "audit" in options.only:
-                audit(site)
+            measure(site, options.only, options.runs, baseline)
             shutil.rmtree(site.parent)
 
 

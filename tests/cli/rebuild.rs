@@ -18,6 +18,7 @@ enum Change {
     Lines,
     Fixtures,
     HiddenChecks,
+    Members,
     Template,
     Asset,
     Page,
@@ -32,7 +33,7 @@ enum Change {
 }
 use Change::*;
 
-const CHANGES: [Change; 20] = [
+const CHANGES: [Change; 21] = [
     Add,
     Edit,
     Rename,
@@ -42,6 +43,7 @@ const CHANGES: [Change; 20] = [
     Lines,
     Fixtures,
     HiddenChecks,
+    Members,
     Template,
     Asset,
     Page,
@@ -78,6 +80,14 @@ fn sneak(path: &std::path::Path, after: &str) {
         fs::write(path, bytes).unwrap();
         File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
     }
+}
+
+/// Changes a built-in template inside the binary, so that every page it renders differs.
+fn with_another_template(mut binary: Vec<u8>) -> Vec<u8> {
+    let places: Vec<_> = memchr::memmem::find_iter(&binary, "Skip to content").collect();
+    assert!(!places.is_empty());
+    places.into_iter().for_each(|at| binary[at..at + 4].copy_from_slice(b"Jump"));
+    binary
 }
 
 impl World {
@@ -141,10 +151,16 @@ impl World {
                 "    ],\n]",
                 &format!("        ('more', [{n}], [{n}]),\n    ],\n]"),
             ),
-            (HiddenChecks, _) => site.write(
-                "content/hidden/family-2.py",
-                hidden_file(&"('far', -99, 99),".repeat(n % 4)),
-            ),
+            (HiddenChecks, _) => {
+                let (family, row) =
+                    [("gated", "('far', -99, 99),"), ("authored", "('far', [7, 65534], [7]),")]
+                        [n % 2];
+                site.write(&format!("content/hidden/{family}.py"), hidden_file(&row.repeat(n % 3)));
+            }
+            (Members, _) => {
+                let action = ["add Wombat", "remove Quokka", "relink Quokka", "rekey"][n % 4];
+                site.run(&format!("members {action}")).ok();
+            }
             (Template, _) => site.write("templates/case/grid.html", format!("<p>Grid {n}</p>")),
             (Asset, _) => site.write("static/assets/site.css", format!("/* {n} */")),
             (Page, _) => site.write("content/pages/about.md", format!("# About {n}")),
@@ -161,9 +177,10 @@ impl World {
             (Search, _) => self.search = !self.search,
             (Interpreter, _) => self.python = (self.python + 1) % self.pythons.len(),
             (Binary, _) => {
+                site.write("patched", with_another_template(fs::read(BINARY).unwrap()));
                 self.binary = site.path(&format!("casebook-{n}"));
-                // A copy by this process could be held open by another test's fork, and not start.
-                Ran::of(Command::new("cp").arg(BINARY).arg(&self.binary)).ok();
+                // A file written by this process could be held open by another test's fork, and not start.
+                Ran::of(Command::new("install").arg(site.path("patched")).arg(&self.binary)).ok();
             }
             (DeleteOutput, _) => site.remove(&output),
             (SneakyOutputEdit, _) => sneak(&site.path(&output), ""),
@@ -189,7 +206,9 @@ impl World {
         ["content", "templates", "static"]
             .iter()
             .for_each(|folder| clean.copy(&self.site.path(folder), folder));
-        clean.write("casebook.toml", self.site.read("casebook.toml"));
+        for file in ["casebook.toml", "members.toml", "members.key"] {
+            clean.write(file, self.site.read(file));
+        }
         self.build(&clean)
     }
 }
@@ -205,6 +224,9 @@ fn rebuilds_equal_clean_builds(rounds: u32, pythons: &'static [&'static str]) {
         site.run("new authored --solver sequence-wraparound").ok();
         site.edit("content/cases/authored/case.md", "FA-01002", "FA-02000");
         site.write("casebook.toml", "");
+        site.add(&gated("FA-03000", "gated"));
+        site.write("content/hidden/gated.py", hidden_file("('far', -98, 98),"));
+        site.run("members add Quokka").ok();
         let mut world = World { site, binary: BINARY.into(), pythons, python: 0, search: true };
         world.build(&world.site);
         for (change, (n, then_build)) in changes.into_iter().zip(details) {
@@ -303,4 +325,21 @@ fn an_index_of_several_parts_is_rebuilt_as_a_clean_one_is_built() {
     site.remove(".casebook");
     site.build("").ok().says("files: 0 written");
     assert_eq!(site.files_holding("public/pagefind", "numbat").len(), 2);
+}
+
+/// Pages are rendered as their mechanism is verified, before it is known which others are sound.
+#[test]
+fn a_case_that_fails_late_leaves_no_trace_in_its_neighbours() {
+    let sound: Vec<_> = (1..6).map(|n| with(small(n, n, 0), "/evaluation_group", "all")).collect();
+    let unsound = with(small(6, 6, 0), "/fixtures", json!([["a", [2, 65535], ["wrong"]]]));
+    let site = Site::with(&sound);
+    site.add(&with(unsound, "/evaluation_group", "all"));
+    site.build("").fails();
+    assert!(!site.has("public"));
+
+    site.remove(".casebook");
+    site.build("--keep-going").fails().says("FA-00006");
+    let clean = Site::with(&sound);
+    clean.build("").ok();
+    assert_same(&site.tree("public"), &clean.tree("public"));
 }

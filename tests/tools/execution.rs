@@ -15,7 +15,7 @@ needs! {
     a_dead_worker_is_replaced_and_an_interrupt_leaves_nothing,
     table_cells_are_cpythons_repr,
     a_crash_must_be_the_recorded_crash,
-    a_program_compiled_ahead_does_what_a_new_interpreter_does,
+    a_program_does_what_it_does_in_a_new_interpreter,
 }
 
 fn a_program_runs_once_and_the_page_names_its_interpreter() {
@@ -218,7 +218,7 @@ fn a_crash_must_be_the_recorded_crash() {
     crashing(json!({ "limit": "time" })).fails().says("ran past its time limit");
 }
 
-fn a_program_compiled_ahead_does_what_a_new_interpreter_does() {
+fn a_program_does_what_it_does_in_a_new_interpreter() {
     let openings = [
         ("N = 1", "N, __doc__"),
         ("N = 2", "N, 2, N is ONE + ONE"),

@@ -22,9 +22,11 @@ mod git;
 mod limits;
 mod predictions;
 mod recording;
+mod runner;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod score;
+mod sharing;
 mod solvers;
 #[path = "../support/mod.rs"]
 mod support;
@@ -44,9 +46,11 @@ const SUITES: &[Suite] = &[
     limits::SUITE,
     predictions::SUITE,
     recording::SUITE,
+    runner::SUITE,
     #[cfg(target_os = "linux")]
     sandbox::SUITE,
     score::SUITE,
+    sharing::SUITE,
     solvers::SUITE,
 ];
 

@@ -118,7 +118,9 @@ impl<'a> WithheldRepairs<'a> {
     }
 }
 
-fn load_patterns<'a, P: Sync + Send>(group: &Group<Origin<'a>, P>) -> Result<Vec<RepairPattern<'a>>> {
+fn load_patterns<'a, P: Sync + Send>(
+    group: &Group<Origin<'a>, P>,
+) -> Result<Vec<RepairPattern<'a>>> {
     let loaded = group.origins.par_iter().map(|origin| origin.patterns_with(group.keyword));
     let mut patterns: Vec<_> = loaded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     patterns.sort_by(|a, b| (&a.pattern, a.id).cmp(&(&b.pattern, b.id)));

@@ -119,8 +119,11 @@ impl<'a> Secrets<'a> {
             let named = |entry: &'a Arc<Entry>| {
                 Some((entry.finding.repair_traces()?.digest, entry.finding.id()?))
             };
-            let (withheld, open): (Vec<_>, Vec<_>) =
-                self.exposure.entries.iter().partition(|entry| self.exposure.withholds_repair(entry));
+            let (withheld, open): (Vec<_>, Vec<_>) = self
+                .exposure
+                .entries
+                .iter()
+                .partition(|entry| self.exposure.withholds_repair(entry));
             let mut digests: HashMap<_, _> = withheld.into_iter().rev().filter_map(named).collect();
             for (digest, _) in
                 open.into_iter().filter(|entry| self.exposure.has_page(entry)).filter_map(named)
@@ -140,7 +143,8 @@ impl<'a> Secrets<'a> {
         if checks::is_file_of_checks(excerpt.text) {
             return Ok(Some(Leak::HiddenChecks));
         }
-        let checks = self.checks.get_or_init(|| HiddenChecks::new(self.exposure.entries, self.hidden));
+        let checks =
+            self.checks.get_or_init(|| HiddenChecks::new(self.exposure.entries, self.hidden));
         let checks = checks.as_ref().map_err(Clone::clone)?;
         let repairs = self.repairs.get_or_init(|| WithheldRepairs::new(&self.exposure));
         let repairs = repairs.as_ref().map_err(Clone::clone)?;
