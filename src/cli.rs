@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line's arguments. The doc comments on clap's types are the `--help` text.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -128,6 +128,7 @@ pub struct Common {
 }
 
 impl Common {
+    /// Creates the verifier that `--python` and `--no-sandbox` ask for.
     pub fn verifier(&self, site: &Site) -> Result<Arc<Verifier>> {
         let confinement =
             if self.no_sandbox { Confinement::Unconfined } else { Confinement::Sandboxed };
@@ -383,7 +384,8 @@ pub enum MemberAction {
 #[derive(Args)]
 pub struct MemberName {
     /// The member's name
-    // Without quotes it is several words, and refusing them would print one.
+    // An unquoted name is several arguments, and clap's error for extra ones would print part of
+    // it.
     #[arg(value_name = "NAME", required = true)]
     words: Vec<String>,
 }

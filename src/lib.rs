@@ -48,7 +48,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Runs the command that the process was called with.
+/// Parses the process's arguments, runs the command and reports its problems.
 pub fn run() -> ExitCode {
     match commands::dispatch(cli::Cli::parse().command) {
         Ok(()) => ExitCode::SUCCESS,

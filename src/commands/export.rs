@@ -1,4 +1,4 @@
-//! `casebook export`: an edition as a dataset.
+//! `casebook export`: writes an edition as a dataset.
 
 use rayon::prelude::*;
 
@@ -6,7 +6,7 @@ use super::tally;
 use super::verifying::{self, OnLoadErrors};
 use crate::archive::{Archive, Scope, leaks};
 use crate::cli;
-use crate::console::{self, Progress};
+use crate::console::{self, Progress, say};
 use crate::model::words::{count, thousands};
 use crate::model::{DatasetSplit, Edition, Problems};
 use crate::output::{Output, OutputKind};
@@ -39,13 +39,13 @@ pub fn run(site: &Site, args: &cli::Export) -> Result<(), Problems> {
     let folder = output.commit()?.folder;
 
     let split_sizes = DatasetSplit::ALL.map(|split| {
-        let own = shards.iter().filter(|shard| shard.split == split);
-        format!("{} {}", thousands(own.map(|shard| shard.cases.len()).sum()), split.name())
+        let in_split = shards.iter().filter(|shard| shard.split == split);
+        format!("{} {}", thousands(in_split.map(|shard| shard.cases.len()).sum()), split.name())
     });
     let cases = count(view.catalog.case_count(), "case");
-    console::say(format!("Exported {cases} to {}: {}", folder.display(), split_sizes.join(", ")));
+    say(format!("Exported {cases} to {}: {}", folder.display(), split_sizes.join(", ")));
     let version = Version::new(&summaries);
-    console::say(format!("  version {version}, from the shards' SHA-256 {}", version.digest));
+    say(format!("  version {version}, from the shards' SHA-256 {}", version.digest));
     tally::report(&archive);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The drivers of the pipeline, one per command.
+//! One module per command, each of which drives the pipeline.
 
 mod audit;
 mod build;
@@ -51,6 +51,7 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
     }
 }
 
+/// Starts the thread pool and opens the site.
 fn open_site(common: &Common) -> Result<Site, Problems> {
     threads::start(common.jobs)?;
     Site::open(&common.root)

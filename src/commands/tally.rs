@@ -1,22 +1,22 @@
-//! What a run's evidence adds up to.
+//! Counts the verified stages, for a command's summary.
 
 use std::fmt;
 
 use serde::Serialize;
 
 use crate::archive::Archive;
-use crate::console;
+use crate::console::say;
 use crate::model::Strength;
 use crate::model::words::{count, thousands};
 use crate::verify::python::Programs;
 
-/// The stages of sound cases, by the strongest claim that each supports.
+/// The number of stages in sound cases, by the strength of their evidence.
 #[derive(Default, Serialize)]
 pub struct Tally {
     executed: usize,
     reproduced: usize,
     recorded: usize,
-    /// How many stages are Python, sound or not.
+    /// The number of Python stages, sound or not.
     #[serde(skip)]
     programs: usize,
 }
@@ -54,20 +54,18 @@ impl fmt::Display for Tally {
     }
 }
 
-/// What ran, for a summary; and why nothing did, where that cost the site some evidence.
+/// Prints the tally, and how many Python programs ran or why none did.
 pub fn report(archive: &Archive) {
     let tally = Tally::new(archive);
-    console::say(format!("  {tally}"));
+    say(format!("  {tally}"));
     let programs = tally.programs;
     match &archive.verifier().programs {
         _ if programs == 0 => {}
         Programs::Run(python) => {
             let [run, reused] =
                 [python.runs(), programs.saturating_sub(python.runs())].map(thousands);
-            console::say(format!("  programs: {run} run, {reused} reused, on {}", python.name));
+            say(format!("  programs: {run} run, {reused} reused, on {}", python.name));
         }
-        Programs::Skipped { cause } => {
-            console::say(format!("  programs: none run, because {cause}"))
-        }
+        Programs::Skipped { cause } => say(format!("  programs: none run, because {cause}")),
     }
 }

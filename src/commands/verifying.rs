@@ -1,14 +1,17 @@
-//! Running programs can take an hour, so what is wrong without them is told first.
+//! Verification steps that commands share. Running programs can take an hour, so the errors that
+//! are known without them are reported first.
 
 use crate::archive::{Archive, View, leaks};
 use crate::console;
 use crate::model::{Edition, Problem, Problems};
 use crate::site::Site;
 
+/// Whether to run programs when some records have errors already.
 #[derive(Clone, Copy, PartialEq)]
 pub enum OnLoadErrors {
-    /// The command is going to fail, whatever its programs do.
+    /// Run none, since the command will fail anyway.
     Stop,
+    #[deprecated(note = "rename: Continue")]
     GoOn,
 }
 
@@ -26,13 +29,15 @@ pub fn may_verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoa
     !must_stop
 }
 
+/// Verifies the archive, if [`may_verify`] allows it.
 pub fn verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoadErrors) {
     if may_verify(archive, edition, on_load_errors) {
         archive.verify();
     }
 }
 
-/// Returns the errors, and tells of the files that could not be opened.
+/// Searches the site's own files for leaks. Returns the errors, and prints the warnings, which are
+/// about files that could not be opened.
 pub fn scan_site_files(site: &Site, archive: &Archive, public: &View) -> Problems {
     let found = leaks::scan_site_files(site, &public.catalog, &archive.secrets());
     let (errors, warnings): (Vec<_>, Vec<_>) = found.into_iter().partition(Problem::is_error);

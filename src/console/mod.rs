@@ -1,4 +1,4 @@
-//! All that reaches the terminal: results on stdout; problems and progress on stderr.
+//! Terminal output: results on stdout, problems and progress on stderr.
 
 pub mod printer;
 mod progress;
@@ -14,12 +14,12 @@ use crate::model::{Digest, Problem};
 use crate::system::Lock;
 use printer::Line;
 
-/// One line of results. A closed pipe is the reader's choice, and no error.
+/// Prints a line on stdout, with control characters escaped. A closed pipe is not an error.
 pub fn say(line: impl Display) {
-    let _ = writeln!(std::io::stdout(), "{}", inert(&line.to_string()));
+    let _ = writeln!(std::io::stdout(), "{}", escape_controls(&line.to_string()));
 }
 
-/// Output for programs, such as JSON, which brings its own escaping.
+/// Writes bytes to stdout unescaped. It is for machine-readable output, such as JSON.
 pub fn emit(text: &[u8]) {
     let _ = std::io::stdout().write_all(text);
 }
@@ -28,33 +28,27 @@ pub fn emit_json(value: &impl serde::Serialize) {
     emit(format!("{}\n", serde_json::to_string_pretty(value).unwrap_or_default()).as_bytes());
 }
 
+/// Prints a `note:` line on stderr.
 pub fn notice(line: impl Display) {
-    aside(&format!("note: {line}"));
+    print_stderr(&format!("note: {line}"));
 }
 
-/// A problem is told once in a run, though an early report and the last may both have it.
+/// Prints problems on stderr, skipping those that this process has already printed.
 pub fn report(problems: &[Problem]) {
-    static TOLD: Mutex<BTreeSet<Digest>> = Mutex::new(BTreeSet::new());
-    let mut told = TOLD.locked();
-    let untold: Vec<_> =
-        problems.iter().filter(|problem| told.insert(Digest::key(problem))).cloned().collect();
-    for line in printer::draw(&untold) {
-        match line {
-            Line::Headline(text) | Line::More(text) => aside(&text),
-            Line::Excerpt(text) => {
-                text.split('\n').for_each(|line| aside(&format!("    | {line}")))
-            }
-            Line::Help(text) => aside(&format!("  {text}")),
-        }
-    }
+    static PRINTED: Mutex<BTreeSet<Digest>> = Mutex::new(BTreeSet::new());
+    let mut printed = PRINTED.locked();
+    let new: Vec<_> =
+        problems.iter().filter(|problem| printed.insert(Digest::key(problem))).cloned().collect();
+    printer::draw(&new).iter().flat_map(Line::indented).for_each(|line| print_stderr(&line));
 }
 
-fn aside(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", inert(line));
+fn print_stderr(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", escape_controls(line));
 }
 
-/// A record's text must not move the cursor, reorder a line or forge one.
-fn inert(text: &str) -> String {
+/// Escapes control and bidirectional characters, so that a record's text cannot move the cursor,
+/// reorder a line or forge one.
+fn escape_controls(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {

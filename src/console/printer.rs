@@ -1,13 +1,14 @@
-//! The one place where problems become text. The terminal and the preview show the same lines.
+//! Formats problems as lines of text, for both the terminal and the preview.
 
 use std::collections::HashMap;
 
 use crate::model::words::{count, thousands};
 use crate::model::{Kind, Problem, Severity};
 
-const SHOWN_ERRORS: usize = 20;
-const SHOWN_WARNINGS: usize = 5;
+const MAX_ERRORS: usize = 20;
+const MAX_WARNINGS: usize = 5;
 
+/// One piece of a formatted problem.
 #[derive(Debug, PartialEq)]
 pub enum Line {
     /// `error: file:line:column: ID: message`, on one line so that editors can follow it.
@@ -15,49 +16,63 @@ pub enum Line {
     /// A line of the file, perhaps with a second that has a caret under the fault.
     Excerpt(String),
     Help(String),
-    /// How many problems were left out.
+    /// The number of problems that were left out.
     More(String),
 }
 
-/// Errors last, so that they end up nearest the prompt. A gating warning may be the only sign of a
-/// leak, and is never left out.
+impl Line {
+    /// Returns the lines to print as plain text, indented under their headline.
+    pub fn indented(&self) -> Vec<String> {
+        match self {
+            Self::Headline(text) | Self::More(text) => vec![text.clone()],
+            Self::Excerpt(text) => text.split('\n').map(|line| format!("    | {line}")).collect(),
+            Self::Help(text) => vec![format!("  {text}")],
+        }
+    }
+}
+
+/// Formats problems, with errors last so that they end up nearest the prompt. Long lists are cut
+/// short, except for gating warnings: one may be the only sign of a leak.
+#[deprecated(note = "rename: to_lines")]
 pub fn draw(problems: &[Problem]) -> Vec<Line> {
-    let (errors, warnings): (Vec<_>, Vec<_>) = problems.iter().partition(|found| found.is_error());
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        problems.iter().partition(|problem| problem.is_error());
     let (about_gating, other_warnings): (Vec<_>, Vec<_>) =
         warnings.into_iter().partition(|warning| warning.kind == Kind::Gating);
     let mut lines = Vec::new();
-    for (alike, limit) in
-        [(other_warnings, SHOWN_WARNINGS), (about_gating, usize::MAX), (errors, SHOWN_ERRORS)]
+    for (group, limit) in
+        [(other_warnings, MAX_WARNINGS), (about_gating, usize::MAX), (errors, MAX_ERRORS)]
     {
-        let alike = once_each(alike);
-        for Repeated { problem, others } in alike.iter().take(limit) {
-            draw_one(problem, *others, &mut lines);
+        let group = merge_repeats(group);
+        for Repeated { problem, others } in group.iter().take(limit) {
+            push_lines(problem, *others, &mut lines);
         }
-        if alike.len() > limit {
-            lines.push(Line::More(format!("… and {} more", thousands(alike.len() - limit))));
+        if group.len() > limit {
+            lines.push(Line::More(format!("… and {} more", thousands(group.len() - limit))));
         }
     }
     lines
 }
 
+/// A problem that one or more cases have.
 struct Repeated<'p> {
     problem: &'p Problem,
-    /// How many other cases have it.
+    /// The number of other cases that have it.
     others: usize,
 }
 
-/// One line of a mechanism's files is in every variant.
-fn once_each(problems: Vec<&Problem>) -> Vec<Repeated<'_>> {
+/// Merges the problems that have the same location and message, as a mechanism's variants do.
+fn merge_repeats(problems: Vec<&Problem>) -> Vec<Repeated<'_>> {
     let (mut distinct, mut positions) = (Vec::<Repeated>::new(), HashMap::<_, usize>::new());
     for problem in problems {
-        // In a file of several records, only a line tells that two faults are one.
+        // In a file of several records, only the line number shows that two problems are the same.
         let is_authored = problem
             .file
             .as_ref()
             .is_some_and(|file| file.ends_with(".md") || file.ends_with(".py"));
-        let is_placed = (problem.line.is_some() || is_authored) && problem.case.is_some();
+        let has_location = (problem.line.is_some() || is_authored) && problem.case.is_some();
         let key = (&problem.file, problem.line, problem.column, &problem.message);
-        match positions.get(&key).filter(|_| is_placed) {
+        match positions.get(&key).filter(|_| has_location) {
             Some(&at) => distinct[at].others += 1,
             None => {
                 positions.insert(key, distinct.len());
@@ -68,7 +83,7 @@ fn once_each(problems: Vec<&Problem>) -> Vec<Repeated<'_>> {
     distinct
 }
 
-fn draw_one(problem: &Problem, others: usize, lines: &mut Vec<Line>) {
+fn push_lines(problem: &Problem, others: usize, lines: &mut Vec<Line>) {
     let severity = match problem.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -80,12 +95,8 @@ fn draw_one(problem: &Problem, others: usize, lines: &mut Vec<Line>) {
         headline += &format!(" (and in {})", count(others, "other case"));
     }
     lines.push(Line::Headline(headline));
-    if let Some(excerpt) = &problem.excerpt {
-        lines.push(Line::Excerpt(excerpt.to_string()));
-    }
-    if let Some(remedy) = &problem.remedy {
-        lines.push(Line::Help(format!("help: {remedy}")));
-    }
+    lines.extend(problem.excerpt.as_ref().map(|excerpt| Line::Excerpt(excerpt.to_string())));
+    lines.extend(problem.remedy.as_ref().map(|remedy| Line::Help(format!("help: {remedy}"))));
 }
 
 #[cfg(test)]
@@ -93,7 +104,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_problem_is_drawn_with_its_place_excerpt_and_remedy() {
+    fn a_problem_is_formatted_with_its_location_excerpt_and_remedy() {
         let problem = Problem::error(Kind::Syntax, "no value")
             .at("{\n\t\"é\": ?}\r\n".as_bytes(), 9)
             .file("a.json")
@@ -108,10 +119,10 @@ mod tests {
     }
 
     #[test]
-    fn warnings_never_push_an_error_out_of_sight() {
+    fn many_warnings_do_not_hide_an_error() {
         let mut problems = vec![Problem::warning(Kind::Shape, "odd"); 30];
         problems.push(Problem::error(Kind::Shape, "wrong"));
         let expected = [Line::More("… and 25 more".into()), Line::Headline("error: wrong".into())];
-        assert_eq!(draw(&problems)[SHOWN_WARNINGS..], expected);
+        assert_eq!(draw(&problems)[MAX_WARNINGS..], expected);
     }
 }

@@ -1,4 +1,4 @@
-//! A long phase: a bar on a terminal, and a plain line every few seconds anywhere else.
+//! Progress of a long phase: a bar on a terminal, and a plain line every few seconds elsewhere.
 
 use std::io::IsTerminal;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,7 +8,7 @@ use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, 
 
 const SECONDS_BETWEEN_PLAIN_LINES: u64 = 5;
 
-/// Whether a phase tells of its progress. Those that a request or a save sets off do not.
+/// Whether a phase shows its progress. Those that a preview request or a save starts do not.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reporting {
     Shown,
@@ -17,7 +17,7 @@ pub enum Reporting {
 
 pub struct Progress {
     bar: ProgressBar,
-    /// The second at which the next plain line is due.
+    /// The elapsed second at which the next plain line is due. `None` if no lines are printed.
     next_line: Option<AtomicU64>,
 }
 
@@ -25,10 +25,10 @@ impl Reporting {
     pub fn start(self, phase: &'static str, total: u64) -> Progress {
         let bar = ProgressBar::hidden().with_finish(ProgressFinish::AndClear).with_message(phase);
         bar.set_length(total);
-        let is_watched = std::io::stderr().is_terminal() && std::env::var_os("CI").is_none();
+        let is_interactive = std::io::stderr().is_terminal() && std::env::var_os("CI").is_none();
         let next_line = match self {
             Self::Silent => None,
-            Self::Shown if is_watched => {
+            Self::Shown if is_interactive => {
                 let template = "{msg} {wide_bar} {percent}%, {eta} left";
                 if let Ok(style) = ProgressStyle::with_template(template) {
                     bar.set_style(style);
@@ -55,7 +55,7 @@ impl Progress {
         if next_line.fetch_update(Ordering::Relaxed, Ordering::Relaxed, due).is_ok() {
             let percent = self.bar.position() * 100 / self.bar.length().unwrap_or(1).max(1);
             let left = HumanDuration(self.bar.eta().max(Duration::from_secs(1)));
-            super::aside(&format!("{}: {percent}%, about {left} left", self.bar.message()));
+            super::print_stderr(&format!("{}: {percent}%, about {left} left", self.bar.message()));
         }
     }
 }

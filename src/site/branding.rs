@@ -1,14 +1,14 @@
-//! The settings that make the built-in theme a site's own.
+//! The settings that customise the built-in theme: accent colour, logo and header links.
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::system::files;
 
-/// The schemes that a link of the site's may have. Any other could run a script.
+/// The URL schemes that a link may have. Any other could run a script.
 pub const LINK_SCHEMES: [&str; 5] = ["http", "https", "mailto", "sms", "tel"];
 
-/// A colour, as hexadecimal digits.
+/// The accent colour, as three or six hexadecimal digits.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Accent(String);
@@ -30,7 +30,7 @@ impl TryFrom<String> for Accent {
     }
 }
 
-/// A file under `static/`, which may be named with that folder or without.
+/// The logo's path inside `static/`. The config may give it with or without that prefix.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Logo(String);
@@ -54,16 +54,17 @@ impl TryFrom<String> for Logo {
     }
 }
 
-/// One more link in the header.
+/// An extra link in the page header.
 #[derive(Clone, Debug, Hash, Deserialize, Serialize)]
 #[serde(try_from = "WrittenLink")]
 pub struct HeaderLink {
     pub title: String,
     pub url: String,
-    /// Whether `url` counts from the site's root.
+    /// Whether `url` is relative to the site's root.
     pub is_internal: bool,
 }
 
+/// A header link as the config gives it, before validation.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct WrittenLink {

@@ -1,4 +1,4 @@
-//! `casebook.toml`. Every key is optional, and an unknown one is an error.
+//! The config file, `casebook.toml`. Every key is optional, and an unknown one is an error.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -13,13 +13,13 @@ use crate::model::{Kind, Problem, Problems, Result};
 use crate::system::files;
 
 pub const FILE: &str = "casebook.toml";
-/// Each costs a parse of the whole file.
-const REPORTED_SETTINGS: usize = 10;
+/// The most bad settings that are reported. Each costs a parse of the whole file.
+const MAX_ERRORS: usize = 10;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    #[serde(deserialize_with = "title")]
+    #[serde(deserialize_with = "non_empty_title")]
     pub title: String,
     pub description: String,
     pub logo: Option<Logo>,
@@ -34,11 +34,11 @@ pub struct Config {
     pub limits: Limits,
     pub programs: ProgramLimits,
     pub downloads: Downloads,
-    /// Targets, by name.
+    /// The publish targets, by name.
     pub publish: BTreeMap<String, TargetSettings>,
 }
 
-fn title<'d, D: Deserializer<'d>>(setting: D) -> Result<String, D::Error> {
+fn non_empty_title<'d, D: Deserializer<'d>>(setting: D) -> Result<String, D::Error> {
     let title = String::deserialize(setting)?;
     if title.trim().is_empty() { Err(de::Error::custom("`title` is empty")) } else { Ok(title) }
 }
@@ -67,11 +67,12 @@ impl Default for Config {
     }
 }
 
+/// Size limits on the input.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub record_mb: u32,
-    /// A `.json` file is held in memory whole; a `.jsonl` file is streamed, and has no limit.
+    /// The limit on a `.json` file, which is read whole. A `.jsonl` file is streamed, and has none.
     pub file_mb: u32,
 }
 
@@ -81,7 +82,7 @@ impl Default for Limits {
     }
 }
 
-/// Which files stand beside each case's page.
+/// The downloads that are written beside each case's page.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Downloads {
@@ -95,7 +96,7 @@ impl Default for Downloads {
     }
 }
 
-/// What one run of a Python program may use.
+/// Resource limits on one run of a Python program.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProgramLimits {
@@ -138,6 +139,7 @@ impl TryFrom<f64> for Seconds {
 }
 
 impl Config {
+    /// Reads the config, and reports several bad settings at once. A missing file gives defaults.
     pub fn load(path: &Path) -> Result<Self, Problems> {
         if !path.exists() && !path.is_symlink() {
             return Ok(Self::default());
@@ -145,7 +147,7 @@ impl Config {
         let mut text = files::read_text(path)?;
         let mut problems = Problems::default();
         // The parser stops at its first error, so a bad setting is taken out to reach the next.
-        while problems.0.len() < REPORTED_SETTINGS {
+        while problems.0.len() < MAX_ERRORS {
             let problem = match from_toml(&text, 0..text.len()) {
                 Ok(config) => return problems.or(config),
                 Err(problem) => problem.file(path),
@@ -161,7 +163,7 @@ impl Config {
     }
 }
 
-/// The text with one line blanked, provided that the line is a whole setting.
+/// Returns the text with one line blanked, or `None` unless that line is a whole setting.
 fn without_setting(text: &str, line_number: u32) -> Option<String> {
     let mut lines: Vec<_> = text.lines().collect();
     let line = lines.get_mut((line_number as usize).checked_sub(1)?)?;
@@ -172,11 +174,11 @@ fn without_setting(text: &str, line_number: u32) -> Option<String> {
     Some(lines.join("\n")).filter(|rest| rest.parse::<toml::Table>().is_ok())
 }
 
-/// Parses the TOML in one part of `text`; an error's place is counted from the top of `text`.
-pub fn from_toml<T: DeserializeOwned>(text: &str, part: std::ops::Range<usize>) -> Result<T> {
-    toml::from_str(&text[part.clone()]).map_err(|error| {
+/// Parses the TOML in a range of `text`. An error's position counts from the start of `text`.
+pub fn from_toml<T: DeserializeOwned>(text: &str, range: std::ops::Range<usize>) -> Result<T> {
+    toml::from_str(&text[range.clone()]).map_err(|error| {
         Problem::error(Kind::Shape, error.message().trim().replace('\n', "; "))
-            .at(text.as_bytes(), part.start + error.span().map_or(0, |span| span.start))
+            .at(text.as_bytes(), range.start + error.span().map_or(0, |span| span.start))
             .remedy("correct or remove this setting")
     })
 }

@@ -1,33 +1,33 @@
-//! Makes the commands that change a user's files take turns.
+//! File locks that stop two commands from editing a user's files at once.
 
 use std::fs::{self, File, TryLockError};
 
 use super::{CACHE, Site};
-use crate::console;
+use crate::console::notice;
 use crate::model::{Problem, Result};
 
-/// The files that a command changes. They have separate locks, so that removing a member never
-/// waits for a long audit.
+/// The files that a lock covers. The locks are separate, so that removing a member never waits for
+/// a long audit.
 #[derive(Clone, Copy)]
-pub enum Edited {
+pub enum LockScope {
     /// Cases, saved runs and hidden checks.
     Content,
     /// The member list and the site key.
     Members,
 }
 
-/// The right to change those files, until this is dropped or the process ends.
+/// A held lock. It is released when this is dropped or the process ends.
 #[must_use]
 pub struct EditLock {
     _file: File,
 }
 
 impl Site {
-    /// Waits until no other command is changing these files. Read them only after this.
-    pub fn lock(&self, edited: Edited) -> Result<EditLock> {
-        let (name, files) = match edited {
-            Edited::Content => ("content.lock", "cases"),
-            Edited::Members => ("members.lock", "members"),
+    /// Takes a lock, waiting for any other command that holds it. Read the files only after this.
+    pub fn lock(&self, scope: LockScope) -> Result<EditLock> {
+        let (name, files) = match scope {
+            LockScope::Content => ("content.lock", "cases"),
+            LockScope::Members => ("members.lock", "members"),
         };
         let path = self.path(CACHE).join(name);
         let lock = || {
@@ -37,9 +37,7 @@ impl Site {
                 Ok(()) => {}
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) => {
-                    console::notice(format!(
-                        "waiting for another command that is changing the {files}"
-                    ));
+                    notice(format!("waiting for another command that is changing the {files}"));
                     file.lock()?;
                 }
             }

@@ -8,7 +8,7 @@ mod urls;
 
 pub use branding::{Accent, HeaderLink, LINK_SCHEMES, Logo};
 pub use config::{Config, Downloads, Limits, ProgramLimits};
-pub use lock::Edited;
+pub use lock::LockScope;
 pub use targets::{Host, TargetSettings};
 pub use urls::{BaseUrl, SignInUrl};
 
@@ -25,30 +25,30 @@ pub const TEMPLATES: &str = "templates";
 pub const STATIC: &str = "static";
 const CACHE: &str = ".casebook";
 
+/// A site's root folder and its config.
 #[derive(Clone, Debug)]
 pub struct Site {
-    /// As the user gave it, and empty for the current folder, so that messages show short paths.
+    /// The root as the user gave it, or empty for the current folder, to keep messages short.
     root: PathBuf,
     cache: PathBuf,
     pub config: Config,
 }
 
 impl Site {
+    /// Finds the site at `root` and loads its config.
     pub fn open(root: &Path) -> Result<Self, Problems> {
         let root = &find_root(root);
         if !root.join(CASES).is_dir() {
             checkout::refuse_unfetched_submodule(&root.join(CONTENT))?;
-            let problem = Problem::error(
-                Kind::Usage,
-                "there is no such folder, so this is not a Casebook site",
-            );
+            let message = "there is no such folder, so this is not a Casebook site";
+            let problem = Problem::error(Kind::Usage, message);
             let remedy = "make a site with `casebook init`, or name one with --root";
             return Err(problem.file(root.join(CASES)).remedy(remedy).into());
         }
         Ok(Self { config: Config::load(&root.join(config::FILE))?, ..Self::unconfigured(root) })
     }
 
-    /// With default settings, for finding what else is wrong when the config is.
+    /// Returns the site with the default config, for when its own is missing or invalid.
     pub fn unconfigured(root: &Path) -> Self {
         let root = find_root(root);
         Self { cache: root.join(CACHE), root, config: Config::default() }
@@ -62,15 +62,18 @@ impl Site {
         &self.cache
     }
 
+    /// Joins a relative path to the site's root.
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.root.join(relative)
     }
 
+    /// Strips the site's root from a path, if it starts with that.
     pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
         path.strip_prefix(&self.root).unwrap_or(path)
     }
 
-    /// The root, absolute and with links resolved.
+    /// Returns the root as an absolute path, with links resolved.
+    #[deprecated(note = "rename: absolute_root")]
     pub fn home(&self) -> PathBuf {
         files::resolve(&self.path("."))
     }
@@ -80,16 +83,14 @@ impl Site {
         checkout::refuse_sparse(&self.home(), &[CONTENT, TEMPLATES, STATIC])
     }
 
-    /// Refuses a folder to write to that holds any input, or lies inside one.
+    /// Refuses an output folder that contains an input folder, or lies inside one.
     pub fn refuse_overlap(&self, folder: &Path) -> Result<()> {
         let resolved = files::resolve(folder);
         for name in [CONTENT, CASES, HIDDEN, PAGES, TEMPLATES, STATIC, CACHE] {
             let input = files::resolve(&self.path(name));
             if resolved.starts_with(&input) || input.starts_with(&resolved) {
-                let problem = Problem::error(
-                    Kind::Usage,
-                    format!("this folder overlaps the site's own {name}/"),
-                );
+                let message = format!("this folder overlaps the site's own {name}/");
+                let problem = Problem::error(Kind::Usage, message);
                 return Err(problem.file(folder).remedy("choose a folder apart from the input"));
             }
         }
@@ -97,7 +98,7 @@ impl Site {
     }
 }
 
-/// The current folder stands for the nearest site that it is in, and any other for itself.
+/// Returns the nearest enclosing site if `given` is the current folder, and otherwise `given`.
 fn find_root(given: &Path) -> PathBuf {
     let given = given.strip_prefix(".").unwrap_or(given);
     let here = std::env::current_dir().ok().filter(|_| given.as_os_str().is_empty());

@@ -11,7 +11,7 @@ use super::BaseUrl;
 pub struct TargetSettings {
     pub folder: Option<PathBuf>,
     pub s3: Option<String>,
-    /// A remote's name, a URL or a path.
+    /// The git remote: a name, a URL or a path.
     pub git: Option<String>,
     pub branch: Option<String>,
     pub endpoint: Option<String>,
@@ -23,7 +23,7 @@ pub struct TargetSettings {
     pub cache_control: Option<String>,
     pub gzip: bool,
     max_removed_cases: Option<usize>,
-    /// In cases. None is no limit.
+    /// The most cases whose repair one publish may make public. `None` is no limit.
     pub max_opened_repairs: Option<usize>,
     pub host: Option<Host>,
     pub max_files: Option<u64>,
@@ -38,6 +38,7 @@ impl TargetSettings {
     }
 }
 
+/// A hosting service whose limits and conventions Casebook knows.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Host {

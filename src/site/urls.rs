@@ -1,9 +1,9 @@
-//! The addresses in the config.
+//! The validated URLs of the config.
 
 use serde::Deserialize;
 use url::Url;
 
-/// Where a site is served: `http` or `https`, ending in a slash.
+/// The URL at which a site is served: `http` or `https`, ending in a slash.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct BaseUrl(Url);
@@ -22,14 +22,17 @@ impl std::str::FromStr for BaseUrl {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let plain = |url: &Url| {
+        let is_plain = |url: &Url| {
             matches!(url.scheme(), "http" | "https")
                 && url.username().is_empty()
                 && url.password().or(url.query()).or(url.fragment()).is_none()
                 && !url.path().starts_with("//")
         };
         let url = Url::parse(&format!("{}/", text.trim().trim_end_matches('/')));
-        url.ok().filter(plain).map(Self).ok_or("a base URL looks like https://example.org/archive/")
+        url.ok()
+            .filter(is_plain)
+            .map(Self)
+            .ok_or("a base URL looks like https://example.org/archive/")
     }
 }
 
@@ -41,7 +44,7 @@ impl TryFrom<String> for BaseUrl {
     }
 }
 
-/// A link in which `{path}` and `{id}` stand for the case.
+/// The template of a sign-in link, with `{path}` and `{id}` as placeholders for the case.
 #[derive(Clone, Debug, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct SignInUrl(String);
@@ -51,7 +54,7 @@ impl SignInUrl {
         &self.0
     }
 
-    /// Case paths and IDs hold nothing that a URL would have to escape.
+    /// Fills in the placeholders. Case paths and IDs need no URL escaping.
     pub fn for_case(&self, id: &str, path: &str) -> String {
         self.0.replace("{path}", path).replace("{id}", id)
     }

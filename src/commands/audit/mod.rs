@@ -1,9 +1,9 @@
-//! `casebook audit`: each named mechanism is audited, or recalled, and perhaps gets hidden checks.
+//! `casebook audit`: audits the named mechanisms, and with `--write` saves their hidden checks.
 
 mod report;
 mod text;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -12,21 +12,22 @@ use crate::archive::{Archive, Named};
 use crate::audit::{self, Findings, Obstacle, Subject, ValidFile};
 use crate::cli::{self, Format};
 use crate::console::{self, Progress};
+use crate::edition;
 use crate::load::hidden::text::{HiddenText, Revision};
 use crate::load::{hidden, python};
 use crate::model::{Case, Digest, Edition, Entry, Problems, Result, Severity};
-use crate::site::{Edited, Site};
+use crate::site::{LockScope, Site};
 use crate::system::draft::Draft;
 use crate::system::files;
 use crate::system::store::Store;
 use crate::verify::runner::Runner;
-use report::{Audited, Discretion, Report, Saved};
+use report::{MechanismReport, Report, SavedChecks, Visibility};
 
-/// A family's cases in the order of their IDs, the public ones first.
-struct Family<'m> {
-    family: &'m str,
-    first: &'m Entry,
-    entries: Vec<&'m Entry>,
+/// The entries of one mechanism.
+struct Family<'a> {
+    name: &'a str,
+    /// Never empty. The public cases come first, and then the order is by ID.
+    entries: Vec<&'a Entry>,
 }
 
 struct Auditor<'a> {
@@ -38,7 +39,7 @@ struct Auditor<'a> {
 }
 
 enum Outcome {
-    Audited(Box<Audited>),
+    Audited(Box<MechanismReport>),
     Skipped(Obstacle),
 }
 
@@ -49,43 +50,46 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     }
     let names: Vec<_> =
         args.cases.iter().map(|given| Named::find(given, site)).collect::<Result<_>>()?;
-    let _lock = args.write.then(|| site.lock(Edited::Content)).transpose()?;
+    let _lock = args.write.then(|| site.lock(LockScope::Content)).transpose()?;
     let mut archive = Archive::unverified(site);
     let mut problems = archive.include_named(&names);
     Problems(archive.hidden().errors.clone()).or(())?;
     let is_named = |entry: &Entry| names.is_empty() || names.iter().any(|name| name.covers(entry));
-    let is_a_name_absent = !problems.is_empty();
-    let may_be_meant = |entry: &Entry| is_a_name_absent || is_named(entry);
-    let nameless = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
-    let unloaded: Vec<_> = nameless.filter(|entry| may_be_meant(entry)).collect();
-    problems.extend(unloaded.iter().flat_map(|entry| entry.problems(Severity::Error)));
+    // A record that gives no ID may be the case that a name failed to match.
+    let has_unmatched_name = !problems.is_empty();
+    for entry in archive.entries() {
+        if entry.finding.id().is_none() && (has_unmatched_name || is_named(entry)) {
+            problems.extend(entry.problems(Severity::Error));
+        }
+    }
 
     let store = Store::for_this_binary(site.cache().join("audit.db"));
     let auditor = Auditor { site, archive: &archive, runner: verifier.runner(), args, store };
-    let mut mechanisms = mechanisms(&archive, is_named);
-    if args.edition == Some(Edition::Public) {
-        mechanisms
-            .retain(|mechanism| mechanism.entries.iter().any(|entry| entry.finding.is_public()));
+    let mut families = named_families(&archive, is_named);
+    let is_public = args.edition == Some(Edition::Public);
+    if is_public {
+        families.retain(|family| family.entries[0].finding.is_public());
     }
-    let progress = Progress::start("Auditing", mechanisms.len() as u64);
-    let audit = |mechanism| {
-        let outcome = auditor.mechanism(mechanism);
+    let progress = Progress::start("Auditing", families.len() as u64);
+    let audit = |family| {
+        let outcome = auditor.audit(family);
         progress.advance(1);
         outcome
     };
-    let outcomes: Vec<_> = mechanisms.par_iter().with_max_len(1).map(audit).collect();
+    let outcomes: Vec<_> = families.par_iter().with_max_len(1).map(audit).collect();
     drop(progress);
 
     let mut report = Report::new(args.seed);
-    for (mechanism, outcome) in mechanisms.iter().zip(outcomes) {
+    for (family, outcome) in families.iter().zip(outcomes) {
         match problems.keep(outcome).unwrap_or(Outcome::Skipped(Obstacle::Faulty)) {
             Outcome::Audited(audited) => report.add(*audited),
-            Outcome::Skipped(obstacle) => report.skip(mechanism.first, obstacle),
+            Outcome::Skipped(obstacle) => report.skip(family.entries[0], obstacle),
         }
     }
-    let problems = problems.map(|problem| Discretion::screen(args.edition, problem));
+    let problems = if is_public { problems.map(edition::screened) } else { problems };
     let is_denied = args.deny_survivors && report.summary.uncaught_survivors > 0;
-    report.conclude(&problems, is_denied);
+    report.ok = problems.is_empty() && !is_denied;
+    report.problems = problems.0.clone();
     match args.format {
         Format::Text => text::print(&report, args),
         Format::Json => console::emit_json(&report),
@@ -93,36 +97,30 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     if report.ok { Ok(()) } else { Err(problems) }
 }
 
-/// All of each mechanism that has a named case.
-fn mechanisms(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<Family<'_>> {
-    let cases = || {
-        let entries = archive.entries().iter().map(|entry| &**entry);
-        entries.filter(|entry| entry.finding.id().is_some() && entry.finding.withdrawal().is_none())
-    };
-    let named: HashSet<_> = cases()
-        .filter(|entry| is_named(entry))
-        .filter_map(|entry| entry.finding.family())
-        .collect();
-    let mut families: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
-    for entry in cases() {
-        if let Some(family) = entry.finding.family().filter(|family| named.contains(family)) {
-            families.entry(family).or_default().push(entry);
+/// Returns every family that has a named case, ordered by its first entry's ID.
+fn named_families(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<Family<'_>> {
+    let mut by_name: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
+    for entry in archive.entries() {
+        let is_case = entry.finding.id().is_some() && entry.finding.withdrawal().is_none();
+        if is_case && let Some(name) = entry.finding.family() {
+            by_name.entry(name).or_default().push(entry);
         }
     }
-    let mut mechanisms = Vec::new();
-    for (family, mut entries) in families {
-        entries.sort_by_key(|entry| (!entry.finding.is_public(), entry.finding.id()));
-        if let Some(&first) = entries.first() {
-            mechanisms.push(Family { family, first, entries });
+    let mut families = Vec::new();
+    for (name, mut entries) in by_name {
+        if entries.iter().any(|entry| is_named(entry)) {
+            entries.sort_by_key(|entry| (!entry.finding.is_public(), entry.finding.id()));
+            families.push(Family { name, entries });
         }
     }
-    mechanisms.sort_by_key(|mechanism| mechanism.first.finding.id());
-    mechanisms
+    families.sort_by_key(|family| family.entries[0].finding.id());
+    families
 }
 
 impl Auditor<'_> {
-    fn mechanism(&self, mechanism: &Family) -> Result<Outcome, Problems> {
-        let Family { family, first, entries } = mechanism;
+    /// Audits one mechanism, and saves its hidden checks if `--write` was given.
+    fn audit(&self, Family { name: family, entries }: &Family) -> Result<Outcome, Problems> {
+        let first = entries[0];
         let cases: Vec<_> =
             self.archive.mechanism(entries).into_cases().collect::<Result<_, _>>()?;
         let valid_path = self.archive.hidden().valid_path(self.site, family, &first.source);
@@ -130,8 +128,8 @@ impl Auditor<'_> {
             Ok(subject) => subject,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
-        let found = self.recall_or_audit(family, &subject, &cases);
-        let findings = match found.map_err(|problem| first.blame(problem))? {
+        let result = self.findings(family, &subject, &cases);
+        let findings = match result.map_err(|problem| first.blame(problem))? {
             Ok(findings) => findings,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
@@ -140,15 +138,17 @@ impl Auditor<'_> {
             return Err(first.blame(hidden.failure(*at)).into());
         }
         let path = self.archive.hidden().checks_path(self.site, family);
-        let is_written = self.args.write && self.write(family, &subject, &findings, &path)?;
-        let saved = Saved::new(&subject, &findings, self.args.write, is_written.then_some(path));
-        let discretion = Discretion::new(self.args.edition, self.archive.is_open(first));
-        Ok(Outcome::Audited(
-            Audited::new(first, &subject, findings, valid_path, saved, discretion).into(),
-        ))
+        let is_written =
+            self.args.write && self.write_checks(family, &subject, &findings, &path)?;
+        let saved =
+            SavedChecks::new(&subject, &findings, self.args.write, is_written.then_some(path));
+        let visibility = Visibility::new(self.args.edition, self.archive.is_open(first));
+        let report = MechanismReport::new(first, &subject, findings, valid_path, saved, visibility);
+        Ok(Outcome::Audited(report.into()))
     }
 
-    fn recall_or_audit(
+    /// Returns the cached findings if nothing has changed, and otherwise runs the audit.
+    fn findings(
         &self,
         family: &str,
         subject: &Subject,
@@ -156,29 +156,25 @@ impl Auditor<'_> {
     ) -> Result<Result<Findings, Obstacle>> {
         let sources: Vec<_> =
             cases.iter().flat_map(|case| case.stages.iter()).map(|stage| stage.digest).collect();
-        let key = Digest::key(&(
-            self.runner.python().map(|python| python.key),
-            self.args.seed,
-            sources,
-            subject.key(),
-        ));
-        // Filed under the family, so that the store does not grow with each edit.
-        let slot = Digest::key(&family);
-        if let Some((_, recalled)) =
-            self.store.get::<(Digest, Findings)>(slot).filter(|(own, _)| *own == key)
+        let python = self.runner.python().map(|python| python.key);
+        let key = Digest::key(&(python, self.args.seed, sources, subject.key()));
+        // Keyed by family, so that the store does not grow with each edit.
+        let family_key = Digest::key(&family);
+        if let Some((cached_key, findings)) = self.store.get::<(Digest, Findings)>(family_key)
+            && cached_key == key
         {
-            return Ok(Ok(recalled));
+            return Ok(Ok(findings));
         }
-        // An obstacle is quick to find again, and may have been the machine's doing.
-        let found = audit::audit(subject, self.args.seed)?;
-        if let Ok(findings) = &found {
-            self.store.put(slot, &(key, findings));
+        // An obstacle is not cached: it is quick to find again, and the machine may have caused it.
+        let result = audit::audit(subject, self.args.seed)?;
+        if let Ok(findings) = &result {
+            self.store.put(family_key, &(key, findings));
         }
-        Ok(found)
+        Ok(result)
     }
 
-    /// Returns whether the file changed.
-    fn write(
+    /// Saves the proposed hidden checks, and tells whether the file changed.
+    fn write_checks(
         &self,
         family: &str,
         subject: &Subject,
@@ -191,7 +187,7 @@ impl Auditor<'_> {
         let is_new = saved.is_none();
         let (text, dropped) = match saved {
             Some(text) => (text, &proposal.dropped[..]),
-            // Any that came in its records move to the file, which overrules those.
+            // A file overrides the checks in the records, so copy those into it.
             None => {
                 added.extend(proposal.kept(&subject.hidden).map(hidden::text::row));
                 (HiddenText::blank(path)?, &[][..])
@@ -202,7 +198,7 @@ impl Auditor<'_> {
         if revised == text.as_str() {
             return Ok(false);
         }
-        // What would not load again must not replace what does.
+        // Never replace a file with text that does not parse.
         let revised = HiddenText::parse(revised, path)?;
         let draft = Draft::new(path, revised.as_str().as_bytes())?;
         // The author may have made the file by hand while the audit ran.
@@ -210,6 +206,7 @@ impl Auditor<'_> {
     }
 }
 
+/// Reads and checks the file that defines `valid(input)`, if there is one.
 fn read_valid(path: &Path) -> Result<Option<ValidFile>> {
     if !path.exists() {
         return Ok(None);

@@ -1,4 +1,4 @@
-//! An audit's findings, less what their reader may not see.
+//! An audit's report: its findings, without what the reader may not see.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -8,18 +8,17 @@ use serde::Serialize;
 use crate::audit::{
     Catch, Change, Findings, Obstacle, SolverComparison, Subject, Survivor, Witness,
 };
-use crate::edition;
-use crate::model::{CaseId, Edition, Entry, Fixture, Problem, Problems, Stage};
+use crate::model::{CaseId, Edition, Entry, Fixture, Problem, Stage};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Report {
     format: u32,
     pub ok: bool,
     seed: u64,
     pub summary: Summary,
-    pub mechanisms: Vec<Audited>,
+    pub mechanisms: Vec<MechanismReport>,
     pub skipped: Vec<Skipped>,
-    problems: Vec<Problem>,
+    pub problems: Vec<Problem>,
 }
 
 #[derive(Default, Serialize)]
@@ -27,7 +26,7 @@ pub struct Summary {
     pub mechanisms: usize,
     pub mutants: usize,
     pub survivors: usize,
-    /// Those that no hidden check fails either.
+    /// The survivors that pass the hidden checks too.
     pub uncaught_survivors: usize,
     pub perhaps_equivalent: usize,
     pub solver_disagreements: usize,
@@ -36,53 +35,55 @@ pub struct Summary {
 }
 
 #[derive(Serialize)]
-pub struct Audited {
+pub struct MechanismReport {
     pub id: Option<CaseId>,
     pub family: String,
     pub fixtures: usize,
     pub inputs: usize,
-    /// Where its `valid` is, or would be.
+    /// The path of the file that defines `valid(input)`, whether or not it exists.
     pub valid_file: PathBuf,
     pub has_valid: bool,
     pub has_precondition: bool,
     pub refused_fixtures: usize,
     pub mutants: Option<usize>,
-    pub survivors: Vec<ShownSurvivor>,
+    pub survivors: Vec<ReportedSurvivor>,
     pub perhaps_equivalent: Vec<Option<Change>>,
-    pub broken: Option<Shown>,
-    pub attempt: Option<Shown>,
-    pub solver: Option<ShownSolver>,
+    pub broken: Option<ReportedInput>,
+    pub attempt: Option<ReportedInput>,
+    pub solver: Option<ReportedSolver>,
     pub hidden_checks: usize,
-    /// Those that `--write` took out.
+    /// The number of hidden checks that `--write` removed.
     pub removed_checks: usize,
-    /// Failing stages that no input is known to make a hidden check for.
+    /// The failing stages for which no hidden check could be made from any known input.
     pub uncaught_stages: Vec<Stage>,
     pub written: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
-pub struct ShownSurvivor {
-    /// Absent if the repair is withheld from this reader.
+pub struct ReportedSurvivor {
+    /// The mutation. `None` if the repair is withheld from this reader.
     pub change: Option<Change>,
     #[serde(flatten)]
-    pub witness: Shown,
-    /// By a hidden check.
+    pub witness: ReportedInput,
+    /// Whether a hidden check catches it.
     pub caught: bool,
 }
 
+/// An input on which a program differs from the repair, unless it is withheld from the reader.
 #[derive(Serialize)]
-pub struct Shown {
+pub struct ReportedInput {
     pub withheld: bool,
     #[serde(flatten)]
     pub witness: Option<Witness>,
 }
 
+/// How the built-in solver compares with the repair.
 #[derive(Serialize)]
-pub struct ShownSolver {
+pub struct ReportedSolver {
     pub name: String,
     pub refused: usize,
     pub disagreements: usize,
-    pub smallest: Option<Shown>,
+    pub smallest: Option<ReportedInput>,
 }
 
 #[derive(Serialize)]
@@ -92,42 +93,45 @@ pub struct Skipped {
     pub reason: &'static str,
 }
 
-/// The hidden checks as they stand once this run is over.
-pub struct Saved {
+/// A mechanism's hidden checks at the end of this command.
+pub struct SavedChecks {
     inputs: HashSet<String>,
-    has_proposal: bool,
+    /// Whether the audit's proposal has been applied.
+    is_applied: bool,
+    /// The file of checks, if it changed.
     written: Option<PathBuf>,
 }
 
-impl Saved {
+impl SavedChecks {
     pub fn new(
         subject: &Subject,
         findings: &Findings,
-        has_proposal: bool,
+        is_applied: bool,
         written: Option<PathBuf>,
     ) -> Self {
-        let written_input = |check: &Fixture| check.input.to_string();
+        let input_text = |check: &Fixture| check.input.to_string();
         let proposal = &findings.proposal;
-        let inputs = if has_proposal {
+        let inputs = if is_applied {
             let added = proposal.added.iter().map(|check| check.input.clone());
-            proposal.kept(&subject.hidden).map(written_input).chain(added).collect()
+            proposal.kept(&subject.hidden).map(input_text).chain(added).collect()
         } else {
-            subject.hidden.iter().map(written_input).collect()
+            subject.hidden.iter().map(input_text).collect()
         };
-        Self { inputs, has_proposal, written }
+        Self { inputs, is_applied, written }
     }
 }
 
+/// What the report's reader may see.
 #[derive(Clone, Copy)]
-pub struct Discretion {
+pub struct Visibility {
     shows_repair: bool,
     shows_hidden: bool,
-    /// Those that are no check yet, and may become one.
+    /// Whether to show inputs that are not hidden checks yet, but may become so.
     shows_new_inputs: bool,
 }
 
-impl Discretion {
-    /// With no edition, the reader is the author.
+impl Visibility {
+    /// Decides what an edition's reader may see. With no edition, the reader is the author.
     pub fn new(edition: Option<Edition>, is_open: bool) -> Self {
         let is_public = edition == Some(Edition::Public);
         Self {
@@ -136,41 +140,37 @@ impl Discretion {
             shows_new_inputs: !is_public,
         }
     }
-
-    pub fn screen(edition: Option<Edition>, problem: Problem) -> Problem {
-        if edition == Some(Edition::Public) { edition::screened(problem) } else { problem }
-    }
 }
 
-impl Audited {
+impl MechanismReport {
     pub fn new(
         first: &Entry,
         subject: &Subject,
         findings: Findings,
         valid_file: PathBuf,
-        saved: Saved,
-        discretion: Discretion,
+        saved: SavedChecks,
+        visibility: Visibility,
     ) -> Self {
-        let shown = |witness: Witness| {
+        let redact = |witness: Witness| {
             let is_shown = if saved.inputs.contains(&witness.input) {
-                discretion.shows_hidden
+                visibility.shows_hidden
             } else {
-                discretion.shows_new_inputs
+                visibility.shows_new_inputs
             };
-            Shown { withheld: !is_shown, witness: is_shown.then_some(witness) }
+            ReportedInput { withheld: !is_shown, witness: is_shown.then_some(witness) }
         };
-        let change = |change: Change| discretion.shows_repair.then_some(change);
-        let survivor = |survivor: Survivor| ShownSurvivor {
+        let change = |change: Change| visibility.shows_repair.then_some(change);
+        let survivor = |survivor: Survivor| ReportedSurvivor {
             change: change(survivor.change),
-            witness: shown(survivor.witness),
+            witness: redact(survivor.witness),
             caught: survivor.catch == Catch::Saved
-                || (survivor.catch == Catch::Proposed && saved.has_proposal),
+                || (survivor.catch == Catch::Proposed && saved.is_applied),
         };
-        let solver = |SolverComparison { name, refused, disagreements, smallest }| ShownSolver {
+        let solver = |SolverComparison { name, refused, disagreements, smallest }| ReportedSolver {
             name,
             refused,
             disagreements,
-            smallest: smallest.map(shown),
+            smallest: smallest.map(redact),
         };
         Self {
             id: first.finding.id().cloned(),
@@ -184,11 +184,11 @@ impl Audited {
             mutants: findings.mutants,
             survivors: findings.survivors.into_iter().map(survivor).collect(),
             perhaps_equivalent: findings.equivalent.into_iter().map(change).collect(),
-            broken: findings.broken.map(shown),
-            attempt: findings.attempt.map(shown),
+            broken: findings.broken.map(redact),
+            attempt: findings.attempt.map(redact),
             solver: findings.solver.map(solver),
             hidden_checks: saved.inputs.len(),
-            removed_checks: if saved.has_proposal { findings.proposal.dropped.len() } else { 0 },
+            removed_checks: if saved.is_applied { findings.proposal.dropped.len() } else { 0 },
             uncaught_stages: findings.uncaught_stages,
             written: saved.written,
         }
@@ -197,18 +197,10 @@ impl Audited {
 
 impl Report {
     pub fn new(seed: u64) -> Self {
-        Self {
-            format: 1,
-            ok: true,
-            seed,
-            summary: Summary::default(),
-            mechanisms: Vec::new(),
-            skipped: Vec::new(),
-            problems: Vec::new(),
-        }
+        Self { format: 1, seed, ..Self::default() }
     }
 
-    pub fn add(&mut self, audited: Audited) {
+    pub fn add(&mut self, audited: MechanismReport) {
         let summary = &mut self.summary;
         summary.mechanisms += 1;
         summary.mutants += audited.mutants.unwrap_or(0);
@@ -224,15 +216,7 @@ impl Report {
     }
 
     pub fn skip(&mut self, first: &Entry, cause: Obstacle) {
-        self.skipped.push(Skipped {
-            id: first.finding.id().cloned(),
-            cause,
-            reason: cause.reason(),
-        });
-    }
-
-    pub fn conclude(&mut self, problems: &Problems, is_denied: bool) {
-        self.ok = problems.is_empty() && !is_denied;
-        self.problems = problems.0.clone();
+        let id = first.finding.id().cloned();
+        self.skipped.push(Skipped { id, cause, reason: cause.reason() });
     }
 }

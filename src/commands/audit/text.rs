@@ -1,16 +1,18 @@
-//! An audit's report, for a terminal.
+//! Prints an audit's report as text.
 
 use std::collections::BTreeMap;
 
-use super::report::{Audited, Report, Shown, ShownSolver, ShownSurvivor, Skipped, Summary};
+use super::report::{
+    MechanismReport, Report, ReportedInput, ReportedSolver, ReportedSurvivor, Skipped, Summary,
+};
 use crate::audit::{Change, Witness};
 use crate::cli;
 use crate::console::say;
 use crate::model::CaseId;
 use crate::model::words::{count, thousands};
 
-/// Skipped mechanisms that are named, for each cause.
-const NAMED: usize = 5;
+/// The most skipped mechanisms that are listed for each cause.
+const MAX_LISTED: usize = 5;
 
 pub fn print(report: &Report, args: &cli::Audit) {
     report.mechanisms.iter().for_each(print_mechanism);
@@ -34,10 +36,8 @@ pub fn print(report: &Report, args: &cli::Audit) {
         } else {
             "paste their fixtures, or run `casebook audit --write`"
         };
-        say(format!(
-            "  No hidden check catches {}: {remedy}",
-            count(uncaught_survivors, "survivor")
-        ));
+        let survivors = count(uncaught_survivors, "survivor");
+        say(format!("  No hidden check catches {survivors}: {remedy}"));
     }
 }
 
@@ -45,8 +45,8 @@ fn id(id: &Option<CaseId>) -> &str {
     id.as_ref().map_or("", CaseId::as_str)
 }
 
-fn print_mechanism(audited: &Audited) {
-    let Audited { family, survivors, perhaps_equivalent, .. } = audited;
+fn print_mechanism(audited: &MechanismReport) {
+    let MechanismReport { family, survivors, perhaps_equivalent, .. } = audited;
     let (fixtures, inputs) =
         (count(audited.fixtures, "fixture"), count(audited.inputs, "new input"));
     let mutants = audited.mutants.map_or("a solver, so no mutants".into(), |mutants| {
@@ -78,37 +78,28 @@ fn print_mechanism(audited: &Audited) {
         ));
     }
     if !perhaps_equivalent.is_empty() {
-        say(format!(
-            "  Perhaps equivalent, since no input was found to tell them apart: {}",
-            perhaps_equivalent.len()
-        ));
+        let total = perhaps_equivalent.len();
+        say(format!("  Perhaps equivalent, since no input was found to tell them apart: {total}"));
     }
     for Change { line, after, .. } in perhaps_equivalent.iter().flatten() {
         say(format!("    line {line}: {after}"));
     }
     for (stage, smallest) in [("broken", &audited.broken), ("attempt", &audited.attempt)] {
         match smallest {
-            Some(shown) => say(format!("  Smallest input that {stage} fails: {}", answers(shown))),
+            Some(input) => say(format!("  Smallest input that {stage} fails: {}", describe(input))),
             None => say(format!("  No single input was found that {stage} fails")),
         }
     }
     audited.solver.iter().for_each(print_solver);
+    let checks = count(audited.hidden_checks, "hidden check");
     match &audited.written {
-        Some(path) => say(format!(
-            "  Saved {} in {}",
-            count(audited.hidden_checks, "hidden check"),
-            path.display()
-        )),
-        None if audited.hidden_checks > 0 => {
-            say(format!("  It has {}", count(audited.hidden_checks, "hidden check")))
-        }
+        Some(path) => say(format!("  Saved {checks} in {}", path.display())),
+        None if audited.hidden_checks > 0 => say(format!("  It has {checks}")),
         None => {}
     }
     if audited.removed_checks > 0 {
-        say(format!(
-            "  Removed {} that had become public, or that `valid` refuses",
-            thousands(audited.removed_checks)
-        ));
+        let removed = thousands(audited.removed_checks);
+        say(format!("  Removed {removed} that had become public, or that `valid` refuses"));
     }
     for stage in audited.uncaught_stages.iter().filter(|_| audited.hidden_checks > 0) {
         say(format!(
@@ -118,8 +109,9 @@ fn print_mechanism(audited: &Audited) {
     say("");
 }
 
-fn answers(shown: &Shown) -> String {
-    match &shown.witness {
+/// Describes an input, with the wrong answer and the repair's answer to it.
+fn describe(input: &ReportedInput) -> String {
+    match &input.witness {
         Some(Witness { input, actual, expected, .. }) => {
             format!("{input} -> {actual}; the repair -> {expected}")
         }
@@ -127,35 +119,32 @@ fn answers(shown: &Shown) -> String {
     }
 }
 
-fn print_survivor(ShownSurvivor { change, witness, caught }: &ShownSurvivor) {
-    let place = change
-        .as_ref()
-        .map_or("a withheld repair".into(), |change| format!("line {}", change.line));
-    say(format!(
-        "  Survivor in {place}{}",
-        if *caught { ", caught by the saved checks" } else { "" }
-    ));
-    if let Some(Change { before, after, .. }) = change {
-        say(format!("    - {before}"));
-        say(format!("    + {after}"));
+fn print_survivor(ReportedSurvivor { change, witness, caught }: &ReportedSurvivor) {
+    let caught = if *caught { ", caught by the saved checks" } else { "" };
+    match change {
+        Some(Change { line, before, after, .. }) => {
+            say(format!("  Survivor in line {line}{caught}"));
+            say(format!("    - {before}"));
+            say(format!("    + {after}"));
+        }
+        None => say(format!("  Survivor in a withheld repair{caught}")),
     }
     if let Some(found) = &witness.witness {
-        say(format!("    {}", answers(witness)));
+        say(format!("    {}", describe(witness)));
         say(format!("    fixture: {}", found.fixture));
     }
 }
 
-fn print_solver(ShownSolver { name, refused, disagreements, smallest }: &ShownSolver) {
-    let refusals = if *refused > 0 {
-        format!(", and refuses {}", count(*refused, "input"))
-    } else {
-        String::new()
+fn print_solver(ReportedSolver { name, refused, disagreements, smallest }: &ReportedSolver) {
+    let refusals = match *refused {
+        0 => String::new(),
+        refused => format!(", and refuses {}", count(refused, "input")),
     };
     say(match smallest {
-        Some(shown) => format!(
+        Some(input) => format!(
             "  The solver {name} disagrees on {}{refusals}: {}",
             count(*disagreements, "input"),
-            answers(shown)
+            describe(input)
         ),
         None => format!("  The solver {name} agrees with the repair{refusals}"),
     });
@@ -165,12 +154,9 @@ fn print_skipped(skipped: &[Skipped]) {
     let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
     skipped.iter().for_each(|one| by_cause.entry(one.cause).or_default().push(id(&one.id)));
     for (cause, ids) in by_cause {
-        let named = ids[..ids.len().min(NAMED)].join(", ");
-        let more = if ids.len() > NAMED { ", …" } else { "" };
-        say(format!(
-            "Skipped {} ({named}{more}): {}",
-            count(ids.len(), "mechanism"),
-            cause.reason()
-        ));
+        let named = ids[..ids.len().min(MAX_LISTED)].join(", ");
+        let more = if ids.len() > MAX_LISTED { ", …" } else { "" };
+        let mechanisms = count(ids.len(), "mechanism");
+        say(format!("Skipped {mechanisms} ({named}{more}): {}", cause.reason()));
     }
 }

@@ -1,7 +1,7 @@
-//! `check --bundle`: whether an unpacked bundle is what its page shows.
+//! `check --bundle`: checks that an unpacked bundle matches its page.
 //!
-//! A Rust stage runs as the solver that is compiled into Casebook. So its file says something about
-//! the tables only if it is that solver's source, and the record's.
+//! A Rust stage runs as the solver that is compiled into Casebook, not from its file. So the file
+//! must equal both that solver's source and the record's.
 
 use crate::archive::Archive;
 use crate::model::{Digest, Kind, Language, Problem, Problems};
@@ -12,7 +12,8 @@ use crate::{console, load, solvers};
 const SUMS: &str = "SHA256SUMS";
 const FILE_LIMIT_MB: u64 = 64;
 
-pub fn alterations(site: &Site, archive: &Archive) -> Problems {
+/// Reports each file that differs from its checksum, its record or the built-in solver.
+pub fn check(site: &Site, archive: &Archive) -> Problems {
     let mut problems = Problems::default();
     let sums = problems.keep(files::read_text(&site.path(SUMS))).unwrap_or_default();
     let listed = sums.lines().filter_map(|line| line.split_once("  "));

@@ -1,4 +1,4 @@
-//! `casebook check`: verifying, with no site written.
+//! `casebook check`: verifies cases without writing a site.
 
 mod bundle;
 mod record;
@@ -17,9 +17,10 @@ use crate::members::Membership;
 use crate::model::words::count;
 use crate::model::{Edition, Evidence, Kind, Problem, Problems, Result, Stages};
 use crate::render::{self, Renderer};
-use crate::site::{Edited, Site};
+use crate::site::{LockScope, Site};
 use crate::verify::Verifier;
 use crate::{console, load};
+use record::JsonRecords;
 
 pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     let verifier = args.common.verifier(site)?;
@@ -29,20 +30,19 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     membership.notice().into_iter().for_each(console::notice);
     let mut problems = Problems::default();
     if args.record {
-        let _lock = site.lock(Edited::Content)?;
+        let _lock = site.lock(LockScope::Content)?;
         let (mut archive, _) = open(site, &verifier, &names);
-        let records =
-            if names.is_empty() { record::Records::Left } else { record::Records::Rewritten };
-        problems = record::save(&mut archive, records)?;
+        let json_records = if names.is_empty() { JsonRecords::Skip } else { JsonRecords::Rewrite };
+        problems = record::save(&mut archive, json_records)?;
     }
-    let (mut archive, absent) = open(site, &verifier, &names);
-    problems.extend(absent);
+    let (mut archive, unmatched) = open(site, &verifier, &names);
+    problems.extend(unmatched);
     verifying::verify(&mut archive, Edition::Member, OnLoadErrors::GoOn);
-    // Why a record could not be recorded again says more than that its old runs are stale.
-    let refused: Vec<_> = problems.0.iter().filter_map(|problem| problem.case.clone()).collect();
+    // If a case could not be recorded, report why, and not that its old runs are stale.
+    let failed_ids: Vec<_> = problems.0.iter().filter_map(|problem| problem.case.clone()).collect();
     let errors = archive.view(Edition::Member).errors;
     let is_superseded =
-        |case: &Option<Box<str>>| case.as_ref().is_some_and(|id| refused.contains(id));
+        |case: &Option<Box<str>>| case.as_ref().is_some_and(|id| failed_ids.contains(id));
     problems.extend(errors.iter().filter(|problem| !is_superseded(&problem.case)).cloned());
     problems.extend(archive.leaks().errors.iter().cloned());
     problems.extend(archive.warnings());
@@ -52,21 +52,25 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
         problems.extend(broken_note_links(site, &public));
     }
     if let Some(times) = args.repeat {
-        problems.extend(repeat::flaky(&archive, times)?);
+        problems.extend(repeat::find_flaky(&archive, times)?);
     }
     if args.bundle {
-        problems.extend(bundle::alterations(site, &archive));
+        problems.extend(bundle::check(site, &archive));
     }
     let (errors, warnings) = problems.into_iter().partition(Problem::is_error);
     let problems = Problems(errors);
-    let is_about_one =
+    let is_single_case =
         matches!(names[..], [Named::Id(_)]) || (!names.is_empty() && archive.entries().len() == 1);
-    let tables = if is_about_one || args.bundle { first_evidence(&archive) } else { None };
+    let tables = if is_single_case || args.bundle { first_evidence(&archive) } else { None };
     let tables: Vec<_> = tables.iter().flat_map(Stages::iter).collect();
 
     match args.format {
         Format::Text => {
-            print_text(&archive, &problems, &warnings, &tables);
+            tables.iter().copied().for_each(tables::print);
+            console::report(&warnings);
+            let cases = count(archive.entries().len(), "case");
+            console::say(format!("Checked {cases}: {}", count(problems.0.len(), "problem")));
+            tally::report(&archive);
             if args.bundle {
                 bundle::print_verdict(&problems);
             }
@@ -74,43 +78,36 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
         }
         Format::Json => {
             print_json(&archive, &problems, &warnings, &tables);
-            // They have been told, and only the exit status is left.
+            // The JSON holds the problems, so only the exit status is left to set.
             problems.or(()).map_err(|_| Problems::default())
         }
     }
 }
 
-/// The named cases, or all if there are no names; and the names that cover none.
+/// Opens the named cases, or all if there are no names. Also reports the names that match none.
 fn open(site: &Site, verifier: &Arc<Verifier>, names: &[Named]) -> (Archive, Problems) {
     if names.is_empty() {
         return (Archive::open(site, verifier.clone(), Scope::All), Problems::default());
     }
     let mut archive = Archive::open(site, verifier.clone(), Scope::Named);
-    let absent = archive.narrow(names);
-    (archive, absent)
+    let unmatched = archive.narrow(names);
+    (archive, unmatched)
 }
 
-/// What is wrong with the theme itself is for `build` to say.
+/// Returns the broken links in the cases' notes. Errors in the theme are left for `build`.
 fn broken_note_links(site: &Site, public: &View) -> Vec<Problem> {
     let has_links = public.catalog.cases().any(|case| case.owns_note_links());
     let options = render::Options { search: true, ..render::Options::default() };
-    let renderer = has_links.then(|| Renderer::new(site, &options).ok()).flatten();
-    renderer
-        .map(|renderer| renderer.broken_note_links(public.catalog.cases(), public))
-        .unwrap_or_default()
+    if has_links && let Ok(renderer) = Renderer::new(site, &options) {
+        return renderer.broken_note_links(public.catalog.cases(), public);
+    }
+    Vec::new()
 }
 
+/// Runs the stages of the first case that loads.
 fn first_evidence(archive: &Archive) -> Option<Stages<Evidence>> {
     let case = archive.entries().iter().find_map(|entry| load::case_if_whole(entry).ok()?)?;
     archive.verifier().gather(&[&case]).pop()?.ok()
-}
-
-fn print_text(archive: &Archive, problems: &Problems, warnings: &[Problem], tables: &[&Evidence]) {
-    tables.iter().copied().for_each(tables::print);
-    console::report(warnings);
-    let cases = count(archive.entries().len(), "case");
-    console::say(format!("Checked {cases}: {}", count(problems.0.len(), "problem")));
-    tally::report(archive);
 }
 
 fn print_json(archive: &Archive, problems: &Problems, warnings: &[Problem], tables: &[&Evidence]) {

@@ -1,4 +1,4 @@
-//! `check --record`: saving runs, beside an authored mechanism or in a JSON record itself.
+//! `check --record`: saves runs, beside an authored mechanism or inside a JSON record.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,31 +17,31 @@ use crate::model::{
 };
 use crate::verify::{self, Verifier};
 
-/// What becomes of JSON records. They are rewritten only by name.
+/// Whether to record JSON records again. They are rewritten only when the user names them.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Records {
-    Left,
-    Rewritten,
+pub enum JsonRecords {
+    Skip,
+    Rewrite,
 }
 
-/// Returns why cases could not be recorded. Only a sound one is.
-pub fn save(archive: &mut Archive, records: Records) -> Result<Problems> {
+/// Records the runs of every sound case, and returns the problems of the others.
+pub fn save(archive: &mut Archive, json_records: JsonRecords) -> Result<Problems> {
     archive.verifier().require_python("check --record")?;
-    // A stale digest is what recording mends.
+    // Recording fixes a stale digest, so that error is not reported.
     let errors = archive.view(Edition::Member).errors;
-    let unmended: Vec<_> =
+    let other_errors: Vec<_> =
         errors.iter().filter(|error| error.kind != Kind::Contradiction).cloned().collect();
-    console::report(&unmended);
-    let clashing: BTreeSet<_> = (unmended.iter().filter(|error| error.kind == Kind::Clash))
+    console::report(&other_errors);
+    let clashing: BTreeSet<_> = (other_errors.iter().filter(|error| error.kind == Kind::Clash))
         .filter_map(|error| Some(error.case.as_deref()?.to_ascii_lowercase()))
         .collect();
 
     let verifier = archive.verifier();
     let is_wanted = |entry: &&Arc<Entry>| {
-        let is_one_case = entry.finding.id().is_some_and(|id| !clashing.contains(&id.lower()));
-        is_one_case
+        let has_unique_id = entry.finding.id().is_some_and(|id| !clashing.contains(&id.lower()));
+        has_unique_id
             && entry.finding.withdrawal().is_none()
-            && (entry.source.is_authored() || records == Records::Rewritten)
+            && (entry.source.is_authored() || json_records == JsonRecords::Rewrite)
     };
     let wanted: Vec<&Entry> =
         archive.entries().iter().filter(is_wanted).map(|entry| &**entry).collect();
@@ -54,14 +54,15 @@ pub fn save(archive: &mut Archive, records: Records) -> Result<Problems> {
     Ok(problems.into_iter().flatten().collect())
 }
 
+/// Runs a case's stages, and fails if the case is not sound.
 fn sound_evidence(case: &Case, verifier: &Verifier) -> Result<Stages<Evidence>, Problems> {
-    let evidence =
-        verifier.gather(&[case]).into_iter().next().unwrap_or(Err(Problems::default()))?;
+    let evidence = verifier.gather(&[case]).pop().unwrap_or(Err(Problems::default()))?;
     let errors: Problems =
         verify::judge(case, &evidence).into_iter().filter(Problem::is_error).collect();
     errors.or(evidence)
 }
 
+/// Writes the file of saved runs for an authored mechanism.
 fn save_mechanism(entry: &Entry, verifier: &Verifier) -> Result<(), Problems> {
     let case_file = entry.source.path();
     let cases = authored::unrecorded_cases(case_file)?;
@@ -77,16 +78,16 @@ fn save_mechanism(entry: &Entry, verifier: &Verifier) -> Result<(), Problems> {
     if saved.is_empty() {
         return Ok(());
     }
-    // Two stages may be the same program, and a key stands only once.
+    // Two stages may be the same program, and the file can hold each digest only once.
     let mut seen = BTreeSet::new();
     saved.retain(|run| seen.insert(run.digest));
     let path = Folder::holding(case_file).part(runs::FILE);
     runs::write(&path, &saved)?;
-    tell(&path);
+    print_recorded(&path);
     Ok(())
 }
 
-/// `entries` are of one file, in its order.
+/// Rewrites records with new runs. `entries` must all be from one file, in file order.
 fn save_records(entries: &[&Entry], verifier: &Verifier) -> Result<(), Problems> {
     let record = |entry: &&Entry| {
         record_again(entry, verifier)
@@ -96,13 +97,15 @@ fn save_records(entries: &[&Entry], verifier: &Verifier) -> Result<(), Problems>
     let mut problems = Problems::default();
     let replacements: Vec<_> =
         results.into_iter().filter_map(|result| problems.keep(result)?).collect();
-    if let ([first, ..], false) = (entries, replacements.is_empty()) {
-        rewrite::save(first.source.path(), &replacements)?;
-        tell(first.source.path());
+    if !replacements.is_empty() {
+        let path = entries[0].source.path();
+        rewrite::save(path, &replacements)?;
+        print_recorded(path);
     }
     problems.or(())
 }
 
+/// Runs a record's stages, and returns the text to replace it with, if any.
 fn record_again(entry: &Entry, verifier: &Verifier) -> Result<Option<Replacement>, Problems> {
     let rewrite = Rewrite::begin(entry)?;
     let evidence = sound_evidence(&rewrite.case, verifier)?;
@@ -118,6 +121,6 @@ fn record_again(entry: &Entry, verifier: &Verifier) -> Result<Option<Replacement
     Ok(rewrite.finish(&takes, jiff::Timestamp::now())?)
 }
 
-fn tell(path: &Path) {
+fn print_recorded(path: &Path) {
     console::notice(format!("recorded {}", path.display()));
 }

@@ -1,4 +1,4 @@
-//! `check --repeat`: finding programs that do not always do the same thing.
+//! `check --repeat`: finds programs whose results vary from run to run.
 
 use rayon::prelude::*;
 
@@ -9,31 +9,28 @@ use crate::model::{Entry, Kind, Language, Problem, Problems, Witness};
 use crate::verify::python::{HASH_SEED, Python};
 use crate::verify::{Account, difference};
 
-struct Suspect<'a> {
-    entry: &'a Entry,
-    flakiness: Option<Problem>,
-}
-
-/// One problem per flaky case. Seeds are the outer loop, since each needs workers of its own.
-pub fn flaky(archive: &Archive, times: u32) -> Result<Vec<Problem>, Problems> {
+/// Reruns each program under `times` other hash seeds, and returns one problem per flaky case.
+pub fn find_flaky(archive: &Archive, times: u32) -> Result<Vec<Problem>, Problems> {
     let python = archive.verifier().require_python("check --repeat")?;
-    let mut suspects: Vec<_> = (archive.entries().iter())
+    let entries: Vec<_> = (archive.entries().iter())
         .filter(|entry| entry.finding.summary().is_some_and(|summary| summary.programs > 0))
-        .map(|entry| Suspect { entry, flakiness: None })
         .collect();
-    let progress = Progress::start("Repeating", suspects.len() as u64 * u64::from(times));
+    let mut problems = vec![None; entries.len()];
+    let progress = Progress::start("Repeating", entries.len() as u64 * u64::from(times));
+    // Seeds are the outer loop, since each needs workers of its own.
     for seed in (1..=times).map(|round| HASH_SEED + round) {
-        suspects.par_iter_mut().try_for_each(|suspect| {
+        entries.par_iter().zip(&mut problems).try_for_each(|(entry, problem)| {
             progress.advance(1);
-            if suspect.flakiness.is_none() {
-                suspect.flakiness = rerun(suspect.entry, python, seed)?;
+            if problem.is_none() {
+                *problem = rerun(entry, python, seed)?;
             }
             Ok::<_, Problems>(())
         })?;
     }
-    Ok(suspects.into_iter().filter_map(|suspect| suspect.flakiness).collect())
+    Ok(problems.into_iter().flatten().collect())
 }
 
+/// Runs a case's programs under another hash seed, and reports the first whose result differs.
 fn rerun(entry: &Entry, python: &Python, seed: u32) -> Result<Option<Problem>, Problems> {
     let [usual_name, new_name] =
         [HASH_SEED, seed].map(|seed| format!("the run under hash seed {seed}"));

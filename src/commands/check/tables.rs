@@ -1,53 +1,51 @@
-//! One case's tables, for a terminal or for JSON.
+//! Formats one case's tables of results, as text or JSON.
 
 use serde_json::json;
 
-use crate::console;
+use crate::console::say;
 use crate::model::{Evidence, Observation, Run, Stage, Testimony};
 use crate::verify::difference;
 
 const LABEL_WIDTH: usize = 40;
 
-/// A witness that saw something else has a table of its own.
+/// Prints a stage's table, and another for each witness that disagrees with it.
 pub fn print(evidence: &Evidence) {
     let agrees = |seen: &&Testimony| difference((*seen).into(), (&evidence.shown).into()).is_none();
-    let (agreeing, dissenting): (Vec<_>, Vec<_>) = evidence.testimonies().partition(agrees);
+    let (agreeing, disagreeing): (Vec<_>, Vec<_>) = evidence.testimonies().partition(agrees);
     let witnesses: Vec<_> = agreeing.iter().map(|seen| seen.witness.name()).collect();
     let stderr =
-        if dissenting.is_empty() { &evidence.latest().stderr } else { &evidence.run().stderr };
+        if disagreeing.is_empty() { &evidence.latest().stderr } else { &evidence.run().stderr };
     print_run(evidence.stage, evidence.run(), &witnesses.join(", "), stderr);
-    for Testimony { witness, run } in dissenting {
+    for Testimony { witness, run } in disagreeing {
         print_run(evidence.stage, run, witness.name(), &run.stderr);
     }
 }
 
 fn print_run(stage: Stage, run: &Run, witnesses: &str, stderr: &str) {
-    let outcome = match run.mishap() {
-        Some(mishap) => mishap,
-        None => format!("{} of {} passed", run.passes(), run.table.len()),
-    };
-    console::say(format!("{} ({stage}): {outcome} [{witnesses}]", stage.heading()));
+    let outcome =
+        run.mishap().unwrap_or_else(|| format!("{} of {} passed", run.passes(), run.table.len()));
+    say(format!("{} ({stage}): {outcome} [{witnesses}]", stage.heading()));
 
     let longest_label = run.table.iter().map(|row| row.label().chars().count()).max();
     let width = longest_label.unwrap_or(0).min(LABEL_WIDTH);
     for row in run.table.iter() {
         let (label, actual, expected) = (row.label(), row.actual.text(), row.expected.text());
         if row.passed {
-            console::say(format!("  passed  {label:width$}  {actual}"));
+            say(format!("  passed  {label:width$}  {actual}"));
         } else {
-            console::say(format!("  FAILED  {label:width$}  {actual}  expected {expected}"));
+            say(format!("  FAILED  {label:width$}  {actual}  expected {expected}"));
         }
         if let Some(why) = row.explanation() {
-            console::say(format!("          {why}"));
+            say(format!("          {why}"));
         }
     }
     for line in stderr.lines() {
-        console::say(format!("  | {line}"));
+        say(format!("  | {line}"));
     }
-    console::say("");
+    say("");
 }
 
-/// Values are in Python's notation, since strict JSON cannot hold them all.
+/// Returns a stage's table as JSON. Values are in Python's notation: JSON cannot hold them all.
 pub fn to_json(evidence: &Evidence) -> serde_json::Value {
     let row = |row: &Observation| {
         json!({

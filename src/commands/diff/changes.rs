@@ -1,4 +1,4 @@
-//! What has become of each case.
+//! Works out which cases were added, removed, gated, opened or edited.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,15 +7,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::parts::{Comparison, Discretion, PartChange};
+use super::parts::{Comparison, PartChange, Redaction};
 use crate::archive::leaks::Leaks;
 use crate::edition::{Gates, repair_keys};
 use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
-use crate::model::{CaseId, Content, Digest, Edition, Entry, Finding, Marker, Problems, Result};
+use crate::model::{CaseId, Content, Digest, Edition, Entry, Finding, Marker, Result};
 
-/// The archive on one side of the change.
-pub struct Side {
+/// The archive before or after the change.
+pub struct Snapshot {
     entries: Vec<Arc<Entry>>,
     hidden: Arc<HiddenFolder>,
     gates: Gates,
@@ -23,43 +23,51 @@ pub struct Side {
     pub leaks: Leaks,
 }
 
-/// Each list is in ID order. A case can be in several.
+/// The cases that differ, by kind of change. Each list is in ID order; a case can be in several.
 #[derive(Default, Serialize)]
-pub struct Changes {
-    pub opened: Vec<Mention>,
-    pub gated: Vec<Mention>,
-    pub added: Vec<Mention>,
-    pub removed: Vec<Mention>,
-    pub withdrawn: Vec<Mention>,
-    pub restored: Vec<Mention>,
-    pub changed: Vec<Changed>,
+pub struct CaseChanges {
+    pub opened: Vec<CaseRef>,
+    pub gated: Vec<CaseRef>,
+    pub added: Vec<CaseRef>,
+    pub removed: Vec<CaseRef>,
+    pub withdrawn: Vec<CaseRef>,
+    pub restored: Vec<CaseRef>,
+    pub changed: Vec<EditedCase>,
 }
 
+/// A case as the report names it.
 #[derive(Clone, Serialize)]
-pub struct Mention {
+pub struct CaseRef {
     pub id: CaseId,
-    /// Absent if the record has none, or the reader may not see it.
+    /// The title, unless the record has none or the reader may not see it.
     pub title: Option<String>,
 }
 
 #[derive(Serialize)]
-pub struct Changed {
+pub struct EditedCase {
     #[serde(flatten)]
-    pub case: Mention,
+    pub case: CaseRef,
     #[serde(flatten)]
     pub comparison: Comparison,
 }
 
-/// One ID's records: one on each side, as a rule.
+/// The records with one ID, before and after the change. There is usually one of each.
 #[derive(Default)]
-struct History<'s> {
-    then: Vec<&'s Entry>,
-    now: Vec<&'s Entry>,
+struct Versions<'s> {
+    old: Vec<&'s Entry>,
+    new: Vec<&'s Entry>,
 }
 
-/// What the public gets of a case.
+/// Two snapshots to compare, and the edition whose reader gets the report.
+pub struct Differ<'s> {
+    pub before: &'s Snapshot,
+    pub after: &'s Snapshot,
+    pub edition: Edition,
+}
+
+/// How much of a case the public edition shows.
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum PublicStatus {
     Absent,
     Withdrawn,
     Unreadable,
@@ -69,7 +77,7 @@ enum Standing {
     WithoutRepair,
 }
 
-impl Side {
+impl Snapshot {
     pub fn new(
         entries: Vec<Arc<Entry>>,
         hidden: Arc<HiddenFolder>,
@@ -78,28 +86,23 @@ impl Side {
         let gates = Gates::new(&entries);
         let gated = entries.iter().filter(|entry| gates.withholds_repair(&entry.finding));
         let gated_repairs = gated.flat_map(|entry| repair_keys(&entry.finding)).collect();
-        Self {
-            leaks: Leaks::find(&entries, &gates, confidences, &hidden),
-            gated_repairs,
-            gates,
-            entries,
-            hidden,
-        }
+        let leaks = Leaks::find(&entries, &gates, confidences, &hidden);
+        Self { entries, hidden, gates, gated_repairs, leaks }
     }
 
-    fn standing(&self, entry: Option<&Entry>) -> Standing {
-        let Some(Entry { finding, .. }) = entry else { return Standing::Absent };
+    fn status(&self, entry: Option<&Entry>) -> PublicStatus {
+        let Some(Entry { finding, .. }) = entry else { return PublicStatus::Absent };
         match finding.content {
-            Content::Nameless | Content::Invalid(_) => Standing::Unreadable,
-            Content::Withdrawn(_) => Standing::Withdrawn,
-            Content::Case(_) if !finding.is_public() => Standing::Private,
-            Content::Case(_) if self.gates.withholds_repair(finding) => Standing::Gated,
-            Content::Case(_) if finding.offers_repair() => Standing::Open,
-            Content::Case(_) => Standing::WithoutRepair,
+            Content::Nameless | Content::Invalid(_) => PublicStatus::Unreadable,
+            Content::Withdrawn(_) => PublicStatus::Withdrawn,
+            Content::Case(_) if !finding.is_public() => PublicStatus::Private,
+            Content::Case(_) if self.gates.withholds_repair(finding) => PublicStatus::Gated,
+            Content::Case(_) if finding.offers_repair() => PublicStatus::Open,
+            Content::Case(_) => PublicStatus::WithoutRepair,
         }
     }
 
-    /// Whether this side gates a record's family, or its repair under any name.
+    /// Tells whether this snapshot gates a record's family, or its repair under any name.
     fn gates_repair_of(&self, finding: &Finding) -> bool {
         self.gates.withholds_repair(finding)
             || repair_keys(finding).any(|key| self.gated_repairs.contains(&key))
@@ -109,82 +112,20 @@ impl Side {
         self.gates.marker(finding.family()?)
     }
 
-    /// Whether a withheld repair could be anywhere in the record.
-    fn distrusts(&self, finding: &Finding) -> bool {
+    /// Tells whether a withheld repair could be anywhere in the record.
+    fn may_leak(&self, finding: &Finding) -> bool {
         let is_barred = finding.family().is_none_or(|family| self.gates.bars(family));
         self.gates.incomplete || !finding.is_public() || is_barred || self.leaks.taint(finding)
     }
 }
 
-impl Changes {
-    pub fn between(
-        then: &Side,
-        now: &Side,
-        in_work_tree: impl Fn(&Path) -> PathBuf,
-        edition: Edition,
-    ) -> Result<Self, Problems> {
-        let mut histories: BTreeMap<&CaseId, History> = BTreeMap::new();
-        fn named(side: &Side) -> impl Iterator<Item = (&CaseId, &Entry)> {
-            side.entries.iter().filter_map(|entry| Some((entry.finding.id()?, &**entry)))
-        }
-        named(then).for_each(|(id, entry)| histories.entry(id).or_default().then.push(entry));
-        named(now).for_each(|(id, entry)| histories.entry(id).or_default().now.push(entry));
-
-        // A file that cannot be read names no case, and may still hold those that it held.
-        let nameless = now.entries.iter().filter(|entry| entry.finding.id().is_none());
-        let unreadable: HashMap<_, _> =
-            nameless.map(|entry| (entry.source.path(), &**entry)).collect();
-        for history in histories.values_mut().filter(|history| history.now.is_empty()) {
-            let held_it = |old: &&Entry| unreadable.get(&*in_work_tree(old.source.path())).copied();
-            history.now.extend(history.then.first().and_then(held_it));
-        }
-
-        let mut changes = Self::default();
-        for (id, history) in &histories {
-            changes.note_standing(history.mention(id, edition), history, then, now);
-        }
-        let compare = |(id, history): (&&CaseId, &History)| {
-            let mut comparison = history.compare(then, now, edition)?;
-            if let Some(part) = history.compare_hidden(then, now, edition) {
-                comparison.get_or_insert_default().parts.push(part);
-            }
-            Ok(comparison
-                .map(|comparison| Changed { case: history.mention(id, edition), comparison }))
-        };
-        let changed = histories.par_iter().map(compare).filter_map(Result::transpose);
-        changes.changed = changed.collect::<Result<_>>()?;
-        Ok(changes)
-    }
-
-    fn note_standing(&mut self, case: Mention, history: &History, then: &Side, now: &Side) {
-        use Standing::{Absent, Gated, Open, Private, Withdrawn, WithoutRepair};
-        let (old, new) = (history.then.first().copied(), history.now.first().copied());
-        let (before, after) = (then.standing(old), now.standing(new));
-        match (before, after) {
-            _ if before == after => return,
-            (_, Absent) => self.removed.push(case.clone()),
-            (_, Withdrawn) => self.withdrawn.push(case.clone()),
-            (Absent, _) => self.added.push(case.clone()),
-            (Withdrawn, _) => self.restored.push(case.clone()),
-            _ => {}
-        }
-        let was_gated = new.is_some_and(|new| then.gates_repair_of(&new.finding));
-        match (before, after) {
-            // The marker may be in a file that cannot be read.
-            (_, Open) if now.gates.incomplete => {}
-            (Private | Gated, Open) => self.opened.push(case),
-            (_, Open) if was_gated => self.opened.push(case),
-            (Open | WithoutRepair, Gated | Private) => self.gated.push(case),
-            _ => {}
-        }
-    }
-
-    /// Those that are still there, and so can be verified.
+impl CaseChanges {
+    /// Returns the IDs of the changed cases that still exist, and so can be verified.
     pub fn ids(&self) -> BTreeSet<CaseId> {
         let lists = [&self.opened, &self.gated, &self.added, &self.withdrawn, &self.restored];
-        let mentions =
+        let cases =
             lists.into_iter().flatten().chain(self.changed.iter().map(|changed| &changed.case));
-        mentions.map(|case| case.id.clone()).collect()
+        cases.map(|case| case.id.clone()).collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -192,31 +133,102 @@ impl Changes {
     }
 }
 
-impl History<'_> {
-    fn mention(&self, id: &CaseId, edition: Edition) -> Mention {
-        let findings = || self.now.iter().chain(&self.then).map(|entry| &entry.finding);
-        let may_be_told =
-            edition == Edition::Member || findings().all(|finding| finding.is_public());
-        let summary = findings().find_map(|finding| finding.summary()).filter(|_| may_be_told);
-        Mention { id: id.clone(), title: summary.map(|summary| summary.title.clone()) }
+impl Differ<'_> {
+    /// Compares the snapshots. `in_work_tree` maps a path of the old one to its path in the new.
+    pub fn changes(&self, in_work_tree: impl Fn(&Path) -> PathBuf) -> Result<CaseChanges> {
+        let Self { before, after, .. } = *self;
+        let mut by_id: BTreeMap<&CaseId, Versions> = BTreeMap::new();
+        for entry in &before.entries {
+            let Some(id) = entry.finding.id() else { continue };
+            by_id.entry(id).or_default().old.push(entry);
+        }
+        for entry in &after.entries {
+            let Some(id) = entry.finding.id() else { continue };
+            by_id.entry(id).or_default().new.push(entry);
+        }
+
+        // An unreadable file gives no IDs, so assume that it still holds the cases that it held.
+        let nameless = after.entries.iter().filter(|entry| entry.finding.id().is_none());
+        let unreadable: HashMap<_, _> =
+            nameless.map(|entry| (entry.source.path(), &**entry)).collect();
+        for versions in by_id.values_mut().filter(|versions| versions.new.is_empty()) {
+            let same_file =
+                |old: &&Entry| unreadable.get(&*in_work_tree(old.source.path())).copied();
+            versions.new.extend(versions.old.first().and_then(same_file));
+        }
+
+        let mut changes = CaseChanges::default();
+        for (id, versions) in &by_id {
+            self.add_status_change(&mut changes, self.case_ref(id, versions), versions);
+        }
+        let edited =
+            by_id.par_iter().filter_map(|(id, versions)| self.edit(id, versions).transpose());
+        changes.changed = edited.collect::<Result<_>>()?;
+        Ok(changes)
     }
 
-    fn compare_hidden(&self, then: &Side, now: &Side, edition: Edition) -> Option<PartChange> {
-        let old = self.then.first()?.finding.family()?;
+    /// Returns the edits to a case's record and its hidden checks, if there are any.
+    fn edit(&self, id: &CaseId, versions: &Versions) -> Result<Option<EditedCase>> {
+        let mut comparison = self.compare(versions)?;
+        if let Some(part) = self.compare_hidden(versions) {
+            comparison.get_or_insert_default().parts.push(part);
+        }
+        Ok(comparison
+            .map(|comparison| EditedCase { case: self.case_ref(id, versions), comparison }))
+    }
+
+    /// Adds a case to the lists that its change of status puts it in.
+    fn add_status_change(&self, changes: &mut CaseChanges, case: CaseRef, versions: &Versions) {
+        use PublicStatus::{Absent, Gated, Open, Private, Withdrawn, WithoutRepair};
+        let Self { before, after, .. } = *self;
+        let (old, new) = (versions.old.first().copied(), versions.new.first().copied());
+        let (old_status, new_status) = (before.status(old), after.status(new));
+        match (old_status, new_status) {
+            _ if old_status == new_status => return,
+            (_, Absent) => changes.removed.push(case.clone()),
+            (_, Withdrawn) => changes.withdrawn.push(case.clone()),
+            (Absent, _) => changes.added.push(case.clone()),
+            (Withdrawn, _) => changes.restored.push(case.clone()),
+            _ => {}
+        }
+        let was_gated = new.is_some_and(|new| before.gates_repair_of(&new.finding));
+        match (old_status, new_status) {
+            // The marker may be in a file that cannot be read.
+            (_, Open) if after.gates.incomplete => {}
+            (Private | Gated, Open) => changes.opened.push(case),
+            (_, Open) if was_gated => changes.opened.push(case),
+            (Open | WithoutRepair, Gated | Private) => changes.gated.push(case),
+            _ => {}
+        }
+    }
+
+    fn case_ref(&self, id: &CaseId, Versions { old, new }: &Versions) -> CaseRef {
+        let findings = || new.iter().chain(old).map(|entry| &entry.finding);
+        let may_show_title =
+            self.edition == Edition::Member || findings().all(|finding| finding.is_public());
+        let summary = findings().find_map(|finding| finding.summary()).filter(|_| may_show_title);
+        CaseRef { id: id.clone(), title: summary.map(|summary| summary.title.clone()) }
+    }
+
+    /// Returns the change to the case's hidden checks, if any. Only members get its diff.
+    fn compare_hidden(&self, Versions { old, new }: &Versions) -> Option<PartChange> {
+        let Self { before, after, edition } = *self;
+        let old = old.first()?.finding.family()?;
         let new =
-            self.now.first().filter(|entry| entry.finding.summary().is_some())?.finding.family()?;
-        if then.hidden.digest(Some(old)) == now.hidden.digest(Some(new)) {
+            new.first().filter(|entry| entry.finding.summary().is_some())?.finding.family()?;
+        if before.hidden.digest(Some(old)) == after.hidden.digest(Some(new)) {
             return None;
         }
         let texts = (edition == Edition::Member).then(|| {
-            [then.hidden.source(old), now.hidden.source(new)].map(Result::unwrap_or_default)
+            [before.hidden.source(old), after.hidden.source(new)].map(Result::unwrap_or_default)
         });
         Some(PartChange::of_hidden_checks(texts))
     }
 
-    /// Nothing unless the case is on both sides, and differs.
-    fn compare(&self, then: &Side, now: &Side, edition: Edition) -> Result<Option<Comparison>> {
-        let (old, new) = match (&self.then[..], &self.now[..]) {
+    /// Compares the old record with the new. Returns `None` unless both exist and they differ.
+    fn compare(&self, versions: &Versions) -> Result<Option<Comparison>> {
+        let Self { before, after, edition } = *self;
+        let (old, new) = match (&versions.old[..], &versions.new[..]) {
             ([], _) | (_, []) => return Ok(None),
             ([old], [new]) => (old, new),
             (olds, news) => {
@@ -230,7 +242,7 @@ impl History<'_> {
         if new.finding.id().is_none() {
             return Ok(Some(Comparison::default()));
         }
-        let markers = [then.marker(&old.finding), now.marker(&new.finding)];
+        let markers = [before.marker(&old.finding), after.marker(&new.finding)];
         let [old_paths, new_paths] = markers
             .map(|marker| marker.into_iter().flat_map(Marker::further_paths).collect::<Vec<_>>());
         let is_withdrawn = |entry: &Entry| entry.finding.withdrawal().is_some();
@@ -239,18 +251,18 @@ impl History<'_> {
         {
             return Ok(None);
         }
-        // What either side withholds stays withheld: an opening is not public until it is published.
-        let discretion = match edition {
-            Edition::Member => Discretion::Withhold(Marker::default()),
-            Edition::Public if then.distrusts(&old.finding) || now.distrusts(&new.finding) => {
-                Discretion::WithholdAll
+        // Withhold what either snapshot withholds: an opened repair is not public until published.
+        let redaction = match edition {
+            Edition::Member => Redaction::Withhold(Marker::default()),
+            Edition::Public if before.may_leak(&old.finding) || after.may_leak(&new.finding) => {
+                Redaction::WithholdAll
             }
             Edition::Public => {
                 let mut both = Marker::default();
                 markers.into_iter().flatten().for_each(|marker| both.merge(marker));
-                Discretion::Withhold(both)
+                Redaction::Withhold(both)
             }
         };
-        Comparison::new([old, new], markers, &discretion)
+        Comparison::new([old, new], markers, &redaction)
     }
 }

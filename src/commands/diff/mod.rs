@@ -1,4 +1,4 @@
-//! `casebook diff`: what the work tree changes against a git revision, in the archive's terms.
+//! `casebook diff`: reports which cases the work tree changes against a git revision.
 //!
 //! ```text
 //! revision (the records as they were) ─┬─> changes, case by case ──> parts ─┬─> report
@@ -20,8 +20,8 @@ use crate::cli::{self, DiffFormat};
 use crate::console;
 use crate::model::{Edition, Kind, Problem, Problems};
 use crate::site::Site;
-use changes::{Changes, Side};
-use revision::Revision;
+use changes::{CaseChanges, Differ, Snapshot};
+use revision::GitRevision;
 use verdict::Verdict;
 
 #[derive(Serialize)]
@@ -31,39 +31,34 @@ struct Report<'r> {
     commit: &'r str,
     edition: Edition,
     #[serde(flatten)]
-    changes: Changes,
+    changes: CaseChanges,
     verdict: Verdict,
 }
 
 pub fn run(site: &Site, args: &cli::Diff) -> Result<(), Problems> {
-    let scratch = tempfile::tempdir().map_err(|error| {
+    let temp = tempfile::tempdir().map_err(|error| {
         Problem::error(Kind::System, format!("cannot make a temporary folder: {error}"))
     })?;
-    let revision = Revision::find(site, &args.revision, scratch.path())?;
-    // Not even a cache is written in the work tree.
-    let verifier = args.common.verifier(&site.with_cache(scratch.path().join("cache")))?;
+    let revision = GitRevision::find(site, &args.revision, temp.path())?;
+    // Keep the cache out of the work tree too.
+    let verifier = args.common.verifier(&site.with_cache(temp.path().join("cache")))?;
     let mut archive = Archive::open(site, verifier, Scope::Named);
 
     let hidden_before = revision.hidden(site)?.map_or_else(|| archive.hidden().clone(), Arc::new);
-    let before = Side::new(revision.entries(site, &archive)?, hidden_before, archive.confidences());
+    let before =
+        Snapshot::new(revision.entries(site, &archive)?, hidden_before, archive.confidences());
     let after =
-        Side::new(archive.entries().into(), archive.hidden().clone(), archive.confidences());
-    let changes =
-        Changes::between(&before, &after, |path| revision.in_work_tree(site, path), args.edition)?;
-    let verdict = Verdict::reach(site, &mut archive, &before, &changes, args.edition);
-    let report = Report {
-        format: 1,
-        revision: &args.revision,
-        commit: &revision.commit,
-        edition: args.edition,
-        changes,
-        verdict,
-    };
+        Snapshot::new(archive.entries().into(), archive.hidden().clone(), archive.confidences());
+    let differ = Differ { before: &before, after: &after, edition: args.edition };
+    let changes = differ.changes(|path| revision.in_work_tree(site, path))?;
+    let verdict = Verdict::new(site, &mut archive, &before, &changes, args.edition);
+    let (commit, edition) = (&revision.commit, args.edition);
+    let report = Report { format: 1, revision: &args.revision, commit, edition, changes, verdict };
     match args.format {
         DiffFormat::Text => report::text(&report).iter().for_each(console::say),
         DiffFormat::Markdown => report::markdown(&report).iter().for_each(console::say),
         DiffFormat::Json => console::emit_json(&report),
     }
-    // The problems have been told, and only the exit status is left.
+    // The report holds the problems, so only the exit status is left to set.
     if report.verdict.ok { Ok(()) } else { Err(Problems::default()) }
 }

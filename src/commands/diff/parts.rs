@@ -1,4 +1,4 @@
-//! How one case differs from what it was, part by part.
+//! Compares two versions of a case, part by part.
 
 use serde::Serialize;
 use similar::DiffTag;
@@ -9,9 +9,10 @@ use crate::model::words::{clip, count};
 use crate::model::{Case, Entry, Implementation, Marker, Prose, Result, Stage, diff};
 
 const CONTEXT_LINES: usize = 2;
-const SHOWN_LINES: usize = 200;
+const MAX_LINES: usize = 200;
 const LINE_WIDTH: usize = 2000;
 
+/// The differences between two versions of a case.
 #[derive(Default, Serialize)]
 pub struct Comparison {
     pub parts: Vec<PartChange>,
@@ -24,29 +25,30 @@ pub struct Comparison {
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub struct PartChange {
     pub part: String,
-    /// In the unified format. Absent if it is withheld.
+    /// The unified diff, or `None` if it is withheld.
     pub diff: Option<String>,
 }
 
 /// What the reader may not see of a case.
-pub enum Discretion {
+pub enum Redaction {
     Withhold(Marker),
     WithholdAll,
 }
 
+/// A piece of a case that gets a diff of its own.
 #[derive(Clone, Copy)]
-enum Part {
+enum CasePart {
     Prose(Prose),
     Source(Stage),
     ExpectedValues,
 }
 
 impl Comparison {
-    /// Each pair is the old and then the new. Nothing if they differ only in how they are written.
+    /// Compares two records; each array is `[old, new]`. Returns `None` if only formatting differs.
     pub fn new(
         entries: [&Entry; 2],
         markers: [Option<&Marker>; 2],
-        discretion: &Discretion,
+        redaction: &Redaction,
     ) -> Result<Option<Self>> {
         let (Some(old), Some(new)) =
             (load::case_if_whole(entries[0])?, load::case_if_whole(entries[1])?)
@@ -54,13 +56,14 @@ impl Comparison {
             return Ok(Some(Self::default()));
         };
         let cases = [&old, &new];
-        let all = Prose::ALL.map(Part::Prose).into_iter().chain(Stage::ALL.map(Part::Source));
-        let mut changed: Vec<_> = all.chain([Part::ExpectedValues]).collect();
+        let all =
+            Prose::ALL.map(CasePart::Prose).into_iter().chain(Stage::ALL.map(CasePart::Source));
+        let mut changed: Vec<_> = all.chain([CasePart::ExpectedValues]).collect();
         changed.retain(|part| part.text(&old) != part.text(&new));
 
-        let change = |part: &Part| PartChange {
+        let change = |part: &CasePart| PartChange {
             part: part.name(),
-            diff: discretion
+            diff: redaction
                 .allows(*part, cases)
                 .then(|| unified(&part.text(&old), &part.text(&new))),
         };
@@ -71,13 +74,15 @@ impl Comparison {
         if comparison.parts.is_empty() && differing_fields.is_empty() {
             return Ok(None);
         }
-        if matches!(discretion, Discretion::Withhold(_)) {
+        if matches!(redaction, Redaction::Withhold(_)) {
             comparison.other_fields = differing_fields;
-            comparison.other_fields.retain(|field| !changed.iter().any(|part| part.lies_in(field)));
+            comparison
+                .other_fields
+                .retain(|field| !changed.iter().any(|part| part.is_in_field(field)));
         }
         // A digest that Casebook computes leaves some prose out on purpose.
         let is_given = new.fields.case_digest.is_some();
-        let is_content = |part: &Part| is_given || !matches!(part, Part::Prose(_));
+        let is_content = |part: &CasePart| is_given || !matches!(part, CasePart::Prose(_));
         comparison.same_digest = case_digest(&old, markers[0]) == case_digest(&new, markers[1])
             && changed.iter().any(is_content);
         Ok(Some(comparison))
@@ -85,7 +90,8 @@ impl Comparison {
 }
 
 impl PartChange {
-    /// With the file as it was and as it is, if the reader may see it.
+    /// Describes a change to the hidden checks. `texts` is `[old, new]`, if the reader may see
+    /// them.
     pub fn of_hidden_checks(texts: Option<[String; 2]>) -> Self {
         Self { part: "hidden checks".into(), diff: texts.map(|[old, new]| unified(&old, &new)) }
     }
@@ -105,7 +111,7 @@ fn withheld_fields_change(markers: [Option<&Marker>; 2]) -> Option<PartChange> {
         .then(|| PartChange { part: "withheld fields".into(), diff: Some(unified(&old, &new)) })
 }
 
-impl Part {
+impl CasePart {
     fn name(self) -> String {
         match self {
             Self::Prose(field) => field.key().into(),
@@ -114,7 +120,7 @@ impl Part {
         }
     }
 
-    /// As a marker would name it.
+    /// Returns the path by which a marker withholds this part.
     fn path(self) -> String {
         match self {
             Self::Prose(field) => field.key().into(),
@@ -123,9 +129,10 @@ impl Part {
         }
     }
 
-    fn lies_in(self, field: &str) -> bool {
+    /// Tells whether this part comes from the given top-level field of a record.
+    fn is_in_field(self, field: &str) -> bool {
         match self {
-            Self::Prose(own) => own.key() == field,
+            Self::Prose(prose) => prose.key() == field,
             Self::Source(_) => ["implementations", "verification"].contains(&field),
             Self::ExpectedValues => {
                 ["implementations", "verification", "fixtures", "checks"].contains(&field)
@@ -142,27 +149,24 @@ impl Part {
     }
 }
 
-/// The fixtures are a part of their own, and a harness is Casebook's.
+/// Returns a stage's source without its fixtures, which are diffed apart, or Casebook's harness.
 fn without_fixtures(Implementation { source, outline, .. }: &Implementation) -> String {
-    let own =
+    let code =
         outline.harness.as_ref().and_then(|harness| source.get(..harness.start)).unwrap_or(source);
     let around = outline
         .literal
         .as_ref()
-        .and_then(|literal| own.get(..literal.start).zip(own.get(literal.end..)));
-    around.map_or_else(|| own.into(), |(before, after)| format!("{before}[…]{after}"))
+        .and_then(|literal| code.get(..literal.start).zip(code.get(literal.end..)));
+    around.map_or_else(|| code.into(), |(before, after)| format!("{before}[…]{after}"))
 }
 
-/// A line for each check. A program that builds its checks in code tells only its recording of them.
+/// Returns a line for each check. If a program builds its checks in code, its recording is used.
 fn expected_values(stage: &Implementation) -> String {
     let lines: Vec<_> = match (&stage.fixtures, &stage.recording) {
         (Some(fixtures), _) => (fixtures.iter())
             .map(|fixture| format!("{}: {} → {}", fixture.label, fixture.input, fixture.expected))
             .collect(),
-        (None, Some(recording)) => recording
-            .run
-            .table
-            .iter()
+        (None, Some(recording)) => (recording.run.table.iter())
             .map(|row| format!("{} → {}", row.check, row.expected.text()))
             .collect(),
         (None, None) => Vec::new(),
@@ -170,27 +174,29 @@ fn expected_values(stage: &Implementation) -> String {
     lines.join("\n")
 }
 
-impl Discretion {
-    fn allows(&self, part: Part, cases: [&Case; 2]) -> bool {
+impl Redaction {
+    fn allows(&self, part: CasePart, cases: [&Case; 2]) -> bool {
         let Self::Withhold(marker) = self else { return false };
-        let holds_repair = marker.repair && gives_repair_away(part, cases, marker);
+        let holds_repair = marker.repair && reveals_repair(part, cases, marker);
         !holds_repair && !marker.covers(&part.path())
     }
 }
 
-/// The change may be one that takes a copy of the repair out, or saves it under another stage's name.
-fn gives_repair_away(part: Part, cases: [&Case; 2], marker: &Marker) -> bool {
+/// Tells whether a part's diff could reveal the repair. Both versions count, since the change may
+/// remove a copy of the repair, or save it under another stage's name.
+fn reveals_repair(part: CasePart, cases: [&Case; 2], marker: &Marker) -> bool {
     let scripts =
         |stage: Stage| cases.iter().filter_map(move |case| case.stages.get(stage)).map(Script::new);
     let is_the_repair = match part {
-        Part::Source(stage) => {
-            scripts(stage).any(|own| scripts(Stage::Fixed).any(|repair| own.has_code_of(&repair)))
+        CasePart::Source(stage) => {
+            scripts(stage).any(|code| scripts(Stage::Fixed).any(|repair| code.has_code_of(&repair)))
         }
-        Part::Prose(_) | Part::ExpectedValues => false,
+        CasePart::Prose(_) | CasePart::ExpectedValues => false,
     };
     is_the_repair || cases.iter().any(|case| !copies::copies_in(case, marker).is_empty())
 }
 
+/// Returns a unified diff, cut short if it is long.
 fn unified(old: &str, new: &str) -> String {
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let mut lines = Vec::new();
@@ -211,7 +217,7 @@ fn unified(old: &str, new: &str) -> String {
     if lines.is_empty() {
         return "(only the ends of its lines differ)".into();
     }
-    let left_out = lines.split_off(lines.len().min(SHOWN_LINES)).len();
+    let left_out = lines.split_off(lines.len().min(MAX_LINES)).len();
     lines.extend((left_out > 0).then(|| format!("… and {}", count(left_out, "more line"))));
     lines.join("\n")
 }

@@ -1,18 +1,19 @@
-//! The report for people: one outline, as text for a terminal or Markdown for a job's summary.
+//! Formats the report as text for a terminal, or as Markdown for a CI job's summary.
 
 use std::collections::HashMap;
 
 use super::Report;
-use super::changes::{Changed, Changes, Mention};
+use super::changes::{CaseChanges, CaseRef, EditedCase};
 use super::parts::PartChange;
 use crate::console::printer::{self, Line};
 use crate::model::words::{count, markdown_literal, thousands};
 
-/// GitHub drops a job's summary that is over 1 MiB.
-const MARKDOWN_BYTES: usize = 900_000;
-/// IDs that one line names.
-const NAMED_CASES: usize = 20;
+/// The size limit of the Markdown. GitHub drops a job's summary that is over 1 MiB.
+const MAX_MARKDOWN_BYTES: usize = 900_000;
+/// The most IDs that one line lists.
+const MAX_IDS: usize = 20;
 
+/// A piece of the report, independent of the output format.
 enum Block {
     Heading(String),
     Paragraph(String),
@@ -27,7 +28,7 @@ pub fn text(report: &Report) -> Vec<String> {
             Block::Heading(text) => lines.extend([String::new(), text]),
             Block::Paragraph(text) | Block::Item(text) => lines.push(format!("  {text}")),
             Block::Code { text, .. } => {
-                lines.extend(text.lines().map(|line| format!("    {}", untabbed(line))))
+                lines.extend(text.lines().map(|line| format!("    {}", expand_tabs(line))))
             }
         }
     }
@@ -37,7 +38,7 @@ pub fn text(report: &Report) -> Vec<String> {
 pub fn markdown(report: &Report) -> Vec<String> {
     let (mut lines, mut bytes) = (vec![format!("## {}", markdown_literal(&title(report)))], 0);
     for block in outline(report) {
-        let drawn = match block {
+        let formatted = match block {
             Block::Heading(text) => {
                 vec![String::new(), format!("### {}", markdown_literal(&text)), String::new()]
             }
@@ -45,33 +46,28 @@ pub fn markdown(report: &Report) -> Vec<String> {
             Block::Item(text) => vec![format!("- {}", markdown_literal(&text))],
             Block::Code { language, text } => fenced(language, &text),
         };
-        bytes += drawn.iter().map(|line| line.len() + 1).sum::<usize>();
-        if bytes > MARKDOWN_BYTES {
-            lines.extend([
-                String::new(),
-                "The rest does not fit here: run `casebook diff` to see it.".into(),
-            ]);
+        bytes += formatted.iter().map(|line| line.len() + 1).sum::<usize>();
+        if bytes > MAX_MARKDOWN_BYTES {
+            lines.push(String::new());
+            lines.push("The rest does not fit here: run `casebook diff` to see it.".into());
             break;
         }
-        lines.extend(drawn);
+        lines.extend(formatted);
     }
     lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
     lines
 }
 
-/// Longer than any run of backticks in the text, which so cannot end it.
+/// Wraps text in a code fence that is longer than any run of backticks in it.
 fn fenced(language: &str, text: &str) -> Vec<String> {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    [format!("{fence}{language}")]
-        .into_iter()
-        .chain(text.lines().map(untabbed))
-        .chain([fence])
-        .collect()
+    let body = text.lines().map(expand_tabs);
+    [format!("{fence}{language}")].into_iter().chain(body).chain([fence]).collect()
 }
 
-/// The console would show a tab as an escape.
-fn untabbed(line: &str) -> String {
+/// Replaces tabs with spaces, since the console would escape them.
+fn expand_tabs(line: &str) -> String {
     line.replace('\t', "    ")
 }
 
@@ -79,9 +75,10 @@ fn title(Report { revision, commit, .. }: &Report) -> String {
     format!("Cases changed against {revision} ({})", commit.get(..10).unwrap_or(commit))
 }
 
-/// What cannot be undone comes first.
+/// Lays out the report. Opened repairs come first, since publishing them cannot be undone.
 fn outline(report: &Report) -> Vec<Block> {
-    let Changes { opened, gated, added, removed, withdrawn, restored, changed } = &report.changes;
+    let CaseChanges { opened, gated, added, removed, withdrawn, restored, changed } =
+        &report.changes;
     let same_digest = changed.iter().filter(|changed| changed.comparison.same_digest);
     let same_digest = &same_digest.map(|changed| changed.case.clone()).collect();
 
@@ -99,13 +96,13 @@ fn outline(report: &Report) -> Vec<Block> {
     }
     if !changed.is_empty() {
         blocks.push(Block::Heading(format!("Changed: {}", count(changed.len(), "case"))));
-        blocks.extend(differences(changed));
+        blocks.extend(edits(changed));
     }
     blocks
 }
 
-fn list(heading: &str, cases: &[Mention]) -> Vec<Block> {
-    let item = |Mention { id, title }: &Mention| {
+fn list(heading: &str, cases: &[CaseRef]) -> Vec<Block> {
+    let item = |CaseRef { id, title }: &CaseRef| {
         Block::Item(title.as_ref().map_or_else(|| id.to_string(), |title| format!("{id}  {title}")))
     };
     let heading = (!cases.is_empty())
@@ -122,59 +119,58 @@ fn verdict(Report { changes, verdict, .. }: &Report) -> Vec<Block> {
         false => format!("Verdict: {problems}"),
     })];
     blocks.extend((verdict.cases > 0).then(|| Block::Paragraph(verdict.stages.to_string())));
-    let line = |line| match line {
-        Line::Headline(text) | Line::More(text) => text.replace('\n', " "),
-        Line::Excerpt(text) => format!("    | {}", text.replace('\n', "\n    | ")),
-        Line::Help(text) => format!("  {}", text.replace('\n', " ")),
-    };
-    let drawn = printer::draw(&[&verdict.warnings[..], &verdict.problems].concat());
-    let text = drawn.into_iter().map(line).collect::<Vec<_>>().join("\n");
+    let lines = printer::draw(&[&verdict.warnings[..], &verdict.problems].concat());
+    let lines = lines.iter().flat_map(Line::indented).map(|line| line.replace('\n', " "));
+    let text = lines.collect::<Vec<_>>().join("\n");
     blocks.extend((!text.is_empty()).then_some(Block::Code { language: "text", text }));
     blocks
 }
 
-/// Something that is said of one case or several.
+/// An edit that one or more cases share.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Difference<'c> {
+enum Edit<'c> {
     Part(&'c PartChange),
     OtherFields(&'c [String]),
-    Untold,
+    Unspecified,
 }
 
-/// A mechanism's variants change alike, so each difference is shown once.
-fn differences(changed: &[Changed]) -> Vec<Block> {
+/// Shows each edit once, with the cases that share it, since variants tend to change alike.
+fn edits(changed: &[EditedCase]) -> Vec<Block> {
     let (mut in_order, mut cases) = (Vec::new(), HashMap::<_, Vec<_>>::new());
-    for Changed { case, comparison } in changed {
-        let mut own: Vec<_> = comparison.parts.iter().map(Difference::Part).collect();
-        own.extend(
-            (!comparison.other_fields.is_empty())
-                .then_some(Difference::OtherFields(&comparison.other_fields)),
-        );
-        own.extend(own.is_empty().then_some(Difference::Untold));
-        for difference in own {
-            let sharing = cases.entry(difference).or_default();
-            in_order.extend(sharing.is_empty().then_some(difference));
-            sharing.push(case.id.as_str());
+    for EditedCase { case, comparison } in changed {
+        let mut case_edits: Vec<_> = comparison.parts.iter().map(Edit::Part).collect();
+        if !comparison.other_fields.is_empty() {
+            case_edits.push(Edit::OtherFields(&comparison.other_fields));
+        }
+        if case_edits.is_empty() {
+            case_edits.push(Edit::Unspecified);
+        }
+        for edit in case_edits {
+            let ids = cases.entry(edit).or_default();
+            if ids.is_empty() {
+                in_order.push(edit);
+            }
+            ids.push(case.id.as_str());
         }
     }
     let mut blocks = Vec::new();
-    for difference in in_order {
-        let (subject, diff) = match difference {
-            Difference::Part(PartChange { part, diff: Some(diff) }) => (part.clone(), Some(diff)),
-            Difference::Part(PartChange { part, diff: None }) => {
+    for edit in in_order {
+        let (subject, diff) = match edit {
+            Edit::Part(PartChange { part, diff: Some(diff) }) => (part.clone(), Some(diff)),
+            Edit::Part(PartChange { part, diff: None }) => {
                 (format!("{part} (withheld; --edition member shows it)"), None)
             }
-            Difference::OtherFields(fields) => (fields.join(", "), None),
-            Difference::Untold => ("its record".into(), None),
+            Edit::OtherFields(fields) => (fields.join(", "), None),
+            Edit::Unspecified => ("its record".into(), None),
         };
-        blocks.push(Block::Paragraph(format!("{}: {subject}", named(&cases[&difference]))));
+        blocks.push(Block::Paragraph(format!("{}: {subject}", id_list(&cases[&edit]))));
         blocks.extend(diff.map(|text| Block::Code { language: "diff", text: text.clone() }));
     }
     blocks
 }
 
-fn named(ids: &[&str]) -> String {
-    match ids.split_at_checked(NAMED_CASES) {
+fn id_list(ids: &[&str]) -> String {
+    match ids.split_at_checked(MAX_IDS) {
         Some((first, rest @ [_, ..])) => {
             format!("{} and {} more", first.join(", "), thousands(rest.len()))
         }

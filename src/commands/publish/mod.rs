@@ -1,7 +1,7 @@
-//! `casebook publish`: build, check, compare, and only then send.
+//! `casebook publish`: builds the site, compares it with the target, and sends the difference.
 
-mod consent;
 mod report;
+mod safeguards;
 
 use super::build;
 use crate::members::Membership;
@@ -36,25 +36,20 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
     host::check_limits(&target, &uploads)?;
 
     let remote = destination.inspect()?;
-    let difference = Difference::between(
-        &uploads,
-        &remote,
-        catalog,
-        built.archive.entries(),
-        membership.seals().as_deref(),
-    )?;
-    report::openings(&difference.openings);
+    let (entries, seals) = (built.archive.entries(), membership.seals());
+    let difference = Difference::between(&uploads, &remote, catalog, entries, seals.as_deref())?;
+    report::print_openings(&difference.openings);
     built.report();
     if args.dry_run {
-        report::paths(&difference);
+        report::print_paths(&difference);
         console::say(format!("Would publish to {}: {}", target.name, report::totals(&difference)));
     }
-    consent::objections(&difference, &target, &membership, args).or(())?;
+    safeguards::check(&difference, &target, &membership, args)?;
     if !args.dry_run {
         destination.apply(&difference)?;
         console::say(format!("Published to {}: {}", target.name, report::totals(&difference)));
     }
-    report::what_hosts_keep(&difference, &target, history);
-    report::unread_robots(built.base_url.as_ref(), args.edition);
+    report::warn_of_old_copies(&difference, &target, history);
+    report::note_ignored_robots(built.base_url.as_ref(), args.edition);
     Ok(())
 }

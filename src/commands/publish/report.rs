@@ -1,22 +1,19 @@
-//! What a publish tells its maintainer.
+//! Prints what a publish changes, and its warnings.
 
-use crate::console;
+use crate::console::{self, notice, say};
 use crate::model::words::{count, thousands};
 use crate::model::{Edition, Kind, Problem, Route};
 use crate::publish::{Cause, Difference, History, Opening, Openings, Target, Upload};
 use crate::site::{BaseUrl, Host};
 
-/// Paths of each kind that a dry run lists.
-const LISTED: usize = 50;
-const LISTED_NEW_CASES: usize = 20;
+/// The most paths of each kind that a dry run lists.
+const MAX_PATHS: usize = 50;
+const MAX_NEW_CASES: usize = 20;
 
-/// Every one of them, since none can be taken back.
-pub fn openings(Openings { opened, new, .. }: &Openings) {
+/// Lists every repair that becomes public, since that cannot be undone, and then the new cases.
+pub fn print_openings(Openings { opened, new, .. }: &Openings) {
     if !opened.is_empty() {
-        console::say(format!(
-            "Withheld repairs that become public, in {}:",
-            count(opened.len(), "case")
-        ));
+        say(format!("Withheld repairs that become public, in {}:", count(opened.len(), "case")));
     }
     for Opening { case, cause } in opened {
         let cause = match cause {
@@ -25,14 +22,14 @@ pub fn openings(Openings { opened, new, .. }: &Openings) {
             Cause::Unknown => "no marker gates it any more",
             Cause::Restored => "it is no longer withdrawn",
         };
-        console::say(format!("  {}  {} ({cause})", case.id, case.title()));
+        say(format!("  {}  {} ({cause})", case.id, case.title()));
     }
     if !new.is_empty() {
-        let mut ids: Vec<_> = new.iter().take(LISTED_NEW_CASES).map(ToString::to_string).collect();
-        if new.len() > LISTED_NEW_CASES {
-            ids.push(format!("and {} more", thousands(new.len() - LISTED_NEW_CASES)));
+        let mut ids: Vec<_> = new.iter().take(MAX_NEW_CASES).map(ToString::to_string).collect();
+        if new.len() > MAX_NEW_CASES {
+            ids.push(format!("and {} more", thousands(new.len() - MAX_NEW_CASES)));
         }
-        console::say(format!("New to the target, and not gated: {}", ids.join(", ")));
+        say(format!("New to the target, and not gated: {}", ids.join(", ")));
     }
 }
 
@@ -43,7 +40,7 @@ pub fn totals(difference: &Difference) -> String {
     format!("{added} added, {changed} changed, {removed} removed, {unchanged} unchanged")
 }
 
-pub fn paths(difference: &Difference) {
+pub fn print_paths(difference: &Difference) {
     fn paths<'u>(uploads: &[&'u Upload]) -> Vec<&'u str> {
         uploads.iter().map(|upload| upload.path).collect()
     }
@@ -53,16 +50,16 @@ pub fn paths(difference: &Difference) {
 }
 
 fn list(verb: &str, paths: &[&str]) {
-    for path in paths.iter().take(LISTED) {
-        console::say(format!("{verb:6} {path}"));
+    for path in paths.iter().take(MAX_PATHS) {
+        say(format!("{verb:6} {path}"));
     }
-    if paths.len() > LISTED {
-        console::say(format!("{verb:6} … and {} more", thousands(paths.len() - LISTED)));
+    if paths.len() > MAX_PATHS {
+        say(format!("{verb:6} … and {} more", thousands(paths.len() - MAX_PATHS)));
     }
 }
 
-/// Where a repair that has been gated or taken down can still be had.
-pub fn what_hosts_keep(difference: &Difference, target: &Target, history: History) {
+/// Warns if the host keeps old copies of a repair that has since been gated or taken down.
+pub fn warn_of_old_copies(difference: &Difference, target: &Target, history: History) {
     let warn = |message, remedy| {
         console::report(&[Problem::warning(Kind::Gating, message).remedy(remedy)])
     };
@@ -83,10 +80,11 @@ pub fn what_hosts_keep(difference: &Difference, target: &Target, history: Histor
     }
 }
 
-pub fn unread_robots(base_url: Option<&BaseUrl>, edition: Edition) {
+/// Notes that crawlers ignore the robots.txt of a public site that is not at its host's root.
+pub fn note_ignored_robots(base_url: Option<&BaseUrl>, edition: Edition) {
     if let Some(base_url) = base_url.filter(|url| url.path() != "/" && edition == Edition::Public) {
         let sitemap = format!("{}{}", base_url.as_str(), Route::Sitemap.path());
-        console::notice(format!(
+        notice(format!(
             "crawlers read robots.txt only at a host's root; add \"Sitemap: {sitemap}\" to the one there"
         ));
     }

@@ -4,54 +4,53 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::archive::Archive;
+use crate::console::{notice, say};
 use crate::edition::{KEPT_IDS, highest};
 use crate::load::authored::{CASE_FILE, FIXTURES_FILE, example};
 use crate::model::names::slug;
 use crate::model::{CaseId, Kind, Problem, Problems, Result};
-use crate::site::{CASES, Edited, Site, config};
+use crate::site::{CASES, LockScope, Site, config};
 use crate::system::draft::{self, Draft};
-use crate::{cli, console, load, solvers};
+use crate::{cli, load, solvers};
 
 const FIRST_ID: &str = "FA-00001";
 
 pub fn init(root: &Path) -> Result<(), Problems> {
     let (config, ignore) = (root.join(config::FILE), root.join(".gitignore"));
     if config.symlink_metadata().is_ok() {
-        return Err(Problem::error(Kind::Usage, "this folder is a site already")
-            .file(config)
-            .remedy("add a case with `casebook new`")
-            .into());
+        let problem = Problem::error(Kind::Usage, "this folder is a site already");
+        return Err(problem.file(config).remedy("add a case with `casebook new`").into());
     }
     let cases = root.join(CASES);
     std::fs::create_dir_all(&cases)
         .map_err(|error| Problem::io("make this folder", &cases, &error))?;
-    // Drafted first, so that a full disk leaves nothing in the way of a second try.
+    // Write temporary files first, so that a full disk leaves nothing in the way of a second try.
     let config = Draft::new(&config, include_bytes!("site/casebook.toml"))?;
     let lacks_ignore = ignore.symlink_metadata().is_err();
     let ignore = lacks_ignore.then(|| Draft::new(&ignore, include_bytes!("site/gitignore")));
     let ignore = ignore.transpose()?;
-    let name = mechanism(&Site::open(root)?, "leap-year", None, None)?;
+    let name = create_mechanism(&Site::open(root)?, "leap-year", None, None)?;
     config.create()?;
     match ignore {
         Some(ignore) => ignore.create()?,
-        None => console::notice(
+        None => notice(
             "kept your .gitignore; add /members/ and /.casebook/ to it, since they hold withheld repairs",
         ),
     }
-    console::say(format!("Made a site in {}. To see its case, from that folder:", root.display()));
-    console::say(format!("  casebook serve {name} --open"));
+    say(format!("Made a site in {}. To see its case, from that folder:", root.display()));
+    say(format!("  casebook serve {name} --open"));
     Ok(())
 }
 
 pub fn new(site: &Site, args: &cli::New) -> Result<(), Problems> {
-    let name = mechanism(site, &args.name, args.id.as_ref(), args.solver.as_deref())?;
-    console::say("To see it as you edit:");
-    console::say(format!("  casebook serve {name} --open"));
+    let name = create_mechanism(site, &args.name, args.id.as_ref(), args.solver.as_deref())?;
+    say("To see it as you edit:");
+    say(format!("  casebook serve {name} --open"));
     Ok(())
 }
 
-/// Returns the name of its folder.
-fn mechanism(
+/// Writes a new mechanism's folder, and returns the folder's name.
+fn create_mechanism(
     site: &Site,
     name: &str,
     id: Option<&CaseId>,
@@ -61,26 +60,21 @@ fn mechanism(
         .map(|name| solvers::named(name).ok_or_else(|| solvers::unknown(name)))
         .transpose()?;
     if name.contains(['/', '\\']) || !name.contains(char::is_alphanumeric) {
-        return Err(Problem::error(Kind::Usage, "a mechanism's name is a few words, and no path")
-            .remedy("try a name such as off-by-one")
-            .into());
+        let problem = Problem::error(Kind::Usage, "a mechanism's name is a few words, and no path");
+        return Err(problem.remedy("try a name such as off-by-one").into());
     }
     let family = slug(name);
     let folder = site.path(CASES).join(&family);
-    let _lock = site.lock(Edited::Content)?;
+    let _lock = site.lock(LockScope::Content)?;
     let archive = Archive::unverified(site);
     let is_taken = archive.entries().iter().any(|entry| entry.finding.family() == Some(&family));
     if is_taken || folder.symlink_metadata().is_ok() {
-        return Err(Problem::error(
-            Kind::Usage,
-            format!("the mechanism `{family}` exists already"),
-        )
-        .file(folder)
-        .remedy("choose another name")
-        .into());
+        let problem =
+            Problem::error(Kind::Usage, format!("the mechanism `{family}` exists already"));
+        return Err(problem.file(folder).remedy("choose another name").into());
     }
     let id = first_id(&archive, id)?;
-    let (prose, mut parts) = match solver {
+    let (prose, mut files) = match solver {
         Some(solver) => (
             format!("solver = \"{}\"\n{}", solver.name, example::SOLVER_PROSE),
             vec![(FIXTURES_FILE, solver.example)],
@@ -88,12 +82,13 @@ fn mechanism(
         None => (example::PYTHON_PROSE.into(), example::PYTHON_FILES.into()),
     };
     let case_file = case_file(&id, name, &prose);
-    parts.push((CASE_FILE, &case_file));
-    draft::create_folder(&folder, &parts)?;
-    console::say(format!("Wrote {}, starting at {id}", folder.display()));
+    files.push((CASE_FILE, &case_file));
+    draft::create_folder(&folder, &files)?;
+    say(format!("Wrote {}, starting at {id}", folder.display()));
     Ok(family)
 }
 
+/// Returns the text of a new mechanism's case file.
 fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
     let words = name.trim().replace(['-', '_'], " ");
     let mut letters = words.chars();
@@ -108,37 +103,35 @@ fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
     )
 }
 
-/// The one that was asked for, if it leaves room for the variants, or else the next free one.
-fn first_id(archive: &Archive, asked: Option<&CaseId>) -> Result<CaseId, Problems> {
-    let unread = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
-    let mut apparent = BTreeMap::new();
-    let mut sources: Vec<_> = unread.map(|entry| &entry.source).collect();
+/// Returns the first variant's ID: the requested one, or else the next free one. It fails if the
+/// requested one leaves no room for the variants.
+fn first_id(archive: &Archive, requested: Option<&CaseId>) -> Result<CaseId, Problems> {
+    let unreadable = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
+    let mut guessed_ids = BTreeMap::new();
+    let mut sources: Vec<_> = unreadable.map(|entry| &entry.source).collect();
     sources.dedup();
     for source in sources {
         let path = source.path().display();
-        console::notice(format!(
-            "{path} cannot be read, so its IDs are a guess; `casebook check` says why"
-        ));
+        notice(format!("{path} cannot be read, so its IDs are a guess; `casebook check` says why"));
         let variants = if source.is_authored() { KEPT_IDS } else { 1 };
         for first in load::apparent_ids(source) {
-            apparent.extend(
+            guessed_ids.extend(
                 (0..variants).filter_map(|at| Some((first.after(at).ok()?, path.to_string()))),
             );
         }
     }
-    let past_apparent = apparent.keys().filter_map(|id| id.after(1).ok());
-    let free = highest(past_apparent.chain(archive.next_free_id()));
+    let after_guessed = guessed_ids.keys().filter_map(|id| id.after(1).ok());
+    let free = highest(after_guessed.chain(archive.next_free_id()));
     let free = free.map_or_else(|| CaseId::parse(FIRST_ID), Ok)?;
-    let Some(first) = asked else { return Ok(free) };
+    let Some(first) = requested else { return Ok(free) };
     for variant in 0..KEPT_IDS {
         let id = first.after(variant)?;
         let owner = archive.entry(&id).ok().map(|owner| owner.place());
-        if let Some(place) = owner.or_else(|| apparent.remove(&id)) {
+        if let Some(place) = owner.or_else(|| guessed_ids.remove(&id)) {
             let message =
                 format!("a mechanism from {first} on needs {KEPT_IDS} IDs, and {id} is in {place}");
-            return Err(Problem::error(Kind::Clash, message)
-                .remedy(format!("the next free one is {free}"))
-                .into());
+            let remedy = format!("the next free one is {free}");
+            return Err(Problem::error(Kind::Clash, message).remedy(remedy).into());
         }
     }
     Ok(first.clone())

@@ -1,5 +1,5 @@
-//! `score --predictions`: a verdict for each line. Each is stored as it is reached, so that a run
-//! that was interrupted goes on from there.
+//! `score --predictions`: gives each line of a file a verdict. Verdicts are cached one by one, so
+//! that an interrupted run can resume.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Verdict;
-use super::cases::Cases;
-use super::summary::{Mechanism, Summary};
-use super::trial::{Beyond, Trial, Tried};
+use super::cases::CaseIndex;
+use super::suite::{CheckSuite, HiddenResults, VisibleResults};
+use super::summary::{MechanismScores, Summary};
 use crate::cli::{self, Format};
-use crate::console::{self, Progress};
+use crate::console::{self, Progress, notice, say};
 use crate::load::predictions::{self, Prediction};
 use crate::model::words::{count, thousands};
 use crate::model::{CaseId, Digest, Edition, Problem, Problems, Prose, Result};
@@ -22,36 +22,38 @@ use crate::system::store::Store;
 use crate::verify::python::Python;
 use crate::verify::runner::{Caching, OnLimit, Runner};
 
-/// Invalid lines that a text report names.
-const LISTED: usize = 10;
+/// The most invalid lines that a text report lists.
+const MAX_LISTED: usize = 10;
 
 #[derive(Serialize)]
 pub struct Report {
     format: u32,
-    results: Vec<Line>,
+    results: Vec<LineResult>,
     summary: Option<Summary>,
-    /// Why nothing was scored.
+    /// The problems that prevented scoring, if any.
     problems: Vec<Problem>,
 }
 
+/// The result for one line of the file.
 #[derive(Serialize)]
-struct Line {
+struct LineResult {
     line: u32,
     id: Option<String>,
     verdict: Verdict,
     reason: Option<String>,
 }
 
+/// The verdict on one solution, as it is cached.
 #[derive(Clone, Serialize, Deserialize)]
-struct Scored {
+struct Score {
     verdict: Verdict,
     reason: Option<String>,
-    /// In its place, where that shows a hidden check.
+    /// A fuller reason that shows a hidden check. Members get it in place of `reason`.
     reason_for_members: Option<String>,
 }
 
 struct Scorer<'s> {
-    cases: &'s Cases,
+    cases: &'s CaseIndex,
     python: &'s Python,
     edition: Edition,
     store: Store,
@@ -67,7 +69,7 @@ struct Batch<'p> {
 
 pub fn run(
     site: &Site,
-    cases: &Cases,
+    cases: &CaseIndex,
     python: &Python,
     path: &Path,
     args: &cli::Score,
@@ -82,7 +84,7 @@ pub fn run(
         reused: AtomicUsize::new(0),
         progress: Progress::start("Scoring", (predictions.len() - results.len()) as u64),
     };
-    let scored = batches.par_iter().map(|(_, batch)| scorer.mechanism(batch));
+    let scored = batches.par_iter().map(|(_, batch)| scorer.score_batch(batch));
     let mut mechanisms = Vec::new();
     for (mechanism, lines) in scored.collect::<Result<Vec<_>>>()? {
         mechanisms.extend(mechanism);
@@ -91,10 +93,8 @@ pub fn run(
     let Scorer { reused, progress, .. } = scorer;
     drop(progress);
     if let reused @ 1.. = reused.into_inner() {
-        console::notice(format!(
-            "reused {} that had been reached before",
-            count(reused, "verdict")
-        ));
+        let verdicts = count(reused, "verdict");
+        notice(format!("reused {verdicts} that had been reached before"));
     }
 
     results.sort_by_key(|result| result.line);
@@ -105,22 +105,18 @@ pub fn run(
             summary.print();
         }
         Format::Json => {
-            console::emit_json(&Report {
-                format: 1,
-                results,
-                summary: Some(summary),
-                problems: Vec::new(),
-            });
+            let summary = Some(summary);
+            console::emit_json(&Report { format: 1, results, summary, problems: Vec::new() });
         }
     }
     Ok(())
 }
 
-/// By family; and the lines that name no case.
+/// Groups the predictions by family. Also returns a result for each line that names no case.
 fn by_mechanism<'p, 'c>(
     predictions: &'p [Prediction],
-    cases: &'c Cases,
-) -> (BTreeMap<&'c str, Batch<'p>>, Vec<Line>) {
+    cases: &'c CaseIndex,
+) -> (BTreeMap<&'c str, Batch<'p>>, Vec<LineResult>) {
     let (mut batches, mut invalid) = (BTreeMap::new(), Vec::new());
     for prediction in predictions {
         let reason = match (prediction.case_id(), &prediction.id, &prediction.solution) {
@@ -133,117 +129,123 @@ fn by_mechanism<'p, 'c>(
                 }
                 Err(absence) => absence.message.into(),
             },
-            (None, None, Err(fault)) => fault.clone(),
+            (None, None, Err(error)) => error.clone(),
             (None, ..) => "its `id` is no case's ID".into(),
         };
-        invalid.push(Line::new(prediction, Scored::invalid(reason), Edition::Public));
+        invalid.push(LineResult::new(prediction, Score::invalid(reason), Edition::Public));
     }
     (batches, invalid)
 }
 
 impl Scorer<'_> {
-    /// One that cannot be tried is left out of the summary, since that is no fault of its candidates.
-    fn mechanism(&self, batch: &Batch) -> Result<(Option<Mechanism>, Vec<Line>)> {
+    /// Scores one mechanism's predictions. If the mechanism cannot be run, it gets no row in the
+    /// summary, since that is not the candidates' fault.
+    fn score_batch(&self, batch: &Batch) -> Result<(Option<MechanismScores>, Vec<LineResult>)> {
         let prepared = self.cases.mechanism(&batch.id).and_then(|cases| {
-            Ok((Trial::new(&cases, Runner::new(Some(self.python), Caching::Never))?, cases))
+            Ok((CheckSuite::new(&cases, Runner::new(Some(self.python), Caching::Never))?, cases))
         });
-        let (trial, cases) = match prepared {
+        let (suite, cases) = match prepared {
             Ok(prepared) => prepared,
             Err(problems) => {
                 console::report(&problems.0);
                 self.progress.advance(batch.predictions.len() as u64);
                 let reason = problems.0.first().map_or("", |problem| &problem.message);
                 let line = |prediction| {
-                    Line::new(prediction, Scored::invalid(reason.into()), self.edition)
+                    LineResult::new(prediction, Score::invalid(reason.into()), self.edition)
                 };
                 return Ok((None, batch.predictions.iter().copied().map(line).collect()));
             }
         };
-        let lines = self.lines(&trial, &batch.predictions)?;
+        let lines = self.score_lines(&suite, &batch.predictions)?;
         let field =
             |field| cases.first().and_then(|case| case.fields.trimmed(field)).unwrap_or_default();
-        let mechanism = Mechanism {
+        let mechanism = MechanismScores {
             family: field(Prose::Family).into(),
             category: field(Prose::Category).into(),
-            hidden_checks: trial.hidden_checks().len(),
-            lacks_hidden: trial.lacks_hidden,
+            hidden_checks: suite.hidden_checks().len(),
+            lacks_hidden: suite.lacks_hidden,
             verdicts: lines.iter().map(|line| line.verdict).collect(),
         };
         Ok((Some(mechanism), lines))
     }
 
-    /// A solution that several lines give is tried once.
-    fn lines(&self, trial: &Trial, predictions: &[&Prediction]) -> Result<Vec<Line>> {
-        let key = Digest::key(&(self.python.key, trial.key()));
+    /// Returns a result for each prediction. A solution that several lines give is run once.
+    fn score_lines(
+        &self,
+        suite: &CheckSuite,
+        predictions: &[&Prediction],
+    ) -> Result<Vec<LineResult>> {
+        let key = Digest::key(&(self.python.key, suite.key()));
         let mut by_solution = BTreeMap::<_, Vec<_>>::new();
         for prediction in predictions {
             by_solution.entry(&prediction.solution).or_default().push(*prediction);
         }
-        let alike = by_solution.into_par_iter().map(|(solution, predictions)| {
+        let groups = by_solution.into_par_iter().map(|(solution, predictions)| {
             let scored = match solution {
-                Ok(code) => self.recall_or_score(trial, Digest::key(&(key, code)), code)?,
-                Err(fault) => Scored::invalid(fault.clone()),
+                Ok(code) => self.cached_score(suite, Digest::key(&(key, code)), code)?,
+                Err(error) => Score::invalid(error.clone()),
             };
             self.progress.advance(predictions.len() as u64);
-            let line = |prediction| Line::new(prediction, scored.clone(), self.edition);
+            let line = |prediction| LineResult::new(prediction, scored.clone(), self.edition);
             Ok(predictions.into_iter().map(line).collect::<Vec<_>>())
         });
-        Ok(alike.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        Ok(groups.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    fn recall_or_score(&self, trial: &Trial, key: Digest, solution: &str) -> Result<Scored> {
+    fn cached_score(&self, suite: &CheckSuite, key: Digest, solution: &str) -> Result<Score> {
         if let Some(scored) = self.store.get(key) {
             self.reused.fetch_add(1, Ordering::Relaxed);
             return Ok(scored);
         }
-        let scored = score(trial, solution)?;
+        let scored = score(suite, solution)?;
         self.store.put(key, &scored);
         Ok(scored)
     }
 }
 
-fn score(trial: &Trial, solution: &str) -> Result<Scored> {
+fn score(suite: &CheckSuite, solution: &str) -> Result<Score> {
     let candidate = match predictions::code(solution) {
         Ok(candidate) => candidate,
         Err(Problem { message, line: Some(line), .. }) => {
-            return Ok(Scored::invalid(format!("line {line} of its code: {message}")));
+            return Ok(Score::invalid(format!("line {line} of its code: {message}")));
         }
-        Err(Problem { message, .. }) => return Ok(Scored::invalid(message.into())),
+        Err(Problem { message, .. }) => return Ok(Score::invalid(message.into())),
     };
-    let visible = match trial.visible(&candidate, OnLimit::Stop)? {
-        Tried::Judged(visible) => visible,
-        Tried::Uncompilable(cause) => {
-            return Ok(Scored::invalid(format!("it does not compile: {cause}")));
+    let visible = match suite.run_visible(&candidate, OnLimit::Stop)? {
+        VisibleResults::Ran(visible) => visible,
+        VisibleResults::Uncompilable(cause) => {
+            return Ok(Score::invalid(format!("it does not compile: {cause}")));
         }
     };
     if let Some(failed) = visible.iter().find(|check| !check.passed) {
-        let reason = Some(format!("{}: {}", failed.place(), failed.shortfall()));
-        return Ok(Scored { verdict: Verdict::Failed, reason, reason_for_members: None });
+        let reason = format!("{}: {}", failed.location(), failed.describe_failure());
+        return Ok(Score::new(Verdict::Failed, Some(reason)));
     }
-    let Beyond { hidden, smallest_failure } = trial.beyond(&candidate)?;
-    Ok(match hidden.iter().zip(trial.hidden_checks()).find(|(judged, _)| !judged.passed) {
-        Some((failed, check)) => Scored {
+    let HiddenResults { hidden, smallest_failure } = suite.run_hidden(&candidate)?;
+    Ok(match hidden.iter().zip(suite.hidden_checks()).find(|(result, _)| !result.passed) {
+        Some((failed, check)) => Score {
             verdict: Verdict::Overfit,
             reason: Some("it fails a hidden check".into()),
-            reason_for_members: Some(failed.hidden_shortfall(check)),
+            reason_for_members: Some(failed.describe_hidden_failure(check)),
         },
-        None => Scored {
-            verdict: if smallest_failure.is_some() { Verdict::Overfit } else { Verdict::Repaired },
-            reason: smallest_failure,
-            reason_for_members: None,
-        },
+        None if smallest_failure.is_some() => Score::new(Verdict::Overfit, smallest_failure),
+        None => Score::new(Verdict::Repaired, None),
     })
 }
 
-impl Scored {
+impl Score {
+    fn new(verdict: Verdict, reason: Option<String>) -> Self {
+        Self { verdict, reason, reason_for_members: None }
+    }
+
     fn invalid(reason: String) -> Self {
-        Self { verdict: Verdict::Invalid, reason: Some(reason), reason_for_members: None }
+        Self::new(Verdict::Invalid, Some(reason))
     }
 }
 
-impl Line {
-    fn new(prediction: &Prediction, scored: Scored, edition: Edition) -> Self {
-        let Scored { verdict, reason, reason_for_members } = scored;
+impl LineResult {
+    fn new(prediction: &Prediction, scored: Score, edition: Edition) -> Self {
+        let Score { verdict, reason, reason_for_members } = scored;
         let reason = reason_for_members.filter(|_| edition == Edition::Member).or(reason);
         Self { line: prediction.line, id: prediction.id.clone(), verdict, reason }
     }
@@ -255,12 +257,12 @@ impl Report {
     }
 }
 
-fn print_invalid(results: &[Line]) {
+fn print_invalid(results: &[LineResult]) {
     let mut invalid = results.iter().filter(|result| result.verdict == Verdict::Invalid);
-    for Line { line, reason, .. } in invalid.by_ref().take(LISTED) {
-        console::say(format!("Line {line} is invalid: {}", reason.as_deref().unwrap_or_default()));
+    for LineResult { line, reason, .. } in invalid.by_ref().take(MAX_LISTED) {
+        say(format!("Line {line} is invalid: {}", reason.as_deref().unwrap_or_default()));
     }
     if let more @ 1.. = invalid.count() {
-        console::say(format!("So are {} more, which --format json lists", thousands(more)));
+        say(format!("So are {} more, which --format json lists", thousands(more)));
     }
 }

@@ -1,4 +1,4 @@
-//! The cases to score against: a site's, or a dataset's.
+//! Looks up the cases to score against, in a site or a dataset.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -8,77 +8,82 @@ use crate::load::dataset::{self, Row};
 use crate::model::{Case, CaseId, Kind, Problem, Problems, Result};
 use crate::site::{CASES, Site};
 
-pub struct Cases {
-    holder: Holder,
-    /// Positions among the holder's records. By ID in lower case, and by family.
+pub struct CaseIndex {
+    records: Records,
+    /// The position of each record, by its ID in lower case.
     by_id: HashMap<String, usize>,
+    /// The positions of each family's records.
     by_family: HashMap<String, Vec<usize>>,
 }
 
-enum Holder {
+enum Records {
     Site(Box<Archive>),
     Dataset(Vec<Row>),
 }
 
-impl Cases {
-    /// With the site that gives the limits and the cache. A dataset needs none, and is never written to.
+impl CaseIndex {
+    /// Opens the cases, and the site that gives the limits and the cache. A dataset needs no site,
+    /// and is never written to.
     pub fn open(root: &Path, dataset: Option<&Path>) -> Result<(Site, Self), Problems> {
         let is_site = root.join(CASES).is_dir();
-        let (site, holder) = match dataset {
-            Some(folder) if is_site => (Site::open(root)?, Holder::Dataset(dataset::rows(folder)?)),
-            Some(folder) => (Site::unconfigured(root), Holder::Dataset(dataset::rows(folder)?)),
+        let (site, records) = match dataset {
+            Some(folder) if is_site => {
+                (Site::open(root)?, Records::Dataset(dataset::rows(folder)?))
+            }
+            Some(folder) => (Site::unconfigured(root), Records::Dataset(dataset::rows(folder)?)),
             None if !is_site && dataset::is_one(root) => {
-                (Site::unconfigured(Path::new(".")), Holder::Dataset(dataset::rows(root)?))
+                (Site::unconfigured(Path::new(".")), Records::Dataset(dataset::rows(root)?))
             }
             None => {
                 let site = Site::open(root)?;
                 let archive = Archive::unverified(&site);
                 Problems(archive.hidden().errors.clone()).or(())?;
-                (site, Holder::Site(Box::new(archive)))
+                (site, Records::Site(Box::new(archive)))
             }
         };
         let (mut by_id, mut by_family) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-        for (at, (id, family)) in (0..).map_while(|at| holder.names(at)).enumerate() {
+        for (at, (id, family)) in (0..).map_while(|at| records.id_and_family(at)).enumerate() {
             if let (Some(id), Some(family)) = (id, family) {
                 by_id.entry(id.lower()).or_insert(at);
                 by_family.entry(family.into()).or_default().push(at);
             }
         }
-        Ok((site, Self { holder, by_id, by_family }))
+        Ok((site, Self { records, by_id, by_family }))
     }
 
+    /// Returns the family of a case, given its ID or its mechanism's name.
     pub fn family(&self, name: &CaseId) -> Result<&str> {
-        let family = self.position(name).and_then(|at| self.holder.names(at)?.1);
+        let family = self.position(name).and_then(|at| self.records.id_and_family(at)?.1);
         family.ok_or_else(|| {
             let name = Named::Id(name.clone());
-            match &self.holder {
-                Holder::Site(archive) => archive.absence(&name),
-                Holder::Dataset(_) => {
+            match &self.records {
+                Records::Site(archive) => archive.absence(&name),
+                Records::Dataset(_) => {
                     name.absence().remedy("check the spelling, and that this is the right dataset")
                 }
             }
         })
     }
 
-    /// Of the case with this ID, or else of the first in the family of that name.
+    /// Returns the position of the case with this ID, or else of the first in the family so named.
     fn position(&self, name: &CaseId) -> Option<usize> {
         let name = name.lower();
         self.by_id.get(&name).or_else(|| self.by_family.get(&name)?.first()).copied()
     }
 
-    /// That case first, and then those of its siblings that load.
+    /// Loads a case's mechanism: that case first, and then those of its siblings that load.
     pub fn mechanism(&self, name: &CaseId) -> Result<Vec<Case>, Problems> {
         let positions = self.by_family.get(self.family(name)?).into_iter().flatten().copied();
-        let (own, siblings): (Vec<_>, Vec<_>) =
+        let (named, siblings): (Vec<_>, Vec<_>) =
             positions.partition(|at| self.position(name) == Some(*at));
-        let mut cases = self.holder.cases(&[own, siblings].concat()).into_iter();
+        let mut cases = self.records.cases(&[named, siblings].concat()).into_iter();
         cases.next().into_iter().chain(cases.filter(Result::is_ok)).collect()
     }
 }
 
-impl Holder {
-    /// A record's ID and family.
-    fn names(&self, at: usize) -> Option<(Option<&CaseId>, Option<&str>)> {
+impl Records {
+    /// Returns the ID and family of the record at a position, or `None` past the end.
+    fn id_and_family(&self, at: usize) -> Option<(Option<&CaseId>, Option<&str>)> {
         match self {
             Self::Site(archive) => {
                 archive.entries().get(at).map(|entry| (entry.finding.id(), entry.finding.family()))

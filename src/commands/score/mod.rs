@@ -1,17 +1,17 @@
-//! `casebook score`: someone's own `solve` against all the checks of a mechanism.
+//! `casebook score`: runs a user's own `solve` against all the checks of a mechanism.
 //!
 //! ```text
-//! cases (a site or a dataset) ──> trial, per mechanism ─┬─> single: one file, check by check
-//!                                                       └─> bulk: a verdict a line ──> summary
+//! cases (a site or a dataset) ──> suite, per mechanism ─┬─> single: one file, check by check
+//!                                                       └─> bulk: one verdict per line ──> summary
 //! ```
 //!
-//! Only the `broken` stage and the checks are consulted, so there is no repair here to give away.
+//! Only the `broken` stage and the checks are used, so scoring cannot reveal a repair.
 
 mod bulk;
 mod cases;
 mod single;
+mod suite;
 mod summary;
-mod trial;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,23 +19,23 @@ use crate::cli::{self, Format};
 use crate::console;
 use crate::model::Problems;
 use crate::system::threads;
-use cases::Cases;
+use cases::CaseIndex;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Verdict {
     Repaired,
-    /// It passes only the visible checks.
+    /// The candidate passes only the visible checks.
     Overfit,
     Failed,
-    /// It could not be tried.
+    /// The candidate could not be run.
     Invalid,
 }
 
 pub fn run(args: &cli::Score) -> Result<(), Problems> {
-    let scored = score(args);
+    let result = score(args);
     // An empty list means that a report has been printed, and only the exit status is left.
-    if let (Err(problems), Format::Json) = (&scored, args.format)
+    if let (Err(problems), Format::Json) = (&result, args.format)
         && !problems.is_empty()
     {
         match &args.id {
@@ -43,12 +43,12 @@ pub fn run(args: &cli::Score) -> Result<(), Problems> {
             None => console::emit_json(&bulk::Report::unscored(problems)),
         }
     }
-    scored
+    result
 }
 
 fn score(args: &cli::Score) -> Result<(), Problems> {
     threads::start(args.common.jobs)?;
-    let (site, cases) = Cases::open(&args.common.root, args.dataset.as_deref())?;
+    let (site, cases) = CaseIndex::open(&args.common.root, args.dataset.as_deref())?;
     let verifier = args.common.verifier(&site)?;
     let python = verifier.require_python("score")?;
     match (&args.predictions, &args.id, &args.candidate) {

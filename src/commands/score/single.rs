@@ -1,4 +1,4 @@
-//! One candidate, and what it did to each of the failure's checks.
+//! `score ID FILE`: scores one candidate, and compares it with the `broken` stage on each check.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -6,10 +6,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Verdict;
-use super::cases::Cases;
-use super::trial::{Beyond, Judged, Trial, Tried};
+use super::cases::CaseIndex;
+use super::suite::{CheckResult, CheckSuite, HiddenResults, VisibleResults};
 use crate::cli::{self, Format};
-use crate::console;
+use crate::console::{self, say};
 use crate::load::predictions;
 use crate::model::words::count;
 use crate::model::{CaseId, Edition, Fixture, Kind, Problem, Problems};
@@ -17,9 +17,10 @@ use crate::system::files;
 use crate::verify::python::Python;
 use crate::verify::runner::{Caching, OnLimit, Runner};
 
+/// How a candidate's result on a check compares with the `broken` stage's.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Change {
+enum CheckChange {
     Mended,
     Broke,
     StillFailing,
@@ -27,10 +28,10 @@ enum Change {
 }
 
 #[derive(Serialize)]
-struct Check {
+struct ComparedCheck {
     #[serde(flatten)]
-    judged: Judged,
-    change: Change,
+    result: CheckResult,
+    change: CheckChange,
 }
 
 #[derive(Serialize)]
@@ -43,9 +44,9 @@ pub struct Report {
     broke: usize,
     still_failing: usize,
     still_passing: usize,
-    checks: Vec<Check>,
+    checks: Vec<ComparedCheck>,
     hidden: HiddenReport,
-    /// Why it is invalid.
+    /// The problems that make the candidate invalid, if any.
     problems: Vec<Problem>,
 }
 
@@ -53,15 +54,15 @@ pub struct Report {
 struct HiddenReport {
     checks: usize,
     passed: usize,
-    /// Whether the mechanism has some that this copy of it lacks.
+    /// Whether the mechanism has hidden checks that this copy of it lacks.
     withheld: bool,
-    /// Only for members.
+    /// The failed checks, which only members see.
     failures: Vec<String>,
     smallest_failure: Option<String>,
 }
 
 pub fn run(
-    cases: &Cases,
+    cases: &CaseIndex,
     python: &Python,
     id: &CaseId,
     path: &Path,
@@ -72,18 +73,20 @@ pub fn run(
     let mechanism = cases.mechanism(id)?;
     let id = mechanism.first().map_or(id, |case| &case.id);
     let blame = |problem: Problem| problem.case(id.as_str());
-    let trial = Trial::new(&mechanism, Runner::new(Some(python), Caching::Never)).map_err(blame)?;
+    let suite =
+        CheckSuite::new(&mechanism, Runner::new(Some(python), Caching::Never)).map_err(blame)?;
     let (before, after) =
-        rayon::join(|| trial.baseline(), || trial.visible(&candidate, OnLimit::Continue));
+        rayon::join(|| suite.baseline(), || suite.run_visible(&candidate, OnLimit::Continue));
     let after = match after? {
-        Tried::Judged(after) => after,
-        Tried::Uncompilable(cause) => {
+        VisibleResults::Ran(after) => after,
+        VisibleResults::Uncompilable(cause) => {
             let message = format!("{} cannot compile it: {cause}", python.name);
             return Err(Problem::error(Kind::Syntax, message).file(path).into());
         }
     };
-    let hidden = HiddenReport::new(&trial, trial.beyond(&candidate)?, args.edition);
-    let report = Report::new(id, trial.variants(), changes(&before.map_err(blame)?, after), hidden);
+    let hidden = HiddenReport::new(&suite, suite.run_hidden(&candidate)?, args.edition);
+    let report =
+        Report::new(id, suite.variant_count(), compare(&before.map_err(blame)?, after), hidden);
     match args.format {
         Format::Text => report.print(),
         Format::Json => console::emit_json(&report),
@@ -91,58 +94,58 @@ pub fn run(
     if report.full_repair { Ok(()) } else { Err(Problems::default()) }
 }
 
-fn changes(before: &[Judged], after: Vec<Judged>) -> Vec<Check> {
+fn compare(before: &[CheckResult], after: Vec<CheckResult>) -> Vec<ComparedCheck> {
     let passing = before.iter().filter(|check| check.passed);
     let passing: HashSet<_> = passing.map(|check| (check.variant, check.position)).collect();
-    let check = |judged: Judged| Check {
-        change: match (passing.contains(&(judged.variant, judged.position)), judged.passed) {
-            (false, true) => Change::Mended,
-            (true, false) => Change::Broke,
-            (false, false) => Change::StillFailing,
-            (true, true) => Change::StillPassing,
+    let check = |result: CheckResult| ComparedCheck {
+        change: match (passing.contains(&(result.variant, result.position)), result.passed) {
+            (false, true) => CheckChange::Mended,
+            (true, false) => CheckChange::Broke,
+            (false, false) => CheckChange::StillFailing,
+            (true, true) => CheckChange::StillPassing,
         },
-        judged,
+        result,
     };
     after.into_iter().map(check).collect()
 }
 
 impl HiddenReport {
-    fn new(trial: &Trial, beyond: Beyond, edition: Edition) -> Self {
-        let Beyond { hidden: judged, smallest_failure } = beyond;
-        let failure = |(judged, check): (&Judged, &Fixture)| {
-            (!judged.passed && edition == Edition::Member).then(|| judged.hidden_shortfall(check))
+    fn new(suite: &CheckSuite, results: HiddenResults, edition: Edition) -> Self {
+        let HiddenResults { hidden: results, smallest_failure } = results;
+        let failure = |(result, check): (&CheckResult, &Fixture)| {
+            (!result.passed && edition == Edition::Member)
+                .then(|| result.describe_hidden_failure(check))
         };
         Self {
-            checks: judged.len(),
-            passed: judged.iter().filter(|check| check.passed).count(),
-            withheld: trial.lacks_hidden,
+            checks: results.len(),
+            passed: results.iter().filter(|check| check.passed).count(),
+            withheld: suite.lacks_hidden,
             smallest_failure,
-            failures: judged.iter().zip(trial.hidden_checks()).filter_map(failure).collect(),
+            failures: results.iter().zip(suite.hidden_checks()).filter_map(failure).collect(),
         }
     }
 
     fn print(&self) {
         let Self { checks, passed, withheld, failures, smallest_failure } = self;
-        console::say(match (checks, withheld) {
+        say(match (checks, withheld) {
             (0, true) => {
                 "  Its hidden checks were not used: only the members' copy has them".into()
             }
             (0, false) => "  The mechanism has no hidden checks".into(),
             _ => format!("  It passes {passed} of {}", count(*checks, "hidden check")),
         });
-        failures
-            .iter()
-            .chain(smallest_failure)
-            .for_each(|failure| console::say(format!("    {failure}")));
+        for failure in failures.iter().chain(smallest_failure) {
+            say(format!("    {failure}"));
+        }
     }
 }
 
 impl Report {
-    fn new(id: &CaseId, variants: usize, checks: Vec<Check>, hidden: HiddenReport) -> Self {
+    fn new(id: &CaseId, variants: usize, checks: Vec<ComparedCheck>, hidden: HiddenReport) -> Self {
         let total = |change| checks.iter().filter(|check| check.change == change).count();
-        let (broke, still_failing) = (total(Change::Broke), total(Change::StillFailing));
-        let passes_beyond = hidden.passed == hidden.checks && hidden.smallest_failure.is_none();
-        let verdict = match (broke + still_failing, passes_beyond) {
+        let (broke, still_failing) = (total(CheckChange::Broke), total(CheckChange::StillFailing));
+        let passes_hidden = hidden.passed == hidden.checks && hidden.smallest_failure.is_none();
+        let verdict = match (broke + still_failing, passes_hidden) {
             (0, true) => Verdict::Repaired,
             (0, false) => Verdict::Overfit,
             _ => Verdict::Failed,
@@ -152,10 +155,10 @@ impl Report {
             verdict,
             full_repair: verdict == Verdict::Repaired,
             variants,
-            mended: total(Change::Mended),
+            mended: total(CheckChange::Mended),
             broke,
             still_failing,
-            still_passing: total(Change::StillPassing),
+            still_passing: total(CheckChange::StillPassing),
             checks,
             hidden,
             problems: Vec::new(),
@@ -164,18 +167,14 @@ impl Report {
 
     pub fn invalid(id: &CaseId, problems: &Problems) -> Self {
         let empty = Self::new(id, 0, Vec::new(), HiddenReport::default());
-        Self {
-            verdict: Verdict::Invalid,
-            full_repair: false,
-            problems: problems.0.clone(),
-            ..empty
-        }
+        let problems = problems.0.clone();
+        Self { verdict: Verdict::Invalid, full_repair: false, problems, ..empty }
     }
 
     fn print(&self) {
-        self.print_checks("Now passing", Change::Mended);
-        self.print_checks("Newly broken", Change::Broke);
-        self.print_checks("Still failing", Change::StillFailing);
+        self.print_checks("Now passing", CheckChange::Mended);
+        self.print_checks("Newly broken", CheckChange::Broke);
+        self.print_checks("Still failing", CheckChange::StillFailing);
         let Self { id, mended, broke, still_failing, .. } = self;
         let verdict = match self.verdict {
             Verdict::Repaired => "a full repair",
@@ -184,21 +183,21 @@ impl Report {
         };
         let (checks, variants) =
             (count(self.checks.len(), "check"), count(self.variants, "variant"));
-        console::say(format!(
+        say(format!(
             "{id}: {verdict}. Of {checks} in {variants}: {mended} mended, {broke} broken, {still_failing} still failing"
         ));
         self.hidden.print();
     }
 
-    fn print_checks(&self, heading: &str, change: Change) {
+    fn print_checks(&self, heading: &str, change: CheckChange) {
         let mut checks = self.checks.iter().filter(|check| check.change == change).peekable();
         if checks.peek().is_some() {
-            console::say(format!("{heading}:"));
+            say(format!("{heading}:"));
         }
-        for Check { judged, .. } in checks {
-            console::say(match change {
-                Change::Mended => format!("  {}", judged.place()),
-                _ => format!("  {}: {}", judged.place(), judged.shortfall()),
+        for ComparedCheck { result, .. } in checks {
+            say(match change {
+                CheckChange::Mended => format!("  {}", result.location()),
+                _ => format!("  {}: {}", result.location(), result.describe_failure()),
             });
         }
     }

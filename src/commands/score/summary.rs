@@ -1,16 +1,17 @@
-//! pass@k: the chance that at least one of k candidates, drawn from a mechanism's, is right.
+//! Sums up many verdicts as pass@k: the chance that at least one of k candidates is right.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::Verdict;
-use crate::console;
+use crate::console::say;
 use crate::model::words::{clip, count, thousands};
 
 const NAME_WIDTH: usize = 32;
 
-pub struct Mechanism {
+/// The verdicts on one mechanism's candidates.
+pub struct MechanismScores {
     pub family: String,
     pub category: String,
     pub hidden_checks: usize,
@@ -27,25 +28,25 @@ pub struct Summary {
     invalid: usize,
     mechanisms: usize,
     mechanisms_without_hidden_checks: usize,
-    /// Those among them that have some in the members' copy.
+    /// Of those without hidden checks, the number that have some in the members' copy.
     mechanisms_with_withheld_checks: usize,
     overall: Rates,
     by_category: BTreeMap<String, Rates>,
     by_mechanism: BTreeMap<String, Rates>,
 }
 
-/// Means over some mechanisms. A k is left out unless each has that many candidates.
+/// Mean rates over a group of mechanisms. A k is left out unless each has that many candidates.
 #[derive(Serialize)]
 struct Rates {
     mechanisms: usize,
     candidates: usize,
     hidden_checks: usize,
     pass_at_k: BTreeMap<usize, f64>,
-    /// As if there were no hidden checks.
+    /// The rates if hidden checks are ignored.
     visible_pass_at_k: BTreeMap<usize, f64>,
 }
 
-/// The unbiased estimate, 1 − C(n − c, k) / C(n, k), as a product that cannot overflow.
+/// Returns the unbiased estimate, 1 − C(n − c, k) / C(n, k), as a product that cannot overflow.
 fn pass_at_k(candidates: usize, right: usize, k: usize) -> f64 {
     let wrong = candidates - right;
     let all_wrong: f64 = (0..k)
@@ -55,16 +56,16 @@ fn pass_at_k(candidates: usize, right: usize, k: usize) -> f64 {
 }
 
 impl Rates {
-    fn new(mechanisms: &[&Mechanism], ks: &[u32]) -> Self {
+    fn new(mechanisms: &[&MechanismScores], ks: &[u32]) -> Self {
         let sizes = || mechanisms.iter().map(|mechanism| mechanism.verdicts.len());
         let fewest = sizes().min().unwrap_or(0);
         let means = |right: &[Verdict]| {
             let mean = |k: usize| {
-                let own = mechanisms.iter().map(|Mechanism { verdicts, .. }| {
+                let rates = mechanisms.iter().map(|MechanismScores { verdicts, .. }| {
                     let right = verdicts.iter().filter(|verdict| right.contains(verdict));
                     pass_at_k(verdicts.len(), right.count(), k)
                 });
-                (k, own.sum::<f64>() / mechanisms.len() as f64)
+                (k, rates.sum::<f64>() / mechanisms.len() as f64)
             };
             ks.iter().map(|k| *k as usize).filter(|k| *k <= fewest).map(mean).collect()
         };
@@ -83,22 +84,24 @@ impl Rates {
             format!("  pass@{k} {:5.1}% ({:.1}%)", rate * 100.0, visible * 100.0)
         });
         let (name, rates) = (clip(name, NAME_WIDTH - 1), rates.collect::<String>());
-        console::say(format!("  {name:NAME_WIDTH$}{rates}"));
+        say(format!("  {name:NAME_WIDTH$}{rates}"));
     }
 }
 
 impl Summary {
     pub fn new(
         verdicts: impl Iterator<Item = Verdict> + Clone,
-        mechanisms: &[Mechanism],
+        mechanisms: &[MechanismScores],
         ks: &[u32],
     ) -> Self {
         let total = |wanted| verdicts.clone().filter(|verdict| *verdict == wanted).count();
-        let grouped = |name: fn(&Mechanism) -> &String| {
+        let count_where =
+            |test: fn(&MechanismScores) -> bool| mechanisms.iter().filter(|one| test(one)).count();
+        let grouped = |name: fn(&MechanismScores) -> &String| {
             let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            mechanisms
-                .iter()
-                .for_each(|one| groups.entry(name(one).clone()).or_default().push(one));
+            for mechanism in mechanisms {
+                groups.entry(name(mechanism).clone()).or_default().push(mechanism);
+            }
             groups.into_iter().map(|(name, group)| (name, Rates::new(&group, ks))).collect()
         };
         Self {
@@ -108,14 +111,8 @@ impl Summary {
             failed: total(Verdict::Failed),
             invalid: total(Verdict::Invalid),
             mechanisms: mechanisms.len(),
-            mechanisms_without_hidden_checks: mechanisms
-                .iter()
-                .filter(|one| one.hidden_checks == 0)
-                .count(),
-            mechanisms_with_withheld_checks: mechanisms
-                .iter()
-                .filter(|one| one.lacks_hidden)
-                .count(),
+            mechanisms_without_hidden_checks: count_where(|one| one.hidden_checks == 0),
+            mechanisms_with_withheld_checks: count_where(|one| one.lacks_hidden),
             overall: Rates::new(&Vec::from_iter(mechanisms), ks),
             by_category: grouped(|mechanism| &mechanism.category),
             by_mechanism: grouped(|mechanism| &mechanism.family),
@@ -127,7 +124,7 @@ impl Summary {
             [self.repaired, self.overfit, self.failed, self.invalid].map(thousands);
         let (candidates, mechanisms) =
             (count(self.candidates, "candidate"), count(self.mechanisms, "mechanism"));
-        console::say(format!(
+        say(format!(
             "Scored {candidates} for {mechanisms}: {repaired} repaired, {overfit} overfit, {failed} failed, {invalid} invalid"
         ));
         if self.mechanisms == 0 {
@@ -136,13 +133,13 @@ impl Summary {
         let without = count(self.mechanisms_without_hidden_checks, "mechanism");
         match (self.mechanisms_without_hidden_checks, self.mechanisms_with_withheld_checks) {
             (0, _) => {}
-            (_, 0) => console::say(format!("  {without} had no hidden checks")),
-            (_, withheld) => console::say(format!(
+            (_, 0) => say(format!("  {without} had no hidden checks")),
+            (_, withheld) => say(format!(
                 "  {without} had no hidden checks; the members' copy has them for {}",
                 thousands(withheld)
             )),
         }
-        console::say("With hidden checks (and without):");
+        say("With hidden checks (and without):");
         self.overall.print("Overall");
         self.by_category.iter().for_each(|(category, rates)| rates.print(category));
     }
@@ -162,10 +159,8 @@ mod tests {
             (5, 2, 4, 1.0),
             (2000, 1, 1000, 0.5),
         ] {
-            assert!(
-                (pass_at_k(candidates, right, k) - share).abs() < 1e-12,
-                "{candidates} {right} {k}"
-            );
+            let error = (pass_at_k(candidates, right, k) - share).abs();
+            assert!(error < 1e-12, "{candidates} {right} {k}");
         }
     }
 }
