@@ -1,10 +1,10 @@
-//! `members.toml`: who is a member. It holds no secret, and its names are still no one else's business.
+//! The member list, `members.toml`. It holds no key, but its names are private.
 
 use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::scheme::{Random, SiteKey};
+use super::scheme::{RandomBytes, SiteKey};
 use crate::model::{Kind, Problem, Result, names};
 use crate::site::{Site, config};
 use crate::system::draft::Draft;
@@ -17,10 +17,11 @@ const HEADING: &str =
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[deprecated(note = "rename: MemberList")]
 pub struct List {
     format: u32,
     pub key_fingerprint: String,
-    pub salt: Random,
+    pub salt: RandomBytes,
     #[serde(default, rename = "member", skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Member>,
 }
@@ -29,9 +30,10 @@ pub struct List {
 #[serde(deny_unknown_fields)]
 pub struct Member {
     pub name: String,
-    pub id: Random,
+    pub id: RandomBytes,
 }
 
+/// The list's format number alone, read first so that a later format gets a clear error.
 #[derive(Deserialize)]
 struct Version {
     format: u32,
@@ -42,7 +44,7 @@ impl List {
         Ok(Self {
             format: FORMAT,
             key_fingerprint: key.fingerprint(),
-            salt: Random::new()?,
+            salt: RandomBytes::new()?,
             members: Vec::new(),
         })
     }
@@ -53,7 +55,7 @@ impl List {
             return Ok(None);
         }
         let refused = |message: &str| Problem::error(Kind::Shape, message).file(&path);
-        // The parser's own words, and the line that it quotes, can hold a name.
+        // Drop the parser's message and excerpt, which could show a member's name.
         let damaged = |problem: Problem| {
             Problem { line: problem.line, ..refused("the member list cannot be read") }
                 .remedy("restore it from git; after a conflict, take one side whole, and run the other's `casebook members` commands again")
@@ -80,10 +82,11 @@ impl List {
     }
 
     pub fn save(&self, site: &Site) -> Result<()> {
-        self.draft(site)?.replace()
+        self.write_pending(site)?.replace()
     }
 
-    pub fn draft(&self, site: &Site) -> Result<Draft> {
+    /// Writes the list to a temporary file, ready to replace `members.toml`.
+    pub fn write_pending(&self, site: &Site) -> Result<Draft> {
         let text =
             toml::to_string_pretty(self).map_err(|error| Problem::error(Kind::System, error))?;
         Draft::new(&site.path(FILE), format!("{HEADING}{text}").as_bytes())
@@ -93,19 +96,21 @@ impl List {
         key.fingerprint().eq_ignore_ascii_case(self.key_fingerprint.trim())
     }
 
+    /// Finds the member whose name looks the same as `name`.
     pub fn find(&self, name: &str) -> Option<&Member> {
         let name = names::by_looks(name);
         self.members.iter().find(|member| names::by_looks(&member.name) == name)
     }
 
-    /// Returns the new member's ID.
-    pub fn add(&mut self, name: &str) -> Result<Random> {
-        let id = Random::new()?;
+    /// Adds a member, and returns their new ID.
+    pub fn add(&mut self, name: &str) -> Result<RandomBytes> {
+        let id = RandomBytes::new()?;
         self.members.push(Member { name: name.trim().into(), id });
         Ok(id)
     }
 
-    pub fn remove(&mut self, id: Random) -> Result<()> {
+    /// Removes a member, and begins a new epoch so that their key opens nothing new.
+    pub fn remove(&mut self, id: RandomBytes) -> Result<()> {
         self.members.retain(|member| member.id != id);
         self.begin_epoch()
     }
@@ -115,9 +120,9 @@ impl List {
         self.begin_epoch()
     }
 
-    /// Everything is sealed under a new key from here on.
+    /// Changes the salt, so that everything is sealed under a new key from now on.
     pub fn begin_epoch(&mut self) -> Result<()> {
-        self.salt = Random::new()?;
+        self.salt = RandomBytes::new()?;
         Ok(())
     }
 }

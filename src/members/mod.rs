@@ -1,19 +1,19 @@
-//! Members without a server: the public site carries its gated repairs sealed.
+//! Gives members access without a server: the public site carries its gated repairs encrypted.
 //!
 //! ```text
 //! site key ─┬─ + a member's ID ──> invitation ──> that member's slot, which holds the epoch key
-//!           └─ + the list's salt ──> epoch key ──> one sealed Parcel for each mechanism
+//!           └─ + the list's salt ──> epoch key ──> one sealed payload for each mechanism
 //! ```
 //!
 //! `docs/members.md` has the format, and `static/assets/members/seal.js` reads it.
 
 pub mod key_file;
 mod list;
-mod parcel;
+mod payload;
 mod scheme;
 
-pub use list::{List, Member};
-pub use parcel::Parcel;
+pub use list::{FILE as LIST_FILE, List, Member};
+pub use payload::Parcel;
 pub use scheme::{Invitation, SiteKey};
 
 use std::collections::{BTreeMap, HashSet};
@@ -23,14 +23,15 @@ use crate::model::{Digest, Edition, File, Problem, Result, Route};
 use crate::site::Site;
 use scheme::Epoch;
 
-pub const LIST_FILE: &str = list::FILE;
-
 /// Whether a site's gated repairs can be sealed.
 pub enum Membership {
+    /// There is no member list, or this is the member edition.
     NoList,
-    /// The list is empty, so no one minds that there is no key.
+    /// The list is empty and there is no usable key, which locks no one out.
+    #[deprecated(note = "rename: EmptyList")]
     Nobody,
-    /// There are members, and this says what is wrong with the key.
+    /// There are members, but the key is missing or wrong, as the problem says.
+    #[deprecated(note = "rename: NoKey")]
     Keyless(Problem),
     Sealing(Arc<Seals>),
 }
@@ -38,17 +39,18 @@ pub enum Membership {
 /// All that a build needs to seal a site.
 pub struct Seals {
     epoch: Epoch,
-    /// By the name of their slots.
+    /// Each member's invitation, by the name of their slot.
     invitations: BTreeMap<String, Invitation>,
 }
 
-/// What no public file may spell out: the site key, each invitation, and the members' IDs,
-/// which stand for the list and its names.
+/// The values that no public file may contain: the site key, each invitation, and each member's ID,
+/// which would show that the list and its names have leaked.
 #[derive(Default)]
+#[deprecated(note = "rename: MemberSecrets")]
 pub struct Confidences(HashSet<Digest>);
 
 impl Membership {
-    /// The member edition has nothing to seal.
+    /// Loads the list and the key, unless this is the member edition, which has nothing to seal.
     pub fn load(site: &Site, edition: Edition) -> Result<Self> {
         if edition == Edition::Member {
             return Ok(Self::NoList);
@@ -67,7 +69,7 @@ impl Membership {
         if let Self::Sealing(seals) = self { Some(seals.clone()) } else { None }
     }
 
-    /// For a command that goes on without the key.
+    /// Returns the notice to print when a command goes on without the key.
     pub fn notice(&self) -> Option<String> {
         let Self::Keyless(problem) = self else { return None };
         let (cause, remedy) = (&problem.message, problem.remedy.as_deref().unwrap_or_default());
@@ -86,7 +88,7 @@ impl Seals {
         }
     }
 
-    /// Changes whenever every sealed file would. It is no secret.
+    /// Returns a public ID that changes whenever every sealed file would.
     pub fn epoch_id(&self) -> String {
         hex::encode(self.epoch.id())
     }
@@ -95,24 +97,25 @@ impl Seals {
         self.invitations.keys().cloned().map(Route::Slot)
     }
 
+    /// Builds the slot file called `name`, or returns `None` if no member has that slot.
     pub fn slot(&self, name: &str) -> Option<Result<File>> {
         let route = Route::Slot(name.into());
         let bytes = self.epoch.slot_for(self.invitations.get(name)?, &route.path());
         Some(bytes.map(|bytes| File { route, bytes }))
     }
 
-    pub fn seal(&self, route: Route, parcel: Parcel) -> Result<File> {
-        Ok(File { bytes: self.epoch.seal(&route.path(), parcel.into_bytes()?)?, route })
+    pub fn seal(&self, route: Route, payload: Parcel) -> Result<File> {
+        Ok(File { bytes: self.epoch.seal(&route.path(), payload.into_bytes()?)?, route })
     }
 }
 
 impl Confidences {
-    /// As far as the list and the key can be read. A command that needs them says why they cannot.
+    /// Loads whichever secrets can be read. Errors are left to the commands that need the key.
     pub fn load(site: &Site) -> Self {
         let list = List::load(site).ok().flatten();
         let members = || list.iter().flat_map(|list| &list.members);
         let mut secrets: HashSet<_> = members().map(|member| Digest(member.id.0)).collect();
-        for key in key_file::at_hand(site) {
+        for key in key_file::all_keys(site) {
             secrets.extend(members().map(|member| key.invitation(&member.id).as_digest()));
             secrets.insert(key.as_digest());
         }
@@ -123,7 +126,7 @@ impl Confidences {
         self.0.is_empty()
     }
 
-    /// Each of them is spelt as a digest is.
+    /// Tells whether `digest` is one of the secrets, each of which is written as 64 hex digits too.
     pub fn contains(&self, digest: &Digest) -> bool {
         self.0.contains(digest)
     }

@@ -1,4 +1,5 @@
-//! Version 1 of the sealing scheme: HKDF-SHA-256, HMAC-SHA-256 and AES-256-GCM, as WebCrypto has them.
+//! Version 1 of the sealing scheme, built on WebCrypto's HKDF-SHA-256, HMAC-SHA-256 and
+//! AES-256-GCM.
 //!
 //! No secret here is `Debug` or `Display`, so none can reach a message by accident.
 
@@ -11,29 +12,31 @@ use crate::model::{Digest, Kind, Problem, Result};
 
 const MAGIC: &[u8] = b"CBS1";
 const EPOCH_ID_BYTES: usize = 8;
-/// Of a slot's name, and of a key's fingerprint.
+/// The length of a slot's name and of a key's fingerprint.
 const NAME_BYTES: usize = 16;
 
 type Key = [u8; 32];
 
-/// 32 bytes that are no secret: a member's ID, or a salt.
+/// 32 random bytes that need not be kept secret: a member's ID, or a salt.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Random(pub Key);
+pub struct RandomBytes(pub Key);
 
+/// The secret from which every other key is derived.
 pub struct SiteKey(Key);
 
+/// The secret in one member's link, which opens their slot.
 pub struct Invitation(Key);
 
-/// The keys that hold from one removal of a member to the next.
+/// The keys in use from one removal of a member to the next.
 pub struct Epoch {
-    /// What a slot holds.
+    /// The key that each member's slot holds.
     key: Key,
-    /// Members never get this one.
+    /// The key from which nonces are derived. Members never get it.
     nonce_key: hmac::Key,
 }
 
-impl Random {
+impl RandomBytes {
     pub fn new() -> Result<Self> {
         let mut bytes = Key::default();
         let filled = SystemRandom::new().fill(&mut bytes);
@@ -43,7 +46,7 @@ impl Random {
     }
 }
 
-impl TryFrom<String> for Random {
+impl TryFrom<String> for RandomBytes {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -53,15 +56,15 @@ impl TryFrom<String> for Random {
     }
 }
 
-impl From<Random> for String {
-    fn from(random: Random) -> Self {
+impl From<RandomBytes> for String {
+    fn from(random: RandomBytes) -> Self {
         hex::encode(random.0)
     }
 }
 
 impl SiteKey {
     pub fn generate() -> Result<Self> {
-        Random::new().map(|random| Self(random.0))
+        RandomBytes::new().map(|random| Self(random.0))
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -81,18 +84,18 @@ impl SiteKey {
         hex::encode(&derive(&self.0, b"", "fingerprint")[..NAME_BYTES])
     }
 
-    pub fn invitation(&self, member: &Random) -> Invitation {
+    pub fn invitation(&self, member: &RandomBytes) -> Invitation {
         Invitation(derive(&self.0, &member.0, "invitation"))
     }
 
-    pub(super) fn epoch(&self, Random(salt): &Random) -> Epoch {
+    pub(super) fn epoch(&self, RandomBytes(salt): &RandomBytes) -> Epoch {
         let nonce_key = hmac::Key::new(hmac::HMAC_SHA256, &derive(&self.0, salt, "nonce key"));
         Epoch { key: derive(&self.0, salt, "epoch key"), nonce_key }
     }
 }
 
 impl Invitation {
-    /// Of its link. A browser sends a fragment to no server.
+    /// Returns the URL fragment of the member's link. Browsers never send a fragment to a server.
     pub fn fragment(&self) -> String {
         format!("#{INVITATION_PREFIX}{}", hex::encode(self.0))
     }
@@ -107,11 +110,12 @@ impl Invitation {
 }
 
 impl Epoch {
-    /// Lets a reader tell a file of another epoch from a damaged one.
+    /// Returns the epoch's public ID, which tells a file of another epoch from a damaged one.
     pub fn id(&self) -> Vec<u8> {
         derive(&self.key, b"", "epoch id")[..EPOCH_ID_BYTES].into()
     }
 
+    /// Encrypts the epoch key for one member.
     pub fn slot_for(&self, invitation: &Invitation, path: &str) -> Result<Vec<u8>> {
         self.encrypt(&derive(&invitation.0, b"", "slot key"), path, self.key.into())
     }
@@ -120,8 +124,8 @@ impl Epoch {
         self.encrypt(&derive(&self.key, b"", "seal key"), path, plaintext)
     }
 
-    /// Builds must repeat, so the nonce is a keyed hash of all that is encrypted and authenticated.
-    /// It comes again only with the very same file.
+    /// Encrypts `text` for the file at `path`. Builds must be reproducible, so the nonce is a keyed
+    /// hash of all that is encrypted and authenticated: it repeats only for an identical file.
     fn encrypt(&self, key: &Key, path: &str, mut text: Vec<u8>) -> Result<Vec<u8>> {
         let header = [MAGIC, &self.id()].concat();
         let mut hash = hmac::Context::with_key(&self.nonce_key);
@@ -144,7 +148,7 @@ impl Epoch {
     }
 }
 
-/// Each purpose has its own label, so no two derived values tell anything of each other.
+/// Derives a key with HKDF. Each purpose has its own label, so the results are independent.
 fn derive(secret: &Key, salt: &[u8], purpose: &str) -> Key {
     let extracted = ring::hkdf::Salt::new(ring::hkdf::HKDF_SHA256, salt).extract(secret);
     let (label, mut key) = ([b"casebook 1 ", purpose.as_bytes()], Key::default());
@@ -160,13 +164,13 @@ mod tests {
     use super::*;
     use crate::model::Route;
 
-    /// `tests/browser/scheme.test.js` computes the same with WebCrypto.
+    /// `tests/browser/scheme.test.js` checks the same vectors with WebCrypto.
     #[test]
-    fn the_fixed_vectors_come_out() {
+    fn matches_the_test_vectors() {
         let vectors: serde_json::Value =
             serde_json::from_str(include_str!("vectors.json")).unwrap();
         let text = |name: &str| vectors[name].as_str().unwrap();
-        let random = |name| Random::try_from(text(name).to_owned()).unwrap();
+        let random = |name| RandomBytes::try_from(text(name).to_owned()).unwrap();
         let key = SiteKey::parse(text("site_key")).unwrap();
         let (invitation, epoch) =
             (key.invitation(&random("member_id")), key.epoch(&random("salt")));

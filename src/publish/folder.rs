@@ -1,4 +1,4 @@
-//! A folder as a target.
+//! Publishes to a local folder.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,33 +6,30 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::transfer::Store;
-use super::{Difference, Nested, Remote, Upload};
+use super::transfer::{self, FileTarget};
+use super::{Destination, Difference, NestedSite, Remote, Upload, target_error};
 use crate::console::Progress;
-use crate::model::{Digest, Edition, Kind, Problem, Result, Route};
+use crate::model::{Digest, Edition, Problem, Result, Route};
 use crate::output::receipt::{self, Receipt};
 use crate::output::{OutputKind, manifest, placement};
 use crate::site::Site;
 use crate::system::files;
 
-/// Inside the target, since a rename cannot cross file systems.
-const DRAFTS: &str = ".casebook-drafts";
+/// The folder for temporary files. It is inside the target, as renames cannot cross file systems.
+const TEMP_FOLDER: &str = ".casebook-drafts";
 
 pub struct Folder {
     site: Site,
     path: PathBuf,
     edition: Edition,
-    hold: Hold,
-}
-
-enum Hold {
-    /// The folder was not there to be locked, when it was last looked at.
-    Missing,
-    /// Windows cannot lock a folder, and goes without.
-    Taken { _lock: Option<File> },
+    /// Whether `inspect` found the folder, and so has locked it.
+    existed: bool,
+    /// The lock, held until dropped. Windows cannot lock a folder, and goes without.
+    lock: Option<File>,
 }
 
 impl Folder {
+    /// Checks that `path` overlaps neither the site nor a build, and suits the edition.
     pub fn open(site: &Site, path: &Path, edition: Edition) -> Result<Self> {
         site.refuse_overlap(path)?;
         let resolved = files::resolve(path);
@@ -44,33 +41,32 @@ impl Folder {
             || resolved.ancestors().any(|folder| manifest::kind_in(folder).is_some())
         {
             let message = "this folder overlaps one that Casebook builds in";
-            return Err(Problem::error(Kind::Target, message)
-                .file(path)
-                .remedy("publish to another folder"));
+            return Err(target_error(message).file(path).remedy("publish to another folder"));
         }
         if edition == Edition::Member {
             placement::refuse_public_place(site, path)?;
         }
-        Ok(Self { site: site.clone(), path: path.into(), edition, hold: Hold::Missing })
+        Ok(Self { site: site.clone(), path: path.into(), edition, existed: false, lock: None })
     }
 
-    /// Locking the folder itself leaves nothing in it.
+    /// Locks the folder itself, so that no lock file is left in it.
     fn lock(&mut self) -> Result<()> {
         let lock = File::open(&self.path).ok();
         if let Some(Err(fs::TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
-            return Err(self.busy());
+            return Err(self.busy_error());
         }
-        self.hold = Hold::Taken { _lock: lock };
+        self.lock = lock;
         Ok(())
     }
 
-    fn busy(&self) -> Problem {
-        Problem::error(Kind::Target, "another publish is writing to this folder")
+    fn busy_error(&self) -> Problem {
+        target_error("another publish is writing to this folder")
             .file(&self.path)
             .remedy("wait for it to finish")
     }
 
-    /// A link to a folder is followed if it is a folder of ours. Any other counts as a file.
+    /// Adds the files under `folder` to `remote`. A link is followed only if it stands for one of
+    /// Casebook's folders; any other counts as a file.
     fn list(&self, folder: &Path, ours: &Receipt, remote: &mut Remote) -> Result<()> {
         // A folder that cannot be read is not ours; writing there would fail, and say so.
         let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
@@ -93,35 +89,37 @@ impl Folder {
 
     /// Tells whether the file system finds a listed file under a spelling that is not listed.
     fn ignores_case(&self, listed: &Remote) -> bool {
-        let respelt = listed.sizes.keys().map(|name| name.to_ascii_uppercase());
-        let mut respelt = respelt.chain(listed.sizes.keys().map(|name| name.to_ascii_lowercase()));
-        let unlisted = respelt.find(|name| !listed.sizes.contains_key(name));
+        let names = || listed.sizes.keys();
+        let unlisted = (names().map(|name| name.to_ascii_uppercase()))
+            .chain(names().map(|name| name.to_ascii_lowercase()))
+            .find(|name| !listed.sizes.contains_key(name));
         unlisted.is_some_and(|name| self.path.join(name).symlink_metadata().is_ok())
     }
 
+    /// Replaces one file atomically.
     fn write(&self, relative: &str, bytes: &[u8]) -> Result<()> {
-        let draft = self.path.join(DRAFTS).join(Digest::sha256(relative).to_string());
+        let temporary = self.path.join(TEMP_FOLDER).join(Digest::sha256(relative).to_string());
         let path = self.path.join(relative);
         if path.is_dir() {
             remove_empty_folders(&path);
         }
-        let placed = files::write(&draft, bytes)
-            .and_then(|()| files::in_folder(&path, || files::move_file(&draft, &path)));
+        let placed = files::write(&temporary, bytes)
+            .and_then(|()| files::in_folder(&path, || files::move_file(&temporary, &path)));
         placed.map_err(|error| Problem::io("write", &path, &error))
     }
 }
 
 fn remove_empty_folders(top: &Path) {
-    for entry in
-        WalkDir::new(top).follow_root_links(false).contents_first(true).into_iter().flatten()
-    {
+    let walk = WalkDir::new(top).follow_root_links(false).contents_first(true);
+    for entry in walk.into_iter().flatten() {
         let _ = fs::remove_dir(entry.path());
     }
 }
 
-impl Store for Folder {
+impl Destination for Folder {
     fn inspect(&mut self) -> Result<Remote> {
-        if !self.path.exists() {
+        self.existed = self.path.exists();
+        if !self.existed {
             return Ok(Remote::default());
         }
         self.lock()?;
@@ -132,29 +130,30 @@ impl Store for Folder {
         let mut remote = Remote::default();
         self.list(&self.path, &ours, &mut remote)?;
         let nested =
-            Nested::find(&remote, |list| Ok(placement::read_header(&self.path.join(list))))?;
+            NestedSite::find(&remote, |list| Ok(placement::read_header(&self.path.join(list))))?;
         Ok(Remote { receipt, nested, ignores_case: self.ignores_case(&remote), ..remote })
     }
 
-    fn prepare(&mut self, difference: &Difference) -> Result<()> {
-        placement::check_removals(&self.path, &difference.removed, |path| {
-            difference.sent_digest(path)
-        })?;
-        if matches!(self.hold, Hold::Missing) {
+    fn apply(&mut self, plan: &Difference) -> Result<()> {
+        placement::check_removals(&self.path, &plan.removed, |path| plan.sent_digest(path))?;
+        if !self.existed {
             fs::create_dir_all(&self.path)
                 .map_err(|error| Problem::io("make this folder", &self.path, &error))?;
             self.lock()?;
-            // Another first publish has come and gone since the folder was found missing.
+            // Another publish has created and filled the folder since `inspect` found it missing.
             if self.path.join(receipt::NAME).exists() {
-                return Err(self.busy());
+                return Err(self.busy_error());
             }
         }
-        let _ = fs::remove_dir_all(self.path.join(DRAFTS));
-        Ok(())
+        let _ = fs::remove_dir_all(self.path.join(TEMP_FOLDER));
+        transfer::apply(self, plan)
     }
+}
 
+impl FileTarget for Folder {
     fn put_receipt(&self, bytes: Vec<u8>) -> Result<()> {
-        self.write(receipt::NAME, &bytes).inspect(|()| drop(fs::remove_dir(self.path.join(DRAFTS))))
+        self.write(receipt::NAME, &bytes)
+            .inspect(|()| drop(fs::remove_dir(self.path.join(TEMP_FOLDER))))
     }
 
     fn put(&self, uploads: &[&Upload], progress: &Progress) -> Result<()> {

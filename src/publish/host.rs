@@ -1,15 +1,15 @@
-//! Host presets: the files that a host wants, and the limits that it sets.
+//! Host presets: the extra files that a host needs, and the limits that it sets.
 
 use std::collections::HashMap;
 
-use super::{Target, Upload};
+use super::{Target, Upload, target_error};
 use crate::model::words::thousands;
-use crate::model::{Addresses, CaseFile, Edition, Kind, Problem, Problems, Result, Route};
-use crate::site::{Host, TargetSettings};
+use crate::model::{Addresses, CaseFile, Edition, Problems, Result, Route};
+use crate::site::Host;
 use crate::system::files::MB;
 
 pub const NO_JEKYLL: &str = ".nojekyll";
-const POLICY: &str = include_str!("csp.txt");
+const CONTENT_SECURITY_POLICY: &str = include_str!("csp.txt");
 
 /// A file that configures the host, and is no part of the site.
 pub struct HostFile {
@@ -17,6 +17,7 @@ pub struct HostFile {
     pub bytes: Vec<u8>,
 }
 
+/// Returns the configuration files that the target's host needs.
 pub fn files(target: &Target) -> Vec<HostFile> {
     let mut files = Vec::new();
     if target.is_git() || target.settings.host == Some(Host::GithubPages) {
@@ -28,6 +29,7 @@ pub fn files(target: &Target) -> Vec<HostFile> {
     files
 }
 
+/// Returns the form of page URL that the target's host serves.
 pub fn addresses(target: &Target) -> Addresses {
     match target.settings.host {
         Some(Host::CloudflarePages) => Addresses::Bare,
@@ -35,73 +37,50 @@ pub fn addresses(target: &Target) -> Addresses {
     }
 }
 
-/// Both hosts revalidate by default, and join the values of all the rules that match a path, so
-/// caching is set only where it differs.
+/// Returns the `_headers` file for Cloudflare Pages or Netlify. Both revalidate by default, and
+/// join the values of all rules that match a path, so caching is set only where it differs.
 fn headers(target: &Target) -> String {
-    let mut rules = format!("/*\n  Content-Security-Policy: {}\n", POLICY.trim());
+    let mut rules = format!("/*\n  Content-Security-Policy: {}\n", CONTENT_SECURITY_POLICY.trim());
     rules += "  X-Content-Type-Options: nosniff\n";
     rules += "  Referrer-Policy: strict-origin-when-cross-origin\n";
     if target.edition == Edition::Member {
         rules += "  X-Robots-Tag: noindex\n";
     }
     for kind in ["css", "js"] {
-        rules += &format!("/assets/*.{kind}\n  Cache-Control: {}\n", target.cache_for_ever());
+        rules +=
+            &format!("/assets/*.{kind}\n  Cache-Control: {}\n", target.immutable_cache_control());
     }
     rules
 }
 
-/// Something about a site that a host can limit.
+/// A quantity that a host can limit.
 #[derive(Clone, Copy, PartialEq)]
-enum Measure {
+enum Metric {
     Files,
     SiteSize,
     LargestFile,
     FullestFolder,
 }
 
-impl Measure {
-    const ALL: [Self; 4] = [Self::Files, Self::SiteSize, Self::LargestFile, Self::FullestFolder];
-
-    fn setting(self) -> &'static str {
-        match self {
-            Self::Files => "max_files",
-            Self::SiteSize => "max_site_mb",
-            Self::LargestFile => "max_file_mb",
-            Self::FullestFolder => "max_files_per_folder",
-        }
-    }
-
-    fn unit(self) -> &'static str {
-        match self {
-            Self::Files => "files",
-            Self::SiteSize => "MB",
-            Self::LargestFile => "MB in its largest file",
-            Self::FullestFolder => "files in one folder",
-        }
-    }
-
-    /// The target's own, or else its host's.
-    fn limit(self, settings: &TargetSettings) -> Option<u64> {
-        let own = match self {
-            Self::Files => settings.max_files,
-            Self::SiteSize => settings.max_site_mb,
-            Self::LargestFile => settings.max_file_mb,
-            Self::FullestFolder => settings.max_files_per_folder,
-        };
-        own.or(match (settings.host, self) {
-            (Some(Host::CloudflarePages), Self::Files) => Some(20_000),
-            (Some(Host::CloudflarePages), Self::LargestFile) => Some(25),
-            (Some(Host::GithubPages), Self::SiteSize) => Some(1000),
-            (Some(Host::GithubPages), Self::LargestFile) => Some(100),
-            (Some(Host::Netlify), Self::FullestFolder) => Some(54_000),
+impl Metric {
+    /// Returns the limit that `host` sets, if any.
+    fn host_limit(self, host: Option<Host>) -> Option<u64> {
+        match (host?, self) {
+            (Host::CloudflarePages, Self::Files) => Some(20_000),
+            (Host::CloudflarePages, Self::LargestFile) => Some(25),
+            (Host::GithubPages, Self::SiteSize) => Some(1000),
+            (Host::GithubPages, Self::LargestFile) => Some(100),
+            (Host::Netlify, Self::FullestFolder) => Some(54_000),
             _ => None,
-        })
+        }
     }
 
-    /// Of the site less some of each case's files.
-    fn without(self, left_out: &[CaseFile], uploads: &[Upload]) -> u64 {
-        let is_kept = |upload: &&Upload| !matches!(upload.route(), Route::Case(_, file) if left_out.contains(&file));
-        let kept = uploads.iter().filter(is_kept);
+    /// Measures the site, ignoring the kinds of case file in `left_out`.
+    fn measure(self, left_out: &[CaseFile], uploads: &[Upload]) -> u64 {
+        let kept = uploads.iter().filter(|upload| match upload.route() {
+            Route::Case(_, file) => !left_out.contains(&file),
+            _ => true,
+        });
         match self {
             // The receipt is a file too.
             Self::Files => kept.count() as u64 + 1,
@@ -119,43 +98,53 @@ impl Measure {
     }
 }
 
+/// Reports each limit of the target that the site exceeds.
 pub fn check_limits(target: &Target, uploads: &[Upload]) -> Result<(), Problems> {
+    use Metric::{Files, FullestFolder, LargestFile, SiteSize};
+    let Target { name, settings, .. } = target;
     let mut problems = Problems::default();
-    for measure in Measure::ALL {
-        let Some(limit) = measure.limit(&target.settings) else { continue };
-        let found = measure.without(&[], uploads);
+    for (metric, configured, key, unit) in [
+        (Files, settings.max_files, "max_files", "files"),
+        (SiteSize, settings.max_site_mb, "max_site_mb", "MB"),
+        (LargestFile, settings.max_file_mb, "max_file_mb", "MB in its largest file"),
+        (
+            FullestFolder,
+            settings.max_files_per_folder,
+            "max_files_per_folder",
+            "files in one folder",
+        ),
+    ] {
+        let Some(limit) = configured.or(metric.host_limit(settings.host)) else { continue };
+        let found = metric.measure(&[], uploads);
         if found > limit {
-            let (unit, name) = (measure.unit(), &target.name);
-            let (found_text, over, most) = (number(found), number(found - limit), number(limit));
+            let advice = shrink_advice(metric, limit, uploads);
+            let [found, over, limit] = [found, found - limit, limit].map(number);
             let message = format!(
-                "the site has {found_text} {unit}, {over} over the limit of {most} on `{name}`"
+                "the site has {found} {unit}, {over} over the limit of {limit} on `{name}`"
             );
-            problems.push(Problem::error(Kind::Target, message).remedy(format!(
-                "{}. If the host allows more, set `{}` on the target",
-                what_would_fit(measure, limit, uploads),
-                measure.setting()
-            )));
+            let remedy = format!("{advice}. If the host allows more, set `{key}` on the target");
+            problems.push(target_error(message).remedy(remedy));
         }
     }
     problems.or(())
 }
 
-/// For a site that is over `limit`.
-fn what_would_fit(measure: Measure, limit: u64, uploads: &[Upload]) -> String {
+/// Suggests how to shrink a site that is over `limit`.
+fn shrink_advice(metric: Metric, limit: u64, uploads: &[Upload]) -> String {
     use CaseFile::{Bundle, Json, Page};
     for downloads in [&[Bundle][..], &[Json], &[Bundle, Json]] {
-        let slimmed = measure.without(downloads, uploads);
-        if slimmed <= limit {
+        let reduced = metric.measure(downloads, uploads);
+        if reduced <= limit {
             let settings: Vec<_> =
                 downloads.iter().map(|file| format!("`{} = false`", file.extension())).collect();
-            let (settings, slimmed) = (settings.join(" and "), number(slimmed));
-            return format!("with {settings} under [downloads] it would fit, at {slimmed}");
+            let (settings, reduced) = (settings.join(" and "), number(reduced));
+            return format!("with {settings} under [downloads] it would fit, at {reduced}");
         }
     }
-    let without_cases = measure.without(&[Bundle, Json, Page], uploads);
-    if without_cases < limit && measure != Measure::LargestFile {
+    let without_cases = metric.measure(&[Bundle, Json, Page], uploads);
+    if without_cases < limit && metric != Metric::LargestFile {
         let cases = uploads.iter().filter(|upload| upload.route().is_case_page()).count() as u64;
-        let taken_by_cases = measure.without(&[], uploads) - without_cases;
+        let taken_by_cases = metric.measure(&[], uploads) - without_cases;
         let fitting = number((limit - without_cases) * cases / taken_by_cases);
         return format!("about {fitting} cases would fit as they are; an S3 target takes them all");
     }

@@ -1,60 +1,61 @@
-//! Step six: bring a host in line with a complete build.
+//! Makes a target (a folder, an S3 bucket or a git branch) match a complete build.
 //!
 //! ```text
-//! build ──> host (its files, its limits)
-//!       ──> Difference and Openings (against the target's receipt) ──> transfer (folder, S3), or git
+//! build ──> uploads (plus the host's files, checked against its limits)
+//!       ──> PublishPlan (against the target's receipt) ──> transfer (folder, S3), or git
 //! ```
 
-mod difference;
 mod folder;
+mod gates;
 mod git;
 pub mod host;
-mod opening;
+mod phase;
+mod plan;
 mod s3;
 mod target;
 mod transfer;
 mod upload;
-mod wave;
 
-pub use difference::Difference;
+pub use gates::{Cause, Opening, Openings};
 pub use git::History;
-pub use opening::{Cause, Opening, Openings};
+pub use plan::Difference;
 pub use target::Target;
 pub use upload::{Upload, uploads};
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::fmt::Display;
 
-use crate::model::{Edition, Result, names};
+use crate::model::{Edition, Kind, Problem, Result, names};
 use crate::output::placement;
 
 /// What a target holds before a publish.
 #[derive(Default)]
 pub struct Remote {
-    /// Every file there, ours or not, with its size.
+    /// The size of every file at the target, whoever put it there.
     sizes: HashMap<String, u64>,
     receipt: Option<Vec<u8>>,
-    nested: Vec<Nested>,
+    nested: Vec<NestedSite>,
     /// Whether `Logo.png` and `logo.png` are one file there.
     ignores_case: bool,
 }
 
 impl Remote {
-    /// Gives the form of a path by which the target tells its files apart.
-    fn key<'p>(&self, path: &'p str) -> Cow<'p, str> {
+    /// Returns `path` as the target compares it: case-folded if the target ignores case.
+    fn normalize<'p>(&self, path: &'p str) -> Cow<'p, str> {
         if self.ignores_case { names::case_folded(path).into() } else { path.into() }
     }
 }
 
-/// Other output of Casebook's, somewhere inside a target.
-struct Nested {
-    /// It ends in a slash.
+/// Another Casebook build or publish target, in a subfolder of this target.
+struct NestedSite {
+    /// Its path within the target, ending in a slash.
     folder: String,
     edition: Edition,
 }
 
-impl Nested {
-    /// `read` gives a file of the target, or at least its header.
+impl NestedSite {
+    /// Finds all nested sites. `read` returns a file of the target, or at least its header.
     fn find(remote: &Remote, read: impl Fn(&str) -> Result<Option<Vec<u8>>>) -> Result<Vec<Self>> {
         let mut nested = Vec::new();
         for path in remote.sizes.keys() {
@@ -69,9 +70,14 @@ impl Nested {
     }
 }
 
-/// A place that a site can be published to.
+/// An open target, which can be read and written.
 pub trait Destination {
-    /// Changes nothing at the target.
+    /// Lists what the target holds, without changing it.
     fn inspect(&mut self) -> Result<Remote>;
-    fn apply(&mut self, difference: &Difference) -> Result<()>;
+    /// Carries out the plan.
+    fn apply(&mut self, plan: &Difference) -> Result<()>;
+}
+
+fn target_error(message: impl Display) -> Problem {
+    Problem::error(Kind::Target, message)
 }

@@ -1,4 +1,4 @@
-//! A file on its way to a host, with the headers that it is to be served with.
+//! The files to publish, and the headers to serve them with.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -17,26 +17,27 @@ use crate::output::receipt::{Delivery, State, Withheld};
 pub struct Upload<'b> {
     pub path: &'b str,
     pub size: u64,
-    /// What the receipt will say of it.
+    /// The file's entry in the next receipt.
     pub(super) delivery: Delivery,
-    body: Body<'b>,
+    content: Content<'b>,
     target: &'b Target,
 }
 
-enum Body<'b> {
-    /// In this output folder.
-    Built(&'b Path),
-    Made(&'b [u8]),
+enum Content<'b> {
+    /// A file in this output folder.
+    OnDisk(&'b Path),
+    /// A host's file, generated in memory.
+    InMemory(&'b [u8]),
 }
 
-/// The build's files and the host's, in path order.
+/// Lists the build's files and the host's, in path order.
 pub fn uploads<'b>(
     output: &'b Committed,
     catalog: &Catalog,
     host_files: &'b [HostFile],
     target: &'b Target,
 ) -> Result<Vec<Upload<'b>>> {
-    let upload = |path: &'b str, size, digest, body| {
+    let upload = |path: &'b str, size, digest, content| {
         let route = Route::in_site(path);
         let headers = if target.stores_headers() {
             let encoding = if target.gzips(&route) { "; gzip" } else { "" };
@@ -46,12 +47,12 @@ pub fn uploads<'b>(
         };
         let state = State::Sent { digest, headers };
         let delivery = Delivery { state, withheld: withheld(&route, catalog) };
-        Ok(Upload { path, size, delivery, body, target })
+        Ok(Upload { path, size, delivery, content, target })
     };
     let built = (output.files())
-        .map(|line| upload(&line.path, line.size, line.digest, Body::Built(&output.folder)));
+        .map(|line| upload(&line.path, line.size, line.digest, Content::OnDisk(&output.folder)));
     let made = host_files.iter().map(|HostFile { path, bytes }| {
-        upload(path, bytes.len() as u64, Digest::sha256(bytes), Body::Made(bytes))
+        upload(path, bytes.len() as u64, Digest::sha256(bytes), Content::InMemory(bytes))
     });
     let mut uploads: Vec<_> = built.chain(made).collect::<Result<_>>()?;
     // The sort is stable, so a site's own `static/_headers` wins over the preset's.
@@ -60,6 +61,7 @@ pub fn uploads<'b>(
     Ok(uploads)
 }
 
+/// Returns what a file withholds, which is nothing unless it is a case's page.
 fn withheld(route: &Route, catalog: &Catalog) -> Withheld {
     let Route::Case(id, CaseFile::Page) = route else { return Withheld::NOTHING };
     if catalog.withdrawal(id).is_some() {
@@ -72,7 +74,7 @@ fn withheld(route: &Route, catalog: &Catalog) -> Withheld {
     if marker.repair { Withheld::Repair { fields } } else { Withheld::Fields(fields) }
 }
 
-/// Receipts hold it, so computing it any other way would send every file again.
+/// Hashes a file's headers. Receipts store the result, so any change here re-uploads every file.
 fn headers_checksum(content_type: &str, cache_control: &str) -> Result<u32> {
     let encoded = postcard::to_stdvec(&(content_type, cache_control));
     Ok(Digest::sha256(encoded.map_err(|error| Problem::error(Kind::System, error))?).number())
@@ -87,12 +89,13 @@ impl Upload<'_> {
         self.target.gzips(&self.route())
     }
 
-    /// A gzipped file's size is not known without compressing it.
-    pub(super) fn could_be_stored_in(&self, size: u64) -> bool {
+    /// Tells whether a remote file of `size` could be this one. Any size could if it is gzipped,
+    /// since only compressing it would tell.
+    pub(super) fn matches_remote_size(&self, size: u64) -> bool {
         size == self.size || self.is_gzipped()
     }
 
-    /// As the target is to store them.
+    /// Returns the bytes to store at the target, gzipped if it asks for that.
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         let bytes = self.built_bytes()?;
         if !self.is_gzipped() {
@@ -104,11 +107,11 @@ impl Upload<'_> {
             .map_err(|error| Problem::io("compress", Path::new(self.path), &error))
     }
 
-    /// Checked against the build's digest: only what was verified may leave.
+    /// Reads the file and checks it against the build's digest, so only verified bytes are sent.
     fn built_bytes(&self) -> Result<Cow<'_, [u8]>> {
-        let path = match self.body {
-            Body::Made(bytes) => return Ok(bytes.into()),
-            Body::Built(folder) => folder.join(self.path),
+        let path = match self.content {
+            Content::InMemory(bytes) => return Ok(bytes.into()),
+            Content::OnDisk(folder) => folder.join(self.path),
         };
         let bytes = std::fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?;
         match self.delivery.state {
@@ -117,10 +120,6 @@ impl Upload<'_> {
                 .file(path)
                 .remedy("publish again")),
         }
-    }
-
-    pub fn content_type(&self) -> String {
-        self.route().content_type()
     }
 
     pub fn cache_control(&self) -> String {

@@ -1,4 +1,4 @@
-//! The preview's HTTP side.
+//! The preview's HTTP server.
 
 use std::collections::HashMap;
 use std::net::TcpListener;
@@ -12,21 +12,21 @@ use axum::response::{IntoResponse, Redirect, Response};
 use clap::ValueEnum;
 
 use super::overlay::{self, Overlay};
-use super::preview::{ENTRANCE, Preview};
+use super::preview::{Preview, START_CASE_PATH};
 use super::respond::{Reply, respond};
 use crate::archive::Shown;
 use crate::model::{Edition, Problem, Route};
 
-/// Long enough for a change that a request ran into to reach the watcher.
+/// How long to wait for the watcher to report a change that a request has run into.
 const EVENT_DELAY: Duration = Duration::from_millis(15);
-/// How often a request that keeps running into changes is tried.
-const ATTEMPTS: usize = 20;
-const LONGEST_POLL: Duration = Duration::from_secs(50);
+/// How many times a request is retried while files keep changing.
+const MAX_RETRIES: usize = 20;
+const POLL_TIMEOUT: Duration = Duration::from_secs(50);
 const HTML: &str = "text/html; charset=utf-8";
 
 pub fn serve(listener: TcpListener, preview: Arc<Preview>) -> std::io::Result<()> {
     listener.set_nonblocking(true)?;
-    // A few threads for rendering: each keeps some memory of its own.
+    // Few rendering threads, since each holds on to memory.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .max_blocking_threads(8)
@@ -51,11 +51,10 @@ async fn handle(
     if ![Method::GET, Method::HEAD].contains(request.method()) {
         return StatusCode::METHOD_NOT_ALLOWED.into_response();
     }
-    // A tab's view is in its address alone, and what its page asks for inherits that.
-    let chosen = query.get("view").and_then(|name| edition_named(name));
-    let edition = chosen.or(view_of_referrer(headers)).unwrap_or(preview.default_edition());
-    let is_navigation =
-        text(headers, header::HeaderName::from_static("sec-fetch-mode")) == "navigate";
+    // Only a tab's URL says which edition it shows, so its other requests go by their referrer.
+    let chosen = query.get("view").and_then(|name| parse_edition(name));
+    let edition = chosen.or(referrer_edition(headers)).unwrap_or(preview.default_edition());
+    let is_navigation = header_text(headers, "sec-fetch-mode") == "navigate";
     if is_navigation && chosen.is_none() && edition != preview.default_edition() {
         let others = request.uri().query().map(|query| format!("{query}&")).unwrap_or_default();
         let path = request.uri().path().trim_start_matches('/');
@@ -65,16 +64,16 @@ async fn handle(
 
     let path = request.uri().path().to_owned();
     let mut response = match path.as_str() {
-        "/_preview/preview.js" => own_asset(path, overlay::SCRIPT),
-        "/_preview/preview.css" => own_asset(path, overlay::STYLE),
+        "/_preview/preview.js" => preview_asset(path, overlay::SCRIPT),
+        "/_preview/preview.css" => preview_asset(path, overlay::STYLE),
         "/_preview/generation" => {
             generation(&preview, query.get("after").and_then(|after| after.parse().ok())).await
         }
         "/_preview/follow" => {
             let page = query.get("page").cloned().unwrap_or_default();
-            blocking(move || follow(&preview, &page).into_response()).await
+            blocking(move || current_path(&preview, &page).into_response()).await
         }
-        _ => blocking(move || site_path(&preview, edition, &path)).await,
+        _ => blocking(move || site_response(&preview, edition, &path)).await,
     };
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
@@ -87,38 +86,36 @@ async fn blocking(work: impl FnOnce() -> Response + Send + 'static) -> Response 
     done.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-fn view_of_referrer(headers: &HeaderMap) -> Option<Edition> {
-    let referrer = url::Url::parse(text(headers, header::REFERER)).ok()?;
-    referrer
-        .query_pairs()
-        .find(|(name, _)| name == "view")
-        .and_then(|(_, view)| edition_named(&view))
+fn referrer_edition(headers: &HeaderMap) -> Option<Edition> {
+    let referrer = url::Url::parse(header_text(headers, header::REFERER)).ok()?;
+    let (_, view) = referrer.query_pairs().find(|(name, _)| name == "view")?;
+    parse_edition(&view)
 }
 
-/// Where a page that has been shown is now.
-fn follow(preview: &Preview, page: &str) -> String {
+/// Returns the current URL path of a page shown earlier, whose ID or base URL may have changed.
+fn current_path(preview: &Preview, page: &str) -> String {
     let moved = match route_at(page) {
-        Route::Case(id, _) => preview.present_id(&id).map(|id| Route::case_page(&id).path()),
+        Route::Case(id, _) => preview.current_id(&id).map(|id| Route::case_page(&id).path()),
         _ => None,
     };
-    format!("{}{}", preview.setup().base_path(), moved.as_deref().unwrap_or(page))
+    format!("{}{}", preview.loaded().base_path(), moved.as_deref().unwrap_or(page))
 }
 
-fn edition_named(name: &str) -> Option<Edition> {
+fn parse_edition(name: &str) -> Option<Edition> {
     let ignore_case = true;
     Edition::from_str(name, ignore_case).ok()
 }
 
-fn own_asset(path: String, text: &str) -> Response {
+fn preview_asset(path: String, text: &str) -> Response {
     file(StatusCode::OK, &Route::Named(path).content_type(), text.into())
 }
 
-fn text(headers: &HeaderMap, name: header::HeaderName) -> &str {
+fn header_text(headers: &HeaderMap, name: impl header::AsHeaderName) -> &str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
 fn is_local(headers: &HeaderMap) -> bool {
-    let host = text(headers, header::HOST);
+    let host = header_text(headers, header::HOST);
     let name = host
         .rsplit_once(':')
         .filter(|(_, port)| port.parse::<u16>().is_ok())
@@ -126,24 +123,24 @@ fn is_local(headers: &HeaderMap) -> bool {
     ["127.0.0.1", "localhost"].iter().any(|local| name.eq_ignore_ascii_case(local))
 }
 
-/// The current generation; with `after`, not until it is another.
+/// Replies with the current generation. With `after`, long-polls until it differs from that.
 async fn generation(preview: &Preview, after: Option<u64>) -> Response {
     let mut current = preview.generation.subscribe();
     let next = current.wait_for(|generation| Some(*generation) != after);
-    drop(tokio::time::timeout(LONGEST_POLL, next).await);
+    drop(tokio::time::timeout(POLL_TIMEOUT, next).await);
     current.borrow().to_string().into_response()
 }
 
-fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
+fn site_response(preview: &Preview, edition: Edition, url_path: &str) -> Response {
     let mut overlay = Overlay { edition, generation: preview.settled_generation(), page: None };
-    let setup = preview.setup();
-    let base_path = setup.base_path();
-    if url_path == ENTRANCE {
-        return match preview.entrance().as_str() {
-            ENTRANCE => {
+    let loaded = preview.loaded();
+    let base_path = loaded.base_path();
+    if url_path == START_CASE_PATH {
+        return match preview.start_path().as_str() {
+            START_CASE_PATH => {
                 let view = match edition {
-                    Edition::Public => preview.whole_view(edition),
-                    Edition::Member => preview.member_view_so_far(),
+                    Edition::Public => preview.full_view(edition),
+                    Edition::Member => preview.partial_member_view(),
                 };
                 broken(&overlay, &view.screened_errors)
             }
@@ -160,9 +157,9 @@ fn site_path(preview: &Preview, edition: Edition, url_path: &str) -> Response {
     };
     let route = route_at(path);
     overlay.page = Some(path.into());
-    match steady_reply(preview, &route, &mut overlay) {
-        Reply::File(Shown { content, faults }) if route.is_html() => {
-            file(StatusCode::OK, HTML, overlay.add_to(&content, &faults))
+    match respond_with_retries(preview, &route, &mut overlay) {
+        Reply::File(Shown { content, faults: banner }) if route.is_html() => {
+            file(StatusCode::OK, HTML, overlay.add_to(&content, &banner))
         }
         Reply::File(Shown { content, .. }) => file(StatusCode::OK, &route.content_type(), content),
         Reply::Missing(Some(page)) => file(StatusCode::NOT_FOUND, HTML, overlay.add_to(&page, &[])),
@@ -179,11 +176,11 @@ fn route_at(url_path: &str) -> Route {
     Route::in_site(&path)
 }
 
-/// A failure may be a save caught halfway, so it stands only if nothing was changing. The overlay
-/// is left with the generation that the reply belongs to.
-fn steady_reply(preview: &Preview, route: &Route, overlay: &mut Overlay) -> Reply {
+/// Renders `route`, retrying a failure while files are changing, since it may come from a
+/// half-written save. Sets the overlay's generation to the one that the reply belongs to.
+fn respond_with_retries(preview: &Preview, route: &Route, overlay: &mut Overlay) -> Reply {
     let mut reply = respond(preview, overlay.edition, route);
-    for _ in 0..ATTEMPTS {
+    for _ in 0..MAX_RETRIES {
         if matches!(reply, Reply::File(_)) {
             break;
         }
@@ -199,15 +196,12 @@ fn steady_reply(preview: &Preview, route: &Route, overlay: &mut Overlay) -> Repl
 }
 
 fn missing(overlay: &Overlay) -> Response {
-    file(StatusCode::NOT_FOUND, HTML, overlay.page("There is nothing at this address", &[]))
+    file(StatusCode::NOT_FOUND, HTML, overlay.error_page("There is nothing at this address", &[]))
 }
 
 fn broken(overlay: &Overlay, problems: &[Problem]) -> Response {
-    file(
-        StatusCode::INTERNAL_SERVER_ERROR,
-        HTML,
-        overlay.page("This page cannot be built", problems),
-    )
+    let page = overlay.error_page("This page cannot be built", problems);
+    file(StatusCode::INTERNAL_SERVER_ERROR, HTML, page)
 }
 
 fn file(status: StatusCode, content_type: &str, bytes: Vec<u8>) -> Response {

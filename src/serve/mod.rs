@@ -1,50 +1,52 @@
-//! `casebook serve`: the same steps as `build`, for one file at a time, with nothing written.
+//! `casebook serve`: runs the steps of `build` for one requested file at a time, writing nothing.
 //!
 //! ```text
-//! watch ──> preview (Setup, Archive) <── respond <── http
+//! watch ──> preview (LoadedSite, Archive) <── respond <── http
 //! ```
 //!
-//! The archive is only loaded up front. A case is verified when its page is asked for.
+//! Records are loaded at the start, but a case is verified only when its page is requested.
 
-mod faults;
-mod focus;
+mod banner;
 mod http;
+mod inputs;
+mod loaded_site;
 mod overlay;
 mod preview;
 mod respond;
-mod setup;
 mod watch;
-mod watched;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
+use crate::archive::Named;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::Site;
 use crate::system::threads;
 use crate::{cli, console};
-use focus::Focus;
 use preview::Preview;
 
 pub fn run(site: &Site, args: cli::Serve) -> Result<(), Problems> {
-    let focus = Focus::find(args.target.as_deref(), site)?;
+    let named = args.target.as_deref().map(|given| Named::find(given, site)).transpose()?;
+    if let Some(folder @ Named::Folder(_)) = named {
+        return Err(folder.absence().into());
+    }
     let listener = listen(args.port)?;
     let failed = |error| Problem::error(Kind::System, format!("cannot serve: {error}"));
     let port = listener.local_addr().map_err(failed)?.port();
-    let opens_browser = args.open;
-    let method = if args.poll { watch::Method::Polling } else { watch::Method::Events };
-    // A pool of its own, or a save would queue behind a whole scan.
+    // The scan gets its own pool, or a save would queue behind it.
     let background = threads::background_pool(args.common.jobs)?;
-    let preview = Arc::new(Preview::new(site, args, focus)?);
-    watch::start(preview.clone(), method)?;
+    let preview = Arc::new(Preview::new(site, args, named)?);
+    watch::start(preview.clone())?;
     preview.start_scan(background);
-    preview.refuse_absent_focus()?;
+    preview.check_start_id()?;
 
-    let url = format!("http://127.0.0.1:{port}{}", preview.entrance());
+    let url = format!("http://127.0.0.1:{port}{}", preview.start_path());
     console::say(format!("Serving {url}"));
     console::say("Press Ctrl-C to stop.");
-    if opens_browser && let Err(error) = open::that_detached(&url) {
+    if preview.args.open
+        && let Err(error) = open::that_detached(&url)
+    {
         console::notice(format!("cannot open a browser: {error}"));
     }
     Ok(http::serve(listener, preview).map_err(failed)?)

@@ -1,5 +1,5 @@
-//! What the preview adds to a page: the view switch, the banner and live reload. It is added to
-//! the finished bytes, so none of it can reach a built site.
+//! Adds the view switch, the problem banner and live reload to a page. They go into the rendered
+//! bytes, so none of them can reach a built site.
 
 use html_escape::encode_text as escaped;
 
@@ -12,21 +12,22 @@ pub const STYLE: &str = include_str!("preview.css");
 pub struct Overlay {
     pub edition: Edition,
     pub generation: u64,
-    /// From the site's root, if the request was for a file of the site.
+    /// The requested path from the site's root, if the request was for a file of the site.
     pub page: Option<String>,
 }
 
 impl Overlay {
-    pub fn add_to(&self, page: &[u8], faults: &[Problem]) -> Vec<u8> {
+    /// Inserts the overlay at the start of the page's body, with a banner if there are problems.
+    pub fn add_to(&self, page: &[u8], problems: &[Problem]) -> Vec<u8> {
         let body = memchr::memmem::find(page, b"<body")
             .and_then(|start| Some(start + memchr::memchr(b'>', &page[start..])? + 1));
         let (before, after) = page.split_at(body.unwrap_or(page.len()));
-        let banner = match faults {
-            [] => String::new(),
-            _ if faults.iter().any(Problem::is_error) => {
-                problems("strong", "A build would stop here", faults)
-            }
-            _ => problems("strong", "A build would warn of this", faults),
+        let banner = if problems.is_empty() {
+            String::new()
+        } else if problems.iter().any(Problem::is_error) {
+            problem_list("strong", "A build would stop here", problems)
+        } else {
+            problem_list("strong", "A build would warn of this", problems)
         };
         let link = |edition: Edition, label| {
             let current = if edition == self.edition { " aria-current=\"true\"" } else { "" };
@@ -46,23 +47,23 @@ impl Overlay {
         [before, overlay.as_bytes(), after].concat()
     }
 
-    /// A page that needs nothing of the site, since the site may be what is broken.
-    pub fn page(&self, title: &str, found: &[Problem]) -> Vec<u8> {
+    /// Renders an error page. It uses nothing of the site, which may be what is broken.
+    pub fn error_page(&self, title: &str, problems: &[Problem]) -> Vec<u8> {
         let page = format!(
             "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
              <title>{title}</title><link rel=\"icon\" href=\"data:,\"><body class=\"preview-page\"><main>{}\
              <p>This page reloads when you save.</p></main></body></html>",
-            problems("h1", title, found)
+            problem_list("h1", title, problems)
         );
         self.add_to(page.as_bytes(), &[])
     }
 }
 
-fn problems(heading: &str, title: &str, problems: &[Problem]) -> String {
+fn problem_list(heading: &str, title: &str, problems: &[Problem]) -> String {
     let are_warnings = !problems.is_empty() && !problems.iter().any(Problem::is_error);
     let class = if are_warnings { "preview-problems preview-warnings" } else { "preview-problems" };
     let mut html = format!("<div class=\"{class}\" role=\"alert\"><{heading}>{title}</{heading}>");
-    // A banner is read from the top, and a terminal from the bottom.
+    // Errors come first: unlike a terminal, a banner is read from the top.
     let (errors, warnings): (Vec<_>, Vec<_>) =
         problems.iter().cloned().partition(Problem::is_error);
     for line in printer::draw(&errors).into_iter().chain(printer::draw(&warnings)) {

@@ -1,8 +1,8 @@
-// Reloads the page when the site changes, and keeps the reader's place across it.
+// Reloads the page when the site changes, and restores the scroll position and open <details>.
 
-const given = new URL(import.meta.url).searchParams;
-const PLACE = "casebook-place";
-// An error page is short, and must not make us forget the place in the page that it stands for.
+const params = new URL(import.meta.url).searchParams;
+const POSITION_KEY = "casebook-place";
+// An error page is short, so it must not overwrite the position saved for the real page.
 const isErrorPage = document.body.classList.contains("preview-page");
 const stopped = Object.assign(document.createElement("p"), {
   className: "preview-stopped",
@@ -14,34 +14,37 @@ const stopped = Object.assign(document.createElement("p"), {
 function reloadAt(address) {
   if (!isErrorPage) {
     const open = [...document.querySelectorAll("details")].map((details) => details.open);
-    sessionStorage.setItem(PLACE, JSON.stringify({ top: scrollY, open }));
+    sessionStorage.setItem(POSITION_KEY, JSON.stringify({ top: scrollY, open }));
   }
-  // The browser would put back an old place of its own, after ours.
+  // Otherwise the browser would restore its own, older position after ours.
   history.scrollRestoration = "manual";
   history.replaceState(history.state, "", address);
   location.reload();
 }
 
 /** @returns {void} */
-function restorePlace() {
-  const saved = sessionStorage.getItem(PLACE);
+function restorePosition() {
+  const saved = sessionStorage.getItem(POSITION_KEY);
   if (saved === null || isErrorPage) return;
-  sessionStorage.removeItem(PLACE);
+  sessionStorage.removeItem(POSITION_KEY);
   /** @type {{ top: number, open: boolean[] }} */
-  const place = JSON.parse(saved);
+  const position = JSON.parse(saved);
   document.querySelectorAll("details").forEach((details, at) => {
-    details.open = place.open[at] ?? details.open;
+    details.open = position.open[at] ?? details.open;
   });
-  scrollTo(0, place.top);
-  addEventListener("pagehide", () => (history.scrollRestoration = sessionStorage.getItem(PLACE) ? "manual" : "auto"));
+  scrollTo(0, position.top);
+  addEventListener("pagehide", () => {
+    history.scrollRestoration = sessionStorage.getItem(POSITION_KEY) ? "manual" : "auto";
+  });
 }
 
 /**
- * A hidden tab lets go of its connection: a browser allows only six to one server.
- * @returns {Promise<URL>} where this page is now: a new ID or base URL moves it
+ * Waits for the site to change. A hidden tab does not hold a connection open, since a browser
+ * allows only six to one server.
+ * @returns {Promise<URL>} this page's current URL, which a new ID or base URL changes
  */
 async function waitForChange() {
-  const generation = given.get("generation");
+  const generation = params.get("generation");
   let failures = 0;
   for (;;) {
     const hidden = new AbortController();
@@ -49,7 +52,7 @@ async function waitForChange() {
     try {
       const path = document.hidden ? "/_preview/generation" : `/_preview/generation?after=${generation}`;
       const response = await fetch(path, { signal: hidden.signal });
-      if ((await response.text()) !== generation) return await presentAddress();
+      if ((await response.text()) !== generation) return await currentAddress();
       failures = 0;
     } catch {
       // Leaving the page fails a request too, once.
@@ -60,8 +63,8 @@ async function waitForChange() {
 }
 
 /** @returns {Promise<URL>} */
-async function presentAddress() {
-  const [address, page] = [new URL(location.href), given.get("page")];
+async function currentAddress() {
+  const [address, page] = [new URL(location.href), params.get("page")];
   if (page !== null) address.pathname = await (await fetch(`/_preview/follow?${new URLSearchParams({ page })}`)).text();
   return address;
 }
@@ -74,5 +77,5 @@ for (const link of document.querySelectorAll(".preview-switch a")) {
     reloadAt(address);
   });
 }
-restorePlace();
+restorePosition();
 waitForChange().then(reloadAt);

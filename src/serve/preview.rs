@@ -1,4 +1,4 @@
-//! What a running preview knows of the site, and how that follows a change on disk.
+//! The state of a running preview, and how it is updated when files change.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -7,13 +7,12 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use rayon::ThreadPool;
 use tokio::sync::watch;
 
-use super::Focus;
-use super::setup::Setup;
+use super::loaded_site::LoadedSite;
 use crate::archive::{Archive, Named, Scope, View, leaks};
 use crate::edition::Listing;
 use crate::load::authored::{self, CASE_FILE, Folder, runs};
 use crate::model::{
-    Addresses, CaseId, Digest, Edition, Entry, File, Kind, Problem, Problems, Result, Route,
+    Addresses, CaseId, Digest, Edition, Entry, File, Kind, Problem, Problems, Result, Route, Source,
 };
 use crate::site::{CASES, Site};
 use crate::system::Lock;
@@ -21,25 +20,26 @@ use crate::system::files::MB;
 use crate::verify::python::Programs;
 use crate::{cli, console};
 
-/// Where the named case can be asked for before its ID is known.
-pub const ENTRANCE: &str = "/_preview/case";
+/// The URL of the case named on the command line, for use before its ID is known.
+pub const START_CASE_PATH: &str = "/_preview/case";
 
-/// A larger file takes a noticeable time to read.
+/// The size from which a file takes a noticeable time to read.
 const LARGE_FILE_MB: u64 = 100;
 
 pub struct Preview {
-    args: cli::Serve,
-    pub focus: Focus,
-    setup: Mutex<Arc<Setup>>,
+    pub args: cli::Serve,
+    /// The ID or source named on the command line, whose page opens first.
+    named: Option<Named>,
+    loaded: Mutex<Arc<LoadedSite>>,
     cases: Mutex<Cases>,
     scan_ended: Condvar,
-    /// The record that each page was last made from, by which an open tab follows it.
+    /// The entry that each page was last rendered from, so that a tab can follow a changed ID.
     shown: Mutex<BTreeMap<CaseId, Entry>>,
-    /// Counts changes; a page reloads when its number is out of date.
+    /// A counter of changes. A page reloads when its own number is out of date.
     pub generation: watch::Sender<u64>,
-    /// Held from the first sign of a change until it has been taken in.
+    /// A lock held from the first event of a change until the change has been applied.
     pub changing: Mutex<()>,
-    /// The last that was asked for in each edition.
+    /// The most recently built search index of each edition.
     pub search_indexes: Mutex<HashMap<Edition, SearchIndex>>,
 }
 
@@ -49,26 +49,27 @@ pub struct SearchIndex {
 }
 
 struct Cases {
-    /// Until the scan is done, it holds only the named source and what has been saved since.
+    /// The records. Until the scan ends, only the named source and files saved since the start.
     archive: Archive,
     scan: Scan,
 }
 
+/// The state of the first, background reading of all sources.
 enum Scan {
-    /// With the paths that have changed meanwhile, which it may have read too early.
+    /// Holds the paths that have changed meanwhile, which the scan may have read too early.
     Running(BTreeSet<PathBuf>),
     Done,
 }
 
 impl Preview {
-    pub fn new(site: &Site, args: cli::Serve, focus: Focus) -> Result<Self> {
+    pub fn new(site: &Site, args: cli::Serve, named: Option<Named>) -> Result<Self> {
         let verifier = args.common.verifier(site)?;
         if let Programs::Skipped { cause } = &verifier.programs {
             console::notice(format!("no program will run, because {cause}"));
         }
         let archive = Archive::empty(site, verifier.clone(), Scope::Nothing);
         Ok(Self {
-            setup: Mutex::new(Setup::load(&args, site.clone(), verifier).into()),
+            loaded: Mutex::new(LoadedSite::load(&args, site.clone(), verifier).into()),
             cases: Mutex::new(Cases { archive, scan: Scan::Running(BTreeSet::new()) }),
             scan_ended: Condvar::new(),
             shown: Mutex::default(),
@@ -77,90 +78,105 @@ impl Preview {
             changing: Mutex::default(),
             search_indexes: Mutex::default(),
             args,
-            focus,
+            named,
         })
     }
 
-    pub fn setup(&self) -> Arc<Setup> {
-        self.setup.locked().clone()
+    pub fn loaded(&self) -> Arc<LoadedSite> {
+        self.loaded.locked().clone()
     }
 
-    /// An author who names a file wants to see its repair, and not to wait for the scan.
+    fn named_source(&self) -> Option<&Source> {
+        if let Some(Named::Source(source)) = &self.named { Some(source) } else { None }
+    }
+
+    /// Returns the named source if it lies outside the site's cases folder.
+    pub fn external_source(&self, site: &Site) -> Option<&Source> {
+        self.named_source().filter(|source| !source.path().starts_with(site.path(CASES)))
+    }
+
+    /// Returns the edition to show if the URL names none. An author who names a file gets the
+    /// member edition, which shows its repair and need not wait for the scan.
     pub fn default_edition(&self) -> Edition {
-        if self.focus.source().is_some() { Edition::Member } else { Edition::Public }
+        if self.named_source().is_some() { Edition::Member } else { Edition::Public }
     }
 
-    /// The path of the page to open first.
-    pub fn entrance(&self) -> String {
-        let route = match &self.focus {
-            Focus::Home => Route::Home,
-            Focus::Id(id) => Route::case_page(&self.first_named(id).unwrap_or(id.clone())),
-            Focus::Source(source) => match self.cases.locked().archive.first_id_in(source.path()) {
-                Some(id) => Route::case_page(&id),
-                None => return ENTRANCE.into(),
-            },
+    /// Returns the URL path of the page to open first.
+    pub fn start_path(&self) -> String {
+        let route = match &self.named {
+            Some(name @ Named::Id(id)) => {
+                Route::case_page(&self.first_named(name).unwrap_or(id.clone()))
+            }
+            Some(Named::Source(source)) => {
+                let first = self.with_archive(|archive| archive.first_id_in(source.path()));
+                let Some(id) = first else { return START_CASE_PATH.into() };
+                Route::case_page(&id)
+            }
+            _ => Route::Home,
         };
-        format!("{}{}", self.setup().base_path(), route.canonical(Addresses::Files))
+        format!("{}{}", self.loaded().base_path(), route.canonical(Addresses::Files))
     }
 
-    fn first_named(&self, name: &CaseId) -> Option<CaseId> {
-        let name = Named::Id(name.clone());
+    /// Returns the lowest ID among the cases that `name` selects.
+    fn first_named(&self, name: &Named) -> Option<CaseId> {
         self.with_archive(|archive| {
             let named = archive.entries().iter().filter(|entry| name.covers(entry));
             named.filter_map(|entry| entry.finding.id()).min().cloned()
         })
     }
 
-    /// Waits for the scan if an ID was asked for. A file that cannot be read may yet hold it.
-    pub fn refuse_absent_focus(&self) -> Result<()> {
-        let Focus::Id(id) = &self.focus else { return Ok(()) };
-        let errors = self.whole_view(Edition::Member).errors;
-        let absence = Named::Id(id.clone()).absence();
-        match (self.first_named(id), errors.iter().any(|error| error.case.is_none())) {
-            (Some(_), _) => {}
-            (None, true) => console::notice(format!(
-                "{}, unless in a file that cannot be read",
-                absence.message
-            )),
-            (None, false) => return Err(absence),
+    /// Fails if the ID named on the command line does not exist, waiting for the scan to find out.
+    /// It only prints a notice if an unreadable file may hold that ID.
+    pub fn check_start_id(&self) -> Result<()> {
+        let Some(name @ Named::Id(_)) = &self.named else { return Ok(()) };
+        let errors = self.full_view(Edition::Member).errors;
+        let absence = name.absence();
+        if self.first_named(name).is_some() {
+            return Ok(());
         }
+        if errors.iter().all(|error| error.case.is_some()) {
+            return Err(absence);
+        }
+        console::notice(format!("{}, unless in a file that cannot be read", absence.message));
         Ok(())
     }
 
-    /// As far as it has been read.
+    /// Calls `ask` with the archive as read so far.
     pub fn with_archive<T>(&self, ask: impl FnOnce(&Archive) -> T) -> T {
         ask(&self.cases.locked().archive)
     }
 
-    pub fn remember(&self, shown: &Entry) {
+    /// Records the entry that a page was rendered from.
+    pub fn record_shown(&self, shown: &Entry) {
         self.shown.locked().extend(shown.finding.id().map(|id| (id.clone(), shown.clone())));
     }
 
-    /// Of the record that was last shown under this ID.
-    pub fn present_id(&self, id: &CaseId) -> Option<CaseId> {
+    /// Returns the current ID of the record that was last shown as `id`.
+    pub fn current_id(&self, id: &CaseId) -> Option<CaseId> {
         let former = self.shown.locked().get(id)?.clone();
         self.with_archive(|archive| archive.present_id(&former))
     }
 
-    /// Why a case that was shown is gone, if its author is in the middle of something.
-    pub fn why_gone(&self, id: &CaseId, view: &View) -> Vec<Problem> {
+    /// Returns the problems that explain why a case shown earlier is gone, such as a half-done
+    /// edit.
+    pub fn reasons_for_removal(&self, id: &CaseId, view: &View) -> Vec<Problem> {
         let Some(former) = self.shown.locked().get(id).cloned() else { return Vec::new() };
         let path = former.source.path();
         if former.source.is_authored() && Folder::holding(path).lacks_case_file() {
             return vec![authored::missing_case_file(path)];
         }
-        if self.focus.source() == Some(&former.source) && !path.exists() {
+        if self.named_source() == Some(&former.source) && !path.exists() {
             return vec![
                 Problem::error(Kind::Usage, "the file that is being previewed is gone").file(path),
             ];
         }
-        let kin =
+        let related =
             self.with_archive(|archive| archive.kin(former.finding.family().unwrap_or_default()));
-        let is_about_a_new_id = |error: &&Problem| error.kind == Kind::Clash && kin.has(error);
+        let is_about_a_new_id = |error: &&Problem| error.kind == Kind::Clash && related.has(error);
         view.screened_errors.iter().filter(is_about_a_new_id).cloned().collect()
     }
 
-    /// In those of a case's images that the public would get.
+    /// Searches the public images of a case for leaks.
     pub fn image_leaks(&self, owner: &Listing) -> Problems {
         if owner.note_links().is_empty() {
             return Problems::default();
@@ -170,19 +186,19 @@ impl Preview {
         leaks::scan_images(public.catalog.case(owner.id).into_iter(), &archive.secrets())
     }
 
-    /// Waits until every source has been read.
-    pub fn whole_view(&self, edition: Edition) -> View {
+    /// Returns a view of the whole archive, waiting for the scan to end.
+    pub fn full_view(&self, edition: Edition) -> View {
         let is_scanning = |cases: &mut Cases| matches!(cases.scan, Scan::Running(_));
         let cases = self.scan_ended.wait_while(self.cases.locked(), is_scanning);
         cases.unwrap_or_else(PoisonError::into_inner).archive.view(edition)
     }
 
-    /// As far as the archive has been read. There is no such public view: it needs every marker.
-    pub fn member_view_so_far(&self) -> View {
+    /// Returns the member view of what has been read so far. A public view needs every marker.
+    pub fn partial_member_view(&self) -> View {
         self.cases.locked().archive.view(Edition::Member)
     }
 
-    /// Those that are not among a view's own errors. None quotes anything withheld.
+    /// Returns the gating problems that a view's own errors lack. None quotes anything withheld.
     pub fn gating_problems(&self, edition: Edition) -> Vec<Problem> {
         let archive = &self.cases.locked().archive;
         match edition {
@@ -193,21 +209,21 @@ impl Preview {
 
     /// Reads the named case now, and the rest in the background.
     pub fn start_scan(self: &Arc<Self>, pool: ThreadPool) {
-        if let Some(source) = self.focus.source() {
+        if let Some(source) = self.named_source() {
             self.cases.locked().archive.include(source.path());
         }
         let preview = self.clone();
         std::thread::spawn(move || {
-            let setup = preview.setup();
-            let open = || Archive::open(&setup.site, setup.verifier.clone(), Scope::Nothing);
+            let loaded = preview.loaded();
+            let open = || Archive::open(&loaded.site, loaded.verifier.clone(), Scope::Nothing);
             preview.finish_scan(pool.install(open));
         });
     }
 
     fn finish_scan(&self, mut archive: Archive) {
         let _changing = self.changing.locked();
-        let setup = self.setup();
-        archive.reconfigure(&setup.site, setup.verifier.clone());
+        let loaded = self.loaded();
+        archive.reconfigure(&loaded.site, loaded.verifier.clone());
         archive.update_hidden();
         let mut cases = self.cases.locked();
         archive.include_drafts_of(&cases.archive);
@@ -217,25 +233,26 @@ impl Preview {
         *cases = Cases { archive, scan: Scan::Done };
         self.scan_ended.notify_all();
         // A page that was shown early lacks its siblings.
-        if self.focus.source().is_some() {
+        if self.named_source().is_some() {
             self.generation.send_modify(|generation| *generation += 1);
         }
     }
 
-    /// Takes in changed paths, spelt as the site spells them.
+    /// Applies changes to these paths, given as the site refers to them.
     pub fn update(&self, changed: &BTreeSet<PathBuf>) {
-        let mut setup = self.setup();
-        let cases_folder = setup.site.path(CASES);
-        if setup.is_broken() || changed.iter().any(|path| !path.starts_with(&cases_folder)) {
-            setup = Arc::new(setup.reload(&self.args));
-            *self.setup.locked() = setup.clone();
+        let mut loaded = self.loaded();
+        let cases_folder = loaded.site.path(CASES);
+        let changed_outside_cases = changed.iter().any(|path| !path.starts_with(&cases_folder));
+        if loaded.is_broken() || changed_outside_cases {
+            loaded = Arc::new(loaded.reload(&self.args));
+            *self.loaded.locked() = loaded.clone();
         }
         let affected: BTreeSet<_> =
-            changed.iter().flat_map(|path| self.sources_affected(path, &setup.site)).collect();
+            changed.iter().flat_map(|path| self.sources_affected(path, &loaded.site)).collect();
 
         let mut cases = self.cases.locked();
-        cases.archive.reconfigure(&setup.site, setup.verifier.clone());
-        if changed.iter().any(|path| !path.starts_with(&cases_folder)) {
+        cases.archive.reconfigure(&loaded.site, loaded.verifier.clone());
+        if changed_outside_cases {
             cases.archive.update_hidden();
         }
         for path in &affected {
@@ -248,20 +265,20 @@ impl Preview {
         self.generation.send_modify(|generation| *generation += 1);
     }
 
-    /// The generation, once no change is under way.
+    /// Returns the generation, after waiting for any change in progress.
     pub fn settled_generation(&self) -> u64 {
         drop(self.changing.locked());
         *self.generation.borrow()
     }
 
-    /// The paths at or under which a change may show.
+    /// Returns the files and folders whose sources must be read again after `changed` changes.
     fn sources_affected(&self, changed: &Path, site: &Site) -> Vec<PathBuf> {
         let cases_folder = site.path(CASES);
         let mut paths = Vec::new();
-        if let Some(draft) = self.focus.draft(site)
-            && changed.starts_with(draft.mechanism_folder().unwrap_or(draft.path()))
+        if let Some(external) = self.external_source(site)
+            && changed.starts_with(external.mechanism_folder().unwrap_or(external.path()))
         {
-            paths.push(draft.path().into());
+            paths.push(external.path().into());
         }
         if cases_folder.starts_with(changed) {
             paths.push(cases_folder);
@@ -277,7 +294,7 @@ impl Preview {
     }
 }
 
-/// Says why a save to a large file is slow to show.
+/// Prints why a save is slow to show, if the file is large.
 fn advise_splitting(saved: &Path) {
     if let Some(megabytes @ LARGE_FILE_MB..) = saved.metadata().ok().map(|file| file.len() / MB) {
         let path = saved.display();

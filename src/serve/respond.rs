@@ -1,6 +1,6 @@
-//! What a route of the site holds right now.
+//! Renders the current content of one route.
 
-use super::faults;
+use super::banner;
 use super::preview::{Preview, SearchIndex};
 use crate::archive::{Shown, View};
 use crate::console::Reporting;
@@ -10,22 +10,23 @@ use crate::system::Lock;
 
 pub enum Reply {
     File(Shown<Vec<u8>>),
-    /// With the site's own page for that, if it has one.
+    /// No such file. Holds the site's own 404 page, if it has one.
     Missing(Option<Vec<u8>>),
+    /// The problems that keep the file from being built.
     Broken(Vec<Problem>),
 }
 
 impl Reply {
-    /// Whether it met a file that the watcher has yet to take in.
+    /// Tells whether rendering hit a changed file that the watcher has not reported yet.
     pub fn is_stale(&self) -> bool {
         matches!(self, Self::Broken(problems) if problems.iter().any(|found| found.kind == Kind::Changed))
     }
 }
 
-/// A route is only ever looked up among the site's jobs, and never joined to a folder.
+/// Renders `route`. It is only looked up among the site's jobs, and never joined to a folder.
 pub fn respond(preview: &Preview, edition: Edition, route: &Route) -> Reply {
-    let setup = preview.setup();
-    let reply = setup.renderer(edition).and_then(|renderer| {
+    let loaded = preview.loaded();
+    let reply = loaded.renderer(edition).and_then(|renderer| {
         let request = Request { preview, renderer, edition, route };
         // A stylesheet must not wait for the scan.
         match (renderer.static_file(route), route) {
@@ -46,27 +47,27 @@ struct Request<'r> {
 
 impl Request<'_> {
     fn case_file(&self, id: &CaseId) -> Result<Reply, Problems> {
-        let early = (self.edition == Edition::Member).then(|| self.preview.member_view_so_far());
-        let view = early
+        let partial = (self.edition == Edition::Member).then(|| self.preview.partial_member_view());
+        let view = partial
             .filter(|view| view.catalog.case(id).is_some())
-            .unwrap_or_else(|| self.preview.whole_view(self.edition));
+            .unwrap_or_else(|| self.preview.full_view(self.edition));
         if let Some(job) = self.renderer.job_for(self.route, &view.catalog) {
-            let Shown { content: files, mut faults } = self.render(&job, &view)?;
+            let Shown { content: files, faults: mut banner } = self.render(&job, &view)?;
             if let Some(shown) = view.catalog.case(id).filter(|_| self.route.is_html()) {
-                self.preview.remember(shown.entry());
-                faults = faults::of_mechanism(&shown, &view, self.preview, self.renderer);
+                self.preview.record_shown(shown.entry());
+                banner = banner::problems(&shown, &view, self.preview, self.renderer);
             }
-            return Ok(self.pick(&files, faults));
+            return Ok(self.pick(&files, banner));
         }
         let mut reasons = reasons_for_absence(id, &view);
         if reasons.is_empty() {
-            reasons.extend(self.preview.why_gone(id, &view));
+            reasons.extend(self.preview.reasons_for_removal(id, &view));
         }
         reasons.or(self.missing(&view))
     }
 
     fn site_file(&self) -> Result<Reply, Problems> {
-        let view = self.preview.whole_view(self.edition);
+        let view = self.preview.full_view(self.edition);
         if view.catalog.blocked {
             return Err(view.screened_errors.to_vec().into());
         }
@@ -79,15 +80,16 @@ impl Request<'_> {
             }
             Some(job @ Job::SearchIndex) => self.search_file(&job, &view),
             Some(job) => {
-                let mut faults = view.screened_errors.to_vec();
-                faults.extend(self.renderer.faults(&view.catalog));
-                faults.extend(self.preview.gating_problems(self.edition));
-                Ok(self.pick(&self.render(&job, &view)?.content, faults))
+                let mut banner = view.screened_errors.to_vec();
+                banner.extend(self.renderer.faults(&view.catalog));
+                banner.extend(self.preview.gating_problems(self.edition));
+                Ok(self.pick(&self.render(&job, &view)?.content, banner))
             }
         }
     }
 
-    /// One search asks for many of the index's files, and making any means making all.
+    /// Returns a file of the search index. The whole index is cached, since one search requests
+    /// many of its files and they can only be built together.
     fn search_file(&self, job: &Job, view: &View) -> Result<Reply, Problems> {
         let key = self.renderer.key(job, view);
         let mut indexes = self.preview.search_indexes.locked();
@@ -104,9 +106,10 @@ impl Request<'_> {
         self.renderer.render(job, view, Reporting::Silent)
     }
 
-    fn pick(&self, files: &[File], faults: Vec<Problem>) -> Reply {
+    /// Replies with the requested one of a job's files.
+    fn pick(&self, files: &[File], banner: Vec<Problem>) -> Reply {
         match files.iter().find(|file| file.route == *self.route) {
-            Some(file) => Reply::File(Shown { content: file.bytes.clone(), faults }),
+            Some(file) => Reply::File(Shown { content: file.bytes.clone(), faults: banner }),
             None => Reply::Missing(None),
         }
     }
@@ -116,16 +119,16 @@ impl Request<'_> {
     }
 }
 
-/// The case's own errors, and then those that may be why it is not in the catalog.
+/// Returns the errors that may explain why a case is not in the catalog, its own first.
 fn reasons_for_absence(id: &CaseId, view: &View) -> Problems {
     let is_own = |problem: &Problem| problem.case_id().as_ref() == Some(id);
     let (mut reasons, others): (Vec<_>, Vec<_>) =
         view.screened_errors.iter().cloned().partition(is_own);
     // A file that does not parse has no ID, and may well be this case.
-    // A gating error keeps a whole mechanism out.
-    let may_be_why = |problem: &Problem| {
+    // A gating error keeps its whole mechanism out of the catalog.
+    let may_explain = |problem: &Problem| {
         problem.case.is_none() || problem.kind == Kind::Gating || view.catalog.blocked
     };
-    reasons.extend(others.into_iter().filter(may_be_why));
+    reasons.extend(others.into_iter().filter(may_explain));
     reasons.into()
 }

@@ -1,4 +1,4 @@
-//! From a fixture's input to a solver's types, and from its answer back to a value.
+//! Converts a fixture's input to a solver's types, and the solver's answer back to a `Value`.
 
 use std::fmt;
 
@@ -30,7 +30,7 @@ impl fmt::Display for Fault {
     }
 }
 
-fn misshapen(wanted: impl Into<String>, found: &Value) -> Fault {
+fn shape_error(wanted: impl Into<String>, found: &Value) -> Fault {
     Fault::Shape { wanted: wanted.into(), found: clip(&found.to_string(), 80) }
 }
 
@@ -44,9 +44,9 @@ macro_rules! integers {
             fn from_value(value: &Value) -> Result<Self, Fault> {
                 match value {
                     Value::Int(number) => Self::try_from(*number)
-                        .map_err(|_| misshapen(format!("an integer from {} to {}", Self::MIN, Self::MAX), value)),
+                        .map_err(|_| shape_error(format!("an integer from {} to {}", Self::MIN, Self::MAX), value)),
                     Value::Big(_) => Err(Fault::Overflow),
-                    _ => Err(misshapen("an integer", value)),
+                    _ => Err(shape_error("an integer", value)),
                 }
             }
         }
@@ -60,31 +60,36 @@ impl FromValue for Number {
             Value::Int(number) => Ok(Self::Int(*number)),
             Value::Float(number) if !number.is_nan() => Ok(Self::Float(*number)),
             Value::Big(_) => Err(Fault::Overflow),
-            _ => Err(misshapen("a number", value)),
+            _ => Err(shape_error("a number", value)),
         }
     }
 }
 
 impl FromValue for String {
     fn from_value(value: &Value) -> Result<Self, Fault> {
-        value.as_str().map(str::to_owned).ok_or_else(|| misshapen("text", value))
+        value.as_str().map(str::to_owned).ok_or_else(|| shape_error("text", value))
     }
 }
 
 impl<T: FromValue> FromValue for Vec<T> {
     fn from_value(value: &Value) -> Result<Self, Fault> {
-        value.items().ok_or_else(|| misshapen("a list", value))?.iter().map(T::from_value).collect()
+        value
+            .items()
+            .ok_or_else(|| shape_error("a list", value))?
+            .iter()
+            .map(T::from_value)
+            .collect()
     }
 }
 
-/// A Rust tuple stands for a Python list of that many items, in both directions.
+/// Converts between Rust tuples and Python lists of the same length.
 macro_rules! tuples {
     ($($length:literal: $($item:ident $Type:ident)+;)*) => {$(
         impl<$($Type: FromValue),+> FromValue for ($($Type,)+) {
             fn from_value(value: &Value) -> Result<Self, Fault> {
                 match value.items() {
                     Some([$($item),+]) => Ok(($($Type::from_value($item)?,)+)),
-                    _ => Err(misshapen(concat!("a list of ", $length, " items"), value)),
+                    _ => Err(shape_error(concat!("a list of ", $length, " items"), value)),
                 }
             }
         }

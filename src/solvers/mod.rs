@@ -59,8 +59,9 @@ registry! {
 
 pub struct Solver {
     pub name: &'static str,
+    /// The families of imported records that this solver checks.
     families: &'static [&'static str],
-    /// A fixtures file that makes a sound case.
+    /// An example fixtures file, which makes a sound case with this solver.
     pub example: &'static str,
     broken: SolverStage,
     attempt: SolverStage,
@@ -68,8 +69,9 @@ pub struct Solver {
 }
 
 pub struct SolverStage {
+    /// The shared model followed by this stage's own code.
     pub source: &'static str,
-    /// The source less the shared model.
+    /// This stage's own code, without the shared model.
     pub own_part: &'static str,
     pub solve: fn(&Value) -> Result<Value, Fault>,
 }
@@ -89,7 +91,7 @@ impl Solver {
 }
 
 impl SolverStage {
-    /// A fault means that the input is outside the contract.
+    /// Runs the stage on `input`. A fault counts as an input outside the contract.
     pub fn answer(&self, input: &Value) -> Answer {
         Answer::from(match (self.solve)(input) {
             Ok(value) => CallResult::Returned { repr: value.to_string(), value: Some(value) },
@@ -98,16 +100,21 @@ impl SolverStage {
     }
 }
 
+/// Finds a solver by its name, ignoring ASCII case and surrounding space.
+#[deprecated(note = "rename: by_name")]
 pub fn named(name: &str) -> Option<&'static Solver> {
     ALL.iter().find(|solver| solver.name.eq_ignore_ascii_case(name.trim()))
 }
 
-/// The solver that declares this family of imported records.
+/// Finds the solver that checks this family of imported records.
+#[deprecated(note = "rename: for_family")]
 pub fn serving(family: &str) -> Option<&'static Solver> {
     let is_served = |served: &&str| served.eq_ignore_ascii_case(family.trim());
     ALL.iter().find(|solver| solver.families.iter().any(is_served))
 }
 
+/// Returns the error for a name that no solver has.
+#[deprecated(note = "rename: unknown_name_error")]
 pub fn unknown(name: &str) -> Problem {
     let names: Vec<_> = ALL.iter().map(|solver| solver.name).collect();
     Problem::error(Kind::Shape, format!("there is no built-in solver `{}`", clip(name, 60)))

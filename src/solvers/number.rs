@@ -8,10 +8,10 @@ use num_traits::ToPrimitive;
 
 use super::Fault;
 
-/// Every integer up to this size is a float too.
+/// The bound up to which every integer is exactly representable as a float.
 const EXACT_AS_FLOAT: u64 = 1 << 53;
 
-/// Never NaN. Operators return a `Result`, since an integer here has only 64 bits.
+/// A Python `int` or `float`, never NaN. Operators return a `Result`, since integers have 64 bits.
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
     Int(i64),
@@ -19,17 +19,13 @@ pub enum Number {
 }
 
 impl Number {
-    /// The integer for an already rounded float.
+    /// Converts an already rounded float to an integer.
     pub fn whole(rounded: f64) -> Result<Self, Fault> {
         rounded.to_i64().map(Self::Int).ok_or(Fault::Overflow)
     }
 
-    /// As Python's `min`, which keeps the first of `3` and `3.0`.
-    pub fn min(self, other: Self) -> Self {
-        if other < self { other } else { self }
-    }
-
-    /// As Python's `max`, which also keeps the first.
+    /// Returns the greater, or `self` on a tie such as `3` and `3.0`, as Python's `max` does.
+    /// `Ord::max` would return `other`; `Ord::min` already agrees with Python.
     pub fn max(self, other: Self) -> Self {
         if other > self { other } else { self }
     }

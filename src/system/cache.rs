@@ -1,7 +1,7 @@
 //! A cache of a long list that is loaded and saved whole, such as the index of all records.
 //!
-//! It is cut into pages, so that every core reads and writes a share. Each page is its length, its
-//! items and a checksum. A damaged page is lost, and the others still hold.
+//! The list is split into pages, so that all cores can share the work. A page is stored as its
+//! length, its items and a checksum. A damaged page is dropped, and the others stay valid.
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -15,21 +15,21 @@ use serde::de::DeserializeOwned;
 use super::draft;
 use crate::model::Digest;
 
-/// Items in a page.
+/// The number of items in a page.
 pub const PAGE_LENGTH: usize = 1000;
 
-/// Gives the digest of the running binary. A cache holds only for the binary that wrote it, or a
-/// copy of that, so it has no format to keep.
-pub fn binary() -> Option<Digest> {
-    static CONTENT: LazyLock<Option<Digest>> = LazyLock::new(|| {
-        // That is the running one, even once a newer has taken its name.
+/// Returns the digest of the running binary. A cache is valid only for the binary that wrote it, or
+/// a copy of that, so its format is free to change.
+pub fn binary_digest() -> Option<Digest> {
+    static DIGEST: LazyLock<Option<Digest>> = LazyLock::new(|| {
+        // This is the running binary even after an upgrade has replaced its file.
         let running = File::open("/proc/self/exe");
         running.or_else(|_| File::open(std::env::current_exe()?)).and_then(Digest::of_reader).ok()
     });
-    *CONTENT
+    *DIGEST
 }
 
-/// What `open` makes of each page, in their order.
+/// Loads the valid pages in order, passing each through `open`.
 pub fn load<Page: DeserializeOwned, T: Send>(
     path: &Path,
     open: impl Fn(Page) -> T + Sync,
@@ -50,15 +50,15 @@ fn read_page(file: &mut File) -> Option<Vec<u8>> {
     file.read_exact(&mut bytes).ok().map(|()| bytes)
 }
 
-/// Replaces the cache in one step. It is not synced to disk, since its checksums show any damage.
+/// Replaces the cache atomically. It is not synced to disk, since its checksums show any damage.
 pub fn save(path: &Path, pages: impl ParallelIterator<Item: Serialize>) {
     let encoded: Vec<_> = pages.filter_map(|page| encode(&page)).collect();
-    let _ = draft::temporary_beside(path).and_then(|mut draft| {
+    let _ = draft::temporary_beside(path).and_then(|mut file| {
         for page in &encoded {
-            draft.write_all(&(page.len() as u64).to_le_bytes())?;
-            draft.write_all(page)?;
+            file.write_all(&(page.len() as u64).to_le_bytes())?;
+            file.write_all(page)?;
         }
-        Ok(draft.persist(path)?)
+        Ok(file.persist(path)?)
     });
 }
 
@@ -74,7 +74,7 @@ fn decode<Page: DeserializeOwned>(bytes: &[u8]) -> Option<Page> {
 }
 
 fn checksum(body: &[u8]) -> Option<Digest> {
-    Some(Digest::key(&(binary()?, Digest::of_bytes(body))))
+    Some(Digest::key(&(binary_digest()?, Digest::of_bytes(body))))
 }
 
 #[cfg(test)]

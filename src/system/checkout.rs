@@ -8,11 +8,13 @@ use super::files;
 use super::git::Git;
 use crate::model::{Kind, Problem, Result};
 
-/// Git LFS never writes a longer pointer.
+/// The length of the longest pointer that Git LFS writes.
 const LONGEST_LFS_POINTER: usize = 1024;
 const LFS_POINTER_START: &[u8] = b"version https://git-lfs.github.com/spec/";
 /// How `git ls-files --stage` starts a submodule's line.
 const SUBMODULE_MODE: &str = "160000 ";
+/// What the folder of an unfetched submodule may still hold.
+const LEFTOVERS: [&str; 2] = [".git", ".DS_Store"];
 
 /// Refuses a file's content if it is only the pointer that Git LFS leaves in a file's place.
 pub fn refuse_lfs_pointer(content: &[u8], path: &Path) -> Result<()> {
@@ -27,16 +29,14 @@ pub fn refuse_lfs_pointer(content: &[u8], path: &Path) -> Result<()> {
 
 /// Refuses a folder that stands for a submodule which was not fetched.
 pub fn refuse_unfetched_submodule(folder: &Path) -> Result<()> {
-    let is_content = |entry: fs::DirEntry| {
-        ![".git", ".DS_Store"].iter().any(|left_over| entry.file_name() == *left_over)
-    };
+    let is_content = |entry: fs::DirEntry| !LEFTOVERS.iter().any(|name| entry.file_name() == *name);
     let is_empty = fs::read_dir(folder).is_ok_and(|entries| !entries.flatten().any(is_content));
     let resolved = files::resolve(folder);
     if !is_empty || !(is_in_gitmodules(&resolved)? || is_submodule_in_index(&resolved)) {
         return Ok(());
     }
     let fetch = "run `git submodule update --init --recursive`; with actions/checkout, set `submodules: recursive`";
-    let remedy = match [".git", ".DS_Store"].map(|left_over| folder.join(left_over).exists()) {
+    let remedy = match LEFTOVERS.map(|name| folder.join(name).exists()) {
         [true, _] => {
             "in that folder, run `git sparse-checkout disable && git checkout --force`".into()
         }
@@ -48,14 +48,14 @@ pub fn refuse_unfetched_submodule(folder: &Path) -> Result<()> {
         .remedy(remedy))
 }
 
-/// Refuses a link that leads nowhere because it leads into such a submodule.
+/// Refuses a link that is broken because it points into an unfetched submodule.
 pub fn refuse_link_into_unfetched_submodule(link: &Path) -> Result<()> {
     let Ok(target) = fs::read_link(link) else { return Ok(()) };
     let target = files::resolve(&link.with_file_name(target));
     target.ancestors().find(|folder| folder.exists()).map_or(Ok(()), refuse_unfetched_submodule)
 }
 
-/// An exported copy of a repository has this file, and no index.
+/// Tells whether a `.gitmodules` lists `folder`. An exported repository has that file but no index.
 fn is_in_gitmodules(folder: &Path) -> Result<bool> {
     for top in folder.ancestors().skip(1).filter(|top| top.join(".gitmodules").is_file()) {
         let settings = Git::around(top).text(&["config", "--file=.gitmodules", "--list", "-z"]);
@@ -68,14 +68,15 @@ fn is_in_gitmodules(folder: &Path) -> Result<bool> {
     Ok(false)
 }
 
-/// A repository that was added to another with `git add` is in no `.gitmodules`.
+/// Tells whether the index has `folder` as a submodule. One added by `git add` is in no
+/// `.gitmodules`.
 fn is_submodule_in_index(folder: &Path) -> bool {
     let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else { return false };
     let only_this = format!(":(literal){}", name.to_string_lossy());
     let listed = Git::around(parent).text(&["ls-files", "--stage", "-z", "--", &only_this]);
     listed.is_ok_and(|lines| {
         let first = lines.split(['\t', '\0']).collect::<Vec<_>>();
-        matches!(first[..], [facts, path, ..] if facts.starts_with(SUBMODULE_MODE) && name == path)
+        matches!(first[..], [metadata, path, ..] if metadata.starts_with(SUBMODULE_MODE) && name == path)
     })
 }
 

@@ -1,4 +1,4 @@
-//! Reading, finding and replacing files, with errors that name them.
+//! Reads, finds and replaces files, with errors that name them.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -13,10 +13,12 @@ use crate::model::{Kind, Problem, Problems, Result};
 
 pub const MB: u64 = 1 << 20;
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
-/// Config, templates, pages and the parts of an authored mechanism.
+/// The size limit for config, templates, pages and the files of an authored mechanism.
 const TEXT_LIMIT_MB: u64 = 8;
 
-/// Opening anything else, such as a pipe, could wait for ever.
+/// Returns the metadata of a regular file. Fails for anything else, since opening a pipe, for
+/// example, could block for ever.
+#[deprecated(note = "rename: regular_metadata")]
 pub fn regular(path: &Path) -> Result<fs::Metadata> {
     let metadata = fs::metadata(path).map_err(|error| Problem::io("read", path, &error))?;
     if !metadata.is_file() {
@@ -25,6 +27,7 @@ pub fn regular(path: &Path) -> Result<fs::Metadata> {
     Ok(metadata)
 }
 
+/// Reads a regular file, refusing one that is over the limit or is a Git LFS pointer.
 pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     let failed = |error| Problem::io("read", path, &error);
     let limit = limit_mb.saturating_mul(MB);
@@ -41,7 +44,7 @@ pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A hand-written file, the same whichever editor saved it.
+/// Reads a hand-written UTF-8 file, dropping its BOM and normalizing its line endings.
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = read(path, TEXT_LIMIT_MB)?;
     let bytes = bytes.strip_prefix(BOM).unwrap_or(&bytes);
@@ -49,11 +52,13 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// Writes a file, creating its folder if needed.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     in_folder(path, || fs::write(path, bytes))
 }
 
-/// Does something at `path`, making its folder only if that turns out to be missing.
+/// Runs `act`. If that fails with "not found", creates the folder of `path` and runs it again.
+#[deprecated(note = "rename: creating_parent")]
 pub fn in_folder(path: &Path, act: impl Fn() -> io::Result<()>) -> io::Result<()> {
     match (act(), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
@@ -90,18 +95,19 @@ pub fn remove(root: &Path, relative: &str) -> Result<()> {
     Ok(())
 }
 
-/// The folders that a `/`-separated path passes through, outermost first.
+/// Returns the folders that a `/`-separated path passes through, outermost first.
 pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(slash, _)| &path[..slash])
 }
 
-/// The links that stand in place of these paths' folders.
+/// Returns those folders of `paths`, under `root`, that are symlinks.
 pub fn linked_folders<'p>(root: &Path, paths: impl Iterator<Item = &'p str>) -> Vec<PathBuf> {
     let folders: BTreeSet<_> = paths.flat_map(folders_of).collect();
     folders.into_iter().map(|folder| root.join(folder)).filter(|path| path.is_symlink()).collect()
 }
 
-/// For a file of that size. It compares piece by piece, so that a large file is not in memory twice.
+/// Tells whether a file, already known to be of the same size, holds `bytes`. It compares in
+/// chunks, so that a large file is not in memory twice.
 pub fn has_content(path: &Path, bytes: &[u8]) -> bool {
     let Ok(mut file) = File::open(path) else { return false };
     let mut found = vec![0; bytes.len().min(MB as usize)];
@@ -111,7 +117,7 @@ pub fn has_content(path: &Path, bytes: &[u8]) -> bool {
     })
 }
 
-/// Dot-files, and what other programs keep for themselves. It may be a file or a folder.
+/// Tells whether a file or folder is a dot-file, or private to another program.
 pub fn is_hidden(name: &OsStr) -> bool {
     let is = |known: &str| name.eq_ignore_ascii_case(known);
     (name.as_encoded_bytes().starts_with(b".") && !is(".well-known"))
@@ -119,7 +125,9 @@ pub fn is_hidden(name: &OsStr) -> bool {
         || is("__macosx")
 }
 
-/// What editors and file managers leave behind. A folder may well have such a name.
+/// Tells whether a file is hidden, or is left behind by an editor or a file manager. It is not for
+/// folders, which may well have such names.
+#[deprecated(note = "rename: is_junk")]
 pub fn is_dropping(file_name: &OsStr) -> bool {
     let name = file_name.to_string_lossy().to_ascii_lowercase();
     let endings = ["~", ".swp", ".swo", ".bak", ".orig", ".rej", ".tmp", "___"];
@@ -130,7 +138,8 @@ pub fn is_dropping(file_name: &OsStr) -> bool {
         || ["thumbs.db", "desktop.ini", "4913"].contains(&name.as_str())
 }
 
-/// Every file under `folder`, through links, in path order. A missing folder holds none.
+/// Lists the files under `folder` in path order, following links and skipping hidden and junk
+/// files. A missing folder has none.
 pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
     if !folder.exists() && !folder.is_symlink() {
         return Vec::new();
@@ -168,25 +177,26 @@ pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
     found
 }
 
+/// A file found by [`walk_within`].
+#[deprecated(note = "rename: WalkedFile")]
 pub struct Found {
-    /// From the folder that was walked, `/`-separated.
+    /// The `/`-separated path from the folder that was walked.
     pub name: String,
     pub path: PathBuf,
 }
 
-/// As [`walk`], for files that are published as they are.
-/// A link out of the folder could publish anything on the machine, and is refused.
+/// Works like [`walk`], for files that are published unchanged. It refuses a link out of the
+/// folder, which could publish anything on the machine.
 pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<Found> {
     let home = resolve(folder);
     let named = |path: PathBuf| {
         if !resolve(&path).starts_with(&home) {
-            let problem =
-                Problem::error(Kind::Shape, "this is a link to a file outside its folder")
-                    .file(&path);
-            return Err(problem.remedy("copy the file here if it is meant to be published"));
+            return Err(Problem::error(Kind::Shape, "this is a link to a file outside its folder")
+                .file(&path)
+                .remedy("copy the file here if it is meant to be published"));
         }
-        match slashed(path.strip_prefix(folder).unwrap_or(&path)).filter(|name| is_plain_path(name))
-        {
+        let relative = path.strip_prefix(folder).unwrap_or(&path);
+        match slashed(relative).filter(|name| is_plain_path(name)) {
             Some(name) => Ok(Found { name, path }),
             None => Err(Problem::error(Kind::Shape, "this name cannot be a web path")
                 .file(&path)
@@ -196,11 +206,13 @@ pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<Found> {
     walk(folder, problems).into_iter().filter_map(|path| problems.keep(named(path))).collect()
 }
 
+/// Joins a path's parts with `/`. Returns `None` if it is not UTF-8.
+#[deprecated(note = "rename: to_slash_path")]
 pub fn slashed(path: &Path) -> Option<String> {
     Some(path.iter().map(OsStr::to_str).collect::<Option<Vec<_>>>()?.join("/"))
 }
 
-/// Whether a `/`-separated path stays inside whichever folder it is joined to.
+/// Tells whether a `/`-separated path stays inside whichever folder it is joined to.
 pub fn is_plain_path(path: &str) -> bool {
     !path.contains(|c: char| c.is_control() || matches!(c, '\\' | ':'))
         && path
@@ -208,7 +220,7 @@ pub fn is_plain_path(path: &str) -> bool {
             .all(|part| !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git"))
 }
 
-/// In any letter case.
+/// Tells whether the path's file name is `name`, ignoring ASCII case.
 pub fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|found| found.eq_ignore_ascii_case(name))
 }
@@ -217,7 +229,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-/// The absolute path with links resolved, also where its last parts do not exist yet.
+/// Returns the absolute path with links resolved, even if its last parts do not exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {

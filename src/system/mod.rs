@@ -1,7 +1,8 @@
-//! Plumbing that every step uses: files, caches, locks, threads and git.
+//! Utilities that every step uses: files, caches, locks, threads and git.
 
 pub mod cache;
 pub mod checkout;
+#[deprecated(note = "rename: atomic")]
 pub mod draft;
 pub mod files;
 pub mod git;

@@ -1,6 +1,6 @@
-//! Comparing long lists that are in order already.
+//! Compares long lists that are already sorted.
 
-/// The items of `all` that `others` lacks. Both are in ascending order.
+/// Returns the items of `all` that are not in `others`. Both must be in ascending order.
 pub fn difference<T: Ord>(
     all: impl Iterator<Item = T>,
     others: impl Iterator<Item = T>,

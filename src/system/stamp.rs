@@ -5,8 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-/// Enough of a file's metadata to know that it has not been touched. An edit can keep size and
-/// modification time, but nothing can keep the change time.
+/// The metadata that shows whether a file has changed. An edit can preserve the size and the
+/// modification time, but not the change time.
 #[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     size: u64,
@@ -16,6 +16,7 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// Returns the stamp of a regular file, and `None` for anything else.
     pub fn from_metadata(metadata: &Metadata) -> Option<Self> {
         #[cfg(unix)]
         let (changed, inode) = {
@@ -32,8 +33,8 @@ impl Stamp {
         self.size
     }
 
-    /// Whether any edit from `now` on would show. One within the same tick of the file system's
-    /// clock would not, nor one on a system without change times.
+    /// Tells whether any edit after `now` would change the stamp. One in the same tick of the file
+    /// system's clock would not, nor one on a system without change times.
     pub fn is_settled(&self, now: SystemTime) -> bool {
         let (seconds, nanoseconds) = self.changed;
         let tick =

@@ -1,7 +1,7 @@
 //! A cache of results by key, in SQLite, so that several Casebook processes can share it.
 //!
-//! A store is never needed and never trusted: each value carries a checksum over its key and the
-//! store's format version, and a database that fails is replaced.
+//! A store is optional and untrusted: each value carries a checksum over its key and the store's
+//! format version, and a database that fails is replaced.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -31,31 +31,31 @@ struct Database {
     location: Location,
 }
 
-/// Where the database is. Each failure moves it one further on.
+/// Which database is in use. Each failure falls back to the next variant.
 #[derive(Clone, Copy, PartialEq)]
 enum Location {
-    AsFound,
-    MadeAnew,
+    Existing,
+    Recreated,
     Temporary,
-    Nowhere,
+    Unavailable,
 }
 
 impl Store {
     /// Opens a store that other releases may share. Values are encoded without field names, so
     /// `version` has to change with their types. A store of another version is emptied.
     pub fn versioned(path: PathBuf, version: i32) -> Self {
-        Self::new(path, Location::AsFound, version)
+        Self::new(path, Location::Existing, version)
     }
 
-    /// Opens a store that holds only for this very binary, and so has no format to keep.
+    /// Opens a store that is valid only for this exact binary, so its format is free to change.
     pub fn for_this_binary(path: PathBuf) -> Self {
-        match cache::binary() {
+        match cache::binary_digest() {
             Some(binary) => Self::versioned(path, binary.number().cast_signed()),
             None => Self::temporary(),
         }
     }
 
-    /// Opens a store that ends with this process.
+    /// Opens a store that is deleted when this process ends.
     pub fn temporary() -> Self {
         Self::new(PathBuf::new(), Location::Temporary, 1)
     }
@@ -82,7 +82,7 @@ impl Store {
         });
     }
 
-    /// Gives the stored value, or else makes and stores it.
+    /// Returns the stored value, or else makes and stores it.
     pub fn get_or_make<V: Serialize + DeserializeOwned, E>(
         &self,
         key: Digest,
@@ -106,14 +106,15 @@ impl Store {
         });
     }
 
-    /// Covers the version too, since another release may have the database open meanwhile.
+    /// Hashes a value with its key and the version, since another release may share the database.
     fn checksum(&self, key: Digest, bytes: &[u8]) -> [u8; 32] {
         Digest::key(&(self.version, key, Digest::of_bytes(bytes))).0
     }
 
+    /// Runs `query`, replacing the database if it fails. Returns `None` if it is busy or unusable.
     fn query<T>(&self, query: impl Fn(&Connection) -> rusqlite::Result<T>) -> Option<T> {
         let mut database = self.database.locked();
-        while database.location != Location::Nowhere {
+        while database.location != Location::Unavailable {
             let connection =
                 database.connection.take().map_or_else(|| database.open(self.version), Ok);
             match connection.and_then(|connection| query(database.connection.insert(connection))) {
@@ -132,14 +133,13 @@ impl Database {
     fn open(&self, version: i32) -> rusqlite::Result<Connection> {
         let _ = self.path.parent().map(std::fs::create_dir_all);
         let connection = Connection::open(match self.location {
-            Location::AsFound | Location::MadeAnew => files::resolve(&self.path),
-            Location::Temporary | Location::Nowhere => PathBuf::new(),
+            Location::Existing | Location::Recreated => files::resolve(&self.path),
+            Location::Temporary | Location::Unavailable => PathBuf::new(),
         })?;
         connection.busy_timeout(Duration::from_secs(10))?;
         connection.execute_batch(SCHEMA)?;
-        if version
-            != connection.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))?
-        {
+        let stored: i32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if stored != version {
             connection.execute_batch("DELETE FROM runs")?;
             connection.pragma_update(None, "user_version", version)?;
         }
@@ -150,9 +150,9 @@ impl Database {
     fn discard(&mut self) {
         self.connection = None;
         self.location = match self.location {
-            Location::AsFound => Location::MadeAnew,
-            Location::MadeAnew => Location::Temporary,
-            Location::Temporary | Location::Nowhere => Location::Nowhere,
+            Location::Existing => Location::Recreated,
+            Location::Recreated => Location::Temporary,
+            Location::Temporary | Location::Unavailable => Location::Unavailable,
         };
         for ending in ["db", "db-wal", "db-shm"] {
             let _ = std::fs::remove_file(self.path.with_extension(ending));

@@ -1,4 +1,4 @@
-//! Locks that outlive a panic in another thread, rather than spreading it.
+//! Mutex locking that ignores poisoning, so that one thread's panic does not spread.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

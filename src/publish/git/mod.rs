@@ -1,5 +1,5 @@
-//! A git branch as a target. A publish is one commit, made in a bare repository under `.casebook/`,
-//! so the user's own work tree, index and branches are never touched.
+//! Publishes to a git branch. A publish is one commit, made in a bare repository under
+//! `.casebook/`, so the user's own work tree, index and branches are never touched.
 
 mod repository;
 
@@ -8,19 +8,22 @@ pub use repository::Repository;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::{Destination, Difference, Nested, Remote};
+use super::{Destination, Difference, NestedSite, Remote, target_error};
 use crate::console::Progress;
-use crate::model::{Digest, Edition, Kind, Problem, Result};
+use crate::model::{Digest, Edition, Problem, Result};
 use crate::output::placement;
 use crate::output::receipt::{self, Receipt};
 use crate::site::{CASES, Site, TargetSettings};
 use crate::system::files;
 use crate::system::git::{Git, without_password};
 
-const USUAL_BRANCH: &str = "gh-pages";
-/// In the store: the branch as fetched, and the commit to push.
+const DEFAULT_BRANCH: &str = "gh-pages";
+/// The bare repository's reference to the branch as fetched.
 const FETCHED: &str = "refs/casebook/fetched";
+/// The bare repository's reference to the commit to push.
 const NEXT: &str = "refs/casebook/next";
+const SHA1: &str = "sha1";
+const SHA256: &str = "sha256";
 const LOCKS: [&str; 5] = [
     "shallow.lock",
     "config.lock",
@@ -36,32 +39,13 @@ pub enum History {
     Replace,
 }
 
-#[derive(Clone, Copy)]
-enum ObjectFormat {
-    Sha1,
-    Sha256,
-}
-
-impl ObjectFormat {
-    fn of_object(id: &str) -> Self {
-        if Digest::parse(id).is_some() { Self::Sha256 } else { Self::Sha1 }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Sha1 => "sha1",
-            Self::Sha256 => "sha256",
-        }
-    }
-}
-
 pub struct Branch {
     home: PathBuf,
-    /// The start of a store's path. There is one for each object format.
-    stores: PathBuf,
-    /// The remote's, whatever git is configured to prefer.
-    format: ObjectFormat,
-    /// An empty remote does not tell.
+    /// The bare repository's path, less the extension that names its object format.
+    bare_repo_stem: PathBuf,
+    /// The remote's object format, whichever git is configured to prefer.
+    format: &'static str,
+    /// False if the remote is empty, and so does not show its format.
     is_format_known: bool,
     remote: String,
     reference: String,
@@ -79,17 +63,17 @@ impl Branch {
         edition: Edition,
         history: History,
     ) -> Result<Self> {
-        let (home, branch) = (site.home(), settings.branch.as_deref().unwrap_or(USUAL_BRANCH));
+        let (home, branch) = (site.home(), settings.branch.as_deref().unwrap_or(DEFAULT_BRANCH));
         Git::around(&home).run(&["--version"])?;
         let reference = format!("refs/heads/{branch}");
         Git::around(&home)
             .run(&["check-ref-format", &reference])
-            .map_err(|_| Problem::error(Kind::Target, format!("`{branch}` is no branch name")))?;
+            .map_err(|_| target_error(format!("`{branch}` is no branch name")))?;
         let remote = repository::url(site, remote);
         let name = Digest::key(&(without_password(&remote), branch)).short();
         Ok(Self {
-            stores: files::resolve(site.cache()).join(format!("git-{name}")),
-            format: ObjectFormat::Sha1,
+            bare_repo_stem: files::resolve(site.cache()).join(format!("git-{name}")),
+            format: SHA1,
             is_format_known: false,
             home,
             remote,
@@ -100,50 +84,51 @@ impl Branch {
         })
     }
 
-    fn store(&self) -> PathBuf {
-        self.stores.with_extension(self.format.name())
+    fn bare_repo(&self) -> PathBuf {
+        self.bare_repo_stem.with_extension(self.format)
     }
 
     fn git(&self) -> Git {
-        Git::in_store(&self.home, &self.store(), &self.remote)
+        Git::in_bare_repo(&self.home, &self.bare_repo(), &self.remote)
     }
 
-    fn use_store(&mut self, format: ObjectFormat) -> Result<()> {
+    /// Switches to the bare repository for `format`, creating it if needed.
+    fn use_bare_repo(&mut self, format: &'static str) -> Result<()> {
         self.format = format;
-        let store = self.store();
-        // The store is only a cache, and a killed git leaves locks in it.
-        if LOCKS.iter().any(|lock| store.join(lock).exists()) {
-            let _ = std::fs::remove_dir_all(&store);
+        let bare_repo = self.bare_repo();
+        // A killed git leaves locks behind. The repository is only a cache, so start again.
+        if LOCKS.iter().any(|lock| bare_repo.join(lock).exists()) {
+            let _ = std::fs::remove_dir_all(&bare_repo);
         }
-        std::fs::create_dir_all(&store)
-            .map_err(|error| Problem::io("make this folder", &store, &error))?;
-        let format = format!("--object-format={}", format.name());
+        std::fs::create_dir_all(&bare_repo)
+            .map_err(|error| Problem::io("make this folder", &bare_repo, &error))?;
+        let format = format!("--object-format={format}");
         self.git().run(&["init", "--quiet", "--bare", "--template=", &format]).map(drop)
     }
 
+    /// Fetches the branch and returns its commit, or `None` if it does not exist.
     fn fetch(&mut self) -> Result<Option<String>> {
-        self.use_store(ObjectFormat::Sha1)?;
+        self.use_bare_repo(SHA1)?;
         let listed = self.git().text(&["ls-remote", "--heads", "target"])?;
         let mut branches = listed.lines().filter_map(|line| line.split_once('\t')).peekable();
         if let Some((commit, _)) = branches.peek() {
-            self.use_store(ObjectFormat::of_object(commit))?;
+            self.use_bare_repo(if Digest::parse(commit).is_some() { SHA256 } else { SHA1 })?;
             self.is_format_known = true;
         }
         let branches: Vec<_> = branches.map(|(_, reference)| reference).collect();
-        let usual = format!("refs/heads/{USUAL_BRANCH}");
-        if self.edition == Edition::Member && usual != self.reference && branches.contains(&&*usual)
-        {
-            self.refuse_public_branch(&usual)?;
+        let default = &*format!("refs/heads/{DEFAULT_BRANCH}");
+        let has_other_site = default != self.reference && branches.contains(&default);
+        if self.edition == Edition::Member && has_other_site {
+            self.refuse_public_branch(default)?;
         }
         branches.contains(&&*self.reference).then(|| self.fetch_branch(&self.reference)).transpose()
     }
 
-    /// Returns its commit.
+    /// Fetches `reference` without its history, and returns its commit.
     fn fetch_branch(&self, reference: &str) -> Result<String> {
         let refspec = format!("+{reference}:{FETCHED}");
-        let quietly =
-            ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"];
-        self.git().run(&[&["fetch"], &quietly[..], &["target", &refspec]].concat())?;
+        let flags = ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"];
+        self.git().run(&[&["fetch"], &flags[..], &["target", &refspec]].concat())?;
         self.git().text(&["rev-parse", FETCHED])
     }
 
@@ -154,22 +139,20 @@ impl Branch {
     fn refuse_public_branch(&self, reference: &str) -> Result<()> {
         let receipt = self.read(&self.fetch_branch(reference)?, receipt::NAME).unwrap_or_default();
         if placement::listed_edition(&receipt) == Some(Edition::Public) {
-            let problem = Problem::error(
-                Kind::Target,
-                format!("{reference} of this repository holds the public edition"),
+            let message = format!("{reference} of this repository holds the public edition");
+            return Err(
+                target_error(message).remedy("give the member edition a repository of its own")
             );
-            return Err(problem.remedy("give the member edition a repository of its own"));
         }
         Ok(())
     }
 
-    fn import(&self, difference: &Difference) -> Result<()> {
-        self.git().feed(&["fast-import", "--quiet", "--force", "--done"], |out| {
-            self.commit(difference, out)
-        })
+    fn import(&self, plan: &Difference) -> Result<()> {
+        let arguments = ["fast-import", "--quiet", "--force", "--done"];
+        self.git().feed(&arguments, |out| self.write_commit(plan, out))
     }
 
-    /// It holds only if the branch is still where it was found.
+    /// Pushes the new commit, unless the branch has moved since it was fetched.
     fn push(&self) -> Result<()> {
         let (reference, head) = (&self.reference, self.head.as_deref().unwrap_or_default());
         let lease = format!("--force-with-lease={reference}:{head}");
@@ -178,19 +161,19 @@ impl Branch {
         pushed.map(drop).map_err(|problem| problem.remedy("the branch is as it was; publish again"))
     }
 
-    /// The stream that `git fast-import` makes the commit from. The outer error is ours.
-    fn commit(&self, difference: &Difference, out: &mut dyn Write) -> Result<io::Result<()>> {
-        let mut opening = self.commit_header(difference)?;
-        opening.extend(difference.removed.iter().map(|path| format!("D {}\n", quoted(path))));
-        let mut written = out.write_all(opening.as_bytes());
-        let progress = Progress::start("Committing", difference.to_send().count() as u64);
-        for upload in difference.to_send() {
+    /// Writes the commit as a `git fast-import` stream. The inner error is the pipe's.
+    fn write_commit(&self, plan: &Difference, out: &mut dyn Write) -> Result<io::Result<()>> {
+        let mut header = self.commit_header(plan)?;
+        header.extend(plan.removed.iter().map(|path| format!("D {}\n", quoted(path))));
+        let mut written = out.write_all(header.as_bytes());
+        let progress = Progress::start("Committing", plan.to_send().count() as u64);
+        for upload in plan.to_send() {
             let bytes = upload.bytes()?;
             written = written.and_then(|()| write_file(upload.path, &bytes, out));
             progress.advance(1);
         }
-        let exposed = self.history == History::Keep && difference.exposes();
-        let receipt = Receipt { exposed, ..difference.final_receipt() };
+        let exposed = self.history == History::Keep && plan.exposes();
+        let receipt = Receipt { exposed, ..plan.final_receipt() };
         Ok(written.and_then(|()| {
             write_file(receipt::NAME, &receipt.to_bytes(), out)?;
             out.write_all(b"\ndone\n")?;
@@ -198,21 +181,18 @@ impl Branch {
         }))
     }
 
-    fn commit_header(&self, difference: &Difference) -> Result<String> {
-        let known = Git::around(&self.home).text(&["var", "GIT_COMMITTER_IDENT"]);
-        let committer = known.unwrap_or_else(|_| {
+    fn commit_header(&self, plan: &Difference) -> Result<String> {
+        let identity = Git::around(&self.home).text(&["var", "GIT_COMMITTER_IDENT"]);
+        let committer = identity.unwrap_or_else(|_| {
             format!("Casebook <casebook@localhost> {} +0000", jiff::Timestamp::now().as_second())
         });
-        let message = format!(
-            "Publish the site: {} added, {} changed, {} removed\n",
-            difference.added.len(),
-            difference.changed.len(),
-            difference.removed.len()
-        );
+        let [added, changed, removed] = [plan.added.len(), plan.changed.len(), plan.removed.len()];
+        let message =
+            format!("Publish the site: {added} added, {changed} changed, {removed} removed\n");
         let start = match (&self.head, self.history) {
             (None, _) => String::new(),
             (Some(head), History::Keep) => format!("from {head}\n"),
-            // No parent, and still the files that are not ours.
+            // A commit with no parent that starts from the old tree, to keep other people's files.
             (Some(head), History::Replace) => {
                 let tree = self.git().text(&["rev-parse", &format!("{head}^{{tree}}")])?;
                 format!("M 040000 {tree} \"\"\n")
@@ -230,7 +210,7 @@ fn write_file(path: &str, bytes: &[u8], out: &mut dyn Write) -> io::Result<()> {
     out.write_all(bytes)
 }
 
-/// A path has no backslash or control character, so only its quotes need escaping.
+/// Quotes a path for `git fast-import`. Paths have no backslash or control character to escape.
 fn quoted(path: &str) -> String {
     format!("\"{}\"", path.replace('"', "\\\""))
 }
@@ -241,36 +221,36 @@ impl Destination for Branch {
         let Some(head) = &self.head else { return Ok(Remote::default()) };
         let listing = self.git().run(&["ls-tree", "-r", "-l", "-z", head])?;
         let file = |line: &str| {
-            let (facts, path) = line.split_once('\t')?;
-            Some((path.to_owned(), facts.rsplit(' ').next()?.parse().unwrap_or(u64::MAX)))
+            let (metadata, path) = line.split_once('\t')?;
+            Some((path.to_owned(), metadata.rsplit(' ').next()?.parse().unwrap_or(u64::MAX)))
         };
         let mut remote = Remote {
             sizes: String::from_utf8_lossy(&listing).split('\0').filter_map(file).collect(),
             ..Remote::default()
         };
         if remote.sizes.keys().any(|path| path.contains(&format!("{CASES}/"))) {
-            let problem = Problem::error(
-                Kind::Target,
-                format!("{} holds a site's source, withheld repairs and all", self.reference),
+            let message =
+                format!("{} holds a site's source, withheld repairs and all", self.reference);
+            return Err(
+                target_error(message).remedy("publish to a branch of its own, such as gh-pages")
             );
-            return Err(problem.remedy("publish to a branch of its own, such as gh-pages"));
         }
         if remote.sizes.contains_key(receipt::NAME) {
             remote.receipt = Some(self.read(head, receipt::NAME)?);
         }
-        remote.nested = Nested::find(&remote, |list| self.read(head, list).map(Some))?;
+        remote.nested = NestedSite::find(&remote, |list| self.read(head, list).map(Some))?;
         Ok(remote)
     }
 
-    fn apply(&mut self, difference: &Difference) -> Result<()> {
-        if difference.is_empty() && self.history == History::Keep {
+    fn apply(&mut self, plan: &Difference) -> Result<()> {
+        if plan.is_empty() && self.history == History::Keep {
             return Ok(());
         }
-        self.import(difference)?;
+        self.import(plan)?;
         match self.push() {
             Err(first_failure) if !self.is_format_known => {
-                self.use_store(ObjectFormat::Sha256)?;
-                self.import(difference)?;
+                self.use_bare_repo(SHA256)?;
+                self.import(plan)?;
                 self.push().map_err(|_| first_failure)
             }
             pushed => pushed,

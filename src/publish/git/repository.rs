@@ -1,4 +1,4 @@
-//! Which repository a target's `git` names.
+//! Identifies the repository that a target's `git` setting names.
 
 use std::path::PathBuf;
 
@@ -6,15 +6,15 @@ use crate::site::Site;
 use crate::system::files;
 use crate::system::git::Git;
 
-/// The same however it is spelt, and whichever protocol reaches it.
+/// A repository's identity, which is equal for every spelling and protocol of its address.
 #[derive(PartialEq)]
 pub enum Repository {
     Local(PathBuf),
-    /// Its host and path.
+    /// The host and path, in lower case.
     Hosted(String),
 }
 
-/// `remote` is a remote's name, a URL or a path.
+/// Returns the push URL if `remote` is a remote's name, and otherwise `remote` itself.
 pub fn url(site: &Site, remote: &str) -> String {
     let configured = Git::around(&site.home()).text(&["remote", "get-url", "--push", "--", remote]);
     configured.unwrap_or_else(|_| remote.into())
@@ -40,7 +40,7 @@ impl Repository {
                 let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
                 hosted(authority, path)
             }
-            // As scp has it. One letter is a drive.
+            // The scp form, `host:path`. A one-letter host is a Windows drive.
             (None, Some((authority, path))) if authority.len() > 1 && !authority.contains('/') => {
                 hosted(authority, path)
             }

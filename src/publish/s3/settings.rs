@@ -1,31 +1,29 @@
-//! A bucket's address and credentials, from the target and the environment.
+//! Reads a bucket's address and credentials from the target and the environment.
 
 use object_store::ClientOptions;
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Key};
 
-use crate::model::{Kind, Problem, Result};
+use crate::model::Result;
+use crate::publish::target_error;
 use crate::site::TargetSettings;
 use crate::system::files;
 
 /// The parts of an `s3://` URL.
 pub struct Address<'u> {
     pub bucket: &'u str,
-    /// Empty, or ending in a slash.
+    /// The prefix of every key: empty, or ending in a slash.
     pub prefix: String,
 }
 
 impl<'u> Address<'u> {
     pub fn parse(url: &'u str) -> Result<Self> {
-        Self::if_well_formed(url).ok_or_else(|| {
-            Problem::error(
-                Kind::Target,
-                "an S3 target looks like s3://bucket or s3://bucket/prefix",
-            )
-            .remedy("credentials go in the environment, never in the URL")
+        Self::try_parse(url).ok_or_else(|| {
+            target_error("an S3 target looks like s3://bucket or s3://bucket/prefix")
+                .remedy("credentials go in the environment, never in the URL")
         })
     }
 
-    fn if_well_formed(url: &'u str) -> Option<Self> {
+    fn try_parse(url: &'u str) -> Option<Self> {
         let (scheme, rest) = url.split_once("://")?;
         let rest = rest.trim_end_matches('/');
         let (bucket, folder) = rest.split_once('/').unwrap_or((rest, ""));
@@ -39,12 +37,13 @@ impl<'u> Address<'u> {
         (scheme.eq_ignore_ascii_case("s3") && is_name).then_some(Self { bucket, prefix })
     }
 
-    pub fn lies_in(&self, other: &Address) -> bool {
+    pub fn is_inside(&self, other: &Address) -> bool {
         self.bucket.eq_ignore_ascii_case(other.bucket) && self.prefix.starts_with(&other.prefix)
     }
 }
 
-/// The library's settings, checked so that it neither panics nor reaches for another service.
+/// Collects the S3 client's settings, refusing any that would make it panic or contact a service
+/// other than the target.
 pub fn builder(bucket: &str, target: &TargetSettings) -> Result<AmazonS3Builder> {
     let mut builder = from_environment().with_bucket_name(bucket);
     if let Some(endpoint) = &target.endpoint {
@@ -54,7 +53,7 @@ pub fn builder(bucket: &str, target: &TargetSettings) -> Result<AmazonS3Builder>
     if let Some(region) = &target.region {
         builder = builder.with_region(region);
     }
-    let refused = |message, remedy| Err(Problem::error(Kind::Target, message).remedy(remedy));
+    let refused = |message, remedy| Err(target_error(message).remedy(remedy));
     // Left to itself, the library would go on to ask an instance metadata service.
     if !has_credentials(&builder) && !target.instance_metadata {
         return refused(
@@ -66,7 +65,7 @@ pub fn builder(bucket: &str, target: &TargetSettings) -> Result<AmazonS3Builder>
     let (endpoint, region) =
         (setting(Key::S3Endpoint).or(setting(Key::Endpoint)), setting(Key::Region));
     // The library panics on text that cannot go into a header or a URL.
-    if !secrets(&builder).iter().chain(&region).all(|text| is_plain(text))
+    if !secrets(&builder).iter().chain(&region).all(|text| is_printable_ascii(text))
         || !endpoint.as_deref().is_none_or(is_url)
     {
         return refused(
@@ -83,9 +82,10 @@ pub fn builder(bucket: &str, target: &TargetSettings) -> Result<AmazonS3Builder>
     Ok(builder.with_allow_http(endpoint.is_some_and(|endpoint| endpoint.starts_with("http://"))))
 }
 
-/// A CI secret that is not set arrives as an empty variable, which the library would take for a value.
+/// Reads the `AWS_*` variables. Empty ones are skipped: an unset CI secret arrives as one, and the
+/// library would take it for a value.
 fn from_environment() -> AmazonS3Builder {
-    // The link sets each request a deadline that suits its size.
+    // `PatchedClient` gives each request a timeout that suits its size.
     let options = ClientOptions::new().with_timeout_disabled();
     let mut builder = AmazonS3Builder::new().with_client_options(options);
     for (name, value) in std::env::vars_os() {
@@ -111,7 +111,7 @@ fn has_credentials(builder: &AmazonS3Builder) -> bool {
         || (has(Key::WebIdentityTokenFile) && has(Key::RoleArn))
 }
 
-fn is_plain(text: &str) -> bool {
+fn is_printable_ascii(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 

@@ -1,4 +1,4 @@
-//! Which repairs a publish makes public, and whether someone meant it to.
+//! Finds the withheld repairs that a publish makes public, and whether that was deliberate.
 //!
 //! A marker gates its whole family, so deleting one case can open its siblings. The receipt
 //! therefore remembers which cases held each gate.
@@ -10,30 +10,36 @@ use crate::edition::{Catalog, Listing, Repair};
 use crate::model::{CaseId, Edition, Entry, Finding, Kinship, Marking, Route};
 use crate::output::receipt::{Gates, Receipt, Tag, Withheld};
 
+/// How a publish changes which repairs are withheld.
 #[derive(Default)]
+#[deprecated(note = "rename: GateChanges")]
 pub struct Openings<'c> {
-    /// Cases whose repair the target has been withholding, in ID order.
+    /// Cases whose repair was withheld and becomes public, in ID order.
     pub opened: Vec<Opening<'c>>,
-    /// Cases that come with an open repair, and that the target has never had.
+    /// Cases that are new to the target and have a public repair.
     pub new: Vec<&'c CaseId>,
-    /// For the next receipt. A gate stays in it when its cases go, in case they come back.
+    /// The gates for the next receipt. A gate outlives its cases, in case they come back.
     pub gates: Gates,
 }
 
+/// A case whose withheld repair becomes public.
+#[deprecated(note = "rename: OpenedRepair")]
 pub struct Opening<'c> {
     pub case: Listing<'c>,
     pub cause: Cause,
 }
 
+/// Why a repair is no longer withheld.
 #[derive(Clone, Copy, PartialEq)]
+#[deprecated(note = "rename: OpenReason")]
 pub enum Cause {
-    /// Its marker was taken out of a case that is still there.
+    /// The marker was removed from a case that still exists.
     Unmarked,
     /// Every case that held its marker was deleted or withdrawn.
     MarkerLost,
-    /// It was withdrawn, and is back.
+    /// The case was withdrawn, and is back.
     Restored,
-    /// The receipt is of version 1, and no case that it lists is gone.
+    /// The receipt is version 1, which records no gates, and none of its gated cases is gone.
     Unknown,
 }
 
@@ -42,27 +48,28 @@ impl<'c> Openings<'c> {
         if catalog.edition == Edition::Member {
             return Self::default();
         }
-        let past = Past::new(old, catalog, entries);
-        let mut openings = Self { gates: old.gates.clone(), ..Self::default() };
+        let last = PreviousGates::new(old, catalog, entries);
+        let mut changes = Self { gates: old.gates.clone(), ..Self::default() };
         for case in catalog.cases() {
-            openings.gates.remove(&page_tag(case.id));
+            changes.gates.remove(&page_tag(case.id));
             if case.repair() != Repair::Open {
                 continue;
             }
-            if let Some(cause) = past.cause_of_opening(&case) {
-                openings.gates.remove(&Tag::of(case.family()));
-                openings.opened.push(Opening { case, cause });
-            } else if past.page(case.id).is_none() {
-                openings.new.push(case.id);
+            if let Some(cause) = last.open_reason(&case) {
+                changes.gates.remove(&Tag::of(case.family()));
+                changes.opened.push(Opening { case, cause });
+            } else if last.old_page(case.id).is_none() {
+                changes.new.push(case.id);
             }
         }
-        openings.gates.extend(past.departed.iter().map(|id| (page_tag(id), BTreeSet::new())));
-        openings.gates.extend(current_gates(catalog, entries));
-        openings
+        changes.gates.extend(last.removed_gated.iter().map(|id| (page_tag(id), BTreeSet::new())));
+        changes.gates.extend(current_gates(catalog, entries));
+        changes
     }
 
+    /// Returns the repairs that open only because the marked case was deleted or withdrawn.
     pub fn by_lost_markers(&self) -> impl Iterator<Item = &Opening<'c>> {
-        self.opened.iter().filter(|opening| opening.cause == Cause::MarkerLost)
+        self.opened.iter().filter(|opened| opened.cause == Cause::MarkerLost)
     }
 }
 
@@ -76,58 +83,58 @@ fn case_tag(finding: &Finding) -> Option<Tag> {
     finding.id().map(|id| Tag::of(&id.lower()))
 }
 
-/// Stands in a family's place, for a gated case that has left the target.
+/// Returns the key, used in place of a family's, for a gated case removed from the target.
 fn page_tag(id: &CaseId) -> Tag {
     Tag::of(&Route::case_page(id).path())
 }
 
-/// What the target was withholding, beside what has become of the cases that held its markers.
-struct Past<'p> {
+/// What the last publish withheld, and what has become of the cases that held its markers.
+struct PreviousGates<'p> {
     old: &'p Receipt<'p>,
-    /// Cases that held a marker, and are still there without one.
+    /// Cases that held a marker, and still exist without one.
     unmarked: HashMap<Tag, &'p Kinship>,
-    /// Gated cases that this publish takes down.
-    departed: Vec<CaseId>,
-    /// Whether it takes down a withdrawn case's notice, which may have held a marker too.
-    drops_notice: bool,
+    /// Gated cases that this publish removes.
+    removed_gated: Vec<CaseId>,
+    /// Whether this publish removes the notice of a withdrawn case, which may have held a marker.
+    removes_notice: bool,
 }
 
-impl<'p> Past<'p> {
+impl<'p> PreviousGates<'p> {
     fn new(old: &'p Receipt<'p>, catalog: &Catalog, entries: &'p [Arc<Entry>]) -> Self {
         let holders: HashSet<_> = old.gates.values().flatten().collect();
-        let findings = entries.iter().map(|entry| &*entry.finding);
-        let unmarked =
-            findings.filter(|finding| finding.summary().is_some() && !holds_marker(finding));
-        let unmarked =
-            unmarked.filter_map(|finding| Some((case_tag(finding)?, finding.kinship()?)));
-        let unmarked = unmarked.filter(|(tag, _)| holders.contains(tag)).collect();
+        let unmarked = (entries.iter().map(|entry| &*entry.finding))
+            .filter(|finding| finding.summary().is_some() && !holds_marker(finding))
+            .filter_map(|finding| Some((case_tag(finding)?, finding.kinship()?)))
+            .filter(|(tag, _)| holders.contains(tag))
+            .collect();
 
-        let mut past = Self { old, unmarked, departed: Vec::new(), drops_notice: false };
+        let mut last = Self { old, unmarked, removed_gated: Vec::new(), removes_notice: false };
         for (path, page) in old.files.iter().filter(|(_, page)| page.withheld.includes_repair()) {
             match (Route::in_site(path), page.withheld) {
                 (Route::Case(id, _), _) if catalog.case(&id).is_some() => {}
-                (Route::Case(id, _), Withheld::Repair { .. }) => past.departed.push(id),
-                (Route::Case(id, _), _) => past.drops_notice |= catalog.withdrawal(&id).is_none(),
+                (Route::Case(id, _), Withheld::Repair { .. }) => last.removed_gated.push(id),
+                (Route::Case(id, _), _) => last.removes_notice |= catalog.withdrawal(&id).is_none(),
                 _ => {}
             }
         }
-        past
+        last
     }
 
-    fn page(&self, id: &CaseId) -> Option<Withheld> {
+    /// Returns what the case's page withheld, or `None` if the target has no such page.
+    fn old_page(&self, id: &CaseId) -> Option<Withheld> {
         self.old.files.get(&*Route::case_page(id).path()).map(|page| page.withheld)
     }
 
-    /// For a case whose repair is open now. Nothing if the target has not been withholding it.
-    fn cause_of_opening(&self, case: &Listing) -> Option<Cause> {
+    /// Returns why a case's repair is public now, or `None` if the target was not withholding it.
+    fn open_reason(&self, case: &Listing) -> Option<Cause> {
         let (gates, finding) = (&self.old.gates, &case.entry().finding);
-        // An ID can be taken by another mechanism.
+        // The case that held the marker may now belong to an unrelated mechanism.
         let would_gate_it = |holder: &&Kinship| {
             let shares_solver = finding.has_rust_repair()
                 && finding.kinship().is_some_and(|own| own.solver == holder.solver);
             holder.family == case.family() || shares_solver
         };
-        let is_deliberate = match (gates.get(&Tag::of(case.family())), self.page(case.id)) {
+        let is_deliberate = match (gates.get(&Tag::of(case.family())), self.old_page(case.id)) {
             (Some(holders), _) => {
                 holders.iter().filter_map(|holder| self.unmarked.get(holder)).any(would_gate_it)
             }
@@ -139,7 +146,7 @@ impl<'p> Past<'p> {
                 self.unmarked.values().any(would_gate_it)
             }
             (None, Some(Withheld::Repair { .. }))
-                if self.departed.is_empty() && !self.drops_notice =>
+                if self.removed_gated.is_empty() && !self.removes_notice =>
             {
                 return Some(Cause::Unknown);
             }
@@ -149,6 +156,7 @@ impl<'p> Past<'p> {
     }
 }
 
+/// Maps each gated family in `catalog` to the cases whose markers gate it.
 fn current_gates(catalog: &Catalog, entries: &[Arc<Entry>]) -> Gates {
     let mut by_family: HashMap<&str, BTreeSet<Tag>> = HashMap::new();
     let mut by_solver = BTreeMap::new();
@@ -161,15 +169,14 @@ fn current_gates(catalog: &Catalog, entries: &[Arc<Entry>]) -> Gates {
             by_solver.entry(solver).or_insert(holder);
         }
     }
-    // A family with no marker of its own is gated for sharing a solver.
-    let gate = |case: Listing| {
-        let solver = case.entry().finding.kinship().and_then(|kinship| kinship.solver.as_ref());
-        let through_solver =
-            || solver.and_then(|solver| by_solver.get(solver)).copied().into_iter().collect();
-        (
-            Tag::of(case.family()),
-            by_family.get(case.family()).cloned().unwrap_or_else(through_solver),
-        )
-    };
-    catalog.mechanisms().filter(|case| case.repair() == Repair::Gated).map(gate).collect()
+    let mut gates = Gates::new();
+    for case in catalog.mechanisms().filter(|case| case.repair() == Repair::Gated) {
+        // A family with no marker of its own is gated because it shares a solver with one that has.
+        let holders = by_family.get(case.family()).cloned().unwrap_or_else(|| {
+            let solver = case.entry().finding.kinship().and_then(|kinship| kinship.solver.as_ref());
+            solver.and_then(|solver| by_solver.get(solver)).copied().into_iter().collect()
+        });
+        gates.insert(Tag::of(case.family()), holders);
+    }
+    gates
 }

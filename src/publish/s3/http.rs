@@ -1,5 +1,5 @@
-//! What stands between the S3 library and the network, to mend two of its habits: one deadline for
-//! a request of any size, and failing a whole listing over one key that it cannot spell.
+//! An HTTP client that works around two flaws of `object_store`: it has one timeout for requests of
+//! any size, and it fails a whole listing over one key that it cannot parse.
 
 use std::time::Duration;
 
@@ -14,46 +14,49 @@ use tokio::time::timeout;
 use crate::system::files;
 
 /// How long a server may be silent.
-const PATIENCE: Duration = Duration::from_secs(30);
-/// Of one upload among many. There is no seeing how far one has come, but TCP notices a dead link.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+/// The slowest rate allowed for one of many parallel uploads. Their progress cannot be seen, but
+/// TCP notices a dead connection.
 const SLOWEST_BYTES_PER_SECOND: usize = 1000;
 
 #[derive(Debug)]
 pub struct Connector;
 
 #[derive(Debug)]
-struct Link(HttpClient);
+struct PatchedClient(HttpClient);
 
 impl HttpConnector for Connector {
     fn connect(&self, options: &ClientOptions) -> object_store::Result<HttpClient> {
-        Ok(HttpClient::new(Link(ReqwestConnector::default().connect(options)?)))
+        Ok(HttpClient::new(PatchedClient(ReqwestConnector::default().connect(options)?)))
     }
 }
 
 #[async_trait::async_trait]
-impl HttpService for Link {
+impl HttpService for PatchedClient {
     async fn call(&self, request: HttpRequest) -> Result<HttpResponse, HttpError> {
         let timed_out = |error| HttpError::new(HttpErrorKind::Timeout, error);
         let mut parameters = request.uri().query().unwrap_or_default().split('&');
         let is_listing = parameters.any(|parameter| parameter == "list-type=2");
-        let sending = request.body().content_length() / SLOWEST_BYTES_PER_SECOND;
-        let deadline = PATIENCE + Duration::from_secs(sending as u64);
+        let upload_seconds = request.body().content_length() / SLOWEST_BYTES_PER_SECOND;
+        let deadline = IDLE_TIMEOUT + Duration::from_secs(upload_seconds as u64);
         let response = timeout(deadline, self.0.execute(request)).await.map_err(timed_out)??;
 
         let (head, body) = response.into_parts();
-        let (mut pieces, mut bytes) = (body.bytes_stream(), Vec::new());
-        while let Some(piece) = timeout(PATIENCE, pieces.try_next()).await.map_err(timed_out)?? {
-            bytes.extend(piece);
+        let (mut chunks, mut bytes) = (body.bytes_stream(), Vec::new());
+        while let Some(chunk) =
+            timeout(IDLE_TIMEOUT, chunks.try_next()).await.map_err(timed_out)??
+        {
+            bytes.extend(chunk);
         }
         if is_listing {
-            bytes = without_odd_keys(&String::from_utf8_lossy(&bytes)).into();
+            bytes = without_invalid_keys(&String::from_utf8_lossy(&bytes)).into();
         }
         Ok(HttpResponse::from_parts(head, bytes.into()))
     }
 }
 
-/// A key such as `a//b` is someone else's, and in the way of no file of ours.
-fn without_odd_keys(listing: &str) -> String {
+/// Removes keys such as `a//b` from an XML listing. They are not ours, and block no file of ours.
+fn without_invalid_keys(listing: &str) -> String {
     let is_plain = |object: &str| {
         let key = object.split_once("<Key>").and_then(|(_, rest)| rest.split_once("</Key>"));
         key.is_none_or(|(key, _)| {

@@ -1,4 +1,4 @@
-//! All that a preview knows of the site but its cases.
+//! The parts of a site that a preview loads apart from its cases: config, verifier and renderers.
 
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use crate::site::{BaseUrl, Site};
 use crate::verify::Verifier;
 use crate::{cli, console};
 
-pub struct Setup {
+pub struct LoadedSite {
     pub site: Site,
     pub verifier: Arc<Verifier>,
-    /// One for both views, so that the switch stays on its page.
+    /// The base URL of both editions, so that switching between them stays on the same page.
     base_url: Option<BaseUrl>,
     renderers: Result<Renderers, Problems>,
 }
@@ -22,7 +22,7 @@ struct Renderers {
     member: Renderer,
 }
 
-impl Setup {
+impl LoadedSite {
     pub fn load(args: &cli::Serve, site: Site, verifier: Arc<Verifier>) -> Self {
         let base_url = args.base_url.clone().or(site.config.base_url.clone());
         let renderer = |edition| {
@@ -43,7 +43,7 @@ impl Setup {
         Self { site, verifier, base_url, renderers }
     }
 
-    /// If the config cannot be loaded, the last one stays, and every page shows why.
+    /// Loads the site again. On failure the old config stays, and every page shows the error.
     pub fn reload(&self, args: &cli::Serve) -> Self {
         self.try_reload(args).unwrap_or_else(|problems| Self {
             site: self.site.clone(),
@@ -56,7 +56,7 @@ impl Setup {
     fn try_reload(&self, args: &cli::Serve) -> Result<Self, Problems> {
         let site = Site::open(&args.common.root)?;
         let rules = |site: &Site| (site.config.programs, site.config.deny_recorded_only);
-        // A verifier that stays keeps its warm workers.
+        // Reuse the verifier if possible, to keep its running workers.
         let verifier = if rules(&site) == rules(&self.site) {
             self.verifier.clone()
         } else {

@@ -1,7 +1,7 @@
-//! A mechanism's files for members, as the bytes that get sealed.
+//! Packs a mechanism's member files into the bytes that get sealed.
 //!
-//! Its variants share nearly every line, further apart than deflate can see. So each line is kept
-//! once, in a pool, and a file is a list of stretches of that.
+//! Variants share nearly every line, but too far apart for deflate to notice. So each line is
+//! stored once in a pool, and a file is a list of ranges of that pool.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
@@ -11,50 +11,54 @@ use flate2::write::ZlibEncoder;
 
 use crate::model::{File, Kind, Problem, Result};
 
-/// A sealed file tells its size only to this many bytes.
+/// Payloads are padded to a multiple of this, to hide their exact size.
 const PADDING: usize = 4096;
-/// A shorter line costs less to repeat than to point at.
+/// The shortest line worth sharing. A shorter one costs less to repeat than to refer to.
 const SHORTEST_SHARED: usize = 32;
 
+/// A set of files with their repeated lines shared. `docs/members.md` calls it a parcel.
+#[deprecated(note = "rename: SealPayload")]
 pub struct Parcel<'f> {
     pool: Vec<u8>,
-    /// Where each line is in the pool.
+    /// The offset of each line in the pool.
     lines: HashMap<&'f [u8], usize>,
-    /// By path: where each stretch starts, and where it ends.
-    stretches: BTreeMap<String, Vec<[usize; 2]>>,
+    /// For each file's path, the start and end in the pool of each of its pieces.
+    ranges: BTreeMap<String, Vec<[usize; 2]>>,
 }
 
 impl<'f> Parcel<'f> {
     pub fn new(files: &'f [File]) -> Self {
-        let mut parcel = Self {
+        let mut payload = Self {
             pool: Vec::with_capacity(files.iter().map(|file| file.bytes.len()).sum()),
             lines: HashMap::new(),
-            stretches: BTreeMap::new(),
+            ranges: BTreeMap::new(),
         };
         for File { route, bytes } in files {
-            let stretches = parcel.add(bytes);
-            parcel.stretches.insert(route.path(), stretches);
+            let ranges = payload.add(bytes);
+            payload.ranges.insert(route.path(), ranges);
         }
-        parcel
+        payload
     }
 
+    /// Adds a file's lines to the pool, and returns the ranges that make up the file.
     fn add(&mut self, bytes: &'f [u8]) -> Vec<[usize; 2]> {
-        let mut stretches: Vec<[usize; 2]> = Vec::new();
+        let mut ranges: Vec<[usize; 2]> = Vec::new();
         for line in lines(bytes) {
-            let going_on = stretches
+            let continuation = ranges
                 .last()
                 .map(|[_, end]| *end)
                 .filter(|&end| self.pool[end..].starts_with(line));
-            let start = going_on.unwrap_or_else(|| self.find_or_keep(line));
-            match stretches.last_mut() {
+            let start = continuation.unwrap_or_else(|| self.intern(line));
+            match ranges.last_mut() {
                 Some([_, end]) if *end == start => *end += line.len(),
-                _ => stretches.push([start, start + line.len()]),
+                _ => ranges.push([start, start + line.len()]),
             }
         }
-        stretches
+        ranges
     }
 
-    fn find_or_keep(&mut self, line: &'f [u8]) -> usize {
+    /// Returns the offset of `line` in the pool, appending it if it is new or short.
+    fn intern(&mut self, line: &'f [u8]) -> usize {
         let end = self.pool.len();
         let start =
             if line.len() < SHORTEST_SHARED { end } else { *self.lines.entry(line).or_insert(end) };
@@ -64,11 +68,12 @@ impl<'f> Parcel<'f> {
         start
     }
 
-    /// The length of a zlib stream, that stream, and zeros. It holds a line of JSON, and the pool.
+    /// Encodes the payload: the length of a zlib stream, that stream, and zero padding. The stream
+    /// holds the ranges as a line of JSON, and then the pool.
     pub(super) fn into_bytes(self) -> Result<Vec<u8>> {
         let pack = || -> std::io::Result<_> {
             let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-            encoder.write_all(&serde_json::to_vec(&self.stretches)?)?;
+            encoder.write_all(&serde_json::to_vec(&self.ranges)?)?;
             encoder.write_all(b"\n")?;
             encoder.write_all(&self.pool)?;
             let packed = encoder.finish()?;
@@ -83,7 +88,7 @@ impl<'f> Parcel<'f> {
     }
 }
 
-/// A record is one line of JSON, in which a backslash ends each line of a source.
+/// Splits after each newline, and also at each escaped one, since a record is one line of JSON.
 fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_break = |&at: &usize| bytes[at] == b'\n' || bytes.get(at + 1) == Some(&b'n');
     let ends = memchr::memchr2_iter(b'\n', b'\\', bytes).filter(is_break).map(|at| at + 1);

@@ -1,42 +1,45 @@
-//! The difference between a build and a target.
+//! Compares a build with a target, to decide what to upload and what to remove.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::host::NO_JEKYLL;
-use super::wave::{Change, wave};
-use super::{Nested, Openings, Remote, Upload};
+use super::phase::{FileChange, phase};
+use super::{NestedSite, Openings, Remote, Upload, target_error};
 use crate::edition::Catalog;
 use crate::members::Seals;
-use crate::model::{Digest, Edition, Entry, Kind, Problem, Result, Route};
+use crate::model::{Digest, Edition, Entry, Result, Route};
 use crate::output::receipt::{Receipt, State, Tag};
 use crate::system::{files, sorted};
 
-/// A custom domain's file outlives the site that brought it.
+/// The file that sets a custom domain. It is never removed, even if the build no longer has it.
 const CUSTOM_DOMAIN: &str = "CNAME";
 
+/// The changes that make a target match a build.
+#[deprecated(note = "rename: PublishPlan")]
 pub struct Difference<'d> {
     pub added: Vec<&'d Upload<'d>>,
     pub changed: Vec<&'d Upload<'d>>,
     pub removed: Vec<&'d str>,
-    /// Among `changed`: files that are there, and that Casebook did not put there.
+    /// The paths in `changed` that overwrite a file which Casebook did not put there.
     pub foreign: Vec<&'d str>,
-    /// Among `removed`: files that have to go before the uploads. One is where a folder is to be,
-    /// or in a folder where a file is to be, or is an upload's own file under another spelling.
+    /// The paths in `removed` that must go before the uploads: a file where a folder will be, a
+    /// file in a folder where a file will be, or an upload's own name in another letter case.
     pub(super) in_the_way: Vec<&'d str>,
-    /// The same, of other people's files.
+    /// Files that block an upload in the same ways, and that Casebook did not put there.
     pub foreign_in_the_way: Vec<&'d str>,
     pub unchanged: usize,
+    #[deprecated(note = "rename: gate_changes")]
     pub openings: Openings<'d>,
-    /// That of the build's seals, if it has any.
+    /// The epoch of the build's seals, if it has any.
     epoch: Option<Tag>,
     old: Receipt<'d>,
     all: &'d [Upload<'d>],
 }
 
 impl<'d> Difference<'d> {
-    /// `all` is in path order, and is the build of `catalog`.
+    /// Compares `all`, the files built from `catalog` in path order, with what the target holds.
     pub fn between(
         all: &'d [Upload<'d>],
         remote: &'d Remote,
@@ -54,21 +57,21 @@ impl<'d> Difference<'d> {
             path == CUSTOM_DOMAIN || all.binary_search_by_key(&path, |upload| upload.path).is_ok()
         };
         let removed: Vec<_> = old.files.keys().copied().filter(|path| !is_kept(path)).collect();
-        let leaving: HashSet<_> = removed.iter().map(|path| remote.key(path)).collect();
-        // A file that is leaving is not the upload's, even where both have one name.
-        let staying: HashMap<_, _> = (remote.sizes.iter())
-            .map(|(path, size)| (remote.key(path), *size))
-            .filter(|(key, _)| !leaving.contains(key))
+        let removed_keys: HashSet<_> = removed.iter().map(|path| remote.normalize(path)).collect();
+        // A file being removed is no match for an upload, even if their names differ only in case.
+        let kept_sizes: HashMap<_, _> = (remote.sizes.iter())
+            .map(|(path, size)| (remote.normalize(path), *size))
+            .filter(|(key, _)| !removed_keys.contains(key))
             .collect();
 
         let (mut added, mut changed, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
         for upload in all {
-            match (staying.get(&remote.key(upload.path)), old.files.get(upload.path)) {
+            match (kept_sizes.get(&remote.normalize(upload.path)), old.files.get(upload.path)) {
                 (None, _) => added.push(upload),
                 (Some(&size), Some(sent))
-                    if sent.state == upload.delivery.state && upload.could_be_stored_in(size) => {}
+                    if sent.state == upload.delivery.state && upload.matches_remote_size(size) => {}
                 (Some(_), Some(_)) => changed.push(upload),
-                // It is there to be there, whoever made it.
+                // Only its existence matters, so someone else's empty one is no conflict.
                 (Some(0), None) if upload.path == NO_JEKYLL => changed.push(upload),
                 (Some(_), None) => {
                     foreign.push(upload.path);
@@ -77,10 +80,13 @@ impl<'d> Difference<'d> {
             }
         }
         let unchanged = all.len() - added.len() - changed.len();
-        let places = NewPlaces::new(&added, remote);
-        let in_the_way = removed.iter().copied().filter(|path| places.collide_with(path)).collect();
+        let new_paths = AddedPaths::new(&added, remote);
+        let in_the_way =
+            removed.iter().copied().filter(|path| new_paths.collide_with(path)).collect();
         let mut foreign_in_the_way: Vec<_> = (remote.sizes.keys().map(String::as_str))
-            .filter(|path| places.collide_with(path) && !leaving.contains(&remote.key(path)))
+            .filter(|path| {
+                new_paths.collide_with(path) && !removed_keys.contains(&remote.normalize(path))
+            })
             .collect();
         foreign_in_the_way.sort_unstable();
         Ok(Self {
@@ -98,7 +104,7 @@ impl<'d> Difference<'d> {
         })
     }
 
-    /// Whether even the receipt stays as it is.
+    /// Tells whether there is nothing to change, not even the receipt.
     pub fn is_empty(&self) -> bool {
         self.added.is_empty()
             && self.changed.is_empty()
@@ -111,7 +117,7 @@ impl<'d> Difference<'d> {
         self.added.iter().chain(&self.changed).copied()
     }
 
-    /// The files to remove once every upload is in place.
+    /// Returns the files to remove once every upload is in place.
     pub(super) fn removed_last(&self) -> impl Iterator<Item = &'d str> {
         sorted::difference(self.removed.iter().copied(), self.in_the_way.iter().copied())
     }
@@ -124,8 +130,9 @@ impl<'d> Difference<'d> {
         self.removed.iter().any(|path| matches!(Route::in_site(path), Route::Slot(_)))
     }
 
-    /// Whether someone who is no longer a member has the key of the build's seals. A list that was
-    /// edited, merged or reverted cannot know that, and only the target can.
+    /// Tells whether a former member has the key that the build is sealed with. Only the target can
+    /// show that, since the member list may have been edited, merged or reverted.
+    #[deprecated(note = "rename: reuses_revoked_key")]
     pub fn reuses_spent_key(&self) -> bool {
         let Some((epoch, (&latest, earlier))) = self.epoch.zip(self.old.epochs.split_last()) else {
             return false;
@@ -133,6 +140,7 @@ impl<'d> Difference<'d> {
         earlier.contains(&epoch) || (latest == epoch && self.removes_slots())
     }
 
+    /// Returns the epochs for the next receipt, oldest first.
     fn epochs(&self) -> Vec<Tag> {
         let mut epochs = self.old.epochs.clone();
         // Publishing without seals ends an epoch too.
@@ -141,8 +149,8 @@ impl<'d> Difference<'d> {
         epochs
     }
 
-    /// Whether an earlier publish showed something that is now withheld: a case that is gated,
-    /// withdrawn or removed since.
+    /// Tells whether an earlier publish showed something that is now gated, withdrawn or removed.
+    #[deprecated(note = "rename: history_has_withheld")]
     pub fn exposes(&self) -> bool {
         let withheld_before = |path: &str| self.old.files.get(path).map(|sent| sent.withheld);
         let withholds_more = |upload: &&Upload| {
@@ -155,18 +163,20 @@ impl<'d> Difference<'d> {
                 || self.removed_case_pages().any(was_open))
     }
 
-    /// Earliest first.
-    pub(super) fn waves(&self) -> Vec<Vec<&'d Upload<'d>>> {
-        let mut waves: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (uploads, change) in [(&self.added, Change::Added), (&self.changed, Change::Changed)] {
+    /// Groups the files to send by phase, earliest first.
+    pub(super) fn phases(&self) -> Vec<Vec<&'d Upload<'d>>> {
+        let mut phases: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (uploads, change) in
+            [(&self.added, FileChange::Added), (&self.changed, FileChange::Changed)]
+        {
             for &upload in uploads {
-                waves.entry(wave(&upload.route(), change)).or_default().push(upload);
+                phases.entry(phase(&upload.route(), change)).or_default().push(upload);
             }
         }
-        waves.into_values().collect()
+        phases.into_values().collect()
     }
 
-    /// Of what an earlier publish is known to have put at a path.
+    /// Returns the digest of what an earlier publish put at `path`, if that upload completed.
     pub(super) fn sent_digest(&self, path: &str) -> Option<Digest> {
         match self.old.files.get(path)?.state {
             State::Sent { digest, .. } => Some(digest),
@@ -174,35 +184,26 @@ impl<'d> Difference<'d> {
         }
     }
 
-    /// Claims every path that is about to be written, and keeps those not yet removed. What was
-    /// withheld counts as withheld still, so that a retry has to open it anew.
+    /// Returns the receipt to write before uploading. It lists every path about to be written or
+    /// not yet removed. It keeps the old gates, so that a retry must confirm opening them again.
     pub(super) fn pending_receipt(&self) -> Receipt<'d> {
         let mut files = self.old.files.clone();
         for upload in self.to_send() {
             files.entry(upload.path).or_insert(upload.delivery).state = State::Pending;
         }
         let gates = self.old.gates.clone().into_iter().chain(self.openings.gates.clone()).collect();
-        Receipt {
-            files,
-            gates,
-            epochs: self.old.epochs.clone(),
-            edition: self.old.edition,
-            exposed: false,
-        }
+        let epochs = self.old.epochs.clone();
+        Receipt { files, gates, epochs, edition: self.old.edition, exposed: false }
     }
 
     pub(super) fn final_receipt(&self) -> Receipt<'d> {
         let files = self.all.iter().map(|upload| (upload.path, upload.delivery)).collect();
-        Receipt {
-            files,
-            gates: self.openings.gates.clone(),
-            epochs: self.epochs(),
-            edition: self.old.edition,
-            exposed: false,
-        }
+        let gates = self.openings.gates.clone();
+        Receipt { files, gates, epochs: self.epochs(), edition: self.old.edition, exposed: false }
     }
 }
 
+/// Fails if the publish would mix the public and member editions in one target.
 fn refuse_other_edition(
     old: &Receipt,
     remote: &Remote,
@@ -211,44 +212,41 @@ fn refuse_other_edition(
 ) -> Result<()> {
     if old.edition != edition {
         let held = old.edition.name();
-        let problem = Problem::error(Kind::Target, format!("the target holds the {held} edition"));
-        return Err(problem
+        return Err(target_error(format!("the target holds the {held} edition"))
             .remedy(format!("pass --edition {held}, or give each edition a target of its own")));
     }
-    let would_mix = |nested: &&Nested| match (edition, nested.edition) {
+    let would_mix = |nested: &&NestedSite| match (edition, nested.edition) {
         (Edition::Public, Edition::Member) => true,
         (Edition::Member, Edition::Public) => {
             all.iter().any(|upload| upload.path.starts_with(&nested.folder))
         }
         _ => false,
     };
-    let Some(Nested { folder, edition }) = remote.nested.iter().find(would_mix) else {
+    let Some(NestedSite { folder, edition }) = remote.nested.iter().find(would_mix) else {
         return Ok(());
     };
     let message = format!("{folder} in the target holds the {} edition", edition.name());
-    Err(Problem::error(Kind::Target, message)
-        .remedy("move it out: neither edition may lie inside the other"))
+    Err(target_error(message).remedy("move it out: neither edition may lie inside the other"))
 }
 
-/// The files that a publish adds, and their folders, each as the target compares names.
-struct NewPlaces<'n> {
+/// The files that a publish adds, and their folders, normalized as the target compares names.
+struct AddedPaths<'n> {
     remote: &'n Remote,
     files: HashSet<Cow<'n, str>>,
     folders: HashSet<Cow<'n, str>>,
 }
 
-impl<'n> NewPlaces<'n> {
+impl<'n> AddedPaths<'n> {
     fn new(added: &[&'n Upload], remote: &'n Remote) -> Self {
         let paths = || added.iter().map(|upload| upload.path);
-        Self {
-            remote,
-            files: paths().map(|path| remote.key(path)).collect(),
-            folders: paths().flat_map(files::folders_of).map(|path| remote.key(path)).collect(),
-        }
+        let normalize = |path| remote.normalize(path);
+        let folders = paths().flat_map(files::folders_of).map(normalize).collect();
+        Self { remote, files: paths().map(normalize).collect(), folders }
     }
 
+    /// Tells whether an existing file at `path` would block one of the new files.
     fn collide_with(&self, path: &str) -> bool {
-        let key = self.remote.key(path);
+        let key = self.remote.normalize(path);
         self.files.contains(&key)
             || self.folders.contains(&key)
             || files::folders_of(&key).any(|folder| self.files.contains(folder))
