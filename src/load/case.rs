@@ -1,4 +1,4 @@
-//! A record becomes a case: its shape is checked, and each stage's source is settled.
+//! Turns a record into a case: checks its shape, and finds each stage's source.
 
 use std::sync::Arc;
 
@@ -14,8 +14,8 @@ use crate::system::files::MB;
 
 const SOURCE_LIMIT_MB: u64 = 1;
 
-/// A stage's text, before anything is read from it.
-struct Code {
+/// A stage's source code, not yet parsed.
+struct StageSource {
     stage: Stage,
     language: Language,
     source: Arc<str>,
@@ -30,14 +30,10 @@ pub fn case(record: Value, outliner: &mut Outliner) -> Result<Case, Problems> {
             .remedy("a record is one JSON object")
             .into());
     }
-    if ["id", "title", "family", "implementations"]
-        .iter()
-        .all(|field| record.entry(field).is_none())
-    {
-        let problem = Problem::error(
-            Kind::Shape,
-            "this is no case record: it has no `id`, `title` or `family`",
-        );
+    let usual_fields = ["id", "title", "family", "implementations"];
+    if usual_fields.iter().all(|field| record.entry(field).is_none()) {
+        let message = "this is no case record: it has no `id`, `title` or `family`";
+        let problem = Problem::error(Kind::Shape, message);
         return Err(problem.remedy("keep other JSON files outside content/cases/").into());
     }
     let mut problems = Problems::default();
@@ -52,8 +48,8 @@ pub fn case(record: Value, outliner: &mut Outliner) -> Result<Case, Problems> {
     let hidden = problems.keep(hidden::in_record(&record)).flatten();
     let Some(id) = id.filter(|_| problems.is_empty()) else { return Err(problems) };
 
-    let stages = code(&record, solver)?
-        .map(|code| implementation(code, &record, &listed_fixtures, outliner));
+    let stages = stage_sources(&record, solver)?
+        .map(|source| implementation(source, &record, &listed_fixtures, outliner));
     Ok(Case {
         id,
         fields: Fields::read(&record),
@@ -66,7 +62,7 @@ pub fn case(record: Value, outliner: &mut Outliner) -> Result<Case, Problems> {
     })
 }
 
-/// The case that a record holds, whatever it says of its digests and runs.
+/// Makes a case of a record, ignoring its recorded digests and runs.
 pub fn unrecorded(record: &Value) -> Result<Case, Problems> {
     let mut sources = record.get("implementations").cloned().unwrap_or_default();
     for stage in Stage::ALL.map(Stage::name) {
@@ -74,15 +70,14 @@ pub fn unrecorded(record: &Value) -> Result<Case, Problems> {
             sources = sources.with(stage, source.with("sha256", Value::None));
         }
     }
-    let forgotten = ["verification", "checks", "sha256"].into_iter();
-    let record = record.with("implementations", sources);
-    case(
-        forgotten.fold(record, |record, key| record.with(key, Value::None)),
-        &mut Outliner::default(),
-    )
+    let mut record = record.with("implementations", sources);
+    for key in ["verification", "checks", "sha256"] {
+        record = record.with(key, Value::None);
+    }
+    case(record, &mut Outliner::default())
 }
 
-/// The solver that a record names, or else the one that declares its family.
+/// Returns the solver that a record names, or else the one that declares its family.
 pub fn solver_for(record: &Value) -> Option<&'static Solver> {
     match record.text("solver") {
         Some(name) => solvers::named(name),
@@ -90,12 +85,13 @@ pub fn solver_for(record: &Value) -> Option<&'static Solver> {
     }
 }
 
-/// Returns the record's marker, since a published record lacks whatever that withholds.
+/// Checks a record's fields, and returns its marker. Fields that the marker withholds may be
+/// missing, as they are from a published record.
 fn check_fields(record: &Value, problems: &mut Problems) -> Option<Marker> {
     let marker = problems.keep(marker::read(record));
     match &marker {
         Some(marker) => shape::check(record, marker.as_ref(), problems),
-        // Its marker has been reported once already.
+        // The marker's error is already reported, so leave it out of the check.
         None => shape::check(&record.with(Marker::KEY, Value::None), None, problems),
     }
     for field in [Prose::Title, Prose::Category, Prose::Family].map(Prose::key) {
@@ -111,23 +107,19 @@ pub fn empty_field(field: &'static str) -> Problem {
     problem.about(Part::Field(field)).remedy("give it some text")
 }
 
-/// Gives the language of each stage, supposing that the record is sound.
+/// Returns the language of each stage, assuming that the record is valid.
 pub fn languages(record: &Value) -> Stages<Language> {
-    let own =
-        |stage| own_stage(record, stage).map(|fields| language(fields).unwrap_or(Language::Python));
-    match own(Stage::Broken) {
-        Some(broken) => Stages {
-            broken,
-            attempt: own(Stage::Attempt).unwrap_or(broken),
-            fixed: own(Stage::Fixed),
-        },
-        None => {
-            Stages { broken: Language::Rust, attempt: Language::Rust, fixed: Some(Language::Rust) }
-        }
-    }
+    let own = |stage| {
+        stage_fields(record, stage).map(|fields| language(fields).unwrap_or(Language::Python))
+    };
+    let Some(broken) = own(Stage::Broken) else {
+        let rust = Language::Rust;
+        return Stages { broken: rust, attempt: rust, fixed: Some(rust) };
+    };
+    Stages { broken, attempt: own(Stage::Attempt).unwrap_or(broken), fixed: own(Stage::Fixed) }
 }
 
-fn own_stage(record: &Value, stage: Stage) -> Option<&Value> {
+fn stage_fields(record: &Value, stage: Stage) -> Option<&Value> {
     record.get("implementations")?.get(stage.name())
 }
 
@@ -138,78 +130,77 @@ fn language(stage: &Value) -> Result<Language, &str> {
     [Language::Python, Language::Rust].into_iter().find(is_named).ok_or(name)
 }
 
-/// Sources come from one place: a solver lends its own only to a record that has none.
-fn code(record: &Value, solver: Option<&Solver>) -> Result<Stages<Code>, Problems> {
-    let given = |stage| own_stage(record, stage);
-    let has_own = Stage::ALL.into_iter().any(|stage| given(stage).is_some());
+/// Returns each stage's source: the record's own, or the solver's if the record has none at all.
+fn stage_sources(record: &Value, solver: Option<&Solver>) -> Result<Stages<StageSource>, Problems> {
+    let has_own = Stage::ALL.into_iter().any(|stage| stage_fields(record, stage).is_some());
     if let (Some(solver), false) = (solver, has_own) {
-        let lent = |stage| Code::new(stage, Language::Rust, solver.stage(stage).source.into());
-        let (broken, attempt) = (lent(Stage::Broken), lent(Stage::Attempt));
-        return Ok(Stages { broken, attempt, fixed: Some(lent(Stage::Fixed)) });
+        let from_solver =
+            |stage| StageSource::new(stage, Language::Rust, solver.stage(stage).source.into());
+        let (broken, attempt) = (from_solver(Stage::Broken), from_solver(Stage::Attempt));
+        return Ok(Stages { broken, attempt, fixed: Some(from_solver(Stage::Fixed)) });
     }
-    let own = |stage| given(stage).map(|fields| own_code(stage, fields));
-    let required = |stage| own(stage).unwrap_or_else(|| Err(missing(stage)));
+    let own = |stage| stage_fields(record, stage).map(|fields| read_stage(stage, fields));
+    let required = |stage| own(stage).unwrap_or_else(|| Err(missing_stage(stage)));
     let (broken, attempt) = (required(Stage::Broken), required(Stage::Attempt));
     Ok(Stages { broken, attempt, fixed: own(Stage::Fixed) }.transpose()?)
 }
 
-fn missing(stage: Stage) -> Problem {
+fn missing_stage(stage: Stage) -> Problem {
     Problem::error(Kind::Shape, format!("the required field `implementations.{stage}` is missing"))
         .stage(stage)
         .remedy("give every stage a `source`, or give none and name a built-in `solver`")
 }
 
-fn own_code(stage: Stage, fields: &Value) -> Result<Code> {
-    let refused =
-        |kind, cause| Problem::error(kind, format!("stage {stage}: {cause}")).stage(stage);
+/// Reads one stage of a record's `implementations`, and checks its size and digest.
+fn read_stage(stage: Stage, fields: &Value) -> Result<StageSource> {
+    let error = |kind, cause| Problem::error(kind, format!("stage {stage}: {cause}")).stage(stage);
     let language = language(fields).map_err(|unknown| {
         let cause = format!("unknown language \"{}\"", clip(unknown, 40));
-        refused(Kind::Shape, cause).remedy("use `python` or `rust`")
+        error(Kind::Shape, cause).remedy("use `python` or `rust`")
     })?;
     let source = fields.shared_text("source").unwrap_or_default();
     if source.len() as u64 > SOURCE_LIMIT_MB * MB {
         let cause = format!("the source is over the limit of {SOURCE_LIMIT_MB} MB");
-        return Err(refused(Kind::Limit, cause).remedy("make the case smaller"));
+        return Err(error(Kind::Limit, cause).remedy("make the case smaller"));
     }
-    let code = Code::new(stage, language, source);
+    let read = StageSource::new(stage, language, source);
     match fields.text("sha256") {
-        Some(given) if Digest::parse(given.trim()) != Some(code.digest) => {
-            let (found, given) = (code.digest, clip(given, 80));
+        Some(given) if Digest::parse(given.trim()) != Some(read.digest) => {
+            let (found, given) = (read.digest, clip(given, 80));
             let cause =
                 format!("the source's SHA-256 digest is {found}, but the record says {given}");
-            Err(refused(Kind::Contradiction, cause)
+            Err(error(Kind::Contradiction, cause)
                 .remedy("restore the source, or record the stage again with its new digest"))
         }
-        _ => Ok(code),
+        _ => Ok(read),
     }
 }
 
-impl Code {
+impl StageSource {
     fn new(stage: Stage, language: Language, source: Arc<str>) -> Self {
         Self { stage, language, digest: Digest::sha256(&*source), source }
     }
 }
 
 fn implementation(
-    code: &Code,
+    &StageSource { stage, language, ref source, digest }: &StageSource,
     record: &Value,
     listed_fixtures: &Option<Table>,
     outliner: &mut Outliner,
 ) -> Result<Implementation> {
-    let Outlined { outline, variant } =
-        outliner.outline(&code.source, code.language).map_err(|problem| {
-            let message = format!("stage {}: {}", code.stage, problem.message).into();
-            Problem { message, ..problem }.stage(code.stage)
-        })?;
+    let Outlined { outline, variant } = outliner.outline(source, language).map_err(|problem| {
+        let message = format!("stage {stage}: {}", problem.message).into();
+        Problem { message, ..problem }.stage(stage)
+    })?;
     let mut implementation = Implementation {
-        stage: code.stage,
-        language: code.language,
-        source: code.source.clone(),
-        digest: code.digest,
+        stage,
+        language,
+        source: source.clone(),
+        digest,
         outline,
         variant,
         fixtures: None,
-        recording: recording(record, code.stage),
+        recording: recording(record, stage),
     };
     implementation.fixtures =
         implementation.written_fixtures().or(listed_fixtures.as_ref()).cloned();

@@ -1,4 +1,4 @@
-//! The cases of a dataset that `export` wrote.
+//! Reads the cases of a dataset that `export` wrote.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,26 +14,27 @@ use crate::model::{
 use crate::site::Limits;
 use crate::system::files;
 
-/// Where one case is.
+/// One case's ID and family, and its position in the dataset.
 pub struct Row {
     pub id: CaseId,
-    /// By its looks.
+    /// The family, normalised so that names that look alike are equal.
     pub family: String,
     shard: Arc<Source>,
     span: Span,
 }
 
 #[derive(Deserialize)]
-struct Names {
+struct RowKey {
     id: String,
     family: String,
 }
 
+#[deprecated(note = "rename: is_dataset")]
 pub fn is_one(folder: &Path) -> bool {
     DatasetSplit::ALL.iter().any(|split| folder.join(split.name()).is_dir())
 }
 
-/// No record is parsed.
+/// Lists a dataset's rows, without parsing their records.
 pub fn rows(folder: &Path) -> Result<Vec<Row>, Problems> {
     if !is_one(folder) {
         let message = "this is not a dataset: it has no train, validation or test folder";
@@ -56,12 +57,10 @@ pub fn rows(folder: &Path) -> Result<Vec<Row>, Problems> {
 
 fn row(raw: Result<RawRecord, Unread>, shard: &Arc<Source>) -> Result<Row, Problems> {
     let RawRecord { span, bytes } =
-        raw.map_err(|unread| unread.problems.map(|problem| problem.file(shard.path())))?;
-    let read = serde_json::from_slice(bytes).ok().and_then(|Names { id, family }| {
-        let (id, family) = (CaseId::parse(&id).ok()?, names::by_looks(&family));
-        Some(Row { id, family, shard: shard.clone(), span })
-    });
-    read.ok_or_else(|| damaged(shard, span).into())
+        raw.map_err(|failure| failure.problems.map(|problem| problem.file(shard.path())))?;
+    let RowKey { id, family } = serde_json::from_slice(bytes).map_err(|_| damaged(shard, span))?;
+    let id = CaseId::parse(&id).map_err(|_| damaged(shard, span))?;
+    Ok(Row { id, family: names::by_looks(&family), shard: shard.clone(), span })
 }
 
 fn damaged(shard: &Source, span: Span) -> Problem {
@@ -79,8 +78,8 @@ impl Row {
         let record = json::parse(&line)
             .ok()
             .and_then(|line| json::parse(line.text("record")?.as_bytes()).ok());
-        let case =
-            case(record.ok_or_else(|| damaged(&self.shard, self.span))?, &mut Default::default());
-        case.map_err(|problems| problems.map(|problem| problem.below(self.span.line).file(path)))
+        let record = record.ok_or_else(|| damaged(&self.shard, self.span))?;
+        case(record, &mut Default::default())
+            .map_err(|problems| problems.map(|problem| problem.below(self.span.line).file(path)))
     }
 }

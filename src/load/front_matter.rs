@@ -1,4 +1,4 @@
-//! Markdown files that open with TOML between `+++` lines, or YAML between `---` lines.
+//! Reads a Markdown file's front matter: TOML between `+++` lines, or YAML between `---` lines.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ pub enum Syntax {
 
 pub struct FrontMatter<'t> {
     pub syntax: Syntax,
-    /// Of the whole file.
+    /// The text of the whole file.
     text: &'t str,
     fields: Range<usize>,
     pub body_start: usize,
@@ -34,25 +34,22 @@ impl<'t> FrontMatter<'t> {
             Syntax::Toml => line.trim() == fence,
             Syntax::Yaml => [fence, "..."].contains(&line.trim_end()),
         };
-        match (lines.find(|(_, line)| closes(line)), syntax) {
-            (Some((closing, _)), _) => Ok(Some(Self {
-                syntax,
-                text,
-                fields: opening.end..closing.start,
-                body_start: closing.end,
-            })),
-            (None, Syntax::Yaml) => Ok(None),
-            (None, Syntax::Toml) => {
-                Err(Problem::error(Kind::Syntax, "the front matter is never closed")
-                    .at(text.as_bytes(), opening.start)
-                    .remedy("end it with a line that holds only +++"))
-            }
-        }
+        let Some((closing, _)) = lines.find(|(_, line)| closes(line)) else {
+            return match syntax {
+                Syntax::Yaml => Ok(None),
+                Syntax::Toml => {
+                    Err(Problem::error(Kind::Syntax, "the front matter is never closed")
+                        .at(text.as_bytes(), opening.start)
+                        .remedy("end it with a line that holds only +++"))
+                }
+            };
+        };
+        Ok(Some(Self { syntax, text, fields: opening.end..closing.start, body_start: closing.end }))
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         match self.syntax {
-            Syntax::Yaml if let Some(offset) = self.cut_by_comment() => Err(Problem::error(
+            Syntax::Yaml if let Some(offset) = self.accidental_comment() => Err(Problem::error(
                 Kind::Syntax,
                 "in YAML this `#` starts a comment, and would cut the text short",
             )
@@ -64,8 +61,8 @@ impl<'t> FrontMatter<'t> {
         }
     }
 
-    /// As in `title: Fails on issue #12`.
-    fn cut_by_comment(&self) -> Option<usize> {
+    /// Finds a `#` that YAML would take for a comment, as in `title: Fails on issue #12`.
+    fn accidental_comment(&self) -> Option<usize> {
         lines(self.text, self.fields.clone()).find_map(|(range, line)| {
             let (_, value) =
                 line.split_once(": ").filter(|_| line.starts_with(char::is_alphabetic))?;
@@ -77,22 +74,22 @@ impl<'t> FrontMatter<'t> {
     }
 
     fn yaml_problem(&self, error: &serde_saphyr::Error) -> Problem {
-        let offset = error.location().and_then(|place| {
+        let offset = error.location().and_then(|location| {
             let (line, text) = lines(self.text, self.fields.clone())
-                .nth((place.line() as usize).checked_sub(1)?)?;
-            let column = text.char_indices().nth((place.column() as usize).saturating_sub(1));
+                .nth((location.line() as usize).checked_sub(1)?)?;
+            let column = text.char_indices().nth((location.column() as usize).saturating_sub(1));
             Some(line.start + column.map_or(0, |(at, _)| at))
         });
-        let told =
+        let message =
             error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        // Its own place counts from the fence.
-        let cause = told.rsplit_once(" at line ").map_or(&*told, |(cause, _)| cause);
+        // Drop the parser's own position, which counts from the fence and not the top of the file.
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
         Problem::error(Kind::Shape, cause)
             .at(self.text.as_bytes(), offset.unwrap_or(self.fields.start))
             .remedy("correct or remove this setting; text that holds `: ` goes in quotes")
     }
 
-    /// Where a top-level field is set.
+    /// Returns the offset of the line that sets a top-level field.
     pub fn offset_of(&self, field: &str) -> Option<usize> {
         let sets_it = |line: &str| {
             let rest = line.trim_start_matches([' ', '\t', '[', '"']).strip_prefix(field);
@@ -106,6 +103,7 @@ impl<'t> FrontMatter<'t> {
     }
 }
 
+/// Iterates over the lines in one part of `text`, each with its range.
 fn lines(text: &str, part: Range<usize>) -> impl Iterator<Item = (Range<usize>, &str)> {
     text[part.clone()].split_inclusive('\n').scan(part.start, |start, line| {
         *start += line.len();
@@ -113,7 +111,8 @@ fn lines(text: &str, part: Range<usize>) -> impl Iterator<Item = (Range<usize>, 
     })
 }
 
-/// A page may as well open with a rule, and then a gap or a sentence follows it.
+/// Tells whether the text after an opening `---` is YAML. The `---` could also be a horizontal
+/// rule, which a blank line or a sentence follows.
 fn opens_yaml(rest: &str) -> bool {
     let is_key =
         |key: &str| key.trim_end().chars().all(|c| c.is_lowercase() || "_-\"'".contains(c));

@@ -1,4 +1,4 @@
-//! Images that lie beside a page or in a mechanism's folder. Only a link publishes one.
+//! Finds images beside a page or in a mechanism's folder. An image is published only if linked.
 
 use std::path::Path;
 
@@ -8,8 +8,8 @@ use crate::system::files::{self, Found};
 const EXTENSIONS: [&str; 7] = ["avif", "gif", "jpeg", "jpg", "png", "svg", "webp"];
 pub const LIMIT_MB: u64 = 32;
 
-/// The path that a relative link to an image means, from the folder that `page` is counted from.
-/// Nothing if it leaves that folder.
+/// Resolves a relative image link on `page` to a path within the folder that `page` is relative to.
+/// Returns `None` if the link leaves that folder.
 pub fn name(link: &str, page: &str) -> Option<String> {
     let path = link.split(['?', '#']).next().filter(|path| !path.starts_with('/'))?;
     let path = percent_encoding::percent_decode_str(path).decode_utf8().ok()?;
@@ -26,14 +26,16 @@ pub fn name(link: &str, page: &str) -> Option<String> {
     (is_image(Path::new(&name)) && files::is_plain_path(&name)).then_some(name)
 }
 
-/// Not one that a walk passes over, since the scan for leaks would too.
+/// Tells whether `path` is an image that can be published. Files that a directory walk skips cannot
+/// be, since the scan for leaks skips them too.
 fn is_image(path: &Path) -> bool {
     EXTENSIONS.iter().any(|known| files::has_extension(path, known))
         && !path.iter().any(files::is_hidden)
         && !path.file_name().is_some_and(files::is_dropping)
 }
 
-/// A link to a file of another kind, or outside the folder, could publish anything.
+/// Finds the image `name` in `folder`. A symbolic link to another kind of file, or to a file
+/// outside the folder, is ignored, since it could publish anything.
 pub fn find(folder: &Path, name: String) -> Option<Found> {
     let path = folder.join(&name);
     let target = files::resolve(&path);
@@ -41,7 +43,7 @@ pub fn find(folder: &Path, name: String) -> Option<Found> {
     (is_image(inside) && target.is_file()).then_some(Found { name, path })
 }
 
-/// Those that these links in a mechanism's notes lead to.
+/// Finds the images that these links in a mechanism's notes point to.
 pub fn in_notes(source: &Source, links: &[String]) -> Vec<Found> {
     let Some(folder) = source.mechanism_folder() else { return Vec::new() };
     let mut names: Vec<_> = links.iter().filter_map(|link| name(link, "")).collect();

@@ -1,4 +1,4 @@
-//! What is read from Markdown before it is rendered: its comments, and where its links lead.
+//! Reads Markdown before it is rendered, to remove its comments and to list its links.
 
 use std::ops::Range;
 
@@ -6,17 +6,17 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 pub const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH);
 
-/// Markdown less its HTML comments, so that what follows one on its line is Markdown again.
+/// Markdown with its HTML comments removed, so that what follows one on its line is Markdown again.
 pub struct Uncommented {
     pub text: String,
-    /// In the text as it was written.
+    /// The ranges of the comments in the original text.
     comments: Vec<Range<usize>>,
 }
 
 impl Uncommented {
     pub fn new(written: &str) -> Self {
         let mut comments: Vec<Range<usize>> = Vec::new();
-        // A table would cut a comment at each `|`, or drop it with a cell too many.
+        // Tables are off here: one would split a comment at each `|`, or drop it as an extra cell.
         for (event, html) in Parser::new(written).into_offset_iter() {
             if !matches!(event, Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_)) {
                 continue;
@@ -44,14 +44,15 @@ impl Uncommented {
         Self { text: text + &written[done..], comments }
     }
 
+    /// Converts an offset in `text` to an offset in the original text.
     pub fn offset_as_written(&self, offset: usize) -> usize {
-        let passed =
-            |at, comment: &Range<usize>| if comment.start <= at { at + comment.len() } else { at };
-        self.comments.iter().fold(offset, passed)
+        self.comments
+            .iter()
+            .fold(offset, |at, comment| if comment.start <= at { at + comment.len() } else { at })
     }
 }
 
-/// The destinations that name no host, each once.
+/// Returns the link and image destinations that name no host, sorted and without duplicates.
 pub fn local_links(markdown: &str) -> Box<[String]> {
     let destination = |event| match event {
         Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => None,

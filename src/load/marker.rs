@@ -1,11 +1,11 @@
-//! Reading a `member_only` marker. Anything doubtful here is an error, and never "not gated".
+//! Reads a record's `member_only` marker. Anything doubtful is an error, and never "not gated".
 
 use crate::model::words::clip;
 use crate::model::{Kind, Marker, Part, Problem, Prose, Result, Stage, Value, names};
 
-/// A slip in one of these would publish what was meant to be kept back.
-pub const GUARDED_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
-/// No page can be made without these, or without giving them away.
+/// The fields that keep content private, so that a typo in one's name would publish it.
+pub const PRIVACY_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
+/// The fields that a marker cannot withhold: every page needs them, or gives them away.
 const ALWAYS_PUBLIC: [&str; 13] = [
     "id",
     "title",
@@ -23,40 +23,40 @@ const ALWAYS_PUBLIC: [&str; 13] = [
 ];
 
 pub fn read(record: &Value) -> Result<Option<Marker>> {
-    refuse_slips(record)?;
+    refuse_misspelt_keys(record)?;
     refuse_misplaced(record)?;
     let Some(written) = record.get(Marker::KEY) else { return Ok(None) };
     let mut keys = written.fields().map(|(key, _)| key);
     if let Some(key) = keys.find(|key| !["stages", "fields", "note"].contains(key)) {
-        return Err(unclear(format!("it has the unknown key `{}`", clip(key, 40))));
+        return Err(invalid_marker(format!("it has the unknown key `{}`", clip(key, 40))));
     }
     let mut marker = Marker { note: written.text("note").map(str::to_owned), ..Marker::default() };
-    for stage in listed(written, "stages")? {
+    for stage in text_list(written, "stages")? {
         if !stage.eq_ignore_ascii_case(Stage::Fixed.name()) {
             let stage = clip(stage, 40);
             let cause = format!("it names the stage \"{stage}\", and only `fixed` can be withheld");
-            return Err(unclear(cause));
+            return Err(invalid_marker(cause));
         }
         marker.repair = true;
     }
-    for path in listed(written, "fields")? {
+    for path in text_list(written, "fields")? {
         withhold(&mut marker, path.to_ascii_lowercase())?;
     }
     if !marker.repair
-        && let Some(path) = marker.fields.iter().find(|path| aims_at_repair(path))
+        && let Some(path) = marker.fields.iter().find(|path| looks_like_repair_path(path))
     {
         let path = clip(path, 60);
-        return Err(unclear(format!("\"{path}\" looks like a misspelt path to the repair")));
+        return Err(invalid_marker(format!("\"{path}\" looks like a misspelt path to the repair")));
     }
     if marker.paths().next().is_none() {
-        return Err(unclear("it names no stage and no field".into()));
+        return Err(invalid_marker("it names no stage and no field".into()));
     }
     Ok(Some(marker))
 }
 
-fn refuse_slips(record: &Value) -> Result<()> {
+fn refuse_misspelt_keys(record: &Value) -> Result<()> {
     for (key, _) in record.fields() {
-        if let Some(meant) = GUARDED_FIELDS.into_iter().find(|meant| is_slip_for(key, meant)) {
+        if let Some(meant) = PRIVACY_FIELDS.into_iter().find(|meant| is_typo_of(key, meant)) {
             let message =
                 format!("the field `{key}` looks like `{meant}`, so its marker cannot be honoured");
             return Err(Problem::error(Kind::Gating, message).remedy(format!("spell it `{meant}`")));
@@ -65,29 +65,27 @@ fn refuse_slips(record: &Value) -> Result<()> {
     Ok(())
 }
 
-/// Only a marker at the top of a record counts.
+/// Refuses a marker nested inside a record, since only one at the top level counts.
 fn refuse_misplaced(record: &Value) -> Result<()> {
+    let has_marker =
+        |value: &Value| value.get(Marker::KEY).is_some_and(|found| found.as_bool() != Some(false));
     for section in ["implementations", "verification", "provenance"] {
         let Some(fields) = record.get(section) else { continue };
-        let mut parts = fields.fields().map(|(_, part)| part).chain([fields]);
-        if parts
-            .any(|part| part.get(Marker::KEY).is_some_and(|found| found.as_bool() != Some(false)))
-        {
-            return Err(unclear(format!(
-                "it stands inside `{section}`, and not at the top of the record"
-            )));
+        if has_marker(fields) || fields.fields().any(|(_, inner)| has_marker(inner)) {
+            let cause = format!("it stands inside `{section}`, and not at the top of the record");
+            return Err(invalid_marker(cause));
         }
     }
     Ok(())
 }
 
-/// Whether a marker could name this dotted path.
+/// Tells whether a marker could withhold this dotted path as a field, apart from the repair.
 pub fn can_be_withheld(path: &str) -> bool {
     let mut marker = Marker::default();
     withhold(&mut marker, path.to_ascii_lowercase()).is_ok() && !marker.repair
 }
 
-/// Not so in a gated record as it was published.
+/// Tells whether a record includes its repair. A gated record that was published does not.
 pub fn holds_repair(record: &Value) -> bool {
     let lacks_stage = record
         .get("implementations")
@@ -95,6 +93,7 @@ pub fn holds_repair(record: &Value) -> bool {
     !lacks_stage || record.get(Prose::Repair.key()).is_some()
 }
 
+/// Adds a dotted path to `marker`, or fails if that path cannot be withheld.
 fn withhold(marker: &mut Marker, path: String) -> Result<()> {
     match path.split('.').collect::<Vec<_>>()[..] {
         ["implementations" | "verification", "fixed", ..] => {
@@ -104,10 +103,12 @@ fn withhold(marker: &mut Marker, path: String) -> Result<()> {
         ["verification", "broken" | "attempt", "stdout" | "stderr" | "elapsed_ms"] => {}
         [field, ..] if ALWAYS_PUBLIC.contains(&field) => {
             let path = clip(&path, 60);
-            return Err(unclear(format!("it withholds `{path}`, which a public page needs")));
+            return Err(invalid_marker(format!(
+                "it withholds `{path}`, which a public page needs"
+            )));
         }
         ref parts if parts.contains(&"") || path.contains(['*', '[', '/', ',']) => {
-            return Err(unclear(format!("\"{}\" is not a dotted path", clip(&path, 60))));
+            return Err(invalid_marker(format!("\"{}\" is not a dotted path", clip(&path, 60))));
         }
         _ => {}
     }
@@ -115,41 +116,42 @@ fn withhold(marker: &mut Marker, path: String) -> Result<()> {
     Ok(())
 }
 
-fn listed<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
+fn text_list<'v>(marker: &'v Value, key: &str) -> Result<Vec<&'v str>> {
     let Some(list) = marker.get(key) else { return Ok(Vec::new()) };
     let names = list
         .items()
         .and_then(|items| items.iter().map(|item| item.as_str().map(str::trim)).collect());
-    names.ok_or_else(|| unclear(format!("its `{key}` is not a list of text")))
+    names.ok_or_else(|| invalid_marker(format!("its `{key}` is not a list of text")))
 }
 
-/// Whether a name is another but for letter case and a typing mistake or two.
-pub fn is_slip_for(name: &str, meant: &str) -> bool {
-    let slips = if meant.len() > 9 { 2 } else { 1 };
-    // Every key of every record comes here, and nearly all are plainly something else.
+/// Tells whether `name` differs from `meant`, but only by letter case and a typo or two.
+pub fn is_typo_of(name: &str, meant: &str) -> bool {
+    let allowed_typos = if meant.len() > 9 { 2 } else { 1 };
+    // Reject cheaply first: this runs for every key of every record.
     let starts_alike =
         name.trim().get(..1).is_some_and(|first| first.eq_ignore_ascii_case(&meant[..1]));
     if name == meant
-        || (name.is_ascii() && (!starts_alike || name.trim().len().abs_diff(meant.len()) > slips))
+        || (name.is_ascii()
+            && (!starts_alike || name.trim().len().abs_diff(meant.len()) > allowed_typos))
     {
         return false;
     }
-    let looks = names::by_looks(name);
-    looks.len().abs_diff(meant.len()) <= slips
-        && looks.starts_with(&meant[..1])
-        && strsim::osa_distance(&looks, meant) <= slips
+    let normalized = names::by_looks(name);
+    normalized.len().abs_diff(meant.len()) <= allowed_typos
+        && normalized.starts_with(&meant[..1])
+        && strsim::osa_distance(&normalized, meant) <= allowed_typos
 }
 
-/// Whether a path that does not withhold the repair was probably meant to.
-fn aims_at_repair(path: &str) -> bool {
+/// Tells whether a path that does not withhold the repair was probably meant to.
+fn looks_like_repair_path(path: &str) -> bool {
     let first = path.split('.').next().unwrap_or(path);
     first.ends_with("fixed")
         || ["implementations", "verification", "repair", "harness"]
             .iter()
-            .any(|meant| is_slip_for(first, meant))
+            .any(|meant| is_typo_of(first, meant))
 }
 
-fn unclear(cause: String) -> Problem {
+fn invalid_marker(cause: String) -> Problem {
     Problem::error(Kind::Gating, format!("the `{}` marker cannot be honoured: {cause}", Marker::KEY))
         .about(Part::Field(Marker::KEY))
         .remedy(r#"write "member_only": {"stages": ["fixed"]}; to keep a whole case private, set `visibility`"#)

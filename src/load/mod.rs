@@ -1,4 +1,4 @@
-//! Step one: files become cases.
+//! Loading, the first step of the pipeline: reads files, and turns them into cases.
 //!
 //! ```text
 //! source ──> records  (.json, .jsonl) ──┬──> a record ──> shape ──> Case
@@ -10,6 +10,7 @@
 
 pub mod authored;
 mod case;
+mod classify;
 pub mod dataset;
 mod fixtures;
 mod front_matter;
@@ -26,27 +27,27 @@ pub mod rewrite;
 pub mod schema;
 mod shape;
 mod source;
-mod triage;
 
+pub use classify::{Loaded, Outcome, Skimmed, note_links, skim, triage};
 pub use marker::can_be_withheld;
 pub use records::{RawRecord, Unread, read, reread_all};
 pub use source::{apparent_ids, discover, files_of, source_at};
-pub use triage::{Loaded, Outcome, Skimmed, note_links, skim, triage};
 
 use crate::model::{Case, Entry, Fields, Marker, Problem, Result};
 use records::reread;
 
-/// Its fields alone, which spares parsing its programs.
+/// Reads an entry's fields again, without the cost of parsing its programs.
 pub fn fields_at(entry: &Entry) -> Result<Fields> {
     reread(entry).map(|record| Fields::read(&record))
 }
 
-/// Nothing if the record lacks what a case needs, as a withdrawn one may.
+/// Loads an entry's case again, or `None` if its record is incomplete, as a withdrawn one may be.
+#[deprecated(note = "rename: case_if_valid")]
 pub fn case_if_whole(entry: &Entry) -> Result<Option<Case>> {
     reread(entry).map(|record| case::case(record, &mut Default::default()).ok())
 }
 
-/// A path of a sibling's marker that nearly matches one of this record's fields.
+/// Checks whether a sibling's `marker` has a path that nearly matches a field of an entry's record.
 pub fn near_miss_at(entry: &Entry, marker: &Marker) -> Result<Option<Problem>> {
     reread(entry).map(|record| near_miss::near_miss(&record, marker))
 }

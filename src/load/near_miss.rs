@@ -1,18 +1,18 @@
-//! Marker paths that withhold nothing, beside a field that they were probably meant for.
+//! Finds near misses: marker paths that match no field, but resemble one that would stay public.
 
 use std::collections::BTreeSet;
 
-use super::marker::{can_be_withheld, holds_repair, is_slip_for};
+use super::marker::{can_be_withheld, holds_repair, is_typo_of};
 use crate::model::words::clip;
 use crate::model::{Kind, Marker, Problem, Prose, Value, names};
 
 /// Deeper or longer paths are not typed by hand, and each costs a comparison per marker path.
-const DEEPEST_PATH: usize = 6;
-const LONGEST_PATH: usize = 200;
-const MOST_PATHS: usize = 100;
+const PATH_DEPTH_LIMIT: usize = 6;
+const PATH_LENGTH_LIMIT: usize = 200;
+const PATH_COUNT_LIMIT: usize = 100;
 
-/// A warning in a record that has been published before, where the field that a path named is gone,
-/// and one like it may be meant to stay.
+/// Returns an error for the marker's first near miss. It is only a warning in a record that was
+/// published before: there the named field is gone, and a similar one may be meant to stay.
 pub fn near_miss(record: &Value, marker: &Marker) -> Option<Problem> {
     let (path, field) =
         misspelt_repair(record, marker).or_else(|| misspelt_path(record, marker))?;
@@ -21,51 +21,55 @@ pub fn near_miss(record: &Value, marker: &Marker) -> Option<Problem> {
     let message = format!(
         "the marker withholds `{path}`, but the field is named `{field}`, and would be public"
     );
-    let problem = if marker.repair && !holds_repair(record) {
-        Problem::warning(Kind::Gating, message)
-    } else {
-        Problem::error(Kind::Gating, message)
-    };
-    Some(problem.remedy(format!(
+    let was_published = marker.repair && !holds_repair(record);
+    let problem = if was_published { Problem::warning } else { Problem::error };
+    Some(problem(Kind::Gating, message).remedy(format!(
         "write \"{field}\" in `member_only.fields`, or correct the name that is wrong"
     )))
 }
 
-/// A field such as `repairs`, in a record that lacks the one that gating always withholds.
+/// Finds a field such as `repairs` in a record that lacks the one that gating always withholds.
+/// Returns the withheld path and the field.
 fn misspelt_repair(record: &Value, marker: &Marker) -> Option<(&'static str, String)> {
-    let mut lacking = [Prose::Repair.key(), "harness"]
+    let mut missing = [Prose::Repair.key(), "harness"]
         .into_iter()
         .filter(|path| marker.repair && record.entry(path).is_none());
-    lacking.find_map(|path| {
-        let mut keys = record.fields().map(|(key, _)| key).filter(|key| is_slip_for(key, path));
+    missing.find_map(|path| {
+        let mut keys = record.fields().map(|(key, _)| key).filter(|key| is_typo_of(key, path));
         let public = keys.find(|key| !marker.covers(&key.trim().to_ascii_lowercase()))?;
         Some((path, public.into()))
     })
 }
 
+/// Finds a path listed in the marker that nearly matches a field. Returns the path and the field.
 fn misspelt_path<'m>(record: &Value, marker: &'m Marker) -> Option<(&'m str, String)> {
-    let mut paths = marker.further_paths().take(MOST_PATHS).peekable();
+    let mut paths = marker.further_paths().take(PATH_COUNT_LIMIT).peekable();
     paths.peek()?;
     let mut fields = BTreeSet::new();
-    collect_paths(record, "", DEEPEST_PATH, &mut fields);
-    paths.find_map(|path| Some((path, meant_by(path, &fields, marker)?.into())))
+    collect_paths(record, "", PATH_DEPTH_LIMIT, &mut fields);
+    paths.find_map(|path| Some((path, intended_field(path, &fields, marker)?.into())))
 }
 
-fn meant_by<'f>(path: &str, fields: &'f BTreeSet<String>, marker: &Marker) -> Option<&'f str> {
+/// Returns the public field that `path` probably means, if it matches none exactly.
+fn intended_field<'f>(
+    path: &str,
+    fields: &'f BTreeSet<String>,
+    marker: &Marker,
+) -> Option<&'f str> {
     let is_position = |part: &&str| part.bytes().all(|byte| byte.is_ascii_digit());
     let named = path.split('.').filter(|part| !is_position(part)).collect::<Vec<_>>().join(".");
-    if fields.contains(path) || fields.contains(&named) || named.len() > LONGEST_PATH {
+    if fields.contains(path) || fields.contains(&named) || named.len() > PATH_LENGTH_LIMIT {
         return None;
     }
     let mut public = fields.iter().filter(|field| can_be_withheld(field) && !marker.covers(field));
     public.find(|field| is_near(&named, field)).map(String::as_str)
 }
 
-/// But for a typing mistake or two, the signs between its words, or the field that it lies in.
+/// Tells whether `path` names `field` apart from a typo or two, word separators, or parent fields.
 fn is_near(path: &str, field: &str) -> bool {
-    let bare = |text: &str| names::by_looks(text).replace(['_', '-', ' '], "");
-    let last_part = |text: &str| bare(text.rsplit('.').next().unwrap_or(text));
-    let slips = match last_part(path).chars().count() {
+    let normalize = |text: &str| names::by_looks(text).replace(['_', '-', ' '], "");
+    let last_part = |text: &str| normalize(text.rsplit('.').next().unwrap_or(text));
+    let allowed_typos = match last_part(path).chars().count() {
         0..=2 => 0,
         3..=7 => 1,
         _ => 2,
@@ -77,15 +81,17 @@ fn is_near(path: &str, field: &str) -> bool {
     means_notes
         || ends_in(field, path)
         || ends_in(path, field)
-        || strsim::osa_distance(&bare(path), &bare(field)) <= slips
+        || strsim::osa_distance(&normalize(path), &normalize(field)) <= allowed_typos
 }
 
-/// As a marker spells them: in lower case, and passing through lists.
+/// Adds each field's path as a marker spells it: in lower case, and without list positions.
 fn collect_paths(value: &Value, parent: &str, depth: usize, paths: &mut BTreeSet<String>) {
     for item in value.items().unwrap_or_default() {
         collect_paths(item, parent, depth, paths);
     }
-    for (key, inner) in value.fields().filter(|(key, _)| parent.len() + key.len() <= LONGEST_PATH) {
+    for (key, inner) in
+        value.fields().filter(|(key, _)| parent.len() + key.len() <= PATH_LENGTH_LIMIT)
+    {
         let path = format!("{parent}{}", key.trim().to_ascii_lowercase());
         if depth > 1 {
             collect_paths(inner, &format!("{path}."), depth - 1, paths);
@@ -100,7 +106,7 @@ mod tests {
     use crate::model::value::json;
 
     #[test]
-    fn a_path_that_misses_is_told_what_it_missed() {
+    fn a_near_miss_names_the_intended_field() {
         let record = r#"{"title": 1, "Hints": [{"text": 2}], "worked_solution": 3, "a": 4, "b": {"seed": 5, "c": {"d": 6}}, "notes_markdown": 7}"#;
         let record = json::parse(record.as_bytes()).unwrap();
         for (path, meant) in [

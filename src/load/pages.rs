@@ -1,4 +1,4 @@
-//! The site's own Markdown pages.
+//! Loads the site's own Markdown pages.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,26 +7,27 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::front_matter::{FrontMatter, Syntax};
-use super::marker::GUARDED_FIELDS;
+use super::marker::PRIVACY_FIELDS;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::system::files;
 
 const SETTINGS: [&str; 3] = ["title", "description", "weight"];
 
+/// A page's front matter.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    /// Without one, the first heading or the file's name serves.
+    /// The page's title. The default is its first heading, or else the file's name.
     pub title: Option<String>,
     pub description: Option<String>,
-    /// Lower comes first in the navigation.
+    /// The page's position in the navigation, lowest first.
     pub weight: i64,
 }
 
 #[derive(Clone, Default)]
 pub struct Page {
     pub file: PathBuf,
-    /// The path under the pages folder, less `.md`.
+    /// The path under the pages folder, without `.md`.
     pub name: String,
     pub settings: Settings,
     pub text: String,
@@ -35,13 +36,12 @@ pub struct Page {
 }
 
 pub fn load(folder: &Path, problems: &mut Problems) -> Vec<Page> {
-    let found = files::walk_within(folder, problems)
-        .into_iter()
-        .filter(|found| files::has_extension(&found.path, "md"));
-    let read = |found: files::Found| {
-        page(&found.name, &found.path).map_err(|problem| problem.file(&found.path))
-    };
-    found.filter_map(|found| problems.keep(read(found))).collect()
+    let mut found = files::walk_within(folder, problems);
+    found.retain(|file| files::has_extension(&file.path, "md"));
+    let pages = found
+        .iter()
+        .map(|file| page(&file.name, &file.path).map_err(|problem| problem.file(&file.path)));
+    pages.filter_map(|page| problems.keep(page)).collect()
 }
 
 fn page(name: &str, file: &Path) -> Result<Page> {
@@ -58,12 +58,13 @@ fn page(name: &str, file: &Path) -> Result<Page> {
     Ok(Page { text, ..page })
 }
 
+/// Returns an error or a warning if the front matter has fields that a page cannot set.
 fn unknown_field(front_matter: &FrontMatter, text: &str) -> Result<Option<Problem>> {
     let fields: BTreeMap<String, IgnoredAny> = front_matter.parse()?;
     let unknown: Vec<_> = fields.into_keys().filter(|key| !SETTINGS.contains(&&**key)).collect();
     // YAML has most likely come from another generator, with that one's settings.
     let is_harmless = front_matter.syntax == Syntax::Yaml
-        && !unknown.iter().any(|key| GUARDED_FIELDS.contains(&&*key.to_lowercase()));
+        && !unknown.iter().any(|key| PRIVACY_FIELDS.contains(&&*key.to_lowercase()));
     let problem = if is_harmless { Problem::warning } else { Problem::error };
     Ok(unknown.first().map(|first| {
         problem(Kind::Shape, format!("unknown field `{}`", unknown.join("`, `")))

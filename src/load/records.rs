@@ -1,4 +1,4 @@
-//! Cutting a source into single records, without holding more than a batch of them.
+//! Splits a source into single records, holding only a batch of them in memory at a time.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,14 +7,14 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::authored;
-use super::triage::UNSKIMMED_KEYS;
+use super::classify::KEYS_SKIPPED_BY_SKIM;
 use crate::model::value::json;
 use crate::model::{Digest, Entry, Kind, Problem, Problems, Result, Source, Span, Value};
 use crate::site::Limits;
 use crate::system::checkout;
 use crate::system::files::{self, BOM, MB};
 
-/// How much of a `.jsonl` is read at a time. It stays in a core's cache.
+/// How much of a `.jsonl` is read at a time: little enough to stay in a core's cache.
 const BATCH_BYTES: u64 = 512 << 10;
 
 /// One record, found but not parsed yet.
@@ -23,16 +23,17 @@ pub struct RawRecord<'b> {
     pub bytes: &'b [u8],
 }
 
-/// A source, or a part of one, that gave no record.
+/// The failure to read a record, or a whole source.
+#[deprecated(note = "rename: ReadFailure")]
 pub struct Unread {
     pub problems: Problems,
     /// As much of the record as could be read, if that includes its gating marker.
-    pub salvage: Option<Value>,
+    pub partial_record: Option<Value>,
 }
 
 impl<P: Into<Problems>> From<P> for Unread {
     fn from(problems: P) -> Self {
-        Self { problems: problems.into(), salvage: None }
+        Self { problems: problems.into(), partial_record: None }
     }
 }
 
@@ -43,8 +44,8 @@ impl RawRecord<'_> {
 
     /// Parses as much of it as [`skim`](super::skim) needs.
     pub fn parse_for_skimming(&self, limits: &Limits) -> Result<Value> {
-        // The whole parse says best what is wrong.
-        self.parse_without(&UNSKIMMED_KEYS, limits).or_else(|_| self.parse(limits))
+        // A full parse gives the better error message.
+        self.parse_without(&KEYS_SKIPPED_BY_SKIM, limits).or_else(|_| self.parse(limits))
     }
 
     fn parse_without(&self, keys: &'static [&'static str], limits: &Limits) -> Result<Value> {
@@ -55,31 +56,32 @@ impl RawRecord<'_> {
     }
 }
 
-type Visit<'v, T> = &'v (dyn Fn(Result<RawRecord, Unread>) -> T + Sync);
+/// A callback that gets each record of a source, or the failure to read it.
+type RecordVisitor<'v, T> = &'v (dyn Fn(Result<RawRecord, Unread>) -> T + Sync);
 
 /// Visits every record in parallel, and returns the results in the source's order.
-pub fn read<T: Send>(source: &Source, limits: &Limits, visit: Visit<T>) -> Vec<T> {
+pub fn read<T: Send>(source: &Source, limits: &Limits, visit: RecordVisitor<T>) -> Vec<T> {
     let visited = match source {
-        Source::Json(path) if is_left_without_case_file(path) => {
+        Source::Json(path) if is_orphaned_runs_file(path) => {
             let problem = authored::missing_case_file(&path.with_file_name(authored::CASE_FILE));
-            // Saved runs hold no marker.
-            Err(Unread { problems: problem.into(), salvage: Some(Value::dict([])) })
+            // Saved runs hold no marker, so an empty record says all that gating needs.
+            Err(Unread { problems: problem.into(), partial_record: Some(Value::dict([])) })
         }
         Source::Json(path) => read_json(path, limits, visit).map_err(Unread::from),
         Source::Lines(path) => read_lines(path, limits, visit).map_err(Unread::from),
         Source::Authored(path) => read_authored(path, visit),
     };
-    visited.unwrap_or_else(|unread| vec![visit(Err(unread))])
+    visited.unwrap_or_else(|failure| vec![visit(Err(failure))])
 }
 
-fn is_left_without_case_file(path: &Path) -> bool {
+fn is_orphaned_runs_file(path: &Path) -> bool {
     files::is_named(path, authored::runs::FILE) && authored::Folder::holding(path).lacks_case_file()
 }
 
-/// Reads some records again, and refuses any that is not the one that was seen before.
+/// Reads and parses records again. A record that has changed since it was indexed is an error.
 pub fn reread_all(entries: &[&Entry]) -> Vec<Result<Value>> {
     let by_source = entries.chunk_by(|a, b| a.source == b.source);
-    let records = by_source.flat_map(|entries| entries.iter().zip(bytes_of(entries)));
+    let records = by_source.flat_map(|entries| entries.iter().zip(reread_from_one_source(entries)));
     records
         .map(|(entry, bytes)| {
             json::parse(&bytes?).map_err(|problem| problem.below(entry.span.line))
@@ -92,11 +94,13 @@ pub(super) fn reread(entry: &Entry) -> Result<Value> {
 }
 
 pub(super) fn reread_bytes(entry: &Entry) -> Result<Vec<u8>> {
-    bytes_of(&[entry]).pop().unwrap_or_else(|| Err(Problem::changed(entry.source.path())))
+    reread_from_one_source(&[entry])
+        .pop()
+        .unwrap_or_else(|| Err(Problem::changed(entry.source.path())))
 }
 
-/// Reads records of one source. An authored folder is read once for all of them.
-fn bytes_of(entries: &[&Entry]) -> Vec<Result<Vec<u8>>> {
+/// Reads the bytes of records that share a source. An authored folder is read once for all of them.
+fn reread_from_one_source(entries: &[&Entry]) -> Vec<Result<Vec<u8>>> {
     let authored = entries.first().map(|entry| &entry.source).filter(|source| source.is_authored());
     let variants = authored.map(|source| authored::records(source.path()).unwrap_or_default());
     let read = |entry: &&Entry| {
@@ -127,7 +131,7 @@ fn too_large(limits: &Limits) -> Problem {
         .remedy("shorten it, or raise `record_mb` under [limits] in casebook.toml")
 }
 
-fn read_authored<T: Send>(case_file: &Path, visit: Visit<T>) -> Result<Vec<T>, Unread> {
+fn read_authored<T: Send>(case_file: &Path, visit: RecordVisitor<T>) -> Result<Vec<T>, Unread> {
     let variant = |(at, record): (usize, &Value)| {
         let span = Span { offset: at as u64, length: 0, line: 1 };
         visit(Ok(RawRecord { span, bytes: &json::to_vec(record) }))
@@ -135,7 +139,7 @@ fn read_authored<T: Send>(case_file: &Path, visit: Visit<T>) -> Result<Vec<T>, U
     Ok(authored::records(case_file)?.par_iter().enumerate().map(variant).collect())
 }
 
-fn read_json<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<Vec<T>> {
+fn read_json<T: Send>(path: &Path, limits: &Limits, visit: RecordVisitor<T>) -> Result<Vec<T>> {
     let bytes = files::read(path, limits.file_mb.into()).map_err(|problem| match problem.kind {
         Kind::Limit => problem.remedy(
             "save the records as .jsonl, or raise `file_mb` under [limits] in casebook.toml",
@@ -151,7 +155,7 @@ fn read_json<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<V
     let mut records = Vec::with_capacity(ranges.len());
     let (mut line, mut counted_to) = (1, 0);
     for range in ranges {
-        line += newlines(&text[counted_to..range.start]);
+        line += count_newlines(&text[counted_to..range.start]);
         counted_to = range.start;
         let span =
             Span { offset: (text_start + range.start) as u64, length: range.len() as u64, line };
@@ -160,15 +164,15 @@ fn read_json<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<V
     Ok(visit_all(records, visit))
 }
 
-fn visit_all<T: Send>(records: Vec<RawRecord>, visit: Visit<T>) -> Vec<T> {
+fn visit_all<T: Send>(records: Vec<RawRecord>, visit: RecordVisitor<T>) -> Vec<T> {
     records.into_par_iter().map(|record| visit(Ok(record))).collect()
 }
 
-fn newlines(bytes: &[u8]) -> u32 {
+fn count_newlines(bytes: &[u8]) -> u32 {
     u32::try_from(memchr::memchr_iter(b'\n', bytes).count()).unwrap_or(0)
 }
 
-fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<Vec<T>> {
+fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: RecordVisitor<T>) -> Result<Vec<T>> {
     files::regular(path)?;
     let file = File::open(path).map_err(|error| Problem::io("read", path, &error))?;
     let batches = Batches {
@@ -187,7 +191,7 @@ fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: Visit<T>) -> Result<
     Ok(visited.into_iter().flat_map(|(_, results)| results).collect())
 }
 
-/// Whole lines, with the place of the first.
+/// Whole lines of a `.jsonl`, with the offset and number of the first.
 struct Batch {
     bytes: Vec<u8>,
     offset: u64,
@@ -214,8 +218,9 @@ impl Batch {
     }
 }
 
+/// An iterator that reads a `.jsonl` one batch at a time.
 struct Batches<'r> {
-    /// Gone after the last batch, or an error.
+    /// The open file, or `None` after the last batch or an error.
     file: Option<File>,
     path: &'r Path,
     limits: &'r Limits,
@@ -251,7 +256,7 @@ impl Iterator for Batches<'_> {
                 self.next = Batch {
                     bytes: rest,
                     offset: offset + bytes.len() as u64,
-                    line: line + newlines(&bytes),
+                    line: line + count_newlines(&bytes),
                 };
                 self.file = Some(file);
                 return Some(Ok(Batch { bytes, offset, line }));

@@ -1,5 +1,5 @@
-//! Recording a JSON record again, in its file. Only its runs, digests and provenance change; every
-//! other byte stays as it was saved.
+//! Writes new runs into a JSON record, in place. Only its runs, digests and provenance change;
+//! every other byte stays as it was saved.
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
@@ -13,22 +13,25 @@ use crate::model::{
 use crate::system::draft::Draft;
 
 /// One stage's new run.
+#[deprecated(note = "rename: NewRun")]
 pub struct Take {
     pub run: Run,
-    /// Absent for a solver's run.
+    /// The process that gave the run. Absent for a solver's run.
     pub process: Option<Process>,
 }
 
+/// What a record keeps about the process that ran a stage.
+#[deprecated(note = "rename: ProcessDetails")]
 pub struct Process {
     pub stdout: String,
     pub elapsed_ms: f64,
-    /// Python's.
+    /// The Python version.
     pub version: String,
 }
 
-/// A record on its way to being recorded again.
+/// A record that is being recorded again.
 pub struct Rewrite {
-    /// As if the record had no run and no digest.
+    /// The record's case, loaded without its runs and digests.
     pub case: Case,
     old: Value,
     text: Vec<u8>,
@@ -39,7 +42,7 @@ pub struct Rewrite {
 /// The new bytes for one span of a file.
 pub struct Replacement {
     span: Span,
-    /// Of the bytes that it replaces.
+    /// The digest of the bytes that it replaces.
     old_digest: Digest,
     text: Vec<u8>,
 }
@@ -48,37 +51,32 @@ impl Rewrite {
     pub fn begin(entry: &Entry) -> Result<Self, Problems> {
         let text = records::reread_bytes(entry)?;
         let old = json::parse(&text)?;
-        Ok(Self {
-            case: case::unrecorded(&old)?,
-            old,
-            text,
-            span: entry.span,
-            old_digest: entry.digest,
-        })
+        let case = case::unrecorded(&old)?;
+        Ok(Self { case, old, text, span: entry.span, old_digest: entry.digest })
     }
 
-    /// Nothing if the record says all this already.
+    /// Writes `runs` into the record's text. Returns `None` if it already has these results.
     pub fn finish(
         mut self,
-        takes: &Stages<Take>,
+        runs: &Stages<Take>,
         now: jiff::Timestamp,
     ) -> Result<Option<Replacement>> {
         let before = self.text.clone();
         self.set_digests()?;
         let stages = self.case.stages.map(|implementation| implementation.stage.name());
-        for (stage, take) in stages.iter().zip(takes.iter()) {
-            self.set_run(stage, take)?;
+        for (stage, new_run) in stages.iter().zip(runs.iter()) {
+            self.set_run(stage, new_run)?;
         }
         let checks =
-            takes.iter().map(|take| take.run.table.len()).max().filter(|checks| *checks > 0);
-        self.update(&["checks"], checks)?;
+            runs.iter().map(|new_run| new_run.run.table.len()).max().filter(|checks| *checks > 0);
+        self.set_if_present(&["checks"], checks)?;
         if self.text == before {
             return Ok(None);
         }
-        // These differ on every run, and so are no reason by themselves to change a file.
-        for (stage, take) in stages.iter().zip(takes.iter()) {
-            let elapsed = take.process.as_ref().map(|process| Value::Float(process.elapsed_ms));
-            self.update(&["verification", stage, "elapsed_ms"], elapsed)?;
+        // Timings differ on every run, so they are written only along with another change.
+        for (stage, new_run) in stages.iter().zip(runs.iter()) {
+            let elapsed = new_run.process.as_ref().map(|process| Value::Float(process.elapsed_ms));
+            self.set_if_present(&["verification", stage, "elapsed_ms"], elapsed)?;
         }
         self.set(&["provenance", "generated_at"], now.strftime("%FT%T+00:00").to_string())?;
         Ok(Some(Replacement { span: self.span, old_digest: self.old_digest, text: self.text }))
@@ -102,7 +100,7 @@ impl Rewrite {
             let Case { record, stages, marker, .. } = &mut self.case;
             record.fill_in_case_digest(stages.failing().map(|stage| stage.digest), marker.as_ref());
             let case_digest = record.fields().case_digest;
-            self.update(&["sha256"], case_digest)?;
+            self.set_if_present(&["sha256"], case_digest)?;
         }
         Ok(())
     }
@@ -120,12 +118,12 @@ impl Rewrite {
             let path = ["verification", stage, key];
             match recording.entry(key) {
                 Some(value) => self.set(&path, value.clone())?,
-                None => self.update(&path, Some(Value::None))?,
+                None => self.set_if_present(&path, Some(Value::None))?,
             }
         }
-        self.update(&["verification", stage, "recorded_by"], run.by.clone())?;
+        self.set_if_present(&["verification", stage, "recorded_by"], run.by.clone())?;
         if let Some(process) = process {
-            self.update(&["verification", stage, "stdout"], Some(process.stdout.as_str()))?;
+            self.set_if_present(&["verification", stage, "stdout"], Some(process.stdout.as_str()))?;
             self.set(&["provenance", "python"], process.version.as_str())?;
         }
         Ok(())
@@ -135,8 +133,7 @@ impl Rewrite {
         path.iter().try_fold(&self.old, |value, key| value.get(key))
     }
 
-    /// Sets a field only if the record has it.
-    fn update(&mut self, path: &[&str], value: Option<impl Into<Value>>) -> Result<()> {
+    fn set_if_present(&mut self, path: &[&str], value: Option<impl Into<Value>>) -> Result<()> {
         match value {
             Some(value) if self.old_field(path).is_some() => self.set(path, value),
             _ => Ok(()),
@@ -151,7 +148,7 @@ impl Rewrite {
     }
 }
 
-/// A new row, and whatever else the old one said about the same check.
+/// Returns the `new` row plus the unknown fields of the `old` one, if both are for the same check.
 fn with_unknown_fields(new: &Value, old: Option<&Value>) -> Value {
     let is_same_check =
         |old: &&Value| old.entry("check").zip(new.entry("check")).is_some_and(|(a, b)| a.same(b));
@@ -164,18 +161,18 @@ fn with_unknown_fields(new: &Value, old: Option<&Value>) -> Value {
 /// Writes the replacements, which are in the file's order, in one step. A record that was edited
 /// or moved while its programs ran is an error, and the file stays as its author left it.
 pub fn save(path: &Path, replacements: &[Replacement]) -> Result<()> {
-    let mut is_as_it_was_read = true;
+    let mut is_unchanged = true;
     let draft = Draft::written_by(path, |draft| {
         let (mut old, mut new) = (BufReader::new(File::open(path)?), BufWriter::new(draft));
         let mut copied_to = 0;
         for Replacement { span, old_digest, text } in replacements {
             io::copy(&mut old.by_ref().take(span.offset - copied_to), &mut new)?;
-            is_as_it_was_read &= Digest::of_reader(old.by_ref().take(span.length))? == *old_digest;
+            is_unchanged &= Digest::of_reader(old.by_ref().take(span.length))? == *old_digest;
             new.write_all(text)?;
             copied_to = span.offset + span.length;
         }
         io::copy(&mut old, &mut new)?;
         new.flush()
     })?;
-    if is_as_it_was_read { draft.replace() } else { Err(Problem::changed(path)) }
+    if is_unchanged { draft.replace() } else { Err(Problem::changed(path)) }
 }

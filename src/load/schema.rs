@@ -1,4 +1,4 @@
-//! The record's JSON Schema, for editors. It is made from the shapes that loading checks.
+//! Generates the record's JSON Schema, for editors, from the shapes that loading checks.
 
 use serde_json::{Value, json};
 

@@ -2,7 +2,7 @@
 
 use crate::model::{Kind, Marker, Problem, Problems, Value};
 
-/// A list can be wrong in each of a million items.
+/// The most problems to report for a record, since a list can be wrong in each of a million items.
 const PROBLEMS_PER_RECORD: usize = 20;
 
 pub enum Shape {
@@ -11,7 +11,7 @@ pub enum Shape {
     Integer,
     Flag,
     List(&'static Shape),
-    /// Fields that are not listed are allowed, and kept.
+    /// An object with these fields. Other fields are allowed, and kept.
     Object(&'static [Field]),
 }
 
@@ -139,10 +139,8 @@ impl Field {
         match value {
             Some(value) => self.shape.check(value, &path, problems),
             None if self.required => {
-                let problem = Problem::error(
-                    Kind::Shape,
-                    format!("the required field `{}` is missing", path()),
-                );
+                let message = format!("the required field `{}` is missing", path());
+                let problem = Problem::error(Kind::Shape, message);
                 problems.push(problem.remedy(format!("add it. {}", self.about)));
             }
             None => {}
@@ -151,7 +149,7 @@ impl Field {
 }
 
 impl Shape {
-    /// `path` is a function, since only a problem needs it spelt out.
+    /// Reports where `value` lacks this shape. `path` is lazy, since only a problem needs it.
     fn check(&self, value: &Value, path: &dyn Fn() -> String, problems: &mut Problems) {
         let wanted = match (self, value) {
             (Any, _)

@@ -1,4 +1,4 @@
-//! Finding the files that hold cases.
+//! Finds the files that hold cases.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use super::authored::{CASE_FILE, FIXTURES_FILE, Folder, missing_case_file, runs}
 use crate::model::{CaseId, Problem, Problems, Severity, Source};
 use crate::system::files;
 
-/// What a file is, if it holds records.
+/// Returns the source that a file is, or `None` if it holds no records.
 pub fn source_at(path: PathBuf) -> Option<Source> {
     let is_saved_runs =
         files::is_named(&path, runs::FILE) && Folder::holding(&path).case_file().is_some();
@@ -22,16 +22,16 @@ pub fn source_at(path: PathBuf) -> Option<Source> {
     }
 }
 
-/// All that its records are made from.
+/// Returns all the files that a source's records are made from.
 pub fn files_of(source: &Source) -> impl Iterator<Item = PathBuf> {
     let files = match source {
-        Source::Authored(case_file) => Folder::holding(case_file).into_parts(),
+        Source::Authored(case_file) => Folder::holding(case_file).into_input_files(),
         Source::Json(path) | Source::Lines(path) => vec![path.clone()],
     };
     files.into_iter()
 }
 
-/// Every source at or under `path`, in path order.
+/// Finds every source at or under `path`, in path order. Warns of fixtures without a `case.md`.
 pub fn discover(path: &Path, problems: &mut Problems) -> Vec<Source> {
     let found = files::walk(path, problems);
     let fixtures: Vec<_> =
@@ -39,8 +39,8 @@ pub fn discover(path: &Path, problems: &mut Problems) -> Vec<Source> {
     let sources: Vec<_> = found.into_iter().filter_map(source_at).collect();
     if !fixtures.is_empty() {
         let with_cases: HashSet<_> = sources.iter().map(|source| source.path().parent()).collect();
-        let alone = fixtures.iter().filter(|file| !with_cases.contains(&file.parent()));
-        problems.extend(alone.map(|file| Problem {
+        let orphans = fixtures.iter().filter(|file| !with_cases.contains(&file.parent()));
+        problems.extend(orphans.map(|file| Problem {
             severity: Severity::Warning,
             ..missing_case_file(&file.with_file_name(CASE_FILE))
         }));
@@ -48,7 +48,7 @@ pub fn discover(path: &Path, problems: &mut Problems) -> Vec<Source> {
     sources
 }
 
-/// The IDs that a source seems to give its cases, for when it cannot be read.
+/// Guesses the case IDs in a source from its words, for when it cannot be parsed.
 pub fn apparent_ids(source: &Source) -> Vec<CaseId> {
     let text = files::read_text(source.path()).unwrap_or_default();
     let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');

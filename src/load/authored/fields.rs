@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::program::Manner;
+use super::program::CallOptions;
 use crate::model::{Call, Marker, Value};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fields {
-    /// Of the first variant.
+    /// The ID of the first variant.
     id: String,
     title: String,
     category: String,
@@ -24,11 +24,11 @@ pub struct Fields {
     limitations: Option<String>,
     date: Option<Date>,
     license: Option<String>,
-    #[serde(default, deserialize_with = "with_a_value")]
+    #[serde(default, deserialize_with = "non_null")]
     visibility: Option<String>,
-    #[serde(default, deserialize_with = "with_a_value")]
+    #[serde(default, deserialize_with = "non_null")]
     withdrawn: Option<String>,
-    #[serde(default, deserialize_with = "with_a_value")]
+    #[serde(default, deserialize_with = "non_null")]
     member_only: Option<toml::Value>,
     open_copy_of: Option<String>,
     #[serde(default)]
@@ -45,10 +45,9 @@ struct Correction {
     note: String,
 }
 
-/// In YAML a field can be left empty, and one of these would then publish what it was to keep back.
-fn with_a_value<'d, D: Deserializer<'d>, T: Deserialize<'d>>(
-    field: D,
-) -> Result<Option<T>, D::Error> {
+/// Deserializes a field that must have a value if it is present. YAML allows an empty field, and an
+/// empty privacy field would publish what it was meant to withhold.
+fn non_null<'d, D: Deserializer<'d>, T: Deserialize<'d>>(field: D) -> Result<Option<T>, D::Error> {
     let empty = || de::Error::custom("`member_only`, `visibility` and `withdrawn` need a value");
     Option::deserialize(field)?.map(Some).ok_or_else(empty)
 }
@@ -73,11 +72,11 @@ impl TryFrom<toml::Value> for Date {
 }
 
 impl Fields {
-    pub fn manner(&self) -> Manner {
-        Manner { call: self.call, keeps_input: self.keeps_input }
+    pub fn call_options(&self) -> CallOptions {
+        CallOptions { call: self.call, keeps_input: self.keeps_input }
     }
 
-    /// What all of the mechanism's variants share.
+    /// Returns the record fields that all of the mechanism's variants share.
     pub fn record(self, folder_name: &str, notes: &str) -> Value {
         let texts = [
             ("id", Some(self.id)),
@@ -100,10 +99,11 @@ impl Fields {
         ];
         let provenance =
             [("generated_at", self.date.map(|date| date.0)), ("license", self.license)];
-        let mut record = present(texts).with("provenance", present(provenance));
+        let mut record = text_dict(texts).with("provenance", text_dict(provenance));
         if !self.corrections.is_empty() {
-            let entry =
-                |Correction { date, note }| present([("date", Some(date.0)), ("note", Some(note))]);
+            let entry = |Correction { date, note }| {
+                text_dict([("date", Some(date.0)), ("note", Some(note))])
+            };
             record = record
                 .with("corrections", self.corrections.into_iter().map(entry).collect::<Value>());
         }
@@ -112,23 +112,24 @@ impl Fields {
             Some(toml::Value::Boolean(true)) => {
                 record.with("member_only", Marker::for_repair().to_value())
             }
-            Some(marker) => record.with("member_only", convert(marker)),
+            Some(marker) => record.with("member_only", marker_value(marker)),
         }
     }
 }
 
-fn present<const N: usize>(texts: [(&str, Option<String>); N]) -> Value {
+/// Makes a dict of the texts that are present, each trimmed.
+fn text_dict<const N: usize>(texts: [(&str, Option<String>); N]) -> Value {
     Value::dict(texts.into_iter().filter_map(|(name, text)| Some((name, text?.trim().into()))))
 }
 
-fn convert(value: toml::Value) -> Value {
+fn marker_value(value: toml::Value) -> Value {
     match value {
         toml::Value::String(text) => text.into(),
-        toml::Value::Array(items) => items.into_iter().map(convert).collect(),
+        toml::Value::Array(items) => items.into_iter().map(marker_value).collect(),
         toml::Value::Table(table) => Value::Dict(
-            table.into_iter().map(|(key, value)| (key.into(), convert(value))).collect(),
+            table.into_iter().map(|(key, value)| (key.into(), marker_value(value))).collect(),
         ),
-        // A marker holds nothing else, and is refused for it.
+        // No other type is valid in a marker, so any value that loading refuses will do.
         _ => Value::Bool(true),
     }
 }

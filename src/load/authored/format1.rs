@@ -27,9 +27,9 @@ def _run_fixtures():
 raise SystemExit(_run_fixtures())
 "#;
 
-/// All that follows `N` in one stage's programs. `tables` are in that format's dialect.
+/// Returns the text after the `N` line in a stage's programs. `tables` are in format 1's dialect.
 pub fn checks(file: &StageFile, tables: &[Table]) -> String {
     let harness =
-        HARNESS.replace("ARGUMENTS", if file.asks_for_several() { "*args" } else { "args" });
+        HARNESS.replace("ARGUMENTS", if file.takes_several_arguments() { "*args" } else { "args" });
     format!("fixtures = {}\n{harness}", repr::source(&program::literal(tables)))
 }

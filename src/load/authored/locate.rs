@@ -1,4 +1,4 @@
-//! A problem with a mechanism's record, traced back to the line that its author wrote.
+//! Traces a problem with an authored mechanism's record back to the line that its author wrote.
 
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use crate::load::python;
 use crate::model::{Kind, Marker, Part, Problem};
 use crate::system::files;
 
+/// Points a problem at the file and line that caused it, as far as those can be found.
 pub fn locate(problem: Problem, case_file: &Path) -> Problem {
     let Some(part) = problem.part.as_deref().filter(|_| problem.line.is_none()) else {
         return in_stage_file(problem, case_file);
@@ -27,8 +28,8 @@ pub fn locate(problem: Problem, case_file: &Path) -> Problem {
         Part::Field(name) => front_matter().and_then(|fields| fields.offset_of(name)),
         Part::Notes(words) => front_matter()
             .and_then(|fields| Some(fields.body_start + text[fields.body_start..].find(&**words)?)),
-        Part::Fixture { variant, at } => in_fixtures(&text, &[*variant, *at]),
-        Part::Expected { variant, at } => in_fixtures(&text, &[*variant, *at, 2]),
+        Part::Fixture { variant, at } => offset_in_fixtures(&text, &[*variant, *at]),
+        Part::Expected { variant, at } => offset_in_fixtures(&text, &[*variant, *at, 2]),
     };
     let Some(offset) = offset else { return problem };
     let is_marker = *part == Part::Field(Marker::KEY);
@@ -39,10 +40,10 @@ pub fn locate(problem: Problem, case_file: &Path) -> Problem {
     }
 }
 
-/// What a stage does is the fault of its own file, if it has one.
+/// Points a problem with a stage's behaviour at that stage's file, if it has one.
 fn in_stage_file(problem: Problem, case_file: &Path) -> Problem {
     let stage = problem.stage.filter(|_| matches!(problem.kind, Kind::Unsound | Kind::NotReached));
-    let file = stage.map(|stage| Folder::holding(case_file).part(&format!("{stage}.py")));
+    let file = stage.map(|stage| Folder::holding(case_file).stage_file(stage));
     match file.filter(|file| file.exists()) {
         Some(file) => problem.file(file),
         None => problem,
@@ -62,8 +63,9 @@ fn marker_advice(syntax: Syntax) -> String {
     format!("write {whole}, or {part}; to keep a whole case private, set `visibility`")
 }
 
-/// As far along the path of positions as the literal is written out.
-fn in_fixtures(source: &str, path: &[usize]) -> Option<usize> {
+/// Returns the offset of the item at `path` in the `fixtures` literal. It stops early at an item
+/// that is not written out as a list or a tuple.
+fn offset_in_fixtures(source: &str, path: &[usize]) -> Option<usize> {
     let find = |module: &_| {
         let mut found = python::assigned(module, "fixtures")?;
         for &position in path {

@@ -5,12 +5,12 @@ pub mod example;
 mod fields;
 mod format1;
 mod locate;
+mod marker_warnings;
 mod program;
 pub mod runs;
-mod slips;
 
 pub use locate::locate;
-pub use slips::marker_slips;
+pub use marker_warnings::marker_slips;
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +24,7 @@ use crate::model::{
 };
 use crate::system::files;
 use fields::Fields;
-use program::{Manner, StageFile};
+use program::{CallOptions, StageFile};
 use runs::SavedRuns;
 
 pub const CASE_FILE: &str = "case.md";
@@ -32,38 +32,39 @@ pub const FIXTURES_FILE: &str = "fixtures.py";
 /// The most variants in one folder. Each program holds the fixtures of all of them.
 pub const VARIANT_LIMIT: usize = 50;
 
+/// Reads a mechanism's folder, and returns one record per variant.
 pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
     records_with(case_file, runs::read)
 }
 
-/// The mechanism's cases as if no run had been saved.
+/// Loads a mechanism's cases as if no run had been saved.
 pub fn unrecorded_cases(case_file: &Path) -> Result<Vec<Case>, Problems> {
     let records = records_with(case_file, |_| Ok(SavedRuns::default()));
+    let records = records.map_err(|failure| failure.problems)?;
     let mut outliner = python::Outliner::default();
-    let records = records.map_err(|unread| unread.problems)?;
     records.into_iter().map(|record| case::case(record, &mut outliner)).collect()
 }
 
-type ReadRuns = fn(&Path) -> Result<SavedRuns>;
+type RunsReader = fn(&Path) -> Result<SavedRuns>;
 
-fn records_with(case_file: &Path, read_runs: ReadRuns) -> Result<Vec<Value>, Unread> {
+fn records_with(case_file: &Path, read_runs: RunsReader) -> Result<Vec<Value>, Unread> {
     if !case_file.exists() {
         return Err(missing_case_file(case_file).into());
     }
     let text = files::read_text(case_file)?;
     let (fields, body_start) = read_fields(&text).map_err(|problem| problem.file(case_file))?;
     let folder = Folder::holding(case_file);
-    let manner = fields.manner();
+    let call_options = fields.call_options();
     // A page hides a comment, so the record beside it must not publish one.
     let notes = Uncommented::new(&text[body_start..]).text;
     let shared = fields.record(&folder.name(), notes.trim());
-    variants(&folder, &shared, &manner, read_runs).map_err(|problems| Unread {
+    variants(&folder, &shared, &call_options, read_runs).map_err(|problems| Unread {
         problems: problems.map(|problem| locate(problem, case_file)),
-        salvage: Some(shared),
+        partial_record: Some(shared),
     })
 }
 
-/// With where the notes start.
+/// Parses the front matter of `case.md`, and returns it with the offset where the notes start.
 fn read_fields(text: &str) -> Result<(Fields, usize)> {
     let Some(front_matter) = FrontMatter::find(text)? else {
         return Err(Problem::error(Kind::Shape, "there is no front matter, or it is never closed")
@@ -79,11 +80,12 @@ pub fn missing_case_file(case_file: &Path) -> Problem {
         .remedy("restore it, or move the folder out of the site; `casebook new` writes one to copy")
 }
 
+/// Makes each variant's record from the `shared` fields and the folder's other files.
 fn variants(
     folder: &Folder,
     shared: &Value,
-    manner: &Manner,
-    read_runs: ReadRuns,
+    call_options: &CallOptions,
+    read_runs: RunsReader,
 ) -> Result<Vec<Value>, Problems> {
     let in_id = |problem: Problem| problem.about(Part::Field("id"));
     let first_id = CaseId::parse(shared.text("id").unwrap_or_default().trim()).map_err(in_id)?;
@@ -92,51 +94,53 @@ fn variants(
         return Err(case::empty_field("title").into());
     }
     let fixtures_file = folder.part(FIXTURES_FILE);
-    let tables = read_fixtures(&fixtures_file, Dialect::Current)?;
+    let tables = read_fixtures(&fixtures_file, Dialect::Current)
+        .map_err(|problem| problem.file(&fixtures_file))?;
     let stage_files = stage_files(folder, shared)?;
     let saved = read_runs(&folder.part(runs::FILE))?;
-    let describe = |(variant, table): (usize, &Table)| {
-        Ok(shared
+    let mut records = Vec::new();
+    for (variant, table) in (1usize..).zip(&tables) {
+        let record = shared
             .with("id", first_id.after(variant - 1).map_err(in_id)?.as_str())
             .with("title", format!("{title} · case {variant:02}"))
             .with("variant", variant)
-            .with("checks", table.len()))
-    };
-    let records: Vec<Value> = (1..).zip(&tables).map(describe).collect::<Result<_>>()?;
+            .with("checks", table.len());
+        records.push(match stage_files {
+            Some(_) => record,
+            None => record.with("fixtures", table.iter().map(Fixture::to_value).collect::<Value>()),
+        });
+    }
+    let Some(stage_files) = stage_files else { return Ok(records) };
 
-    let Some(stage_files) = stage_files else {
-        let with_fixtures = |(record, table): (&Value, &Table)| {
-            record.with("fixtures", table.iter().map(Fixture::to_value).collect::<Value>())
-        };
-        return Ok(records.iter().zip(&tables).map(with_fixtures).collect());
-    };
-    let checks = match format_1_checks(&stage_files, &fixtures_file, manner, &saved) {
+    let checks = match format_1_checks(&stage_files, &fixtures_file, call_options, &saved) {
         Some(checks) => checks,
         None => {
-            let checks = program::checks(&stage_files, &tables, manner)?;
+            let checks = program::checks(&stage_files, &tables, call_options)?;
             stage_files.map(|_| checks.clone())
         }
     };
-    let with_programs = |(variant, record): (usize, &Value)| {
+    for (variant, record) in (1..).zip(&mut records) {
         let (mut sources, mut runs) = (Vec::new(), Vec::new());
         for (file, checks) in stage_files.iter().zip(checks.iter()) {
             let (stage, source) = (file.stage.name(), file.program(variant, checks));
             runs.extend(saved.for_program(&source).map(|run| (stage, run.clone())));
             sources.push((stage, Value::dict([("source", source.into())])));
         }
-        record.with("implementations", Value::dict(sources)).with("verification", Value::dict(runs))
-    };
-    Ok((1..).zip(&records).map(with_programs).collect())
+        *record = record
+            .with("implementations", Value::dict(sources))
+            .with("verification", Value::dict(runs));
+    }
+    Ok(records)
 }
 
-/// A mechanism stays in format 1 for as long as its saved runs are of that format, and still fit.
+/// Returns each stage's checks in format 1, if the saved runs are in that format and still match.
 fn format_1_checks(
     stage_files: &Stages<StageFile>,
     fixtures_file: &Path,
-    manner: &Manner,
+    call_options: &CallOptions,
     saved: &SavedRuns,
 ) -> Option<Stages<String>> {
-    if !saved.is_format_1 || manner.keeps_input || manner.call.is_some() {
+    if !saved.is_format_1 || call_options.keeps_input || call_options.call.is_some() {
         return None;
     }
     let tables = read_fixtures(fixtures_file, Dialect::Format1).ok()?;
@@ -148,9 +152,9 @@ fn format_1_checks(
     fits.then_some(checks)
 }
 
-/// None for a mechanism that leaves its stages to a solver.
+/// Reads the stages' files. Returns `None` for a mechanism that leaves its stages to a solver.
 fn stage_files(folder: &Folder, shared: &Value) -> Result<Option<Stages<StageFile>>, Problems> {
-    let path = |stage: Stage| folder.part(&format!("{stage}.py"));
+    let path = |stage| folder.stage_file(stage);
     let has_solver = shared.get("solver").is_some() || case::solver_for(shared).is_some();
     if has_solver && Stage::ALL.into_iter().all(|stage| !path(stage).exists()) {
         return Ok(None);
@@ -168,49 +172,44 @@ fn stage_files(folder: &Folder, shared: &Value) -> Result<Option<Stages<StageFil
 }
 
 fn read_fixtures(path: &Path, dialect: Dialect) -> Result<Vec<Table>> {
-    let refused =
-        |kind, message: String, remedy: &str| Problem::error(kind, message).remedy(remedy);
-    let form = "write fixtures = [[(label, input, expected), …], …]";
-    let read = || {
-        if !path.exists() {
-            return Err(refused(Kind::Shape, "the fixtures file is missing".into(), form));
+    let error = |message| Problem::error(Kind::Shape, message).remedy(fixtures::LITERAL_REMEDY);
+    if !path.exists() {
+        return Err(error("the fixtures file is missing"));
+    }
+    let source = files::read_text(path)?;
+    let tables = python::with_valid_module(&source, |module| {
+        let expression = python::assigned(module, "fixtures")
+            .ok_or_else(|| error("`fixtures` must be assigned exactly once"))?;
+        fixtures::tables(&literal::value_in(dialect, expression, &source)?)
+    })?;
+    if tables.len() > VARIANT_LIMIT {
+        let message =
+            format!("there are {} variants, past the limit of {VARIANT_LIMIT}", tables.len());
+        return Err(Problem::error(Kind::Limit, message)
+            .remedy("a variant is a whole list of fixtures; five is usual"));
+    }
+    for (variant, table) in tables.iter().enumerate() {
+        if let Some(at) = table.iter().position(fixtures::misplaces_an_expectation) {
+            let label = &table[at].label;
+            let message = format!("the fixture {label} has `approx` or `raises` out of place");
+            return Err(Problem::error(Kind::Shape, message)
+                .remedy(fixtures::MISPLACED_EXPECTATION_REMEDY)
+                .about(Part::Fixture { variant, at }));
         }
-        let source = files::read_text(path)?;
-        let tables = python::with_valid_module(&source, |module| {
-            let unassigned =
-                || refused(Kind::Shape, "`fixtures` must be assigned exactly once".into(), form);
-            let expression = python::assigned(module, "fixtures").ok_or_else(unassigned)?;
-            fixtures::tables(&literal::value_in(dialect, expression, &source)?)
-        })?;
-        if tables.len() > VARIANT_LIMIT {
-            let message =
-                format!("there are {} variants, past the limit of {VARIANT_LIMIT}", tables.len());
-            return Err(refused(
-                Kind::Limit,
-                message,
-                "a variant is a whole list of fixtures; five is usual",
-            ));
-        }
-        for (variant, table) in tables.iter().enumerate() {
-            if let Some(at) = table.iter().position(fixtures::misplaces_an_expectation) {
-                let label = &table[at].label;
-                let message = format!("the fixture {label} has `approx` or `raises` out of place");
-                let problem = refused(Kind::Shape, message, fixtures::WHERE_EXPECTATIONS_STAND);
-                return Err(problem.about(Part::Fixture { variant, at }));
-            }
-        }
-        Ok(tables)
-    };
-    read().map_err(|problem| problem.file(path))
+    }
+    Ok(tables)
 }
 
-/// A mechanism's folder, whose parts are found in any letter case.
+/// An authored mechanism's folder. Its files are found in any letter case.
+#[deprecated(note = "rename: MechanismFolder")]
 pub struct Folder {
     path: PathBuf,
     files: Vec<PathBuf>,
 }
 
 impl Folder {
+    /// Lists the folder that contains `file`.
+    #[deprecated(note = "rename: containing")]
     pub fn holding(file: &Path) -> Self {
         let path = file.parent().unwrap_or(file).to_owned();
         let entries = std::fs::read_dir(Path::new(".").join(&path)).into_iter().flatten().flatten();
@@ -220,39 +219,43 @@ impl Folder {
     }
 
     fn name(&self) -> String {
-        files::resolve(&Path::new(".").join(&self.path))
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into()
+        let path = files::resolve(&Path::new(".").join(&self.path));
+        path.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
+    /// Tells whether the folder has a `case.md` or a `fixtures.py`.
+    #[deprecated(note = "rename: is_mechanism")]
     pub fn is_a_mechanisms(&self) -> bool {
         [CASE_FILE, FIXTURES_FILE].iter().any(|name| self.part(name).exists())
     }
 
-    /// Whether it has a mechanism's fixtures, and lacks the file that makes it one.
+    /// Tells whether the folder has a `fixtures.py` but no `case.md`.
     pub fn lacks_case_file(&self) -> bool {
         self.case_file().is_none() && self.part(FIXTURES_FILE).exists()
     }
 
-    /// If the folder is a mechanism's at all.
+    /// Returns the path of the folder's `case.md`, if it has one.
     pub fn case_file(&self) -> Option<PathBuf> {
         Some(self.part(CASE_FILE)).filter(|path| path.exists())
     }
 
-    /// The files that a mechanism can be made from.
-    pub fn into_parts(mut self) -> Vec<PathBuf> {
-        let is_part = |file: &PathBuf| {
+    /// Returns the files that a mechanism can be made from.
+    pub fn into_input_files(mut self) -> Vec<PathBuf> {
+        self.files.retain(|file| {
             files::has_extension(file, "py")
                 || [CASE_FILE, runs::FILE].iter().any(|name| files::is_named(file, name))
-        };
-        self.files.retain(is_part);
+        });
         self.files
     }
 
+    /// Returns the path of the file called `name` in any letter case, whether or not it exists.
+    #[deprecated(note = "rename: file")]
     pub fn part(&self, name: &str) -> PathBuf {
-        let is_part = |file: &&PathBuf| files::is_named(file, name);
-        self.files.iter().rfind(is_part).cloned().unwrap_or_else(|| self.path.join(name))
+        let found = self.files.iter().rfind(|file| files::is_named(file, name));
+        found.cloned().unwrap_or_else(|| self.path.join(name))
+    }
+
+    fn stage_file(&self, stage: Stage) -> PathBuf {
+        self.part(&format!("{stage}.py"))
     }
 }

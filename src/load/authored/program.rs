@@ -1,4 +1,4 @@
-//! An authored stage, which defines just `solve`, wrapped into a program of the published shape.
+//! Wraps an authored stage, which defines just `solve`, into a program of the published shape.
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -21,8 +21,8 @@ pub struct StageFile {
 
 struct Signature {
     /// How many positional arguments `solve` takes.
-    takes: RangeInclusive<usize>,
-    /// Not so if it is decorated, or is no plain `def`.
+    arity: RangeInclusive<usize>,
+    /// Whether `arity` can be trusted. It cannot if `solve` is decorated, or is not a plain `def`.
     is_certain: bool,
     offset: usize,
 }
@@ -30,23 +30,25 @@ struct Signature {
 impl StageFile {
     pub fn read(stage: Stage, path: &Path) -> Result<Self> {
         let text = files::read_text(path)?;
-        let signature = python::with_valid_module(&text, |module| inspect(module, &text))
+        let signature = python::with_valid_module(&text, |module| solve_signature(module, &text))
             .map_err(|problem| problem.file(path).stage(stage))?;
         // Blank lines at the end come and go with the editor, and must not change the digest.
         Ok(Self { stage, path: path.into(), text: text.trim_end().to_owned(), signature })
     }
 
-    /// Whether its `solve` asks for an input's items as separate arguments.
-    pub fn asks_for_several(&self) -> bool {
-        *self.signature.takes.start() > 1 || *self.signature.takes.end() == usize::MAX
+    /// Tells whether this `solve` takes an input's items as separate arguments.
+    pub fn takes_several_arguments(&self) -> bool {
+        *self.signature.arity.start() > 1 || *self.signature.arity.end() == usize::MAX
     }
 
-    /// The author's text comes first, so that a traceback's line numbers are those of the file.
+    /// Returns the whole program for one variant. The author's text comes first, so that a
+    /// traceback's line numbers are those of the file.
     pub fn program(&self, variant: usize, checks: &str) -> String {
         format!("{}\n\n\nN = {variant}\n{checks}", self.text)
     }
 
-    /// A stage that no fixture can call would fail for that, and not for its bug.
+    /// Fails if no fixture's input fits `solve`'s parameters, since the stage would then fail for
+    /// that and not for its bug.
     fn refuse_unless_callable(&self, call: Call, tables: &[Table]) -> Result<()> {
         let arguments = |fixture: &Fixture| match call {
             Call::Spread => fixture.input.items().map(<[Value]>::len),
@@ -55,7 +57,7 @@ impl StageFile {
         let mut fixtures = tables.iter().flat_map(|table| table.iter());
         let first = fixtures.clone().next().and_then(arguments);
         let fits =
-            |fixture| arguments(fixture).is_none_or(|given| self.signature.takes.contains(&given));
+            |fixture| arguments(fixture).is_none_or(|given| self.signature.arity.contains(&given));
         if !self.signature.is_certain || fixtures.any(fits) {
             return Ok(());
         }
@@ -68,26 +70,26 @@ impl StageFile {
     }
 }
 
-/// What `case.md` says about running its stages.
-pub struct Manner {
+/// The settings in `case.md` for how its stages are called.
+pub struct CallOptions {
     pub call: Option<Call>,
     pub keeps_input: bool,
 }
 
-/// All that follows `N` in each of a mechanism's programs.
+/// Returns the text that follows the `N` line in each of a mechanism's programs.
 pub fn checks(
     stages: &Stages<StageFile>,
     tables: &[Table],
-    manner: &Manner,
+    call_options: &CallOptions,
 ) -> Result<String, Problems> {
-    let spreads = stages.iter().any(StageFile::asks_for_several);
-    let call = manner.call.unwrap_or(if spreads { Call::Spread } else { Call::Whole });
+    let spreads = stages.iter().any(StageFile::takes_several_arguments);
+    let call = call_options.call.unwrap_or(if spreads { Call::Spread } else { Call::Whole });
     stages.map(|file| file.refuse_unless_callable(call, tables)).transpose()?;
 
-    Ok(Harness { call, keeps_input: manner.keeps_input }.text(&literal(tables)))
+    Ok(Harness { call, keeps_input: call_options.keeps_input }.text(&literal(tables)))
 }
 
-/// Every variant's fixtures, in the published shape.
+/// Returns every variant's fixtures as the value of a `fixtures` literal.
 pub fn literal(tables: &[Table]) -> Value {
     let row = |row: &Fixture| {
         Value::Tuple([&row.label, &row.input, &row.expected].map(Value::clone).into())
@@ -95,8 +97,8 @@ pub fn literal(tables: &[Table]) -> Value {
     tables.iter().map(|table| table.iter().map(row).collect::<Value>()).collect()
 }
 
-/// Checks that the file can be wrapped.
-fn inspect(module: &ModModule, text: &str) -> Result<Signature> {
+/// Checks that a stage's file can be wrapped, and returns the signature of its `solve`.
+fn solve_signature(module: &ModModule, text: &str) -> Result<Signature> {
     for name in ["N", "fixtures"] {
         if let Some(value) = python::assigned(module, name) {
             let message =
@@ -109,18 +111,15 @@ fn inspect(module: &ModModule, text: &str) -> Result<Signature> {
     let mut functions = module.body.iter().filter_map(Stmt::as_function_def_stmt);
     let Some(solve) = functions.rfind(|function| &function.name == "solve") else {
         // It may be assigned, imported, or defined under an `if`.
-        if python::binds_solve(module) {
-            return Ok(Signature { takes: 1..=1, is_certain: false, offset: 0 });
-        }
-        return Err(Problem::error(Kind::Shape, "it does not define `solve`")
-            .remedy("add `def solve(…)` at the top level"));
+        python::require_solve(module)?;
+        return Ok(Signature { arity: 1..=1, is_certain: false, offset: 0 });
     };
     let parameters = &solve.parameters;
     let positional = || parameters.posonlyargs.iter().chain(&parameters.args);
     let fewest = positional().filter(|parameter| parameter.default.is_none()).count();
     let most = if parameters.vararg.is_some() { usize::MAX } else { positional().count() };
     Ok(Signature {
-        takes: fewest..=most,
+        arity: fewest..=most,
         is_certain: solve.decorator_list.is_empty(),
         offset: solve.name.start().into(),
     })

@@ -12,13 +12,14 @@ const FORMAT: i64 = 2;
 
 #[derive(Default)]
 pub struct SavedRuns {
-    /// The formats differ in how the programs were made, and not in how a run is written.
+    /// Whether the file is in format 1. The formats differ in how the programs were made, and not
+    /// in how a run is written.
     pub is_format_1: bool,
     by_digest: Value,
 }
 
 impl SavedRuns {
-    /// A run is found by its program's digest, so one of edited code is simply not found.
+    /// Looks up a program's run by its digest, so edited code has none.
     pub fn for_program(&self, source: &str) -> Option<&Value> {
         self.by_digest.get(&Digest::sha256(source).to_string())
     }
@@ -45,12 +46,12 @@ pub fn read(path: &Path) -> Result<SavedRuns> {
 }
 
 pub struct SavedRun {
-    /// Of the program.
+    /// The digest of the program that was run.
     pub digest: Digest,
     pub run: Run,
 }
 
-/// One run a line, so that a change reads well in version control.
+/// Saves runs one to a line, so that a change reads well in version control.
 pub fn write(path: &Path, runs: &[SavedRun]) -> Result<()> {
     let line = |SavedRun { digest, run }: &SavedRun| {
         format!("\"{digest}\": {}", String::from_utf8_lossy(&json::to_vec(&run.to_recording())))

@@ -1,4 +1,5 @@
-//! `content/hidden/`. A file's name says whose it is, so none is parsed before its cases are.
+//! The files in `content/hidden/`. Each is named after its mechanism, so it is parsed only when
+//! that mechanism's cases are.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -15,9 +16,9 @@ const VALID_FILE: &str = "valid.py";
 
 #[derive(PartialEq)]
 pub struct HiddenFolder {
-    /// By name, in lower case.
+    /// The files, by lower-case name.
     files: BTreeMap<String, HiddenFile>,
-    /// What could not be read.
+    /// The problems met in reading the folder.
     pub errors: Vec<Problem>,
 }
 
@@ -64,21 +65,21 @@ impl HiddenFolder {
 
     /// Loads the checks in a mechanism's file. They overrule any that its records hold.
     pub fn checks(&self, family: Option<&str>) -> Result<Option<Hidden>> {
-        let text = family.map(|family| self.text(family)).transpose()?;
-        Ok(text.flatten().map(|text| text.hidden))
+        let Some(family) = family else { return Ok(None) };
+        Ok(self.text(family)?.map(|text| text.hidden))
     }
 
     pub fn text(&self, family: &str) -> Result<Option<HiddenText>> {
-        let file = self.file(family);
-        file.map(|file| HiddenText::parse(file.read()?, &file.path)).transpose()
+        self.file(family).map(|file| HiddenText::parse(file.read()?, &file.path)).transpose()
     }
 
-    /// Whether or not it parses. Empty if there is none.
+    /// Returns the unparsed text of a mechanism's file, which is empty if there is no file.
     pub fn source(&self, family: &str) -> Result<String> {
         self.file(family).map_or(Ok(String::new()), HiddenFile::read)
     }
 
-    /// A warning for each file that is none of these families'.
+    /// Returns a warning for each file that belongs to none of these families.
+    #[deprecated(note = "rename: unused_file_warnings")]
     pub fn strays<'f>(&self, families: impl Iterator<Item = &'f str>) -> Vec<Problem> {
         if self.files.is_empty() {
             return Vec::new();
@@ -91,16 +92,17 @@ impl HiddenFolder {
                 .file(&file.path)
                 .remedy("rename it after its mechanism's `family`, or remove it")
         };
-        let strays = self.files.iter().filter(|(name, _)| !own.contains(*name));
-        strays.map(|(_, file)| warning(file)).collect()
+        let unused = self.files.iter().filter(|(name, _)| !own.contains(*name));
+        unused.map(|(_, file)| warning(file)).collect()
     }
 
-    /// Where a mechanism's hidden checks are, or would be.
+    /// Returns the path of a mechanism's hidden checks, whether or not the file exists.
     pub fn checks_path(&self, site: &Site, family: &str) -> PathBuf {
         self.path(site, checks_name(family))
     }
 
-    /// Where its `valid` is, or would be: beside an authored one's stages, or else beside its checks.
+    /// Returns the path of the file for a mechanism's `valid` function, whether or not it exists.
+    /// It is beside the checks, or beside an authored mechanism's stages if there is none there.
     pub fn valid_path(&self, site: &Site, family: &str, source: &Source) -> PathBuf {
         let beside_checks = self.path(site, valid_name(family));
         match source {
@@ -119,11 +121,8 @@ impl HiddenFolder {
 impl HiddenFile {
     fn read(&self) -> Result<String> {
         let text = files::read_text(&self.path)?;
-        if Digest::of_bytes(text.as_bytes()) == self.digest {
-            Ok(text)
-        } else {
-            Err(Problem::changed(&self.path))
-        }
+        let is_unchanged = Digest::of_bytes(text.as_bytes()) == self.digest;
+        if is_unchanged { Ok(text) } else { Err(Problem::changed(&self.path)) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A mechanism's hidden checks: from its file in `content/hidden/`, or from a member's record.
+//! Loads a mechanism's hidden checks, from its file in `content/hidden/` or from a member's record.
 
 mod folder;
 pub mod text;
@@ -9,10 +9,11 @@ use super::fixtures;
 use super::python::literal;
 use crate::model::{Hidden, Kind, Problem, Result, SmallestFailing, Table, Value};
 
-/// Each is run for every candidate that is scored.
+/// The most hidden checks for one mechanism. Each is run for every candidate that is scored.
 const CHECK_LIMIT: usize = 1000;
 
-/// A field of either name in another format is someone else's, and is not read.
+/// Reads a record's `hidden_checks` and `hidden_summary`. Either is ignored if it is in an unknown
+/// format, since it may be another tool's field.
 pub fn in_record(record: &Value) -> Result<Option<Hidden>> {
     let secret = record.get(Hidden::CHECKS_KEY);
     let secret = secret.filter(|field| field.text("format") == Some(Hidden::FORMAT));

@@ -1,5 +1,5 @@
-//! The file of a mechanism's hidden checks: Python that is parsed and never run. It is rewritten
-//! row by row, so that its author's comments and edits stay.
+//! Parses and edits a mechanism's file of hidden checks, which is Python but is never run. It is
+//! edited row by row, so that its author's comments and edits stay.
 
 use std::ops::Range;
 use std::path::Path;
@@ -15,6 +15,7 @@ use crate::model::{
 
 const INDENT: &str = "    ";
 
+/// A parsed file of hidden checks, with the ranges that an edit can replace.
 pub struct HiddenText {
     pub hidden: Hidden,
     text: String,
@@ -23,18 +24,21 @@ pub struct HiddenText {
     smallest_failing: Option<Range<usize>>,
 }
 
-/// The changes to make to a file. Each value is as Python writes it.
+/// The changes to make to a file. Each value is Python source.
+#[deprecated(note = "rename: HiddenEdits")]
 pub struct Revision<'r> {
     pub smallest_failing: Option<&'r str>,
-    /// Positions among its checks.
+    /// The positions of the checks to remove.
     pub dropped: &'r [usize],
     pub added: &'r [String],
 }
 
+/// Formats a check as a row of the `checks` list.
 pub fn row(Fixture { label, input, expected }: &Fixture) -> String {
     format!("({label}, {input}, {expected}),")
 }
 
+/// Formats the value to assign to `smallest_failing`.
 pub fn smallest_failing_entry(smallest: &SmallestFailing) -> String {
     let SmallestFailing { input, actual, expected, code } = smallest.clone();
     let fields = [
@@ -47,6 +51,7 @@ pub fn smallest_failing_entry(smallest: &SmallestFailing) -> String {
 }
 
 impl HiddenText {
+    /// Returns a new file with no checks.
     pub fn blank(path: &Path) -> Result<Self> {
         let text = format!(
             "# Hidden checks, from `casebook audit --write`. Only members get them.\n\
@@ -61,13 +66,13 @@ impl HiddenText {
     }
 
     pub fn parse(text: String, path: &Path) -> Result<Self> {
-        // An excerpt would show a check.
+        // Drop the excerpt, which would reveal a check.
         python::with_valid_module(&text, |module| Self::read(module, &text, path))
             .map_err(|problem| Problem { excerpt: None, ..problem }.file(path))
     }
 
     fn read(module: &ModModule, text: &str, path: &Path) -> Result<Self> {
-        let refused = |message: &str, part: &Expr| {
+        let error_at = |message: &str, part: &Expr| {
             Problem::error(Kind::Shape, message).at(text.as_bytes(), part.start().into())
         };
         let format = python::assigned(module, "format").and_then(Expr::as_string_literal_expr);
@@ -77,35 +82,35 @@ impl HiddenText {
                 "restore its `format` line, or remove it and run `casebook audit --write`",
             ));
         }
-        let form = "write checks = [(label, input, expected), …]";
+        let advice = "write checks = [(label, input, expected), …]";
         let list = python::assigned(module, "checks").and_then(Expr::as_list_expr);
         let list = list.ok_or_else(|| {
             Problem::error(Kind::Shape, "`checks` must be assigned a list, exactly once")
-                .remedy(form)
+                .remedy(advice)
         })?;
         let rows = literal::value(&list.clone().into(), text)?;
-        let check = |(row, written): (&Value, &Expr)| {
-            let check = fixtures::fixture(row)
-                .ok_or_else(|| refused("this check has the wrong shape", written).remedy(form))?;
+        let mut checks = Vec::new();
+        for (row, written) in rows.items().unwrap_or_default().iter().zip(&list.elts) {
+            let check = fixtures::fixture(row).ok_or_else(|| {
+                error_at("this check has the wrong shape", written).remedy(advice)
+            })?;
             if fixtures::misplaces_an_expectation(&check) {
-                return Err(refused("this check has `approx` or `raises` out of place", written)
-                    .remedy(fixtures::WHERE_EXPECTATIONS_STAND));
+                return Err(error_at("this check has `approx` or `raises` out of place", written)
+                    .remedy(fixtures::MISPLACED_EXPECTATION_REMEDY));
             }
-            Ok(check)
-        };
-        let checks = rows.items().unwrap_or_default().iter().zip(&list.elts).map(check);
-        let checks = super::within_limit(checks.collect::<Result<_>>()?)?;
+            checks.push(check);
+        }
+        let checks = super::within_limit(checks.into())?;
 
         let written = python::assigned(module, "smallest_failing");
-        let smallest_failing = match written.filter(|value| !value.is_none_literal_expr()) {
-            None => None,
-            Some(value) => {
-                Some(smallest_failing(&literal::value(value, text)?).ok_or_else(|| {
-                    refused("`smallest_failing` has the wrong shape", value)
-                        .remedy("set it to None, and run `casebook audit --write`")
-                })?)
-            }
+        let read_smallest = |value: &Expr| {
+            smallest_failing(&literal::value(value, text)?).ok_or_else(|| {
+                error_at("`smallest_failing` has the wrong shape", value)
+                    .remedy("set it to None, and run `casebook audit --write`")
+            })
         };
+        let smallest_failing =
+            written.filter(|value| !value.is_none_literal_expr()).map(read_smallest).transpose()?;
         let line_ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let row = |row: &Expr| HiddenRow {
             line: line_ends.partition_point(|end| *end < row.start().into()) as u32 + 1,
@@ -125,6 +130,7 @@ impl HiddenText {
         &self.text
     }
 
+    /// Returns the file's text with the changes made.
     pub fn revised(&self, revision: &Revision) -> String {
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         let entry = revision.smallest_failing.unwrap_or("None");
@@ -133,8 +139,8 @@ impl HiddenText {
             None => (self.text.len()..self.text.len(), format!("\nsmallest_failing = {entry}\n")),
         });
         let dropped = revision.dropped.iter().filter_map(|at| self.rows.get(*at));
-        edits.extend(dropped.map(|row| (self.with_its_comma(row), String::new())));
-        // They go first, where no comma can be missing before them.
+        edits.extend(dropped.map(|row| (self.range_to_delete(row), String::new())));
+        // New rows go first, since the last old row may lack its comma.
         let opening = self.list.start + "[".len();
         let added = revision.added.iter().map(|row| format!("\n{INDENT}{row}"));
         edits.push((opening..opening, added.collect()));
@@ -148,8 +154,8 @@ impl HiddenText {
         revised + &self.text[done..]
     }
 
-    /// And with its line, if it has that to itself.
-    fn with_its_comma(&self, row: &Range<usize>) -> Range<usize> {
+    /// Extends a row's range over its comma, and over its line if nothing else is on that.
+    fn range_to_delete(&self, row: &Range<usize>) -> Range<usize> {
         let (before, after) = (&self.text[..row.start], &self.text[row.end..]);
         let after = after.trim_start().strip_prefix(',').unwrap_or(after);
         let line_before = before.trim_end_matches([' ', '\t']).strip_suffix('\n');

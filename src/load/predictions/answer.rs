@@ -1,4 +1,4 @@
-//! The code in one solution, as people and models write them.
+//! Extracts the code from a solution, in the forms in which people and models write one.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use ruff_python_ast::Stmt;
@@ -10,17 +10,17 @@ use crate::system::files::MB;
 const SOLUTION_LIMIT_MB: u64 = 1;
 const FENCE: &str = "```";
 
-/// The Python in a bare `solve`, a whole program or a Markdown answer. In Markdown that is the last
-/// block to define `solve`: an answer tends to quote the faulty one first.
+/// Returns the Python in a bare `solve`, a whole program or a Markdown answer. In Markdown that is
+/// the last block to define `solve`: an answer tends to quote the faulty one first.
 pub fn code(solution: &str) -> Result<String> {
     if solution.len() as u64 > SOLUTION_LIMIT_MB * MB {
         let message = format!("the solution is over the limit of {SOLUTION_LIMIT_MB} MB");
         return Err(Problem::error(Kind::Limit, message));
     }
     let solution = solution.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let fault = match candidate(&solution) {
+    let error = match without_checks(&solution) {
         Ok(code) => return Ok(code.into()),
-        Err(fault) => fault,
+        Err(error) => error,
     };
     // A fence is often written on a line of prose or of code, where Markdown would not see it.
     let fences_apart = solution.replace(FENCE, &format!("\n{FENCE}"));
@@ -28,21 +28,23 @@ pub fn code(solution: &str) -> Result<String> {
     let unfenced = solution.split(FENCE).next().unwrap_or_default();
     let readings = [code_blocks(&solution), code_blocks(&fences_apart), vec![dedented(unfenced)]];
     let answers: Vec<_> = readings.iter().filter_map(|blocks| answer(blocks)).collect();
-    let fenced_fault = answers.first().filter(|_| solution.contains(FENCE));
-    answers.iter().find(|answer| answer.is_ok()).or(fenced_fault).cloned().unwrap_or(Err(fault))
+    let fenced_error = answers.first().filter(|_| solution.contains(FENCE));
+    answers.iter().find(|answer| answer.is_ok()).or(fenced_error).cloned().unwrap_or(Err(error))
 }
 
-/// The last block to define `solve`, even if it was cut off, after those that only prepare for it.
+/// Joins the last block that defines `solve` to the earlier blocks that hold only helpers. That
+/// block counts even if it was cut off, and then gives an error.
 fn answer(blocks: &[String]) -> Option<Result<String>> {
     let is_answer = |block: &String| {
-        block.lines().any(|line| line.starts_with("def solve")) || candidate(block).is_ok()
+        block.lines().any(|line| line.starts_with("def solve")) || without_checks(block).is_ok()
     };
     let (last, earlier) = blocks[..=blocks.iter().rposition(is_answer)?].split_last()?;
-    let prepared = earlier.iter().map(String::as_str).filter(|block| only_prepares(block));
-    Some(candidate(last).map(|code| prepared.chain([code]).collect::<Vec<_>>().join("\n")))
+    let helpers = earlier.iter().map(String::as_str).filter(|block| has_only_helpers(block));
+    Some(without_checks(last).map(|code| helpers.chain([code]).collect::<Vec<_>>().join("\n")))
 }
 
-fn only_prepares(block: &str) -> bool {
+/// Tells whether a block holds only imports and definitions, and no `solve`.
+fn has_only_helpers(block: &str) -> bool {
     let is_definition = |statement: &Stmt| {
         matches!(
             statement,
@@ -55,20 +57,17 @@ fn only_prepares(block: &str) -> bool {
     .unwrap_or(false)
 }
 
-/// Less the first line's indentation.
+/// Removes the first line's indentation from every line.
 fn dedented(code: &str) -> String {
     let first = code.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
     let indent = &first[..first.len() - first.trim_start().len()];
     code.split_inclusive('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect()
 }
 
-/// Less any checks of its own.
-fn candidate(source: &str) -> Result<&str> {
+/// Returns a program up to its own checks, if any. Fails unless it is valid and defines `solve`.
+fn without_checks(source: &str) -> Result<&str> {
     python::with_valid_module(source, |module| {
-        if !python::binds_solve(module) {
-            let problem = Problem::error(Kind::Shape, "it does not define `solve`");
-            return Err(problem.remedy("add `def solve(…)` at the top level"));
-        }
+        python::require_solve(module)?;
         Ok(&source[..python::checks_start(module).unwrap_or(source.len())])
     })
 }

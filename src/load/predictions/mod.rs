@@ -1,4 +1,4 @@
-//! A file of candidates to score.
+//! Reads a predictions file: candidates to score, one on each line.
 
 mod answer;
 
@@ -6,7 +6,7 @@ pub use answer::code;
 
 use std::path::Path;
 
-use super::records::{self, RawRecord, Unread};
+use super::records::{self, RawRecord};
 use crate::model::words::clip;
 use crate::model::{CaseId, Kind, Problem, Problems, Result, Source, Value};
 use crate::site::Limits;
@@ -15,9 +15,9 @@ const FORM: &str = r#"write one {"id": "FA-79866", "solution": "…"} on each li
 
 pub struct Prediction {
     pub line: u32,
-    /// As it is written, if it is text.
+    /// The case ID as it is written, if it is text.
     pub id: Option<String>,
-    /// Or what is wrong with the line.
+    /// The solution, or what is wrong with the line.
     pub solution: Result<String, String>,
 }
 
@@ -27,14 +27,13 @@ impl Prediction {
     }
 }
 
-/// A bad line is a prediction too. Only a file that cannot be read, or has no good line, is an error.
+/// Reads a prediction per line, bad lines included. Fails if the file is unreadable or all bad.
 pub fn read(path: &Path) -> Result<Vec<Prediction>, Problems> {
     let limits = Limits { record_mb: 256, ..Limits::default() };
-    let visit = |raw: Result<RawRecord, Unread>| match raw {
+    let lines = records::read(&Source::Lines(path.into()), &limits, &|raw| match raw {
         Ok(raw) => Ok(prediction(&raw, &limits)),
-        Err(unread) => Err(unread.problems.map(|problem| problem.file(path))),
-    };
-    let lines = records::read(&Source::Lines(path.into()), &limits, &visit);
+        Err(failure) => Err(failure.problems.map(|problem| problem.file(path))),
+    });
     let predictions: Vec<_> = lines.into_iter().collect::<Result<_, _>>()?;
     if predictions.iter().any(|prediction| prediction.id.is_some()) {
         return Ok(predictions);

@@ -6,27 +6,27 @@ use ruff_python_ast::{Parameter, Stmt};
 
 use crate::model::Digest;
 
-/// Gives a key that two lists of statements share if they differ only in layout, quotes, comments,
-/// docstrings, annotations, plain imports and the value of `N`.
+/// Returns a key that two lists of statements share if they differ only in layout, quotes,
+/// comments, docstrings, annotations, plain imports and the value of `N`.
 pub fn code_key(statements: &[&Stmt]) -> Digest {
     let code = statements.iter().filter(|statement| !is_incidental(statement));
     let mut code: Vec<_> = code.map(|&statement| statement.clone()).collect();
-    code.iter_mut().for_each(|statement| Undocument.visit_stmt(statement));
+    code.iter_mut().for_each(|statement| DocStripper.visit_stmt(statement));
     Digest::key(&Vec::from_iter(code.iter().map(ComparableStmt::from)))
 }
 
-/// A plain `import` cannot hold a bug, so it tells no program from another.
+/// Tells whether a statement sets `N`, or is a plain `import`, which cannot hold a bug.
 fn is_incidental(statement: &Stmt) -> bool {
     match statement {
         Stmt::Import(import) => import.names.iter().all(|alias| alias.asname.is_none()),
-        _ => super::effect(statement, "N").is_some(),
+        _ => super::changes(statement, "N"),
     }
 }
 
-/// Removes docstrings and the annotations of functions.
-struct Undocument;
+/// A transformer that removes docstrings and the annotations of functions.
+struct DocStripper;
 
-impl Transformer for Undocument {
+impl Transformer for DocStripper {
     fn visit_stmt(&self, statement: &mut Stmt) {
         let is_docstring = |statement: &Stmt| {
             statement.as_expr_stmt().is_some_and(|bare| bare.value.is_string_literal_expr())

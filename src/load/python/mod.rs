@@ -1,25 +1,26 @@
-//! Python source is parsed here, and never run.
+//! Parses and analyses Python source, without ever running it.
 
-mod alone;
 mod code_key;
-mod feed;
 pub mod harness;
 pub mod literal;
 mod nesting;
 mod outline;
 mod published;
+mod standalone;
+mod usage;
 
-pub use alone::{SolveAlone, checks_start};
-pub use feed::binds_solve;
 pub use outline::{Outlined, Outliner};
 pub use published::has_published_checks;
+pub use standalone::{SolveAlone, checks_start};
+pub use usage::binds_solve;
 
 use ruff_python_ast::{Expr, ModModule, Stmt};
 use ruff_python_parser::Parsed;
 
 use crate::model::{Kind, Problem, Result};
 
-/// A tree can be as deep as its source is long, and dropping it recurses.
+/// The stack to reserve for each byte of source. A syntax tree can be as deep as its source is
+/// long, and dropping it recurses.
 const STACK_PER_BYTE: usize = 400;
 
 /// Parses a module, syntax errors and all, and hands the result to `read`.
@@ -32,60 +33,54 @@ pub fn with_module<T>(source: &str, read: impl FnOnce(&Parsed<ModModule>) -> T) 
     }))
 }
 
-/// As [`with_module`], for a file that has to be valid Python.
+/// Parses a module and hands it to `read`, or fails at its first syntax error.
 pub fn with_valid_module<T>(source: &str, read: impl FnOnce(&ModModule) -> Result<T>) -> Result<T> {
-    with_module(source, |parsed| check_syntax(parsed, source).and_then(|()| read(parsed.syntax())))?
+    with_module(source, |parsed| match parsed.errors().first() {
+        None => read(parsed.syntax()),
+        Some(first) => {
+            Err(Problem::error(Kind::Syntax, format!("Python syntax error: {}", first.error))
+                .at(source.as_bytes(), first.location.start().into())
+                .remedy("correct the Python at this place"))
+        }
+    })?
 }
 
-fn check_syntax(parsed: &Parsed<ModModule>, source: &str) -> Result<()> {
-    let Some(first) = parsed.errors().first() else { return Ok(()) };
-    Err(Problem::error(Kind::Syntax, format!("Python syntax error: {}", first.error))
-        .at(source.as_bytes(), first.location.start().into())
-        .remedy("correct the Python at this place"))
+/// Fails unless a module defines, assigns or imports `solve`.
+pub fn require_solve(module: &ModModule) -> Result<()> {
+    if binds_solve(module) {
+        return Ok(());
+    }
+    Err(Problem::error(Kind::Shape, "it does not define `solve`")
+        .remedy("add `def solve(…)` at the top level"))
 }
 
-/// What one statement does to a name.
-enum Effect<'m> {
-    Assigns(&'m Expr),
-    Alters,
-}
-
-/// What a module assigns to `name`, provided that no other top-level statement changes it.
+/// Returns what a module assigns to `name`, provided that no other top-level statement changes it.
 pub fn assigned<'m>(module: &'m ModModule, name: &str) -> Option<&'m Expr> {
-    let mut effects = module.body.iter().filter_map(|statement| effect(statement, name));
-    match (effects.next(), effects.next()) {
-        (Some(Effect::Assigns(value)), None) => Some(value),
+    let mut changing = module.body.iter().filter(|statement| changes(statement, name));
+    let (Some(only), None) = (changing.next(), changing.next()) else { return None };
+    match only {
+        Stmt::Assign(assign) if matches!(assign.targets[..], [Expr::Name(_)]) => {
+            Some(&assign.value)
+        }
+        Stmt::AnnAssign(assign) if assign.target.is_name_expr() => assign.value.as_deref(),
         _ => None,
     }
 }
 
-fn effect<'m>(statement: &'m Stmt, name: &str) -> Option<Effect<'m>> {
-    let alters = match statement {
-        Stmt::Assign(assign) => match &assign.targets[..] {
-            [Expr::Name(target)] if target.id == name => {
-                return Some(Effect::Assigns(&assign.value));
-            }
-            targets => targets.iter().any(|target| starts_from(target, name)),
-        },
-        Stmt::AnnAssign(assign) => match (&*assign.target, &assign.value) {
-            (Expr::Name(target), Some(value)) if target.id == name => {
-                return Some(Effect::Assigns(value));
-            }
-            (target, value) => value.is_some() && starts_from(target, name),
-        },
-        Stmt::AugAssign(assign) => starts_from(&assign.target, name),
-        Stmt::Expr(call) => starts_from(&call.value, name),
+/// Tells whether a statement assigns to `name` or to a part of it, or calls one of its methods.
+fn changes(statement: &Stmt, name: &str) -> bool {
+    let starts_with_name = |expression: &Expr| root_name(expression) == Some(name);
+    match statement {
+        Stmt::Assign(assign) => assign.targets.iter().any(starts_with_name),
+        Stmt::AnnAssign(assign) => assign.value.is_some() && starts_with_name(&assign.target),
+        Stmt::AugAssign(assign) => starts_with_name(&assign.target),
+        Stmt::Expr(call) => starts_with_name(&call.value),
         _ => false,
-    };
-    alters.then_some(Effect::Alters)
+    }
 }
 
-fn starts_from(expression: &Expr, name: &str) -> bool {
-    first_name(expression) == Some(name)
-}
-
-/// The name that an expression such as `fixtures[0].append(…)` starts from.
-fn first_name(mut expression: &Expr) -> Option<&str> {
+/// Returns the name that an expression such as `fixtures[0].append(…)` starts from.
+fn root_name(mut expression: &Expr) -> Option<&str> {
     loop {
         expression = match expression {
             Expr::Name(found) => return Some(&found.id),

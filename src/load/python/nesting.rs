@@ -1,4 +1,4 @@
-//! A look at a source's tokens before it is parsed. The parser's time and memory grow steeply with
+//! Refuses deeply nested source before it is parsed. The parser's time and memory grow steeply with
 //! nesting, and CPython refuses such a source anyway.
 
 use ruff_python_ast::token::TokenKind;
@@ -6,10 +6,10 @@ use ruff_python_parser::{Mode, lexer};
 
 use crate::model::{Kind, Problem, Result};
 
-/// As in CPython.
+/// The deepest nesting of brackets. This and the limit on indentation are CPython's.
 const BRACKET_LIMIT: usize = 200;
 const INDENT_LIMIT: usize = 100;
-/// Operators that one expression chains or nests, with no comma between.
+/// The most operators that one expression may chain or nest, with no comma between.
 const CHAIN_LIMIT: usize = 3000;
 
 struct Bracket {
@@ -33,7 +33,7 @@ pub fn check(source: &str) -> Result<()> {
             Lpar => open.push(Bracket { closer: Rpar, chain }),
             Lsqb => open.push(Bracket { closer: Rsqb, chain }),
             Lbrace => open.push(Bracket { closer: Rbrace, chain }),
-            // One that does not match closes nothing, since the parser would go on nesting.
+            // A mismatched bracket closes nothing, since the parser would go on nesting.
             closer @ (Rpar | Rsqb | Rbrace) => {
                 chain =
                     open.pop_if(|last| last.closer == closer).map_or(chain, |last| last.chain) + 1;
@@ -42,7 +42,7 @@ pub fn check(source: &str) -> Result<()> {
             FStringEnd | TStringEnd => strings = strings.saturating_sub(1),
             Indent => indent += 1,
             Dedent => indent = indent.saturating_sub(1),
-            // Its parameters have commas of their own.
+            // Counted apart, since the commas between its parameters would reset `chain`.
             Lambda => lambdas += 1,
             Comma => chain = open.last().map_or(0, |last| last.chain),
             Newline => (chain, lambdas, line) = (0, 0, line + 1),
@@ -68,7 +68,7 @@ pub fn check(source: &str) -> Result<()> {
     }
 }
 
-/// Each level of nesting takes an operator, an opening bracket or a line.
+/// Tells cheaply that no limit can be reached: each level takes an operator, a bracket or a line.
 fn is_too_small_for_any_limit(source: &str) -> bool {
     let bytes = source.as_bytes();
     bytes.len() <= CHAIN_LIMIT

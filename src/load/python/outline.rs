@@ -9,9 +9,9 @@ use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 
 use super::code_key::code_key;
-use super::feed::Usage;
-use super::harness::{Ending, Harness};
-use super::{alone, literal};
+use super::harness::{Harness, HarnessLocation};
+use super::usage::Usage;
+use super::{literal, standalone};
 use crate::load::fixtures;
 use crate::model::{Code, Feed, Language, Outline, Result, Table, Token, TokenKind};
 
@@ -22,8 +22,8 @@ const PLACEHOLDER: &str = "[]";
 /// them hold the same `fixtures` literal, and a stage's variants differ only in `N`.
 #[derive(Default)]
 pub struct Outliner {
-    programs: Vec<Program>,
-    literals: Vec<Literal>,
+    programs: Vec<OutlinedProgram>,
+    literals: Vec<ParsedLiteral>,
 }
 
 /// A program's outline, and the value of its `N`.
@@ -33,20 +33,22 @@ pub struct Outlined<O = Arc<Outline>> {
     pub variant: Option<usize>,
 }
 
-struct Program {
+/// A program that has been outlined already, kept for its other variants.
+struct OutlinedProgram {
     source: Arc<str>,
     language: Language,
     outlined: Outlined,
 }
 
-struct Literal {
+/// A `fixtures` literal that has been parsed already.
+struct ParsedLiteral {
     text: Box<str>,
-    /// Absent unless the text is tables of fixtures from its first byte to its last.
+    /// The literal's tables. Absent unless the whole text is tables of fixtures.
     tables: Option<Arc<[Table]>>,
 }
 
 impl Outliner {
-    /// Gives a program's outline, which is empty for Rust.
+    /// Returns a program's outline, which is empty for Rust.
     pub fn outline(&mut self, source: &Arc<str>, language: Language) -> Result<Outlined> {
         let mut known = self.programs.iter().rev().filter(|known| known.language == language);
         if let Some(shared) = known.find_map(|known| known.outline_of_variant(source)) {
@@ -56,21 +58,17 @@ impl Outliner {
             Language::Python => self.parse(source)?,
             Language::Rust => Outlined::default(),
         };
-        let outlined = Outlined { outline: Arc::new(outline), variant };
-        self.programs.push(Program {
-            source: source.clone(),
-            language,
-            outlined: outlined.clone(),
-        });
+        let (source, outlined) = (source.clone(), Outlined { outline: Arc::new(outline), variant });
+        self.programs.push(OutlinedProgram { source, language, outlined: outlined.clone() });
         Ok(outlined)
     }
 
-    /// Parses all but Casebook's own harness, which is known.
+    /// Parses a program, skipping Casebook's own harness, whose text is known.
     fn parse(&mut self, source: &str) -> Result<Outlined<Outline>> {
-        let ending = Harness::ending(source);
-        let own = ending.map_or(source, |ending| &source[..ending.fixtures_end]);
+        let location = Harness::ending(source);
+        let own = location.map_or(source, |location| &source[..location.fixtures_end]);
         let mut parsed = self.parse_around_literal(own).map_or_else(|| parse_whole(own), Ok)?;
-        if let Some(Ending { harness, start, .. }) = ending {
+        if let Some(HarnessLocation { harness, start, .. }) = location {
             parsed.outline.harness = Some(start..source.len());
             parsed.outline.feed = Some(Feed { name: "fixtures".into(), call: harness.call });
         }
@@ -111,13 +109,13 @@ impl Outliner {
             return known.tables.clone();
         }
         let tables = parse_literal(text);
-        self.literals.push(Literal { text: text.into(), tables: tables.clone() });
+        self.literals.push(ParsedLiteral { text: text.into(), tables: tables.clone() });
         tables
     }
 }
 
-impl Program {
-    /// Gives the outline of `other`, if that is this source with at most other digits for `N`.
+impl OutlinedProgram {
+    /// Returns the outline of `other`, if it equals this program but for the digits of `N`.
     fn outline_of_variant(&self, other: &str) -> Option<Outlined> {
         let Some(digits) = self.outlined.outline.variant_digits.clone() else {
             return (*self.source == *other).then(|| self.outlined.clone());
@@ -149,13 +147,13 @@ fn parse_whole(source: &str) -> Result<Outlined<Outline>> {
         let assigned =
             |name| super::assigned(parsed.syntax(), name).filter(|_| parsed.has_valid_syntax());
         let usage = Usage::new(parsed.syntax());
-        let needed = alone::needed(parsed.syntax(), &usage);
+        let needed = standalone::needed(parsed.syntax(), &usage);
         let mut outline = Outline {
             code_key: (!needed.is_empty()).then(|| code_key(&needed)),
-            feed: usage.feed(),
+            feed: usage.call_style(),
             has_tolerance: usage.has_tolerance(),
-            code: code(parsed, source),
-            scaffolding: alone::scaffolding(parsed.syntax(), &needed).into(),
+            code: syntax_status(parsed, source),
+            scaffolding: standalone::scaffolding(parsed.syntax(), &needed).into(),
             ..Outline::default()
         };
         if let Some(expression) = assigned(usage.literal_name())
@@ -173,7 +171,7 @@ fn parse_whole(source: &str) -> Result<Outlined<Outline>> {
     })
 }
 
-fn code(parsed: &Parsed<ModModule>, source: &str) -> Code {
+fn syntax_status(parsed: &Parsed<ModModule>, source: &str) -> Code {
     let does_nothing = |statement: &Stmt| match statement {
         Stmt::Expr(bare) => bare.value.is_literal_expr(),
         other => other.is_pass_stmt(),
@@ -190,6 +188,7 @@ fn code(parsed: &Parsed<ModModule>, source: &str) -> Code {
     }
 }
 
+/// Returns the tokens to highlight, apart from those in `left_out`.
 fn tokens(lexed: &Tokens, left_out: Range<usize>) -> Arc<[Token]> {
     let mut tokens = Vec::new();
     let mut previous = Lexed::Newline;

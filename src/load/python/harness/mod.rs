@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use crate::model::value::repr;
 use crate::model::{Call, Value};
 
-/// Defines `plain` and `shown`.
+/// The Python that defines `plain` and `shown`.
 pub const PLAIN: &str = include_str!("plain.py");
 const CHECKS: &str = include_str!("checks.py");
-/// What a `fixtures` literal needs if it holds more than Python's own literals.
+/// The Python that a `fixtures` literal needs if it holds more than Python's own literals.
 pub const NAMES: &str = include_str!("names.py");
 
 const OPENING: &str = "# The fixtures, and the checks that run them.\n";
@@ -34,17 +34,17 @@ pub struct Harness {
     pub keeps_input: bool,
 }
 
-/// A harness, and where in a program it is.
+/// A harness, and its position in a program.
 #[derive(Clone, Copy)]
-pub struct Ending {
+pub struct HarnessLocation {
     pub harness: Harness,
     pub start: usize,
-    /// What follows is the same in every program.
+    /// The end of the `fixtures` line. The definitions after it are the same in every program.
     pub fixtures_end: usize,
 }
 
 impl Harness {
-    /// All that follows the `N` line.
+    /// Returns the text that follows the `N` line in a program.
     pub fn text(self, fixtures: &Value) -> String {
         let needs_names =
             fixtures.holds(|part| matches!(part, Value::Object(_) | Value::Expectation(_)));
@@ -61,20 +61,21 @@ impl Harness {
         )
     }
 
-    /// The harness that a program ends with.
-    pub fn ending(source: &str) -> Option<Ending> {
+    /// Finds the harness that a program ends with, if any.
+    #[deprecated(note = "rename: find_in")]
+    pub fn ending(source: &str) -> Option<HarnessLocation> {
         if !source.ends_with("))\n") {
             return None;
         }
         let with_call = |call| [false, true].map(|keeps_input| Self { call, keeps_input });
         [Call::Whole, Call::Spread].into_iter().flat_map(with_call).find_map(|harness| {
             let rest = source.strip_suffix(&harness.last_line())?.strip_suffix(&**DEFINITIONS)?;
-            Some(Ending { harness, start: rest.rfind(OPENING)?, fixtures_end: rest.len() })
+            Some(HarnessLocation { harness, start: rest.rfind(OPENING)?, fixtures_end: rest.len() })
         })
     }
 }
 
-/// A script that imports from `plain.py`, as one text that needs no such file.
+/// Inlines `plain.py` into a script that imports from it.
 fn with_plain(script: &str) -> String {
     let lines = script.lines().filter(|line| !line.starts_with("from plain import "));
     format!("{PLAIN}\n\n{}\n", lines.collect::<Vec<_>>().join("\n"))

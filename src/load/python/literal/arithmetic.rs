@@ -1,4 +1,4 @@
-//! Constant arithmetic, with Python's results. Each result is sized up before it is made.
+//! Evaluates constant arithmetic as Python does. A result's size is checked before it is built.
 
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -6,13 +6,14 @@ use num_rational::BigRational;
 use num_traits::{Pow, ToPrimitive, Zero};
 use ruff_python_ast::{Operator, UnaryOp};
 
-use super::numbers::{BIT_LIMIT, too_long};
-use super::{Budget, Cause};
+use super::numbers::{BIT_LIMIT, BY_ZERO, too_long};
+use super::{Budget, EvalError};
 use crate::model::Value;
 
-const BY_ZERO: &str = "this divides by zero";
+const NOT_SEQUENCES: &str =
+    "arithmetic is worked out only for integers, floats, and sequences of one kind";
 
-pub fn unary(operator: UnaryOp, operand: &Value) -> Result<Value, Cause> {
+pub fn unary(operator: UnaryOp, operand: &Value) -> Result<Value, EvalError> {
     match (operator, operand, integer(operand)) {
         (UnaryOp::UAdd, Value::Float(_), _) | (UnaryOp::UAdd, _, Some(_)) => Ok(operand.clone()),
         (UnaryOp::USub, Value::Float(number), _) => Ok(Value::Float(-number)),
@@ -26,13 +27,13 @@ pub fn binary(
     left: &Value,
     operator: Operator,
     right: &Value,
-    growth: &mut Budget,
-) -> Result<Value, Cause> {
+    budget: &mut Budget,
+) -> Result<Value, EvalError> {
     let is_float = |value: &Value| matches!(value, Value::Float(_));
     match (integer(left), integer(right)) {
         (Some(a), Some(b)) => {
             let result = on_integers(&a, operator, &b)?;
-            growth.spend(size(&result))?;
+            budget.spend(size(&result))?;
             Ok(result)
         }
         (a, b) if (a.is_some() || is_float(left)) && (b.is_some() || is_float(right)) => {
@@ -41,15 +42,15 @@ pub fn binary(
         (Some(times), None) | (None, Some(times)) if operator == Operator::Mult => {
             let sequence = if integer(left).is_some() { right } else { left };
             let times = times.max(BigInt::zero()).to_usize().unwrap_or(usize::MAX);
-            growth.spend(size(sequence).saturating_mul(times))?;
-            joined(sequence, &vec![sequence; times])
+            budget.spend(size(sequence).saturating_mul(times))?;
+            concatenate(sequence, &vec![sequence; times])
         }
-        (None, None) if operator == Operator::Add => joined(left, &[left, right]),
+        (None, None) if operator == Operator::Add => concatenate(left, &[left, right]),
         _ => Err(unsupported(operator)),
     }
 }
 
-fn unsupported(operator: Operator) -> Cause {
+fn unsupported(operator: Operator) -> EvalError {
     format!("`{operator}` is not worked out for these values")
 }
 
@@ -61,12 +62,12 @@ fn integer(value: &Value) -> Option<BigInt> {
     }
 }
 
-fn float(value: &Value) -> Result<f64, Cause> {
+fn float(value: &Value) -> Result<f64, EvalError> {
     let fits = |number: &f64| number.is_finite() || matches!(value, Value::Float(_));
     value.as_float().filter(fits).ok_or_else(|| "this integer is too large for a float".into())
 }
 
-/// About how long its `repr` is, in items and characters. At least 1.
+/// Estimates the length of a value's `repr`, in items and characters. It is at least 1.
 fn size(value: &Value) -> usize {
     let inside = match value {
         Value::Big(number) => number.bits() as usize / 3,
@@ -83,7 +84,7 @@ fn size(value: &Value) -> usize {
     1 + inside
 }
 
-fn on_integers(a: &BigInt, operator: Operator, b: &BigInt) -> Result<Value, Cause> {
+fn on_integers(a: &BigInt, operator: Operator, b: &BigInt) -> Result<Value, EvalError> {
     let is_division = matches!(operator, Operator::Div | Operator::FloorDiv | Operator::Mod);
     if is_division && b.is_zero() {
         return Err(BY_ZERO.into());
@@ -115,7 +116,7 @@ fn on_integers(a: &BigInt, operator: Operator, b: &BigInt) -> Result<Value, Caus
     if result.bits() > BIT_LIMIT { Err(too_long()) } else { Ok(result.into()) }
 }
 
-fn on_floats(a: f64, operator: Operator, b: f64) -> Result<Value, Cause> {
+fn on_floats(a: f64, operator: Operator, b: f64) -> Result<Value, EvalError> {
     Ok(Value::Float(match operator {
         Operator::Div | Operator::Mod if b == 0.0 => return Err(BY_ZERO.into()),
         Operator::Add => a + b,
@@ -133,37 +134,29 @@ fn on_floats(a: f64, operator: Operator, b: f64) -> Result<Value, Cause> {
     }))
 }
 
-fn finite(result: Option<f64>) -> Result<Value, Cause> {
+fn finite(result: Option<f64>) -> Result<Value, EvalError> {
     let result = result.filter(|number| number.is_finite());
     result.map(Value::Float).ok_or_else(|| "the result is no finite float".into())
 }
 
-/// The parts end to end, if all are the same kind of sequence as `model`.
-fn joined(model: &Value, parts: &[&Value]) -> Result<Value, Cause> {
+/// Joins `parts`, which must all be the same kind of sequence as `prototype`.
+fn concatenate(prototype: &Value, parts: &[&Value]) -> Result<Value, EvalError> {
+    use Value::{Bytes, List, Str, Surrogates, Tuple};
     let (mut points, mut bytes, mut items) = (Vec::new(), Vec::new(), Vec::new());
     for part in parts {
-        match (model, part) {
-            (Value::Str(_) | Value::Surrogates(_), Value::Str(text)) => {
-                points.extend(text.chars().map(u32::from));
-            }
-            (Value::Str(_) | Value::Surrogates(_), Value::Surrogates(more)) => {
-                points.extend(&**more)
-            }
-            (Value::Bytes(_), Value::Bytes(more)) => bytes.extend(&**more),
-            (Value::List(_), Value::List(more)) | (Value::Tuple(_), Value::Tuple(more)) => {
-                items.extend(more.iter().cloned());
-            }
+        match (prototype, part) {
+            (Str(_) | Surrogates(_), Str(text)) => points.extend(text.chars().map(u32::from)),
+            (Str(_) | Surrogates(_), Surrogates(more)) => points.extend(&**more),
+            (Bytes(_), Bytes(more)) => bytes.extend(&**more),
+            (List(_), List(more)) | (Tuple(_), Tuple(more)) => items.extend(more.iter().cloned()),
             _ => return Err(NOT_SEQUENCES.into()),
         }
     }
-    match model {
-        Value::Str(_) | Value::Surrogates(_) => Ok(Value::from_code_points(points)),
-        Value::Bytes(_) => Ok(Value::Bytes(bytes.into())),
-        Value::List(_) => Ok(Value::List(items.into())),
-        Value::Tuple(_) => Ok(Value::Tuple(items.into())),
+    match prototype {
+        Str(_) | Surrogates(_) => Ok(Value::from_code_points(points)),
+        Bytes(_) => Ok(Bytes(bytes.into())),
+        List(_) => Ok(List(items.into())),
+        Tuple(_) => Ok(Tuple(items.into())),
         _ => Err(NOT_SEQUENCES.into()),
     }
 }
-
-const NOT_SEQUENCES: &str =
-    "arithmetic is worked out only for integers, floats, and sequences of one kind";

@@ -1,4 +1,4 @@
-//! Dates, times and durations, from their constructors' arguments.
+//! Evaluates dates, times and durations from their constructors' arguments.
 
 use std::sync::Arc;
 
@@ -6,20 +6,20 @@ use jiff::civil::DateTime;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
-use super::Cause;
+use super::EvalError;
 use crate::model::Value;
 use crate::model::value::{Class, Object};
 
 const SECOND: i128 = 1_000_000;
 const DAY: i128 = 86_400 * SECOND;
-const MOST_DAYS: i128 = 999_999_999;
+const DAY_LIMIT: i128 = 999_999_999;
 
 pub const DATE_PARTS: [&str; 3] = ["year", "month", "day"];
-pub const DATETIME_PARTS: [&str; 7] =
-    ["year", "month", "day", "hour", "minute", "second", "microsecond"];
+pub const DATETIME_PARTS: [&str; 8] =
+    ["year", "month", "day", "hour", "minute", "second", "microsecond", "tzinfo"];
 pub const DURATION_PARTS: [&str; 7] =
     ["days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"];
-/// Microseconds in each of those.
+/// The microseconds in each of [`DURATION_PARTS`].
 const DURATION_UNITS: [i128; 7] = [DAY, SECOND, 1, 1000, 60 * SECOND, 3600 * SECOND, 7 * DAY];
 
 /// A fixed offset from UTC, in microseconds.
@@ -29,7 +29,7 @@ pub struct Zone(i128);
 impl Zone {
     pub const UTC: Self = Self(0);
 
-    pub fn with_offset(offset: &Value) -> Result<Self, Cause> {
+    pub fn with_offset(offset: &Value) -> Result<Self, EvalError> {
         let microseconds = match offset {
             Value::Object(object) if object.class == Class::TimeDelta => {
                 object.measure.as_ref().and_then(|measure| measure.to_i128())
@@ -53,12 +53,12 @@ fn object(class: Class, arguments: String, microseconds: i128) -> Value {
     Value::Object(Arc::new(Object { class, arguments, measure }))
 }
 
-fn listed(numbers: &[i64]) -> String {
+fn comma_separated(numbers: &[i64]) -> String {
     numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
 }
 
-/// The parts as numbers, and the microseconds from the year 1 to that moment.
-fn moment(parts: [Option<Value>; 7]) -> Result<([i64; 7], i128), Cause> {
+/// Returns a datetime's parts as numbers, and the microseconds from the year 1 to that moment.
+fn moment(parts: [Option<Value>; 7]) -> Result<([i64; 7], i128), EvalError> {
     let mut numbers = [0; 7];
     for (number, part) in numbers.iter_mut().zip(parts) {
         *number = part.map_or(Some(0), |part| part.as_int()).ok_or("a date is made of integers")?;
@@ -75,12 +75,12 @@ fn moment(parts: [Option<Value>; 7]) -> Result<([i64; 7], i128), Cause> {
     Ok((numbers, civil.duration_since(jiff::civil::date(1, 1, 1).into()).as_micros()))
 }
 
-pub fn date([year, month, day]: [Option<Value>; 3]) -> Result<Value, Cause> {
+pub fn date([year, month, day]: [Option<Value>; 3]) -> Result<Value, EvalError> {
     let (numbers, microseconds) = moment([year, month, day, None, None, None, None])?;
-    Ok(object(Class::Date, listed(&numbers[..DATE_PARTS.len()]), microseconds))
+    Ok(object(Class::Date, comma_separated(&numbers[..DATE_PARTS.len()]), microseconds))
 }
 
-pub fn datetime(parts: [Option<Value>; 7], zone: Option<Zone>) -> Result<Value, Cause> {
+pub fn datetime(parts: [Option<Value>; 7], zone: Option<Zone>) -> Result<Value, EvalError> {
     let (numbers, microseconds) = moment(parts)?;
     let shown = match &numbers {
         [to_the_minute @ .., 0, 0] => &to_the_minute[..],
@@ -88,15 +88,15 @@ pub fn datetime(parts: [Option<Value>; 7], zone: Option<Zone>) -> Result<Value, 
         all => all,
     };
     Ok(match zone {
-        None => object(Class::NaiveDateTime, listed(shown), microseconds),
+        None => object(Class::NaiveDateTime, comma_separated(shown), microseconds),
         Some(zone) => {
-            let arguments = format!("{}, tzinfo={}", listed(shown), zone.repr());
+            let arguments = format!("{}, tzinfo={}", comma_separated(shown), zone.repr());
             object(Class::AwareDateTime, arguments, microseconds - zone.0)
         }
     })
 }
 
-pub fn timedelta(parts: [Option<Value>; 7]) -> Result<Value, Cause> {
+pub fn timedelta(parts: [Option<Value>; 7]) -> Result<Value, EvalError> {
     let mut total = BigRational::default();
     for (part, unit) in parts.iter().zip(DURATION_UNITS) {
         if let Some(part) = part {
@@ -105,7 +105,7 @@ pub fn timedelta(parts: [Option<Value>; 7]) -> Result<Value, Cause> {
         }
     }
     let microseconds =
-        round_half_even(&total).filter(|total| total.div_euclid(DAY).abs() <= MOST_DAYS);
+        round_half_even(&total).filter(|total| total.div_euclid(DAY).abs() <= DAY_LIMIT);
     Ok(duration(microseconds.ok_or("this duration is too long for a `timedelta`")?))
 }
 

@@ -1,12 +1,12 @@
-//! The names that a literal may use. Each is known with or without its module, and with the
-//! underscore that an authored program gives it.
+//! Evaluates the calls and constants that a literal may use. Each name is known with or without its
+//! module, and with the underscore that an authored program gives it.
 
 use std::sync::Arc;
 
 use ruff_python_ast::{Expr, ExprCall};
 
 use super::calendar::{self, DATE_PARTS, DATETIME_PARTS, DURATION_PARTS, Zone};
-use super::{Cause, Reader, Refusal, members, not_a_literal, numbers, refusal};
+use super::{EvalError, LocatedError, Reader, error_at, not_a_literal, numbers, set_members};
 use crate::model::Value;
 use crate::model::value::{Expectation, Tolerance};
 
@@ -23,11 +23,12 @@ const CALLABLE: [&str; 10] = [
     "raises",
 ];
 
-/// A program that defines such a name itself may mean something else by it.
+/// Tells whether literals give `name` a meaning, which a program that defines it may not share.
 pub fn is_known_name(name: &str) -> bool {
     CALLABLE.contains(&name) || name == "timezone"
 }
 
+/// Returns the last part of a dotted name.
 fn last_name(expression: &Expr) -> Option<&str> {
     match expression {
         Expr::Name(name) => Some(&name.id),
@@ -49,12 +50,12 @@ pub fn constant(expression: &Expr) -> Option<Value> {
     }))
 }
 
-/// A call's arguments, in the order of these parameters.
+/// Matches a call's arguments to these parameters, and returns them in the parameters' order.
 fn bind<'c, const N: usize>(
     call: &'c ExprCall,
     parameters: [&str; N],
-) -> Result<[Option<&'c Expr>; N], Refusal> {
-    let unexpected = || refusal(call, format!("this takes only: {}", parameters.join(", ")));
+) -> Result<[Option<&'c Expr>; N], LocatedError> {
+    let unexpected = || error_at(call, format!("this takes only: {}", parameters.join(", ")));
     let mut bound = [None; N];
     let positional = call.arguments.args.iter().enumerate().map(|(at, value)| (Some(at), value));
     let named = call.arguments.keywords.iter().map(|keyword| {
@@ -71,21 +72,21 @@ fn bind<'c, const N: usize>(
 }
 
 impl Reader<'_> {
-    pub(super) fn call(&mut self, call: &ExprCall) -> Result<Value, Refusal> {
+    pub(super) fn call(&mut self, call: &ExprCall) -> Result<Value, LocatedError> {
         let name = last_name(&call.func).unwrap_or_default();
-        let made = match name.strip_prefix('_').unwrap_or(name) {
-            "float" => self.arguments(call, ["x"]).map(|[x]| float(x))?,
-            "set" => self.arguments(call, ["items"]).map(|[items]| set(items).map(Value::Set))?,
-            "frozenset" => {
-                self.arguments(call, ["items"]).map(|[items]| set(items).map(Value::FrozenSet))?
-            }
+        let result = match name.strip_prefix('_').unwrap_or(name) {
+            "float" => float(self.arguments(call, ["x"])?),
+            "set" => set(self.arguments(call, ["items"])?).map(Value::Set),
+            "frozenset" => set(self.arguments(call, ["items"])?).map(Value::FrozenSet),
             "Decimal" => {
                 let [value] = self.arguments(call, ["value"])?;
-                numbers::decimal(&value.unwrap_or(Value::Int(0)), &mut self.growth)
+                numbers::decimal(&value.unwrap_or(Value::Int(0)), &mut self.budget)
             }
             "Fraction" => {
-                let [above, below] = self.arguments(call, ["numerator", "denominator"])?;
-                numbers::fraction(&above.unwrap_or(Value::Int(0)), below.as_ref(), &mut self.growth)
+                let [numerator, denominator] =
+                    self.arguments(call, ["numerator", "denominator"])?;
+                let numerator = numerator.unwrap_or(Value::Int(0));
+                numbers::fraction(&numerator, denominator.as_ref(), &mut self.budget)
             }
             "date" => calendar::date(self.arguments(call, DATE_PARTS)?),
             "datetime" => self.datetime(call)?,
@@ -94,21 +95,21 @@ impl Reader<'_> {
             "raises" => self.raises(call)?,
             _ => return Err(not_a_literal(&call.func)),
         };
-        made.map_err(|cause| refusal(call, cause))
+        result.map_err(|cause| error_at(call, cause))
     }
 
     fn arguments<const N: usize>(
         &mut self,
         call: &ExprCall,
         parameters: [&str; N],
-    ) -> Result<[Option<Value>; N], Refusal> {
+    ) -> Result<[Option<Value>; N], LocatedError> {
         self.read_each(bind(call, parameters)?)
     }
 
     fn read_each<const N: usize>(
         &mut self,
         expressions: [Option<&Expr>; N],
-    ) -> Result<[Option<Value>; N], Refusal> {
+    ) -> Result<[Option<Value>; N], LocatedError> {
         let mut values = [const { None }; N];
         for (value, expression) in values.iter_mut().zip(expressions) {
             *value = expression.map(|expression| self.read(expression)).transpose()?;
@@ -116,33 +117,32 @@ impl Reader<'_> {
         Ok(values)
     }
 
-    fn datetime(&mut self, call: &ExprCall) -> Result<Result<Value, Cause>, Refusal> {
-        let [year, month, day, hour, minute, second, microsecond] = DATETIME_PARTS;
-        let [parts @ .., zone] =
-            bind(call, [year, month, day, hour, minute, second, microsecond, "tzinfo"])?;
+    fn datetime(&mut self, call: &ExprCall) -> Result<Result<Value, EvalError>, LocatedError> {
+        let [parts @ .., zone] = bind(call, DATETIME_PARTS)?;
         let zone = zone.filter(|zone| !zone.is_none_literal_expr());
         let zone = zone.map(|zone| self.zone(zone)).transpose()?;
         Ok(calendar::datetime(self.read_each(parts)?, zone))
     }
 
-    fn zone(&mut self, expression: &Expr) -> Result<Zone, Refusal> {
+    fn zone(&mut self, expression: &Expr) -> Result<Zone, LocatedError> {
         match expression {
             Expr::Call(call) if last_name(&call.func) == Some("timezone") => {
                 let [offset] = self.arguments(call, ["offset"])?;
-                Zone::with_offset(&offset.unwrap_or_default()).map_err(|cause| refusal(call, cause))
+                Zone::with_offset(&offset.unwrap_or_default())
+                    .map_err(|cause| error_at(call, cause))
             }
             _ if matches!(last_name(expression), Some("utc" | "UTC")) => Ok(Zone::UTC),
-            _ => Err(refusal(expression, "a zone is `timezone.utc` or `timezone(timedelta(…))`")),
+            _ => Err(error_at(expression, "a zone is `timezone.utc` or `timezone(timedelta(…))`")),
         }
     }
 
-    fn raises(&mut self, call: &ExprCall) -> Result<Result<Value, Cause>, Refusal> {
+    fn raises(&mut self, call: &ExprCall) -> Result<Result<Value, EvalError>, LocatedError> {
         let pattern = match &call.arguments.keywords[..] {
             [] => None,
             [only] if only.arg.as_ref().is_some_and(|name| name == "match") => {
                 Some(self.read(&only.value)?)
             }
-            _ => return Err(refusal(call, "this takes only exception classes, and `match`")),
+            _ => return Err(error_at(call, "this takes only exception classes, and `match`")),
         };
         let classes = match &call.arguments.args[..] {
             [Expr::Tuple(tuple)] => &tuple.elts[..],
@@ -158,7 +158,7 @@ impl Reader<'_> {
     }
 }
 
-/// An authored program has it in quotes.
+/// Returns the name of an exception class, which an authored program writes in quotes.
 fn class_name(expression: &Expr) -> Option<String> {
     let quoted = expression.as_string_literal_expr().map(|text| text.value.to_str());
     let name = quoted.or(last_name(expression))?;
@@ -166,7 +166,7 @@ fn class_name(expression: &Expr) -> Option<String> {
     is_name.then(|| name.into())
 }
 
-fn float(argument: Option<Value>) -> Result<Value, Cause> {
+fn float([argument]: [Option<Value>; 1]) -> Result<Value, EvalError> {
     let number = match argument {
         Some(Value::Str(text)) => text.trim().parse().ok(),
         Some(other) => other.as_float(),
@@ -175,7 +175,7 @@ fn float(argument: Option<Value>) -> Result<Value, Cause> {
     number.map(Value::Float).ok_or_else(|| "this is no float".into())
 }
 
-fn set(argument: Option<Value>) -> Result<Arc<[Value]>, Cause> {
+fn set([argument]: [Option<Value>; 1]) -> Result<Arc<[Value]>, EvalError> {
     let items = match argument {
         None => Vec::new(),
         Some(Value::Str(text)) => text.chars().map(|c| c.to_string().into()).collect(),
@@ -184,10 +184,10 @@ fn set(argument: Option<Value>) -> Result<Arc<[Value]>, Cause> {
         ) => items.to_vec(),
         Some(_) => return Err("a set is made from a list, a tuple, a set or text".into()),
     };
-    members(items).map(Arc::from)
+    set_members(items).map(Arc::from)
 }
 
-fn approx([value, relative, absolute, nan_ok]: [Option<Value>; 4]) -> Result<Value, Cause> {
+fn approx([value, relative, absolute, nan_ok]: [Option<Value>; 4]) -> Result<Value, EvalError> {
     let given = |bound: Option<Value>| bound.filter(|bound| !matches!(bound, Value::None));
     let (relative, absolute) = (given(relative), given(absolute));
     let is_bound = |bound: &Value| bound.as_float().is_some_and(|bound| bound >= 0.0);

@@ -1,5 +1,5 @@
-//! A literal's syntax tree becomes a value. Beyond Python's own literals, it may hold constant
-//! arithmetic and calls of a few known classes, which are worked out here and never run.
+//! Evaluates a literal's syntax tree to a value. Beyond Python's own literals, it may hold constant
+//! arithmetic and calls of a few known classes, which are computed here without running Python.
 
 mod arithmetic;
 mod calendar;
@@ -17,15 +17,16 @@ use ruff_text_size::{Ranged, TextSize};
 use crate::model::value::DEPTH_LIMIT;
 use crate::model::{Kind, Problem, Result, Value};
 
-/// Items, characters and digits that arithmetic and exponents may add to one literal.
+/// The most items, characters and digits that arithmetic and exponents may add to one literal.
 const GROWTH_LIMIT: usize = 1_000_000;
 const WHAT_IS_ALLOWED: &str = "use literals, arithmetic on them, Decimal, Fraction, date, datetime, \
     timedelta, set, frozenset, approx and raises";
 
+/// The rules by which a literal is read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     Current,
-    /// As format 1 of an authored program read its fixtures, so that it keeps its digest.
+    /// The rules of format 1 of `runs.json`, kept so that its programs keep their digests.
     Format1,
 }
 
@@ -33,7 +34,7 @@ pub enum Dialect {
 struct Budget(usize);
 
 impl Budget {
-    fn spend(&mut self, size: usize) -> Result<(), Cause> {
+    fn spend(&mut self, size: usize) -> Result<(), EvalError> {
         self.0 = self.0.checked_sub(size).ok_or_else(|| {
             format!("worked out, this literal grows past the limit of {GROWTH_LIMIT} items")
         })?;
@@ -41,22 +42,22 @@ impl Budget {
     }
 }
 
-/// Why an expression has no value here, as the end of a sentence.
-type Cause = String;
+/// A message that says why an expression cannot be evaluated.
+type EvalError = String;
 
-struct Refusal {
+struct LocatedError {
     at: TextSize,
-    cause: Cause,
+    cause: EvalError,
 }
 
 struct Reader<'s> {
     source: &'s str,
     dialect: Dialect,
     depth: usize,
-    growth: Budget,
+    budget: Budget,
 }
 
-/// The value of a text that is one literal, such as a `repr`.
+/// Evaluates a text that is one literal, such as a `repr`.
 pub fn parse(text: &str) -> Option<Value> {
     let read = super::with_module(text, |parsed| match &parsed.syntax().body[..] {
         [only] if parsed.has_valid_syntax() => value(&only.as_expr_stmt()?.value, text).ok(),
@@ -65,32 +66,31 @@ pub fn parse(text: &str) -> Option<Value> {
     read.ok().flatten()
 }
 
+/// Evaluates a literal that was parsed from `source`.
 pub fn value(expression: &Expr, source: &str) -> Result<Value> {
     value_in(Dialect::Current, expression, source)
 }
 
 pub fn value_in(dialect: Dialect, expression: &Expr, source: &str) -> Result<Value> {
-    let mut reader = Reader { source, dialect, depth: 0, growth: Budget(GROWTH_LIMIT) };
-    reader.read(expression).map_err(|Refusal { at, cause }| {
+    let mut reader = Reader { source, dialect, depth: 0, budget: Budget(GROWTH_LIMIT) };
+    reader.read(expression).map_err(|LocatedError { at, cause }| {
         Problem::error(Kind::Shape, cause).at(source.as_bytes(), at.into()).remedy(WHAT_IS_ALLOWED)
     })
 }
 
-fn refusal(expression: &impl Ranged, cause: impl Into<Cause>) -> Refusal {
-    Refusal { at: expression.start(), cause: cause.into() }
+fn error_at(expression: &impl Ranged, cause: impl Into<EvalError>) -> LocatedError {
+    LocatedError { at: expression.start(), cause: cause.into() }
 }
 
-fn not_a_literal(expression: &Expr) -> Refusal {
-    refusal(expression, "this is not a plain literal")
+fn not_a_literal(expression: &Expr) -> LocatedError {
+    error_at(expression, "this is not a plain literal")
 }
 
 impl Reader<'_> {
-    fn read(&mut self, expression: &Expr) -> Result<Value, Refusal> {
+    fn read(&mut self, expression: &Expr) -> Result<Value, LocatedError> {
         if self.depth >= DEPTH_LIMIT {
-            return Err(refusal(
-                expression,
-                format!("this nests past the limit of {DEPTH_LIMIT} levels"),
-            ));
+            let cause = format!("this nests past the limit of {DEPTH_LIMIT} levels");
+            return Err(error_at(expression, cause));
         }
         self.depth += 1;
         let value = self.convert(expression);
@@ -98,8 +98,8 @@ impl Reader<'_> {
         value
     }
 
-    fn convert(&mut self, expression: &Expr) -> Result<Value, Refusal> {
-        let refused = |cause: Cause| refusal(expression, cause);
+    fn convert(&mut self, expression: &Expr) -> Result<Value, LocatedError> {
+        let located = |cause: EvalError| error_at(expression, cause);
         let is_format_1 = self.dialect == Dialect::Format1;
         Ok(match expression {
             Expr::Set(_) | Expr::BytesLiteral(_) if is_format_1 => {
@@ -113,28 +113,28 @@ impl Reader<'_> {
             Expr::NumberLiteral(number) => match &number.value {
                 Number::Int(int) => match int.as_i64() {
                     Some(small) => small.into(),
-                    None => numbers::long_integer(&int.to_string()).map_err(refused)?,
+                    None => numbers::long_integer(&int.to_string()).map_err(located)?,
                 },
                 Number::Float(float) => Value::Float(*float),
                 Number::Complex { .. } => {
-                    return Err(refused("a fixture cannot hold a complex number".into()));
+                    return Err(located("a fixture cannot hold a complex number".into()));
                 }
             },
             Expr::UnaryOp(unary) => {
-                arithmetic::unary(unary.op, &self.read(&unary.operand)?).map_err(refused)?
+                arithmetic::unary(unary.op, &self.read(&unary.operand)?).map_err(located)?
             }
             Expr::BinOp(binary) => {
                 let (left, right) = (self.read(&binary.left)?, self.read(&binary.right)?);
-                arithmetic::binary(&left, binary.op, &right, &mut self.growth).map_err(refused)?
+                arithmetic::binary(&left, binary.op, &right, &mut self.budget).map_err(located)?
             }
             Expr::List(list) => Value::List(self.read_all(&list.elts)?.into()),
             Expr::Tuple(tuple) => Value::Tuple(self.read_all(&tuple.elts)?.into()),
             Expr::Set(set) => {
-                Value::Set(members(self.read_all(&set.elts)?).map_err(refused)?.into())
+                Value::Set(set_members(self.read_all(&set.elts)?).map_err(located)?.into())
             }
             Expr::Dict(dict) => self.dict(dict)?,
             Expr::Call(call) if call.func.is_tuple_expr() => {
-                return Err(refusal(&call.arguments, "a comma is missing before this"));
+                return Err(error_at(&call.arguments, "a comma is missing before this"));
             }
             Expr::Call(call) => self.call(call)?,
             Expr::Name(_) | Expr::Attribute(_) => {
@@ -144,16 +144,16 @@ impl Reader<'_> {
         })
     }
 
-    fn read_all(&mut self, items: &[Expr]) -> Result<Vec<Value>, Refusal> {
+    fn read_all(&mut self, items: &[Expr]) -> Result<Vec<Value>, LocatedError> {
         items.iter().map(|item| self.read(item)).collect()
     }
 
-    fn dict(&mut self, dict: &ExprDict) -> Result<Value, Refusal> {
+    fn dict(&mut self, dict: &ExprDict) -> Result<Value, LocatedError> {
         let mut pairs = Vec::new();
         for item in &dict.items {
             let written_key = item.key.as_ref().ok_or_else(|| not_a_literal(&item.value))?;
             let key = self.read(written_key)?;
-            check_hashable(&key).map_err(|cause| refusal(written_key, cause))?;
+            check_hashable(&key).map_err(|cause| error_at(written_key, cause))?;
             pairs.push((key, self.read(&item.value)?));
         }
         Ok(match self.dialect {
@@ -163,19 +163,15 @@ impl Reader<'_> {
     }
 }
 
-/// Each once.
-fn members(items: Vec<Value>) -> Result<Vec<Value>, Cause> {
-    let (mut members, mut seen) = (Vec::new(), HashSet::new());
-    for item in items {
-        check_hashable(&item)?;
-        if seen.insert(item.identity()) {
-            members.push(item);
-        }
-    }
-    Ok(members)
+/// Removes duplicates from a set's items, and fails if any is unhashable.
+fn set_members(mut items: Vec<Value>) -> Result<Vec<Value>, EvalError> {
+    items.iter().try_for_each(check_hashable)?;
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(item.identity()));
+    Ok(items)
 }
 
-fn check_hashable(value: &Value) -> Result<(), Cause> {
+fn check_hashable(value: &Value) -> Result<(), EvalError> {
     let can_change = |part: &Value| {
         matches!(part, Value::List(_) | Value::Dict(_) | Value::Set(_) | Value::Expectation(_))
     };
@@ -238,7 +234,7 @@ mod tests {
     }
 
     #[test]
-    fn what_python_would_refuse_or_labour_over_is_refused() {
+    fn invalid_or_costly_literals_are_refused() {
         for written in [
             "9**9**9",
             "1 << 10**9",

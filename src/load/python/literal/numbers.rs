@@ -1,4 +1,4 @@
-//! Long integers, decimals and fractions, from what is written.
+//! Evaluates long integers, decimals and fractions.
 
 use std::sync::Arc;
 
@@ -6,21 +6,22 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Num, Pow, Zero};
 
-use super::{Budget, Cause};
+use super::{Budget, EvalError};
 use crate::model::Value;
 use crate::model::value::{Class, Object};
 
-/// As in CPython, where longer integers take quadratic time to print.
+/// The most digits in a number. It is CPython's limit, since printing takes quadratic time.
 const DIGIT_LIMIT: usize = 4300;
-/// The most bits that never come to more digits than that.
+/// The most bits that an integer can have and be sure to stay within [`DIGIT_LIMIT`].
 pub const BIT_LIMIT: u64 = 14_284;
+pub const BY_ZERO: &str = "this divides by zero";
 
-pub fn too_long() -> Cause {
+pub fn too_long() -> EvalError {
     format!("this number is past the limit of {DIGIT_LIMIT} digits")
 }
 
-pub fn long_integer(written: &str) -> Result<Value, Cause> {
-    let digits = written.replace('_', "").to_ascii_lowercase();
+pub fn long_integer(written: &str) -> Result<Value, EvalError> {
+    let digits = cleaned(written);
     let (radix, digits) = match digits.split_at_checked(2) {
         _ if digits.len() > DIGIT_LIMIT => return Err(too_long()),
         Some(("0x", rest)) => (16, rest),
@@ -31,16 +32,16 @@ pub fn long_integer(written: &str) -> Result<Value, Cause> {
     BigInt::from_str_radix(digits, radix).map(Value::from).map_err(|error| error.to_string())
 }
 
-/// `digits` times ten to the `exponent`.
+/// A number in the form `digits` times ten to the `exponent`.
 struct Scientific {
     is_negative: bool,
-    /// With no leading zero, unless it is the only digit.
+    /// The digits, with no leading zero unless it is the only one.
     digits: String,
     exponent: i64,
 }
 
 impl Scientific {
-    fn parse(text: &str, growth: &mut Budget) -> Result<Self, Cause> {
+    fn parse(text: &str, budget: &mut Budget) -> Result<Self, EvalError> {
         let malformed = || "this text is no number".to_owned();
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
         let (mantissa, exponent) = unsigned.split_once('e').unwrap_or((unsigned, "0"));
@@ -53,7 +54,7 @@ impl Scientific {
         if digits.len() + exponent.unsigned_abs() as usize > DIGIT_LIMIT {
             return Err(too_long());
         }
-        growth.spend(exponent.unsigned_abs() as usize)?;
+        budget.spend(exponent.unsigned_abs() as usize)?;
         let significant = Some(digits.trim_start_matches('0')).filter(|rest| !rest.is_empty());
         Ok(Self {
             is_negative: text.starts_with('-'),
@@ -68,7 +69,7 @@ impl Scientific {
         signed * Pow::pow(BigRational::from_integer(10.into()), self.exponent)
     }
 
-    /// As `str` of a `Decimal`.
+    /// Formats the number as Python's `str` formats a `Decimal`.
     fn text(&self) -> String {
         let (sign, digits) = (if self.is_negative { "-" } else { "" }, &self.digits);
         let point = digits.len() as i64 + self.exponent;
@@ -89,7 +90,7 @@ fn cleaned(text: &str) -> String {
     text.trim().replace('_', "").to_ascii_lowercase()
 }
 
-pub fn decimal(argument: &Value, growth: &mut Budget) -> Result<Value, Cause> {
+pub fn decimal(argument: &Value, budget: &mut Budget) -> Result<Value, EvalError> {
     let text = match argument {
         Value::Str(text) => cleaned(text),
         Value::Int(_) | Value::Big(_) => argument.to_string(),
@@ -100,7 +101,7 @@ pub fn decimal(argument: &Value, growth: &mut Budget) -> Result<Value, Cause> {
         "inf" | "infinity" => (format!("{sign}Infinity"), None),
         "nan" => (format!("{sign}NaN"), None),
         _ => {
-            Scientific::parse(&text, growth).map(|number| (number.text(), Some(number.exact())))?
+            Scientific::parse(&text, budget).map(|number| (number.text(), Some(number.exact())))?
         }
     };
     let arguments = format!("'{shown}'");
@@ -110,21 +111,21 @@ pub fn decimal(argument: &Value, growth: &mut Budget) -> Result<Value, Cause> {
 pub fn fraction(
     numerator: &Value,
     denominator: Option<&Value>,
-    growth: &mut Budget,
-) -> Result<Value, Cause> {
+    budget: &mut Budget,
+) -> Result<Value, EvalError> {
     let exact =
         |value: &Value| value.exact().ok_or("give `Fraction` numbers, or text such as \"1/3\"");
-    let (above, below) = match (numerator.as_str().map(cleaned), denominator) {
+    let (top, bottom) = match (numerator.as_str().map(cleaned), denominator) {
         (Some(text), None) => {
-            let (above, below) = text.split_once('/').unwrap_or((&text, "1"));
-            (Scientific::parse(above, growth)?.exact(), Scientific::parse(below, growth)?.exact())
+            let (top, bottom) = text.split_once('/').unwrap_or((&text, "1"));
+            (Scientific::parse(top, budget)?.exact(), Scientific::parse(bottom, budget)?.exact())
         }
         _ => (exact(numerator)?, exact(denominator.unwrap_or(&Value::Int(1)))?),
     };
-    if below.is_zero() {
-        return Err("this divides by zero".into());
+    if bottom.is_zero() {
+        return Err(BY_ZERO.into());
     }
-    let ratio = above / below;
+    let ratio = top / bottom;
     if ratio.numer().bits().max(ratio.denom().bits()) > BIT_LIMIT {
         return Err(too_long());
     }

@@ -1,4 +1,4 @@
-//! String literals. The parser puts U+FFFD for an escaped surrogate, which Python keeps.
+//! Evaluates string literals, restoring the escaped surrogates that the parser turns into U+FFFD.
 
 use ruff_python_ast::ExprStringLiteral;
 
@@ -14,7 +14,7 @@ pub fn string(literal: &ExprStringLiteral, source: &str) -> Value {
     let mut points = Vec::new();
     for part in literal.value.iter() {
         let written = if part.flags.prefix().is_raw() { "" } else { &source[part.range] };
-        let mut meant = behind_replacements(written).into_iter();
+        let mut meant = replaced_code_points(written).into_iter();
         let point = |c: char| match c {
             REPLACEMENT => meant.next().unwrap_or(c.into()),
             _ => c.into(),
@@ -24,8 +24,8 @@ pub fn string(literal: &ExprStringLiteral, source: &str) -> Value {
     Value::from_code_points(points)
 }
 
-/// The code point behind each U+FFFD that this source text gives, in order.
-fn behind_replacements(written: &str) -> Vec<u32> {
+/// Returns the code point that was written for each U+FFFD in the parsed string, in order.
+fn replaced_code_points(written: &str) -> Vec<u32> {
     let mut points = Vec::new();
     let mut rest = written.chars();
     while let Some(c) = rest.next() {

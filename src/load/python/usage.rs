@@ -1,12 +1,11 @@
-//! How a program uses its fixtures: whether they reach `solve` as they are written, and whether its
-//! checks have a tolerance.
+//! Analyses how a program uses its fixtures: whether they reach `solve` as they are written, and
+//! whether its checks have a tolerance.
 
 use foldhash::HashMap;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{
     Arguments, Comprehension, Expr, ModModule, Stmt, StmtClassDef, StmtFunctionDef,
 };
-
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::literal;
@@ -31,16 +30,19 @@ const TOLERANT_WORDS: [&str; 12] = [
 /// What a module does outside of `solve`'s own definition.
 #[derive(Default)]
 pub struct Usage<'m> {
-    /// The first `NAME[N - 1]` that a loop goes over, and what the loop calls each input.
+    /// The name in the first `NAME[N - 1]` that a loop goes over.
     tables: Option<&'m str>,
+    /// That loop's target for each fixture's input.
     input: Option<&'m Expr>,
+    /// The arguments of each call of `solve`.
     calls: Vec<&'m Arguments>,
-    /// The statement being visited, and the one that holds that loop.
+    /// The statement being visited.
     statement: TextRange,
+    /// The statement that holds the loop over the fixtures.
     loop_statement: TextRange,
     mentions: HashMap<&'m str, Vec<TextSize>>,
     attributes: Vec<&'m str>,
-    /// Of global names.
+    /// How many times each global name is bound.
     bindings: HashMap<&'m str, usize>,
     is_nested: bool,
     defines_solve: bool,
@@ -53,7 +55,7 @@ impl<'m> Usage<'m> {
         usage
     }
 
-    /// What the program calls its `fixtures` literal.
+    /// Returns the name that the program gives its `fixtures` literal.
     pub fn literal_name(&self) -> &'m str {
         match self.tables {
             Some(name) if !self.bindings.contains_key("fixtures") => name,
@@ -62,13 +64,17 @@ impl<'m> Usage<'m> {
     }
 
     pub fn has_tolerance(&self) -> bool {
-        let is_tolerant =
+        let suggests_tolerance =
             |word: &str| TOLERANT_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
-        self.mentions.keys().chain(&self.attributes).any(|name| name.split('_').any(is_tolerant))
+        self.mentions
+            .keys()
+            .chain(&self.attributes)
+            .any(|name| name.split('_').any(suggests_tolerance))
     }
 
-    /// Nothing if anything could come between the literal and the call.
-    pub fn feed(&self) -> Option<Feed> {
+    /// Returns how the program passes its fixtures to `solve`, or `None` if anything could change
+    /// them between the literal and the call.
+    pub fn call_style(&self) -> Option<Feed> {
         let (name, input) = (self.tables?, self.input?);
         let is_bound_once = |name: &str| self.bindings.get(name) == Some(&1);
         let is_untouched = name == self.literal_name()
@@ -76,7 +82,7 @@ impl<'m> Usage<'m> {
             && is_bound_once("N")
             && !self.bindings.contains_key("solve")
             && !self.bindings.keys().any(|bound| literal::is_known_name(bound));
-        let mut calls = self.calls.iter().map(|arguments| call_on(input, arguments));
+        let mut calls = self.calls.iter().map(|arguments| call_kind(input, arguments));
         let call = calls.next()??;
         // Each name is mentioned where the loop binds it and where `solve` gets it, and nowhere else.
         let only_passed_on = |part: &Expr| {
@@ -90,9 +96,9 @@ impl<'m> Usage<'m> {
             .then(|| Feed { name: name.into(), call })
     }
 
-    fn see_loop(&mut self, target: &'m Expr, iterated: &'m Expr) {
+    fn record_loop(&mut self, target: &'m Expr, iterated: &'m Expr) {
         if let (None, Some(name), [_, input, _]) =
-            (self.tables, variants_in(iterated), parts(target))
+            (self.tables, indexed_by_variant(iterated), parts(target))
         {
             (self.tables, self.input) = (Some(name), Some(input));
             self.loop_statement = self.statement;
@@ -130,14 +136,14 @@ impl<'m> Visitor<'m> for Usage<'m> {
             Stmt::Global(global) => {
                 global.names.iter().for_each(|name| *self.bindings.entry(name).or_default() += 1);
             }
-            Stmt::For(each) => self.see_loop(&each.target, &each.iter),
+            Stmt::For(each) => self.record_loop(&each.target, &each.iter),
             _ => {}
         }
         visitor::walk_stmt(self, statement);
     }
 
     fn visit_comprehension(&mut self, each: &'m Comprehension) {
-        self.see_loop(&each.target, &each.iter);
+        self.record_loop(&each.target, &each.iter);
         visitor::walk_comprehension(self, each);
     }
 
@@ -157,6 +163,7 @@ impl<'m> Visitor<'m> for Usage<'m> {
     }
 }
 
+/// Tells whether a module defines, assigns or imports `solve`.
 pub fn binds_solve(module: &ModModule) -> bool {
     let usage = Usage::new(module);
     usage.defines_solve || usage.bindings.contains_key("solve")
@@ -166,7 +173,7 @@ fn is_named(expression: &Expr, name: &str) -> bool {
     expression.as_name_expr().is_some_and(|found| found.id == name)
 }
 
-/// The items of a tuple or a list, and anything else by itself.
+/// Returns the items of a tuple or a list, or any other expression as the only item.
 fn parts(expression: &Expr) -> &[Expr] {
     match expression {
         Expr::Tuple(tuple) => &tuple.elts,
@@ -175,8 +182,8 @@ fn parts(expression: &Expr) -> &[Expr] {
     }
 }
 
-/// The name in `NAME[N - 1]`.
-fn variants_in(expression: &Expr) -> Option<&str> {
+/// Returns the name in `NAME[N - 1]`.
+fn indexed_by_variant(expression: &Expr) -> Option<&str> {
     let subscript = expression.as_subscript_expr()?;
     let index = subscript.slice.as_bin_op_expr()?;
     let one = index.right.as_number_literal_expr()?.value.as_int()?;
@@ -184,10 +191,10 @@ fn variants_in(expression: &Expr) -> Option<&str> {
     Some(subscript.value.as_name_expr().filter(|_| is_variant)?.id.as_str())
 }
 
-/// How these arguments pass the loop's input on, if they are that and nothing else.
-fn call_on(input: &Expr, arguments: &Arguments) -> Option<Call> {
+/// Returns how these arguments pass the loop's input on, or `None` if they are anything else.
+fn call_kind(input: &Expr, arguments: &Arguments) -> Option<Call> {
     let is = |given: &Expr, part: &Expr| {
-        part.as_name_expr().is_some_and(|name| is_named(uncopied(given), &name.id))
+        part.as_name_expr().is_some_and(|name| is_named(strip_deepcopy(given), &name.id))
     };
     match (&arguments.args[..], &arguments.keywords[..]) {
         ([Expr::Starred(all)], []) if is(&all.value, input) => Some(Call::Spread),
@@ -202,8 +209,8 @@ fn call_on(input: &Expr, arguments: &Arguments) -> Option<Call> {
     }
 }
 
-/// What `copy.deepcopy(…)` is a copy of.
-fn uncopied(expression: &Expr) -> &Expr {
+/// Returns the argument of `copy.deepcopy(…)`, or any other expression as it is.
+fn strip_deepcopy(expression: &Expr) -> &Expr {
     let Expr::Call(call) = expression else { return expression };
     let is_copy = is_named(&call.func, "deepcopy")
         || call.func.as_attribute_expr().is_some_and(|attribute| &attribute.attr == "deepcopy");
@@ -239,9 +246,10 @@ mod tests {
         ] {
             let source =
                 format!("N = 1\ndef solve(x): return solve(x - 1)\nfixtures = []\n{checks}");
-            let feed =
-                super::super::with_module(&source, |parsed| Usage::new(parsed.syntax()).feed());
-            assert_eq!(feed.unwrap().map(|feed| feed.call), call, "{checks}");
+            let call_style = super::super::with_module(&source, |parsed| {
+                Usage::new(parsed.syntax()).call_style()
+            });
+            assert_eq!(call_style.unwrap().map(|call_style| call_style.call), call, "{checks}");
         }
     }
 }

@@ -1,18 +1,20 @@
-//! A program's `solve` and what that needs, without its fixtures and checks.
+//! Extracts a program's `solve` and what that depends on, leaving out its fixtures and checks.
 
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Alias, Expr, ModModule, Parameter, Stmt};
+use ruff_python_ast::{Alias, Expr, ExprAttribute, ExprSubscript, ModModule, Parameter, Stmt};
 use ruff_text_size::Ranged;
 
-use super::feed::Usage;
+use super::usage::Usage;
 use crate::model::{Implementation, Language};
 
-/// What Casebook puts between an authored stage and its harness.
+/// The text that Casebook puts between an authored stage and its harness.
 const VARIANT_LINE: &str = "\n\n\nN = ";
 
+/// The source of a `solve` function, with the statements that it depends on.
+#[deprecated(note = "rename: StandaloneSolve")]
 pub struct SolveAlone {
     pub text: String,
     /// For each line of the text, its number in the program.
@@ -20,7 +22,8 @@ pub struct SolveAlone {
 }
 
 impl SolveAlone {
-    /// Nothing if a Python program defines no `solve`. A Rust stage holds no checks as it is.
+    /// Extracts a stage's `solve`, or returns `None` if a Python program defines none. A Rust stage
+    /// holds no checks, so it is taken whole.
     pub fn new(stage: &Implementation) -> Option<Self> {
         let source = &*stage.source;
         match (stage.language, &stage.outline.harness) {
@@ -29,33 +32,34 @@ impl SolveAlone {
                 .get(..harness.start)?
                 .rsplit_once(VARIANT_LINE)
                 .map(|(own, _)| Self::whole(own)),
-            (Language::Python, None) => Self::cut_from(source),
+            (Language::Python, None) => Self::extract(source),
         }
     }
 
+    /// Wraps a text that holds no checks to leave out.
     pub fn whole(text: &str) -> Self {
         let program_lines = (1..=text.lines().count()).collect();
         Self { text: format!("{}\n", text.trim_end()), program_lines }
     }
 
-    fn cut_from(source: &str) -> Option<Self> {
+    fn extract(source: &str) -> Option<Self> {
         let source = source.replace("\r\n", "\n");
         let line_ends: Vec<_> = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
-        let cut = |module: &ModModule| {
-            let mut alone = Self { text: String::new(), program_lines: Vec::new() };
+        let extracted = super::with_valid_module(&source, |module| {
+            let mut solve = Self { text: String::new(), program_lines: Vec::new() };
             for statement in needed(module, &Usage::new(module)) {
                 let text = &source[statement.range()];
                 let start = usize::from(statement.start());
                 let first_line = line_ends.partition_point(|end| *end < start) + 1;
-                alone.text.extend([text, "\n"]);
-                alone.program_lines.extend((first_line..).take(text.lines().count()));
+                solve.text.extend([text, "\n"]);
+                solve.program_lines.extend((first_line..).take(text.lines().count()));
             }
-            Ok(alone)
-        };
-        super::with_valid_module(&source, cut).ok().filter(|alone| !alone.text.is_empty())
+            Ok(solve)
+        });
+        extracted.ok().filter(|solve| !solve.text.is_empty())
     }
 
-    /// Both count from 1.
+    /// Converts a line number in `text` to one in the program. Both count from 1.
     pub fn program_line(&self, own_line: usize) -> usize {
         self.program_lines.get(own_line.saturating_sub(1)).copied().unwrap_or(own_line)
     }
@@ -63,15 +67,15 @@ impl SolveAlone {
 
 /// What one top-level statement does with global names.
 #[derive(Default)]
-struct Names<'m> {
+struct GlobalNames<'m> {
     read: HashSet<&'m str>,
     bound: HashSet<&'m str>,
-    /// Those whose items, attributes or methods it sets or calls.
+    /// The names whose items, attributes or methods it sets or calls.
     altered: HashSet<&'m str>,
     declared_global: HashSet<&'m str>,
 }
 
-impl<'m> Names<'m> {
+impl<'m> GlobalNames<'m> {
     fn new(statement: &'m Stmt) -> Self {
         let mut names = Self::default();
         names.visit_stmt(statement);
@@ -86,7 +90,7 @@ impl<'m> Names<'m> {
     }
 }
 
-impl<'m> Visitor<'m> for Names<'m> {
+impl<'m> Visitor<'m> for GlobalNames<'m> {
     fn visit_stmt(&mut self, statement: &'m Stmt) {
         match statement {
             Stmt::FunctionDef(function) => self.bound.extend([function.name.as_str()]),
@@ -94,7 +98,7 @@ impl<'m> Visitor<'m> for Names<'m> {
             Stmt::Global(global) => {
                 self.declared_global.extend(global.names.iter().map(|name| name.as_str()));
             }
-            Stmt::Expr(call) => self.altered.extend(super::first_name(&call.value)),
+            Stmt::Expr(call) => self.altered.extend(super::root_name(&call.value)),
             _ => {}
         }
         visitor::walk_stmt(self, statement);
@@ -104,11 +108,11 @@ impl<'m> Visitor<'m> for Names<'m> {
         match expression {
             Expr::Name(name) if name.ctx.is_store() => self.bound.extend([name.id.as_str()]),
             Expr::Name(name) => self.read.extend([name.id.as_str()]),
-            Expr::Attribute(part) if part.ctx.is_store() => {
-                self.altered.extend(super::first_name(expression));
-            }
-            Expr::Subscript(part) if part.ctx.is_store() => {
-                self.altered.extend(super::first_name(expression));
+            Expr::Attribute(ExprAttribute { ctx, .. })
+            | Expr::Subscript(ExprSubscript { ctx, .. })
+                if ctx.is_store() =>
+            {
+                self.altered.extend(super::root_name(expression));
             }
             _ => {}
         }
@@ -129,63 +133,69 @@ fn is_import(statement: &Stmt) -> bool {
     matches!(statement, Stmt::Import(_) | Stmt::ImportFrom(_))
 }
 
-/// The statements that `solve` depends on, in order. Once the checks begin, only definitions count.
+/// Returns the statements that `solve` depends on, in order. Once the checks begin, only
+/// definitions count.
 pub fn needed<'m>(module: &'m ModModule, usage: &Usage) -> Vec<&'m Stmt> {
     let literal = usage.literal_name();
-    let (mut offered, mut imported, mut are_checks) = (Vec::new(), HashSet::default(), false);
+    let (mut eligible, mut imported, mut in_checks) = (Vec::new(), HashSet::default(), false);
     for statement in &module.body {
-        let names = Names::new(statement);
+        let names = GlobalNames::new(statement);
         let is_definition =
             is_import(statement) || matches!(statement, Stmt::FunctionDef(_) | Stmt::ClassDef(_));
         let uses_solve = names.read.contains("solve") && !names.bound.contains("solve");
-        are_checks |= !is_definition && (uses_solve || names.read.contains(literal));
+        in_checks |= !is_definition && (uses_solve || names.read.contains(literal));
         if is_import(statement) {
             imported.extend(&names.bound);
         }
-        if is_definition || !(are_checks || names.bound.contains(literal)) {
-            offered.push((statement, names));
+        if is_definition || !(in_checks || names.bound.contains(literal)) {
+            eligible.push((statement, names));
         }
     }
-    if !offered.iter().any(|(_, names)| names.bound.contains("solve")) {
+    if !eligible.iter().any(|(_, names)| names.bound.contains("solve")) {
         return Vec::new();
     }
 
-    // Such as `getcontext().prec = 50`, or an import whose names cannot be seen.
-    let sets_up_a_module = |statement: &Stmt, names: &Names| {
+    // Always keep the likes of `getcontext().prec = 50`, and imports whose names cannot be seen.
+    let configures_module = |statement: &Stmt, names: &GlobalNames| {
         let is_future = statement
             .as_import_from_stmt()
             .is_some_and(|import| import.module.as_deref() == Some("__future__"));
         is_future || names.bound.contains("*") || !names.altered.is_disjoint(&imported)
     };
     let mut is_kept: Vec<_> =
-        offered.iter().map(|(statement, names)| sets_up_a_module(statement, names)).collect();
+        eligible.iter().map(|(statement, names)| configures_module(statement, names)).collect();
     let mut wanted = vec!["solve"];
-    let mut givers: HashMap<&str, Vec<usize>> = HashMap::default();
-    for (at, (_, names)) in offered.iter().enumerate() {
-        names.bound.union(&names.altered).for_each(|name| givers.entry(name).or_default().push(at));
+    let mut providers: HashMap<&str, Vec<usize>> = HashMap::default();
+    for (at, (_, names)) in eligible.iter().enumerate() {
+        names
+            .bound
+            .union(&names.altered)
+            .for_each(|name| providers.entry(name).or_default().push(at));
         wanted.extend(names.read.iter().filter(|_| is_kept[at]));
     }
     while let Some(name) = wanted.pop() {
-        for at in givers.remove(name).unwrap_or_default() {
+        for at in providers.remove(name).unwrap_or_default() {
             if !std::mem::replace(&mut is_kept[at], true) {
-                wanted.extend(&offered[at].1.read);
+                wanted.extend(&eligible[at].1.read);
             }
         }
     }
-    let kept = offered.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept);
+    let kept = eligible.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept);
     kept.map(|((statement, _), _)| *statement).collect()
 }
 
-/// Where the statements are that `solve` does not need. Without a `solve`, there is no telling.
+/// Returns the ranges of the statements that `solve` does not need, or none if there is no `solve`.
 pub fn scaffolding(module: &ModModule, needed: &[&Stmt]) -> Vec<Range<usize>> {
     let needed: HashSet<_> = needed.iter().map(Ranged::start).collect();
-    let is_spare = |statement: &&Stmt| !needed.is_empty() && !needed.contains(&statement.start());
-    module.body.iter().filter(is_spare).map(|statement| statement.range().into()).collect()
+    let is_unneeded =
+        |statement: &&Stmt| !needed.is_empty() && !needed.contains(&statement.start());
+    module.body.iter().filter(is_unneeded).map(|statement| statement.range().into()).collect()
 }
 
-/// A candidate may be a whole case program. Its own checks begin with its fixtures.
+/// Returns the offset where a candidate's own checks begin, if it is a whole case program. That is
+/// its assignment to `fixtures`.
 pub fn checks_start(module: &ModModule) -> Option<usize> {
-    let binds = |statement: &Stmt, name| Names::new(statement).bound.contains(name);
+    let binds = |statement: &Stmt, name| GlobalNames::new(statement).bound.contains(name);
     let assigns = |statement: &Stmt| matches!(statement, Stmt::Assign(_) | Stmt::AnnAssign(_));
     let mut after_solve = module.body.iter().skip_while(|statement| !binds(statement, "solve"));
     let literal = after_solve.find(|statement| assigns(statement) && binds(statement, "fixtures"));
@@ -199,7 +209,7 @@ mod tests {
     #[test]
     fn solve_comes_with_what_it_needs_and_no_expected_value() {
         let checks = "fixtures = [[('a', 1, 77)]]\nfor a, x, b in fixtures[N - 1]: check(solve(x))";
-        for (before, alone) in [
+        for (before, standalone) in [
             (
                 "'Doc'\nimport json, math\nimport re\nN = 1\ndef solve(x): return math.e",
                 "import json, math\ndef solve(x): return math.e",
@@ -223,16 +233,16 @@ mod tests {
             ),
             ("def solve(x): return fixtures", "def solve(x): return fixtures"),
         ] {
-            let found = SolveAlone::cut_from(&format!("{before}\n{checks}")).unwrap();
-            assert_eq!(found.text.trim_end(), alone);
+            let found = SolveAlone::extract(&format!("{before}\n{checks}")).unwrap();
+            assert_eq!(found.text.trim_end(), standalone);
         }
-        assert!(SolveAlone::cut_from(checks).is_none());
+        assert!(SolveAlone::extract(checks).is_none());
     }
 
     #[test]
     fn a_line_keeps_its_number_in_the_program() {
-        let alone =
-            SolveAlone::cut_from("import re\r\nN = 1\r\n\r\ndef solve(x):\r\n  return re").unwrap();
-        assert_eq!([1, 2, 3].map(|line| alone.program_line(line)), [1, 4, 5]);
+        let standalone =
+            SolveAlone::extract("import re\r\nN = 1\r\n\r\ndef solve(x):\r\n  return re").unwrap();
+        assert_eq!([1, 2, 3].map(|line| standalone.program_line(line)), [1, 4, 5]);
     }
 }

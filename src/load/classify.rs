@@ -1,5 +1,4 @@
-//! What a record turns out to be: a case, a withdrawal or a mistake. Whichever it is, it has its
-//! part in gating.
+//! Classifies a record as a case, a withdrawal or invalid. Each of these takes part in gating.
 
 use super::near_miss::near_miss;
 use super::python::Outliner;
@@ -10,18 +9,21 @@ use crate::model::{
     Problems, Prose, Result, Reveals, Summary, Value, Visibility, Withdrawal, names,
 };
 
-/// Characters of a withdrawal's reason that its notice shows.
+/// How many characters of a withdrawal's reason its notice shows.
 const REASON_LENGTH: usize = 2000;
 
+/// The result of checking one record.
 pub struct Loaded {
     pub gating: Gating,
     pub outcome: Outcome,
     pub problems: Vec<Problem>,
 }
 
+/// What a record turned out to be.
+#[deprecated(note = "rename: LoadOutcome")]
 pub enum Outcome {
     Case(Box<Case>),
-    /// With the case that it was, if it is still whole.
+    /// A withdrawal, with its case if the record is still a valid one.
     Withdrawn(Box<Withdrawal>, Option<Box<Case>>),
     Invalid(Option<CaseId>),
 }
@@ -29,17 +31,16 @@ pub enum Outcome {
 /// What a record says of itself, before anything in it is checked.
 pub struct Skimmed {
     pub gating: Gating,
-    /// Absent if it does not look like a case.
+    /// What listings show of the case. Absent if the record does not look like a case.
     pub summary: Option<Summary>,
 }
 
-/// The keys of a record that [`skim`] does without. They are nine tenths of it.
-pub const UNSKIMMED_KEYS: [&str; 2] = ["source", "verification"];
+/// The keys that [`skim`] does not need. Their values are nine tenths of a record.
+pub const KEYS_SKIPPED_BY_SKIM: [&str; 2] = ["source", "verification"];
 
-/// Reads a record's family, its marker and what listings show of it. [`triage`] has the last word.
+/// Reads a record's family, marker and summary without checking it. [`classify`] may overrule this.
 pub fn skim(record: &Value) -> Skimmed {
-    let id = record.text("id").and_then(|id| CaseId::parse(id).ok());
-    let summary = id.filter(|_| record.get("withdrawn").is_none()).map(|id| {
+    let summary = valid_id(record).filter(|_| record.get("withdrawn").is_none()).map(|id| {
         let fields = Fields::read(record);
         Summary {
             has_hidden_checks: record.get(Hidden::CHECKS_KEY).is_some(),
@@ -49,43 +50,34 @@ pub fn skim(record: &Value) -> Skimmed {
     Skimmed { gating: gating(record), summary }
 }
 
-/// Gives the links within the site that a case's notes hold.
+/// Returns the links within the site that a case's notes hold.
 pub fn note_links(fields: &Fields) -> Box<[String]> {
     fields.text(Prose::Notes).map(markdown::local_links).unwrap_or_default()
 }
 
-/// Checks a record, and sorts it into a case, a withdrawal or a mistake.
+/// Checks a record, and classifies it as a case, a withdrawal or invalid.
+#[deprecated(note = "rename: classify")]
 pub fn triage(record: Result<Value, Unread>, outliner: &mut Outliner) -> Loaded {
     let record = match record {
         Ok(record) => record,
-        Err(Unread { problems, salvage }) => {
-            let gating = salvage.as_ref().map_or(Gating::Unknown, gating);
-            let problems = problems.map(own_up_to_excerpt).0;
+        Err(Unread { problems, partial_record }) => {
+            let gating = partial_record.as_ref().map_or(Gating::Unknown, gating);
+            let problems = problems.map(flag_excerpt).0;
             return Loaded { gating, outcome: Outcome::Invalid(None), problems };
         }
     };
     let gating = gating(&record);
-    let outcome = match record.get("withdrawn") {
-        Some(reason) => withdrawal(&record, reason).map(|withdrawal| {
-            Outcome::Withdrawn(
-                Box::new(withdrawal),
-                case::case(record.clone(), outliner).ok().map(Box::new),
-            )
-        }),
-        None => case::case(record.clone(), outliner).map(|case| Outcome::Case(Box::new(case))),
-    };
-    let outcome = match outcome {
+    let outcome = match outcome(&record, outliner) {
         Ok(outcome) => outcome,
-        Err(problems) => {
-            let id = record.text("id").and_then(|id| CaseId::parse(id).ok());
-            return Loaded { gating, outcome: Outcome::Invalid(id), problems: problems.0 };
+        Err(Problems(problems)) => {
+            return Loaded { gating, outcome: Outcome::Invalid(valid_id(&record)), problems };
         }
     };
     let mut problems = Vec::new();
     if let Outcome::Case(case) = &outcome {
-        problems.extend(near_public(&record, &case.fields));
-        problems.extend(unread_date(&record, &case.fields));
-        problems.extend(unread_correction(&record, case.marker.as_ref()));
+        problems.extend(misspelt_visibility(&record, &case.fields));
+        problems.extend(unreadable_date(&record, &case.fields));
+        problems.extend(unreadable_correction(&record, case.marker.as_ref()));
         problems.extend(case.marker.as_ref().and_then(|marker| near_miss(&record, marker)));
     }
     if gating == Gating::Unknown {
@@ -95,7 +87,20 @@ pub fn triage(record: Result<Value, Unread>, outliner: &mut Outliner) -> Loaded 
     Loaded { gating, outcome, problems }
 }
 
-fn own_up_to_excerpt(mut problem: Problem) -> Problem {
+fn outcome(record: &Value, outliner: &mut Outliner) -> Result<Outcome, Problems> {
+    let mut case = || case::case(record.clone(), outliner).map(Box::new);
+    Ok(match record.get("withdrawn") {
+        Some(reason) => Outcome::Withdrawn(Box::new(withdrawal(record, reason)?), case().ok()),
+        None => Outcome::Case(case()?),
+    })
+}
+
+fn valid_id(record: &Value) -> Option<CaseId> {
+    CaseId::parse(record.text("id")?).ok()
+}
+
+/// Marks a problem that quotes its file as revealing that excerpt.
+fn flag_excerpt(mut problem: Problem) -> Problem {
     if problem.excerpt.is_some() && problem.reveals == Reveals::Nothing {
         problem.reveals = Reveals::Excerpt;
     }
@@ -127,7 +132,7 @@ fn gating(record: &Value) -> Gating {
     })
 }
 
-/// Such a record needs no other field but its ID.
+/// Reads a withdrawn record, which needs no other field but its ID.
 fn withdrawal(record: &Value, reason: &Value) -> Result<Withdrawal, Problems> {
     let mut problems = Problems::default();
     let marker = problems.keep(marker::read(record)).flatten();
@@ -149,7 +154,7 @@ fn withdrawal(record: &Value, reason: &Value) -> Result<Withdrawal, Problems> {
     })
 }
 
-fn near_public(record: &Value, fields: &Fields) -> Option<Problem> {
+fn misspelt_visibility(record: &Value, fields: &Fields) -> Option<Problem> {
     let looks_public = record.text("visibility")?.trim().eq_ignore_ascii_case("public");
     (looks_public && fields.visibility == Visibility::Private).then(|| {
         let message =
@@ -158,7 +163,7 @@ fn near_public(record: &Value, fields: &Fields) -> Option<Problem> {
     })
 }
 
-fn unread_date(record: &Value, fields: &Fields) -> Option<Problem> {
+fn unreadable_date(record: &Value, fields: &Fields) -> Option<Problem> {
     let is_given = record.get("provenance")?.get("generated_at").is_some();
     (is_given && fields.provenance.date().is_none()).then(|| {
         let message =
@@ -168,12 +173,13 @@ fn unread_date(record: &Value, fields: &Fields) -> Option<Problem> {
     })
 }
 
-/// A published record may lack the part of one that its marker withholds.
-fn unread_correction(record: &Value, marker: Option<&Marker>) -> Option<Problem> {
+/// Warns of a correction without a note or a date, unless the marker withholds one of those: a
+/// published record then lacks it.
+fn unreadable_correction(record: &Value, marker: Option<&Marker>) -> Option<Problem> {
     let is_withheld =
         |part| marker.is_some_and(|marker| marker.covers(&format!("{}.{part}", Correction::KEY)));
-    let unread = Correction::listed(record).position(|correction| correction.is_none());
-    let number = unread.filter(|_| !["date", "note"].into_iter().any(is_withheld))? + 1;
+    let unreadable = Correction::listed(record).position(|correction| correction.is_none());
+    let number = unreadable.filter(|_| !["date", "note"].into_iter().any(is_withheld))? + 1;
     let message =
         format!("correction {number} lacks a `note` or a readable `date`, so it is not shown");
     Some(
