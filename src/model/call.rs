@@ -1,4 +1,4 @@
-//! How `solve` is called, and what comes of one call.
+//! The ways to call `solve`, and the result of one call.
 
 use std::fmt;
 
@@ -9,6 +9,7 @@ use super::{Limit, Value};
 
 const BRIEF_LENGTH: usize = 500;
 
+/// How a fixture's input is passed to `solve`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Call {
@@ -22,7 +23,8 @@ pub enum Call {
 }
 
 impl Call {
-    /// The call, as Python writes it.
+    /// Returns the call as Python source.
+    #[deprecated(note = "rename: as_python")]
     pub fn spelling(self) -> &'static str {
         match self {
             Self::Whole => "solve(input)",
@@ -40,32 +42,34 @@ impl Call {
     }
 }
 
+/// The result of one call of `solve`, and its effect on the input.
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub result: CallResult,
-    /// The input after the call, if that is not as it was.
+    /// The input after the call, if the call changed it.
     pub changed_input: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
 pub enum CallResult {
     Returned {
-        /// Absent if it is no plain data, and so equals nothing.
+        /// The returned value. `None` if it is not plain data, and so equals nothing.
         value: Option<Value>,
         repr: String,
     },
     Raised(Exception),
-    /// This call alone met a limit.
+    /// The call was stopped by a limit that applied to it alone.
+    #[deprecated(note = "rename: HitLimit")]
     Lost(Limit),
-    /// The interpreter's words for what is wrong with the source.
+    /// The source does not compile. Holds the interpreter's message.
     Uncompilable(String),
-    /// Why no call was made, as the end of a sentence about the program.
+    /// No call was made. Holds the reason, worded to follow "the program".
     NotCalled(String),
 }
 
 #[derive(Clone, Debug)]
 pub struct Exception {
-    /// Its class and all of that's bases, nearest first, each as module and name.
+    /// The module and name of the exception's class and of all its bases, nearest first.
     pub classes: Vec<[String; 2]>,
     pub message: String,
     pub arguments: Value,
@@ -76,7 +80,7 @@ impl Answer {
         if let CallResult::Returned { value, .. } = &self.result { value.as_ref() } else { None }
     }
 
-    /// Short, and without an exception's message, which changes with the interpreter.
+    /// Returns a short description. It omits an exception's message, which varies by interpreter.
     pub fn brief(&self) -> String {
         match (&self.result, &self.changed_input) {
             (CallResult::Raised(exception), _) => format!("raised {}", exception.class()),

@@ -1,4 +1,4 @@
-//! A record that has been checked, with each stage's source and fixtures settled.
+//! A validated record, with each stage's source and fixtures resolved.
 
 use std::sync::Arc;
 
@@ -10,15 +10,15 @@ pub struct Case {
     pub id: CaseId,
     pub fields: Fields,
     pub stages: Stages<Implementation>,
-    /// The name of the built-in solver that serves it.
+    /// The name of the case's built-in solver.
     pub solver: Option<&'static str>,
-    /// Those that its record lists, apart from any source.
+    /// The fixtures in the record's `fixtures` field, as opposed to those in a stage's source.
     pub listed_fixtures: Option<Table>,
-    /// Its own. Its family's may withhold more.
+    /// The record's own marker. The merged marker of its family may withhold more.
     pub marker: Option<Marker>,
-    /// Its mechanism's.
+    /// The hidden checks of the case's mechanism.
     pub hidden: Option<Hidden>,
-    /// As it came, for republishing.
+    /// The original record, kept for republishing.
     pub record: Record,
 }
 
@@ -51,29 +51,29 @@ impl Language {
     }
 }
 
-/// One stage's source: the record's own, or its solver's.
+/// One stage's source, taken from the record or from its solver.
 #[derive(Clone)]
 pub struct Implementation {
     pub stage: Stage,
     pub language: Language,
     pub source: Arc<str>,
     pub digest: Digest,
-    /// Empty for Rust.
+    /// The parsed structure of a Python source. Empty for Rust.
     pub outline: Arc<Outline>,
     /// The value of `N`.
     pub variant: Option<usize>,
-    /// Those in its own source, or else the record's.
+    /// The fixtures in the source, or else those that the record lists.
     pub fixtures: Option<Table>,
     pub recording: Option<Recording>,
 }
 
 impl Implementation {
-    /// Gives the fixtures that its own source holds for this variant.
+    /// Returns the fixtures that the source itself holds for this variant.
     pub fn written_fixtures(&self) -> Option<&Table> {
         self.outline.tables.as_ref()?.get(self.variant?.checked_sub(1)?)
     }
 
-    /// Gives the value of `N` as the source writes it.
+    /// Returns the value of `N` as written in the source.
     pub fn variant_digits(&self) -> Option<&str> {
         self.source.get(self.outline.variant_digits.clone()?)
     }
@@ -92,7 +92,7 @@ impl Stages<Implementation> {
     }
 }
 
-/// A run that the record says once happened.
+/// A past run, as stored in the record.
 #[derive(Clone)]
 pub struct Recording {
     pub run: Run,

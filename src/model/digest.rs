@@ -1,4 +1,4 @@
-//! SHA-256 for the digests that others check, and BLAKE3, which is several times as fast, for our own.
+//! Digests: SHA-256 for those that others check, and the much faster BLAKE3 for internal ones.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -17,18 +17,20 @@ impl Digest {
         Self(Sha256::digest(bytes).into())
     }
 
-    /// For telling whether some bytes are still the same.
+    /// Returns the BLAKE3 digest of `bytes`, for detecting changes.
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())
     }
 
-    /// The same of a whole file, which need not fit in memory.
+    /// Returns the BLAKE3 digest of a stream, which need not fit in memory.
     pub fn of_reader(reader: impl Read) -> io::Result<Self> {
         Ok(Self(blake3::Hasher::new().update_reader(reader)?.finalize().into()))
     }
 
-    /// A cache key that changes whenever any part of `value` does. Hashing cannot fail, so no two
-    /// values can share a fallback. Another compiler may give other keys: none may be published.
+    /// Returns a cache key that changes whenever any part of `value` does.
+    ///
+    /// It uses `Hash`, which cannot fail, so no two values share a fallback key. Keys may differ
+    /// between compilers and must not be published.
     pub fn key(value: &impl Hash) -> Self {
         let mut hasher = KeyHasher(Vec::with_capacity(1024));
         value.hash(&mut hasher);
@@ -42,17 +44,17 @@ impl Digest {
 
     pub fn to_hex(self) -> [u8; 64] {
         let mut text = [0; 64];
-        // It fails only for another length.
+        // This fails only if the buffer has the wrong length.
         let _ = hex::encode_to_slice(self.0, &mut text);
         text
     }
 
-    /// Enough to tell file names apart.
+    /// Returns the first ten hex digits, which are enough to tell file names apart.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..5])
     }
 
-    /// The first four bytes, as an evenly spread number.
+    /// Returns the first four bytes as a uniformly distributed number.
     pub fn number(&self) -> u32 {
         let [a, b, c, d, ..] = self.0;
         u32::from_be_bytes([a, b, c, d])

@@ -1,4 +1,4 @@
-//! Whom an output is for.
+//! The audience of an output.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! One record's line in the archive's index: where it is, and what was found in it.
+//! A record's entry in the archive's index: its location and its finding.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Digest, Finding, Problem, Severity};
 
-/// Something that yields records.
+/// A file that records are read from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Source {
-    /// One record, or an array of them.
+    /// A JSON file with one record or an array of records.
     Json(PathBuf),
-    /// One record a line.
+    /// A JSON Lines file.
     Lines(PathBuf),
     /// The `case.md` of an authored mechanism.
     Authored(PathBuf),
@@ -24,7 +24,8 @@ impl Source {
         path
     }
 
-    /// The same kind of source, at another path.
+    /// Returns the same kind of source with another path.
+    #[deprecated(note = "rename: with_path")]
     pub fn at(&self, path: PathBuf) -> Self {
         match self {
             Self::Json(_) => Self::Json(path),
@@ -42,7 +43,7 @@ impl Source {
     }
 }
 
-/// Where a record lies in its source. In an authored mechanism, `offset` counts variants.
+/// The position of a record in its source. In an authored mechanism, `offset` counts variants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Span {
     pub offset: u64,
@@ -54,13 +55,13 @@ pub struct Span {
 pub struct Entry {
     pub source: Arc<Source>,
     pub span: Span,
-    /// Of the record's bytes.
+    /// The digest of the record's bytes.
     pub digest: Digest,
     pub finding: Arc<Finding>,
 }
 
 impl Entry {
-    /// The finding's problems of one severity, each in its place.
+    /// Returns the finding's problems of one severity, with their locations filled in.
     pub fn problems(&self, severity: Severity) -> impl Iterator<Item = Problem> {
         let problems = self.finding.problems.iter();
         problems
@@ -68,9 +69,10 @@ impl Entry {
             .map(|problem| self.blame(problem.clone()))
     }
 
-    /// Fills in this record's file, line and ID, where the problem has none more exact.
+    /// Adds this record's ID to a problem, and its file and line unless the problem has its own.
+    #[deprecated(note = "rename: locate")]
     pub fn blame(&self, mut problem: Problem) -> Problem {
-        // An authored program starts with its stage's file, line for line.
+        // An authored program starts with its stage's file, so their line numbers agree.
         if let (Source::Authored(case_file), Some(stage), Some(line)) =
             (&*self.source, problem.stage, problem.program_line)
         {
@@ -86,15 +88,16 @@ impl Entry {
         problem.file(self.source.path())
     }
 
-    /// `file`, or `file:line`.
+    /// Returns `file` or `file:line`.
+    #[deprecated(note = "rename: location")]
     pub fn place(&self) -> String {
         let file = self.source.path().display();
         self.line().map_or_else(|| file.to_string(), |line| format!("{file}:{line}"))
     }
 
-    /// Absent if the record is its whole file.
+    /// Returns the record's first line, or `None` if the file name alone locates it.
     fn line(&self) -> Option<u32> {
-        let first_worth_naming = if matches!(*self.source, Source::Lines(_)) { 1 } else { 2 };
-        (self.span.line >= first_worth_naming).then_some(self.span.line)
+        let first_shown_line = if matches!(*self.source, Source::Lines(_)) { 1 } else { 2 };
+        (self.span.line >= first_shown_line).then_some(self.span.line)
     }
 }

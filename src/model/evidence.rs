@@ -1,9 +1,10 @@
-//! A stage's witnesses, and how strong a claim they support.
+//! The runs of a stage, and how strong a claim they support.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Run, Stage};
 
+/// The source of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Witness {
@@ -22,15 +23,15 @@ impl Witness {
     }
 }
 
-/// Weakest first.
+/// How well a stage's results are supported, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Strength {
-    /// Nothing ran; the record says that something once did.
+    /// Nothing ran, and the results come from the recording.
     Recorded,
     /// A solver gave the same answers, but the source on the page did not run.
     Reproduced,
-    /// The very source on the page ran.
+    /// The source on the page ran.
     Executed,
 }
 
@@ -44,48 +45,55 @@ impl Strength {
     }
 }
 
+/// A run and the witness that it came from.
 #[derive(Clone)]
+#[deprecated(note = "rename: WitnessRun")]
 pub struct Testimony {
     pub witness: Witness,
     pub run: Run,
 }
 
+/// All the runs of one stage.
 #[derive(Clone)]
 pub struct Evidence {
     pub stage: Stage,
     pub strength: Strength,
-    /// What the page shows: the recording if there is one, so that a page has the same tables
-    /// wherever it is built.
+    /// The run that the page shows. It is the recording if there is one, so that a page has the
+    /// same tables wherever it is built.
     pub shown: Testimony,
     pub others: Vec<Testimony>,
 }
 
 impl Evidence {
+    /// Returns the run that the page shows.
     pub fn run(&self) -> &Run {
         &self.shown.run
     }
 
-    /// In the order solver, program, recording.
+    /// Returns every run, in the order solver, program, recording.
+    #[deprecated(note = "rename: witness_runs")]
     pub fn testimonies(&self) -> impl Iterator<Item = &Testimony> {
         self.others.iter().chain([&self.shown])
     }
 
     pub fn witnesses(&self) -> impl Iterator<Item = Witness> {
-        self.testimonies().map(|testimony| testimony.witness)
+        self.testimonies().map(|seen| seen.witness)
     }
 
+    #[deprecated(note = "rename: run_by")]
     pub fn seen_by(&self, witness: Witness) -> Option<&Run> {
         self.testimonies().find(|found| found.witness == witness).map(|found| &found.run)
     }
 
-    /// The program's own run if there is one, for its exit code and error output.
+    /// Returns the run to take the exit code and error output from: the program's, if it ran.
+    #[deprecated(note = "rename: diagnostic_run")]
     pub fn latest(&self) -> &Run {
         self.seen_by(Witness::Program).unwrap_or(self.run())
     }
 
     pub fn clear_error_output(&mut self) {
-        for testimony in self.others.iter_mut().chain([&mut self.shown]) {
-            testimony.run.stderr.clear();
+        for seen in self.others.iter_mut().chain([&mut self.shown]) {
+            seen.run.stderr.clear();
         }
     }
 }

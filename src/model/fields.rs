@@ -1,13 +1,13 @@
-//! The fields of a record that describe it, as opposed to those that run.
+//! The descriptive fields of a record: everything but its code, fixtures and runs.
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date, tz::Offset};
 use serde::{Deserialize, Serialize};
 
 use super::Value;
 
-/// A field of text.
+/// A text field of a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prose {
     Title,
@@ -40,7 +40,7 @@ impl Prose {
         Self::Notes,
     ];
 
-    /// Those whose words a search finds, besides the title.
+    /// The fields that the site's search indexes, besides the title.
     pub const SEARCHED: [Self; 7] = [
         Self::Abstract,
         Self::RootCause,
@@ -51,7 +51,7 @@ impl Prose {
         Self::Category,
     ];
 
-    /// In a record, a marker, a template and the dataset alike.
+    /// Returns the field's name in records, markers, templates and the dataset.
     pub const fn key(self) -> &'static str {
         match self {
             Self::Title => "title",
@@ -73,7 +73,7 @@ impl Prose {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Visibility {
     Public,
-    /// The whole case is for members.
+    /// Only members see the case.
     Private,
 }
 
@@ -86,17 +86,18 @@ impl Visibility {
     }
 }
 
-/// Any of these may be absent: a marker can withhold most, and a withdrawn record needs none.
+/// A record's descriptive fields. Any may be absent: a marker can withhold most of them, and a
+/// withdrawn record needs none.
 #[derive(Clone)]
 pub struct Fields {
     prose: Vec<(Prose, Arc<str>)>,
     pub variant: Option<i64>,
-    /// How many fixtures the record says that each stage runs.
+    /// The number of fixtures per stage, according to the record.
     pub checks: Option<i64>,
     pub case_digest: Option<Arc<str>>,
     pub visibility: Visibility,
     pub provenance: Provenance,
-    /// Those that can be read, earliest first.
+    /// The valid corrections, earliest first.
     pub corrections: Vec<Correction>,
 }
 
@@ -110,7 +111,8 @@ pub struct Correction {
 impl Correction {
     pub const KEY: &str = "corrections";
 
-    /// Each entry, or nothing in its place if it lacks a date or a note.
+    /// Reads each of a record's corrections, yielding `None` for one that lacks a date or a note.
+    #[deprecated(note = "rename: read_all")]
     pub fn listed(record: &Value) -> impl Iterator<Item = Option<Self>> {
         let read = |entry: &Value| {
             let note = Some(entry.text("note")?.trim()).filter(|note| !note.is_empty())?;
@@ -121,8 +123,8 @@ impl Correction {
         entries.unwrap_or_default().iter().map(read)
     }
 
-    pub fn day(&self) -> jiff::civil::Date {
-        jiff::tz::Offset::UTC.to_datetime(self.date).date()
+    pub fn day(&self) -> Date {
+        Offset::UTC.to_datetime(self.date).date()
     }
 }
 
@@ -154,12 +156,12 @@ impl Fields {
         }
     }
 
-    /// As the record has it, even if blank.
+    /// Returns a field exactly as the record has it, even if it is blank.
     pub fn verbatim(&self, field: Prose) -> Option<&str> {
         self.prose.iter().find(|(found, _)| *found == field).map(|(_, text)| &**text)
     }
 
-    /// Absent if blank.
+    /// Returns a field, unless it is blank.
     pub fn text(&self, field: Prose) -> Option<&str> {
         self.verbatim(field).filter(|text| !text.trim().is_empty())
     }
@@ -168,7 +170,7 @@ impl Fields {
         self.text(field).map(str::trim)
     }
 
-    /// In lower case, as groups are matched.
+    /// Returns the evaluation group in lower case, the form in which groups are compared.
     pub fn group(&self) -> Option<String> {
         self.trimmed(Prose::EvaluationGroup).map(str::to_lowercase)
     }
@@ -178,18 +180,21 @@ impl Provenance {
     /// The path by which a marker withholds [`Self::date`].
     pub const DATE_PATH: &str = "provenance.generated_at";
 
-    /// When the record was made.
+    /// Returns when the record was generated.
     pub fn date(&self) -> Option<Timestamp> {
         read_date(self.generated_at.as_deref()?)
     }
 }
 
-/// Year first. A time without an offset counts as UTC.
+/// Parses a date or time that starts with the year. A time without an offset counts as UTC.
 fn read_date(text: &str) -> Option<Timestamp> {
     let text = text.trim();
-    let civil = || text.parse().ok();
-    let day = || {
-        Some(jiff::civil::Date::strptime("%Y-%m-%d", text.replace(['/', '.'], "-")).ok()?.into())
+    if let Ok(timestamp) = text.parse() {
+        return Some(timestamp);
+    }
+    let local = match text.parse() {
+        Ok(local) => local,
+        Err(_) => Date::strptime("%Y-%m-%d", text.replace(['/', '.'], "-")).ok()?.into(),
     };
-    text.parse().ok().or_else(|| jiff::tz::Offset::UTC.to_timestamp(civil().or_else(day)?).ok())
+    Offset::UTC.to_timestamp(local).ok()
 }

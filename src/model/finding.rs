@@ -1,5 +1,5 @@
-//! What is remembered of a record once it has been examined. 100,000 of these fit in memory,
-//! which their cases would not.
+//! What the index keeps of an examined record. 100,000 findings fit in memory, which their cases
+//! would not.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use super::{
     Strength, Traces, Visibility,
 };
 
-/// Characters of a title or an abstract that a listing shows.
+/// The most characters of a title or an abstract that a listing shows.
 const LISTED_LENGTH: usize = 300;
 const LISTED_NOTE_LENGTH: usize = 1000;
 const LISTED_CORRECTIONS: usize = 30;
@@ -19,10 +19,10 @@ const LISTED_CORRECTIONS: usize = 30;
 pub struct Finding {
     pub gating: Gating,
     pub content: Content,
-    /// Errors and warnings, not yet placed in a file: a record can move.
+    /// Errors and warnings. They have no location yet, because a record can move.
     pub problems: Vec<Problem>,
     pub status: Status,
-    /// Of its mechanism's file of hidden checks, as that was then.
+    /// The digest of the mechanism's hidden checks file when the record was examined.
     pub hidden_file: Option<Digest>,
 }
 
@@ -33,14 +33,14 @@ pub enum Status {
     Skimmed,
     /// It has been checked and prepared for the leak scan, and no stage has been run.
     Loaded,
-    /// It was verified, but with a time-out that its recording lacks. That may not happen again, so
-    /// the finding holds for one command only.
+    /// It was verified, but hit a time-out that its recording lacks. That may not happen again, so
+    /// the finding is valid for one command only.
     Provisional,
-    /// There is nothing more to find out.
+    /// Examination is complete.
     Verified,
 }
 
-/// What a record means for gating. It counts even when the record is broken or left out.
+/// A record's effect on gating, which applies even when the record is invalid or left out.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Gating {
     Known(Kinship),
@@ -48,31 +48,30 @@ pub enum Gating {
     Unknown,
 }
 
-impl Gating {
-    pub fn kinship(&self) -> Option<&Kinship> {
-        if let Self::Known(kinship) = self { Some(kinship) } else { None }
-    }
-}
-
-/// The mechanism that a record belongs to, and what it asks to be withheld of it.
+/// The family that a record belongs to, and what the record asks to withhold of it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "rename: FamilyGating")]
 pub struct Kinship {
-    /// [By its looks](super::names::by_looks), so that no stray character can free a sibling's repair.
+    /// The family after [`super::names::fold_lookalikes`], so that a stray character cannot expose a
+    /// sibling's repair.
     pub family: String,
-    /// Only trimmed and in lower case, if that is something else. It picks the dataset's split.
+    /// The family only trimmed and lower-cased, if that differs. It picks the dataset's split.
     pub spelling: Option<String>,
     pub solver: Option<String>,
+    #[deprecated(note = "rename: marker_state")]
     pub marking: Marking,
     pub visibility: Visibility,
-    /// The gated case whose repair this mechanism means to show.
+    /// The gated case whose repair this mechanism shows on purpose.
     pub open_copy_of: Option<CaseId>,
 }
 
+/// What a record turned out to hold.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Content {
-    /// Not even an ID could be read.
+    /// A record without a readable ID.
+    #[deprecated(note = "rename: Unidentified")]
     Nameless,
-    /// It did not load.
+    /// A record that failed to load.
     Invalid(CaseId),
     Withdrawn(Box<Withdrawal>),
     Case(Box<Summary>),
@@ -84,40 +83,44 @@ pub struct Withdrawal {
     pub reason: String,
     pub group: Option<String>,
     pub visibility: Visibility,
-    /// If the record still has one, which may be withheld.
+    /// The fingerprint of the repair, if the record still has one. It may be withheld.
     pub repair: Option<RepairTraces>,
 }
 
+/// What listings and leak checks need to know about a case.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Summary {
     pub id: CaseId,
     pub title: String,
     pub category: String,
     pub group: Option<String>,
+    /// The start of the abstract.
     pub lead: Option<String>,
     pub variant: Option<i64>,
     #[serde(with = "jiff::fmt::serde::timestamp::nanosecond::optional")]
     pub date: Option<Timestamp>,
-    /// The latest, for the feed.
+    /// The latest corrections, newest first, for the feed.
     pub corrections: Box<[Correction]>,
     pub visibility: Visibility,
-    /// Changes with the fields in [`Prose::SEARCHED`].
+    /// A digest of the fields in [`Prose::SEARCHED`].
     pub prose_key: Digest,
-    /// Absent if the record has no repair.
+    /// The language of the repair, if the record has one.
     pub repair_language: Option<Language>,
-    /// Where its notes lead, within the site, as written.
+    /// The links from the case's notes to other files of the site, as written.
     pub note_links: Box<[String]>,
+    #[deprecated(note = "rename: fingerprints")]
     pub traces: Traces,
-    /// Whether it has them, and not only their count.
+    /// Whether the case has the hidden checks themselves, rather than only their count.
     pub has_hidden_checks: bool,
-    /// How many stages are Python.
+    /// The number of stages written in Python.
+    #[deprecated(note = "rename: python_stages")]
     pub programs: usize,
-    /// Absent until the case has been verified.
+    /// The strength of each stage's evidence, once the case has been verified.
     pub strengths: Option<Stages<Strength>>,
 }
 
 impl Summary {
-    /// Summarises a case that has no hidden checks, and has been neither traced nor verified.
+    /// Summarises a case, leaving out its hidden checks, fingerprints and strengths.
     pub fn new(
         id: CaseId,
         fields: &Fields,
@@ -129,6 +132,7 @@ impl Summary {
             date: *date,
             note: clip(note, LISTED_NOTE_LENGTH),
         };
+        let latest_corrections = fields.corrections.iter().rev().take(LISTED_CORRECTIONS);
         Self {
             id,
             title: listed(Prose::Title).unwrap_or_default(),
@@ -137,13 +141,7 @@ impl Summary {
             lead: listed(Prose::Abstract),
             variant: fields.variant,
             date: fields.provenance.date(),
-            corrections: fields
-                .corrections
-                .iter()
-                .rev()
-                .take(LISTED_CORRECTIONS)
-                .map(listed_correction)
-                .collect(),
+            corrections: latest_corrections.map(listed_correction).collect(),
             visibility: fields.visibility,
             prose_key: Digest::key(&Prose::SEARCHED.map(|field| fields.verbatim(field))),
             repair_language: languages.fixed,
@@ -157,7 +155,8 @@ impl Summary {
 }
 
 impl Finding {
-    /// One that holds no case, and may still have its part in gating.
+    /// Returns the finding of a record without a readable ID, which may still affect gating.
+    #[deprecated(note = "rename: unidentified")]
     pub fn nameless(gating: Gating, problems: Vec<Problem>) -> Self {
         Self {
             gating,
@@ -185,12 +184,13 @@ impl Finding {
         if let Content::Withdrawn(withdrawal) = &self.content { Some(withdrawal) } else { None }
     }
 
+    #[deprecated(note = "rename: family_gating")]
     pub fn kinship(&self) -> Option<&Kinship> {
-        self.gating.kinship()
+        if let Gating::Known(gating) = &self.gating { Some(gating) } else { None }
     }
 
     pub fn family(&self) -> Option<&str> {
-        self.kinship().map(|kinship| kinship.family.as_str())
+        self.kinship().map(|gating| gating.family.as_str())
     }
 
     pub fn group(&self) -> Option<&str> {
@@ -209,11 +209,12 @@ impl Finding {
         }
     }
 
-    /// Whether it is a public case with a repair, which gating may yet withhold.
+    /// Tells whether this is a public case with a repair. Gating may still withhold the repair.
     pub fn offers_repair(&self) -> bool {
         self.is_public() && self.summary().is_some_and(|summary| summary.repair_language.is_some())
     }
 
+    #[deprecated(note = "rename: repair_fingerprint")]
     pub fn repair_traces(&self) -> Option<&RepairTraces> {
         match &self.content {
             Content::Nameless | Content::Invalid(_) => None,
@@ -222,7 +223,7 @@ impl Finding {
         }
     }
 
-    /// Whether the repair on the case's page is Rust, and so may be its solver's.
+    /// Tells whether the case's repair is Rust, and so may come from its solver.
     pub fn has_rust_repair(&self) -> bool {
         self.summary().is_some_and(|summary| summary.repair_language == Some(Language::Rust))
     }
@@ -231,7 +232,9 @@ impl Finding {
         self.problems.iter().any(Problem::is_error)
     }
 
-    /// Whether it holds for as long as its record does. An error may be the machine's fault, and pass.
+    /// Tells whether the finding stays valid while its record is unchanged. One with an error does
+    /// not, since the error may be a transient fault of the machine.
+    #[deprecated(note = "rename: is_cacheable")]
     pub fn lasts(&self) -> bool {
         !self.has_errors() && self.status != Status::Provisional
     }

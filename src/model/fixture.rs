@@ -15,20 +15,24 @@ pub struct Fixture {
 pub type Table = Arc<[Fixture]>;
 
 impl Fixture {
+    /// Returns the fixture as a record stores it.
     pub fn to_value(&self) -> Value {
-        let row = Value::dict([
+        let mut row = Value::dict([
             ("check", self.label.clone()),
             ("input", self.input.as_printed()),
             ("expected", self.expected.as_printed()),
         ]);
-        // To a solver a tuple is a list. Anything else that JSON would lose goes along as a literal.
+        // A solver treats a tuple as a list. Anything else that JSON loses is added as a literal.
         let is_lost = |part: &Value| !part.is_json() && !matches!(part, Value::Tuple(_));
-        let texts = [("input_repr", &self.input), ("expected_repr", &self.expected)];
-        let lost = texts.into_iter().filter(|(_, value)| value.holds(is_lost));
-        lost.fold(row, |row, (key, value)| row.with(key, value.to_string()))
+        for (key, value) in [("input_repr", &self.input), ("expected_repr", &self.expected)] {
+            if value.holds(is_lost) {
+                row = row.with(key, value.to_string());
+            }
+        }
+        row
     }
 
-    /// Changes whenever any of these checks does.
+    /// Returns a digest that changes whenever any of these checks does.
     pub fn key(checks: &[Self]) -> Digest {
         let parts = checks.iter().flat_map(|check| [&check.label, &check.input, &check.expected]);
         Digest::key(&parts.map(Value::to_string).collect::<Vec<_>>())
@@ -38,7 +42,7 @@ impl Fixture {
         checks.into_iter().map(|check| check.input.clone()).collect()
     }
 
-    /// With both literals, so that nothing is lost.
+    /// Returns [`Self::to_value`] with both Python literals always included, so nothing is lost.
     pub fn to_exact_value(&self) -> Value {
         let row = self.to_value().with("input_repr", self.input.to_string());
         row.with("expected_repr", self.expected.to_string())

@@ -1,30 +1,32 @@
-//! Checks that no public file holds, and the little that the public is told of them.
+//! Hidden checks, which no public file holds, and their public summary.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Digest, Fixture, Kind, Problem, Table, Value};
 
-/// What `audit --write` saved for a mechanism.
+/// The hidden checks that `audit --write` saved for a mechanism.
 #[derive(Clone)]
 pub struct Hidden {
-    /// A published record has only their count.
+    /// The checks. Empty for a published record, which has only their count.
     pub checks: Table,
     pub count: usize,
-    /// Public.
+    /// The smallest failing input, which is public.
     pub smallest_failing: Option<SmallestFailing>,
-    /// Absent if they came in the record.
+    /// The file that the checks were read from. `None` if they came from the record.
     pub file: Option<HiddenPlaces>,
 }
 
+/// Where a mechanism's hidden checks are written.
 #[derive(Clone)]
+#[deprecated(note = "rename: HiddenLocations")]
 pub struct HiddenPlaces {
     pub path: PathBuf,
-    /// One for each check.
+    /// One row for each check.
     pub rows: Arc<[HiddenRow]>,
 }
 
-/// A check as its file has it.
+/// The line number and source text of a hidden check.
 #[derive(Clone)]
 pub struct HiddenRow {
     pub line: u32,
@@ -35,48 +37,58 @@ pub struct HiddenRow {
 #[derive(Clone)]
 pub struct SmallestFailing {
     pub input: Value,
-    /// As an [`Answer`](super::Answer) prints.
+    /// The answer of `broken`, as an [`Answer`](super::Answer) displays.
     pub actual: String,
     pub expected: Value,
-    /// Tells whether `broken` is still the code that gave `actual`, where it cannot be run.
+    /// The [`Self::code_digest`] of the `broken` that gave `actual`. It shows whether that answer
+    /// is current when `broken` cannot be run.
     pub code: String,
 }
 
-/// What a build found out about a case's hidden checks.
+/// The result of verifying a case's hidden checks.
 #[derive(Clone, Copy, Default)]
 pub struct HiddenEvidence {
-    /// Whether the repair was run on them, and passed.
+    /// Whether the repair was run on the checks and passed them.
+    #[deprecated(note = "rename: repair_passed")]
     pub are_passed: bool,
     pub smallest_failing: Standing,
 }
 
+/// How far the saved smallest failing input was confirmed.
 #[derive(Clone, Copy, Default, PartialEq)]
+#[deprecated(note = "rename: SmallestFailingStatus")]
 pub enum Standing {
-    /// It is no longer true, or there is none.
+    /// There is none, or it is out of date.
     #[default]
+    #[deprecated(note = "rename: Invalid")]
     Void,
+    /// `broken` was not run on it, but has not changed since it was saved.
     Saved,
+    /// `broken` was run on it, and gave the saved answer.
     Run,
 }
 
 impl Hidden {
     /// The name and version of the format, in a file and in a record.
     pub const FORMAT: &str = "casebook-hidden 1";
-    /// A record's secret field, and its public one.
+    /// The record field that holds the checks, which is secret.
     pub const CHECKS_KEY: &str = "hidden_checks";
+    /// The record field that holds their public summary.
     pub const SUMMARY_KEY: &str = "hidden_summary";
 
     pub fn without_checks(&self) -> Self {
         Self { checks: Table::default(), file: None, ..self.clone() }
     }
 
-    /// At the line of a check, or else in the file.
+    /// Points a problem at the checks' file, and at the line of `check` if one is given.
+    #[deprecated(note = "rename: locate")]
     pub fn place(&self, problem: Problem, check: Option<usize>) -> Problem {
         let Some(file) = &self.file else { return problem };
         let line = check.and_then(|at| file.rows.get(at).map(|row| row.line));
         Problem { line, ..problem }.file(&file.path)
     }
 
+    /// Returns the error for a repair that fails the check at this index.
     pub fn failure(&self, check: usize) -> Problem {
         let message = format!("the repair does not pass hidden check {}", check + 1);
         self.place(Problem::error(Kind::HiddenCheck, message), Some(check)).remedy(
@@ -84,13 +96,13 @@ impl Hidden {
         )
     }
 
-    pub fn checks_value(&self) -> Option<Value> {
+    pub(super) fn checks_value(&self) -> Option<Value> {
         let checks = self.checks.iter().map(Fixture::to_exact_value).collect();
         (!self.checks.is_empty())
             .then(|| Value::dict([("format", Self::FORMAT.into()), ("checks", checks)]))
     }
 
-    pub fn summary_value(&self) -> Value {
+    pub(super) fn summary_value(&self) -> Value {
         let smallest_failing = self.smallest_failing.as_ref().map(|smallest| {
             Value::dict([
                 ("input_repr", smallest.input.to_string().into()),
@@ -108,6 +120,8 @@ impl Hidden {
 }
 
 impl SmallestFailing {
+    /// Returns a short digest of the source of `solve` and what it needs.
+    #[deprecated(note = "rename: code_digest")]
     pub fn code_of(solve_alone: &str) -> String {
         Digest::sha256(solve_alone).short()
     }

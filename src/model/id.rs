@@ -5,12 +5,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::names::is_device_name;
 use super::words::clip;
 use super::{Kind, Problem, Result};
 
 const LENGTH_LIMIT: usize = 64;
 
-/// Letters, digits, `-` and `_`. Ordered by prefix and then by number, whatever the letter case.
+/// An ID of letters, digits, `-` and `_`. IDs sort by prefix and then by number, ignoring case.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaseId(Box<str>);
 
@@ -39,7 +40,7 @@ impl CaseId {
         self.0.to_ascii_lowercase()
     }
 
-    /// The folder that the case shares with at most a thousand numbered neighbours.
+    /// Returns the name of the case's folder, which holds at most a thousand numbered cases.
     pub fn shard(&self) -> String {
         match &self.0[..self.0.len().saturating_sub(3)] {
             "" => "_".into(),
@@ -47,38 +48,21 @@ impl CaseId {
         }
     }
 
-    /// `FA-` and `00042`.
+    /// Splits the ID into its prefix and trailing digits, such as `FA-` and `00042`.
     pub fn parts(&self) -> (&str, &str) {
-        self.0.split_at(
-            self.0.bytes().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1),
-        )
+        self.0.split_at(self.0.bytes().rposition(|b| !b.is_ascii_digit()).map_or(0, |at| at + 1))
     }
 
-    /// The ID `steps` further on, with the same padding.
+    /// Returns the ID whose number is `steps` higher, with the same padding.
     pub fn after(&self, steps: usize) -> Result<Self> {
         let (prefix, digits) = self.parts();
-        match digits.parse::<usize>().ok().and_then(|number| number.checked_add(steps)) {
-            Some(number) => Self::parse(&format!("{prefix}{number:0width$}", width = digits.len())),
-            None => Err(Problem::error(
-                Kind::Shape,
-                format!("the ID {self} does not end in a number that can be counted on"),
-            )
-            .remedy("use an ID such as FA-90001; each further variant takes the next number")),
-        }
+        let Some(number) = digits.parse().ok().and_then(|number| steps.checked_add(number)) else {
+            let message = format!("the ID {self} does not end in a number that can be counted on");
+            return Err(Problem::error(Kind::Shape, message)
+                .remedy("use an ID such as FA-90001; each further variant takes the next number"));
+        };
+        Self::parse(&format!("{prefix}{number:0width$}", width = digits.len()))
     }
-}
-
-/// Windows cannot make a file or folder of these names.
-pub fn is_device_name(name: &str) -> bool {
-    matches!(
-        name.as_bytes(),
-        b"con"
-            | b"prn"
-            | b"aux"
-            | b"nul"
-            | [b'c', b'o', b'm', b'1'..=b'9']
-            | [b'l', b'p', b't', b'1'..=b'9']
-    )
 }
 
 impl std::str::FromStr for CaseId {

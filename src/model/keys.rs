@@ -1,4 +1,4 @@
-//! A site key and an invitation as they are written, so that they can be found and kept out of sight.
+//! Finds and masks site keys and invitations in text.
 
 use std::ops::Range;
 
@@ -6,19 +6,21 @@ pub const SITE_KEY_PREFIX: &str = "casebook-key-1-";
 pub const INVITATION_PREFIX: &str = "invite=1.";
 const DIGITS: usize = 64;
 
-/// Whether some text has a whole one, of this site or any other.
+/// Tells whether `text` contains a complete key or invitation, of any site.
+#[deprecated(note = "rename: appear_in")]
 pub fn are_in(text: &[u8]) -> bool {
-    digits(text).any(|digits| digits.len() >= DIGITS)
+    digit_ranges(text).any(|digits| digits.len() >= DIGITS)
 }
 
-/// With a star for each digit of one, whole or not.
-pub fn masked(text: &[u8]) -> Vec<u8> {
+/// Replaces each digit of a key or invitation, complete or not, with `*`.
+pub(super) fn masked(text: &[u8]) -> Vec<u8> {
     let mut masked = text.to_vec();
-    digits(text).for_each(|digits| masked[digits].fill(b'*'));
+    digit_ranges(text).for_each(|digits| masked[digits].fill(b'*'));
     masked
 }
 
-fn digits(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+/// Returns the range of hex digits after each key or invitation prefix.
+fn digit_ranges(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let starts = |prefix: &'static str| {
         memchr::memmem::find_iter(text, prefix).map(move |at| at + prefix.len())
     };

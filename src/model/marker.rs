@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Stage, Value};
 
-/// What withholding the `fixed` stage always covers.
+/// The paths that are always withheld with the `fixed` stage.
 const REPAIR_PATHS: [&str; 4] =
     ["implementations.fixed", "verification.fixed", "harness", "repair"];
 
@@ -14,13 +14,14 @@ const REPAIR_PATHS: [&str; 4] =
 pub struct Marker {
     /// Whether the `fixed` stage is withheld.
     pub repair: bool,
-    /// Dotted paths in lower case, beyond those that `repair` implies.
+    /// The withheld fields beyond those that `repair` implies, as dotted paths in lower case.
     pub fields: BTreeSet<String>,
     pub note: Option<String>,
 }
 
-/// What one record says about gating.
+/// Whether one record has a marker, and whether it could be read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "rename: MarkerState")]
 pub enum Marking {
     Open,
     Marked(Marker),
@@ -38,23 +39,24 @@ impl Marker {
     pub fn merge(&mut self, other: &Self) {
         self.repair |= other.repair;
         self.fields.extend(other.fields.iter().cloned());
-        // The least note, so that the order in which files were read does not show.
+        // Keep the note that sorts first, so the result does not depend on the order of merging.
         self.note = self.note.take().into_iter().chain(other.note.clone()).min();
     }
 
-    /// Every withheld path.
+    /// Returns every withheld path.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let implied = if self.repair { &REPAIR_PATHS[..] } else { &[] };
         implied.iter().copied().chain(self.further_paths())
     }
 
-    /// Those that withholding the repair does not imply.
+    /// Returns the withheld paths that withholding the repair does not imply.
+    #[deprecated(note = "rename: extra_paths")]
     pub fn further_paths(&self) -> impl Iterator<Item = &str> {
         let is_implied = |path: &&str| self.repair && REPAIR_PATHS.contains(path);
         self.fields.iter().map(String::as_str).filter(move |path| !is_implied(path))
     }
 
-    /// Whether the field at a dotted path is withheld, itself or as part of its parent.
+    /// Tells whether the field at a dotted path is withheld, itself or as part of its parent.
     pub fn covers(&self, field: &str) -> bool {
         self.paths().any(|path| {
             field.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))

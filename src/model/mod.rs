@@ -1,10 +1,10 @@
-//! The archive's vocabulary, as plain types that every step shares.
+//! The data types that every step of the pipeline shares.
 //!
 //! ```text
 //! Record ──> Case ─┬─ Fields                   prose, variant, provenance
 //!                  └─ Stages<Implementation>   source, fixtures, recorded Run
 //!
-//! Case + Stages<Evidence> ──> Finding, which an Entry keeps for as long as the file stands
+//! Case + Stages<Evidence> ──> Finding, which an Entry keeps until the record changes
 //! ```
 //!
 //! This module imports no other of the crate, reads no file and runs nothing.
@@ -18,6 +18,7 @@ mod entry;
 mod evidence;
 mod fields;
 mod finding;
+mod fingerprints;
 mod fixture;
 mod hidden;
 mod id;
@@ -30,10 +31,9 @@ mod problem;
 mod record;
 mod route;
 mod run;
-pub mod signal;
+mod signal;
 mod stage;
 pub mod traceback;
-mod traces;
 pub mod value;
 pub mod words;
 
@@ -45,9 +45,10 @@ pub use entry::{Entry, Source, Span};
 pub use evidence::{Evidence, Strength, Testimony, Witness};
 pub use fields::{Correction, Fields, Prose, Provenance, Visibility};
 pub use finding::{Content, Finding, Gating, Kinship, Status, Summary, Withdrawal};
+pub use fingerprints::{Clue, RepairTraces, Traces};
 pub use fixture::{Fixture, Table};
 pub use hidden::{Hidden, HiddenEvidence, HiddenPlaces, HiddenRow, SmallestFailing, Standing};
-pub use id::{CaseId, is_device_name};
+pub use id::CaseId;
 pub use marker::{Marker, Marking};
 pub use observation::{Cell, Observation};
 pub use outline::{Code, Feed, Outline, Token, TokenKind};
@@ -56,5 +57,4 @@ pub use record::{FieldText, Record};
 pub use route::{Addresses, CaseFile, DatasetSplit, File, Route};
 pub use run::{Limit, Run};
 pub use stage::{Stage, Stages};
-pub use traces::{Clue, RepairTraces, Traces};
 pub use value::Value;

@@ -1,14 +1,14 @@
-//! Names that a reader could not tell apart, and names for files.
+//! Makes safe file names, and normalises names for comparison.
 
 use unicode_general_category::{GeneralCategory, get_general_category};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Digest, is_device_name};
+use super::Digest;
 
 const STEM_LIMIT: usize = 120;
 const SLUG_LIMIT: usize = 60;
 
-/// A name as a lower-case path segment.
+/// Converts a name to a lower-case path segment.
 pub fn slug(name: &str) -> String {
     let mut slug = slug::slugify(name);
     if slug.is_empty() || slug.len() > SLUG_LIMIT || is_device_name(&slug) {
@@ -18,7 +18,7 @@ pub fn slug(name: &str) -> String {
     slug
 }
 
-/// A name that any file system takes, and that no other family has.
+/// Returns a file stem that is unique to the family and valid on every file system.
 pub fn file_stem(family: &str) -> String {
     let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
     if family.bytes().all(is_plain)
@@ -32,15 +32,25 @@ pub fn file_stem(family: &str) -> String {
     format!("{slug}+{}", Digest::sha256(family).short())
 }
 
-/// Gives a path as a file system compares it that ignores letter case and the form of accents, as
-/// those of macOS and Windows do.
+/// Tells whether Windows reserves this lower-case name, so that no file or folder can have it.
+pub(super) fn is_device_name(name: &str) -> bool {
+    match name.as_bytes() {
+        [port @ .., b'1'..=b'9'] => matches!(port, b"com" | b"lpt"),
+        _ => matches!(name, "con" | "prn" | "aux" | "nul"),
+    }
+}
+
+/// Normalises a path's letter case and accents, as the file systems of macOS and Windows do.
 pub fn case_folded(path: &str) -> String {
     path.to_lowercase().nfc().collect()
 }
 
-/// The same for names that differ only in letter case, spacing, invisible characters, the kind of
-/// dash or accent, or letters of another script that look like Latin ones. Two names in plain ASCII
-/// are never confused: `modern` is not `modem`.
+/// Normalises a name so that names that look alike become equal.
+///
+/// It ignores letter case, spacing, invisible characters, the kind of dash, the encoding of
+/// accents, and the script of letters that look Latin. ASCII letters stay distinct: `modern` is
+/// not `modem`.
+#[deprecated(note = "rename: fold_lookalikes")]
 pub fn by_looks(name: &str) -> String {
     let latin = if name.is_ascii() {
         name.to_ascii_lowercase()
@@ -53,8 +63,9 @@ pub fn by_looks(name: &str) -> String {
     latin.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Returns the ASCII that a character looks like, nothing if it is invisible, or else itself.
 fn as_latin(character: char) -> String {
-    let latin_twin = |character: char| {
+    let lookalike = |character: char| {
         let twin: String = unicode_security::skeleton(&character.to_string()).collect();
         twin.is_ascii().then(|| twin.to_ascii_lowercase())
     };
@@ -64,7 +75,7 @@ fn as_latin(character: char) -> String {
         GeneralCategory::Format => String::new(),
         // Variation selectors.
         _ if ('\u{fe00}'..='\u{fe0f}').contains(&character) => String::new(),
-        _ => (latin_twin(character).or_else(|| latin_twin(character.to_uppercase().next()?)))
+        _ => (lookalike(character).or_else(|| lookalike(character.to_uppercase().next()?)))
             .unwrap_or_else(|| character.into()),
     }
 }
@@ -74,8 +85,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn names_are_one_only_if_they_look_the_same() {
-        for (name, other, are_one) in [
+    fn names_fold_together_only_if_they_look_alike() {
+        for (name, other, look_alike) in [
             ("café au-lait", " CAFE\u{301}\u{a0} au\u{2011}lait\u{200b}", true),
             ("square", "squ\u{430}r\u{435}", true),
             ("test", "\u{422}est", true),
@@ -86,7 +97,7 @@ mod tests {
             ("cafe", "café", false),
             ("東京", "東亰", false),
         ] {
-            assert_eq!(by_looks(name) == by_looks(other), are_one, "{name} and {other}");
+            assert_eq!(by_looks(name) == by_looks(other), look_alike, "{name} and {other}");
         }
     }
 }

@@ -6,47 +6,51 @@ use std::sync::Arc;
 use super::value::repr;
 use super::{Fixture, Limit, Value};
 
+/// The result of running one fixture.
 #[derive(Clone, Debug)]
 pub struct Observation {
+    /// The fixture's label.
     pub check: Value,
     pub actual: Cell,
     pub expected: Cell,
     pub passed: bool,
-    /// Why it failed, where the two values do not say.
+    /// Why the check failed, if the two values do not show it.
     pub note: Option<Arc<str>>,
-    /// What cut this one call short.
+    /// The limit that stopped this call.
     pub limit: Option<Limit>,
 }
 
-/// A value in a table.
+/// The actual or expected value of an observation.
 #[derive(Clone, Debug)]
+#[deprecated(note = "rename: ObservedValue")]
 pub struct Cell {
-    /// As the record holds it. JSON has no tuples, sets or dates.
+    /// The value as the record stores it. JSON has no tuples, sets or dates.
     pub json: Value,
-    /// Python's own account of it, where that is known and says more.
+    /// The value's Python `repr`, if it is known and says more than the JSON.
     pub repr: Option<Arc<str>>,
 }
 
 impl Cell {
     pub fn new(value: &Value) -> Self {
-        let is_lossless = !value.holds(|part| !part.is_json());
-        if is_lossless {
-            return Self { json: value.clone(), repr: None };
+        if value.holds(|part| !part.is_json()) {
+            Self { json: value.as_printed(), repr: Some(value.to_string().into()) }
+        } else {
+            Self { json: value.clone(), repr: None }
         }
-        Self { json: value.as_printed(), repr: Some(value.to_string().into()) }
     }
 
     fn read(row: &Value, name: &str, repr_name: &str) -> Option<Self> {
         Some(Self { json: row.entry(name)?.clone(), repr: row.shared_text(repr_name) })
     }
 
-    /// What a reader is shown.
+    /// Returns the text that readers see.
     pub fn text(&self) -> Cow<'_, str> {
         self.repr.as_deref().map_or_else(|| repr::text(&self.json).into(), Cow::from)
     }
 }
 
 impl Observation {
+    /// Compares an answer with a fixture's expected value, and returns the resulting row.
     pub fn judged(fixture: &Fixture, actual: &Value) -> Self {
         Self {
             check: fixture.label.clone(),
@@ -70,33 +74,35 @@ impl Observation {
     }
 
     pub(super) fn to_value(&self) -> Value {
-        let always = [
+        let required = [
             ("check", self.check.clone()),
             ("actual", self.actual.json.clone()),
             ("expected", self.expected.json.clone()),
             ("passed", self.passed.into()),
         ];
-        let at_need = [
+        let optional = [
             ("actual_repr", self.actual.repr.as_deref()),
             ("expected_repr", self.expected.repr.as_deref()),
             ("note", self.note.as_deref()),
             ("limit", self.limit.map(Limit::name)),
         ];
-        let at_need = at_need.into_iter().filter_map(|(name, text)| Some((name, text?.into())));
-        Value::dict(always.into_iter().chain(at_need))
+        let optional = optional.into_iter().filter_map(|(name, text)| Some((name, text?.into())));
+        Value::dict(required.into_iter().chain(optional))
     }
 
     pub fn label(&self) -> String {
         self.check.to_label()
     }
 
-    /// Whether this row could be what came of the fixture.
+    /// Tells whether this row could have come from running `fixture`.
+    #[deprecated(note = "rename: matches_fixture")]
     pub fn asks(&self, fixture: &Fixture) -> bool {
         fixture.label.could_print_as(&self.check)
             && fixture.expected.could_print_as(&self.expected.json)
     }
 
-    /// The exception that the program caught in this call, if its actual value opens by naming one.
+    /// Returns the exception that the program caught in this call, if the actual value starts by
+    /// naming one.
     pub fn exception(&self) -> Option<&str> {
         let words = self.actual.json.as_str()?.split(|c: char| !c.is_alphanumeric());
         words
@@ -105,7 +111,7 @@ impl Observation {
             .find(|word| word.len() > "Error".len() && word.ends_with("Error"))
     }
 
-    /// Why it failed, if a reader could not tell from its two cells.
+    /// Explains a failure that a reader could not understand from the two values.
     pub fn explanation(&self) -> Option<Cow<'_, str>> {
         if self.passed {
             return None;

@@ -1,4 +1,4 @@
-//! What parsing a Python program tells, without running it.
+//! What is known of a Python program from parsing it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,40 +8,45 @@ use super::{Call, Digest, Table};
 /// The structure of a program. Variants that differ only in the value of `N` share one.
 #[derive(Clone, Default)]
 pub struct Outline {
-    /// Where the `fixtures` literal is.
+    /// The byte range of the `fixtures` literal.
     pub literal: Option<Range<usize>>,
     /// Every variant's fixtures, if the literal has the published shape.
     pub tables: Option<Arc<[Table]>>,
-    /// Where the value of `N` is, if that is written in plain digits.
+    /// The byte range of the value of `N`, if it is written in plain digits.
     pub variant_digits: Option<Range<usize>>,
-    /// How the fixtures reach `solve`, if they plainly do so as they are written.
+    /// How the fixtures are passed to `solve`, if they clearly reach it unmodified.
+    #[deprecated(note = "rename: call_style")]
     pub feed: Option<Feed>,
-    /// Where the fixtures and checks are that Casebook wrapped around an authored stage.
+    /// The byte range of the fixtures and checks that Casebook added to an authored stage.
     pub harness: Option<Range<usize>>,
     /// The top-level statements that `solve` does not need, in order.
     pub scaffolding: Arc<[Range<usize>]>,
-    /// The same for two programs whose `solve`, and all that it needs, are the same code. Absent if
-    /// there is no `solve`.
+    /// A digest of the code of `solve` and all that it needs. `None` if there is no `solve`.
     pub code_key: Option<Digest>,
-    /// Whether its checks may allow for a difference, as `math.isclose` does.
+    /// Whether the program may compare approximately, as `math.isclose` does.
     pub has_tolerance: bool,
+    #[deprecated(note = "rename: syntax")]
     pub code: Code,
-    /// In order. The literal has none, nor has what follows it in a harness.
+    /// The tokens to highlight, in order. The literal has none, nor has what follows it in a harness.
     pub tokens: Arc<[Token]>,
 }
 
+/// How a program passes its fixtures to `solve`.
 #[derive(Clone, Debug, PartialEq)]
+#[deprecated(note = "rename: CallStyle")]
 pub struct Feed {
-    /// Of the literal: `fixtures`, as a rule.
+    /// The variable that holds the literal, usually `fixtures`.
     pub name: Arc<str>,
     pub call: Call,
 }
 
+/// Whether a program parses.
 #[derive(Clone, Default)]
+#[deprecated(note = "rename: SyntaxStatus")]
 pub enum Code {
     #[default]
     Valid,
-    /// It has nothing but comments and a docstring.
+    /// The program has nothing but comments and a docstring.
     Empty,
     Invalid {
         line: usize,
@@ -59,7 +64,7 @@ impl Outline {
     }
 }
 
-/// A part of a source that a page colours.
+/// A range of source code that a page highlights.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub range: Range<usize>,

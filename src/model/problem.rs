@@ -1,5 +1,6 @@
-//! What went wrong, where, and what to do about it. Code decides by a problem's typed fields;
-//! its words are for the printer alone.
+//! Errors and warnings: what went wrong, where, and what to do about it.
+//!
+//! Code branches on a problem's typed fields, never on its message.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -12,10 +13,10 @@ use super::{CaseId, Hidden, Stage, keys};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
-/// Characters of an excerpt kept on each side of the fault.
-const EXCERPT_REACH: usize = 60;
+/// How many characters an excerpt keeps on each side of the fault.
+const EXCERPT_CONTEXT: usize = 60;
 
-/// The names are part of `check --format json`.
+/// The category of a problem. The names are part of `check --format json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -31,29 +32,29 @@ pub enum Kind {
     Shape,
     /// A marker cannot be honoured, or a withheld repair would be given away.
     Gating,
-    /// Two cases or files want one name.
+    /// Two cases or files have the same name.
     Clash,
     /// A file changed between two readings.
     Changed,
     /// Python cannot be started.
     Interpreter,
-    /// A stage was not run, and has no recording that will do.
+    /// A stage was not run, and has no usable recording.
     NoEvidence,
     /// The witnesses of a stage disagree.
     Contradiction,
-    /// The stages do not fail, fail and pass, on the same fixtures.
+    /// The two failing stages do not fail, the repair does not pass, or their fixtures differ.
     Unsound,
-    /// The repair fails a hidden check. The message quotes none.
+    /// The repair fails a hidden check. The message never quotes the check.
     HiddenCheck,
-    /// A stage failed before it came to its bug.
+    /// A stage failed before it reached its bug.
     NotReached,
-    /// A program does not always do the same thing.
+    /// A program is not deterministic.
     Flaky,
     Template,
     Link,
-    /// An output folder is not ours to write.
+    /// An output folder does not belong to Casebook.
     Output,
-    /// A publish target refuses, or is set up wrongly.
+    /// A publish target refuses a request, or is misconfigured.
     Target,
 }
 
@@ -64,23 +65,25 @@ pub enum Severity {
     Warning,
 }
 
-/// What a problem's words may give away of the things that a marker can withhold.
+/// The withholdable content that a problem's text may disclose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[deprecated(note = "rename: Disclosure")]
 pub enum Reveals {
     Nothing,
     /// The repair's answers, error output, source or digest.
     Repair,
-    /// Its excerpt is a line of a case's file, which could be any field.
+    /// Any field, because the excerpt quotes a line of a case's file.
     Excerpt,
 }
 
-/// What in a record is at fault. For an authored mechanism, that tells the file and the line.
-/// Positions count from 0.
+/// The part of a record that a problem is about, from which an authored mechanism's file and line
+/// are found. Positions count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[deprecated(note = "rename: FaultyPart")]
 pub enum Part {
     Field(&'static str),
-    /// These words of its notes.
+    /// This text in the notes.
     Notes(String),
     Fixture {
         variant: usize,
@@ -105,7 +108,7 @@ pub struct Problem {
     pub kind: Kind,
     pub severity: Severity,
     pub stage: Option<Stage>,
-    /// A line of that stage's program.
+    /// A line number in the program of `stage`.
     pub program_line: Option<u32>,
     pub reveals: Reveals,
     #[serde(skip)]
@@ -119,7 +122,7 @@ impl Problem {
             line: None,
             column: None,
             case: None,
-            message: String::from_utf8_lossy(&keys::masked(message.to_string().as_bytes())).into(),
+            message: mask_keys(&message.to_string()).into(),
             remedy: None,
             excerpt: None,
             kind,
@@ -159,7 +162,7 @@ impl Problem {
         self.severity == Severity::Error
     }
 
-    /// Names the file, unless a more exact one is named already.
+    /// Sets the file, unless one is set already.
     pub fn file(mut self, path: impl AsRef<Path>) -> Self {
         self.file.get_or_insert_with(|| path.as_ref().to_string_lossy().into());
         self
@@ -174,12 +177,12 @@ impl Problem {
         self.case.as_deref()?.parse().ok()
     }
 
-    /// One that names no case may be about any.
+    /// Tells whether the problem may concern one of `ids`. One that names no case may concern any.
     pub fn is_about_any(&self, ids: &BTreeSet<CaseId>) -> bool {
         self.case_id().is_none_or(|id| ids.contains(&id))
     }
 
-    /// Whatever is said of the `fixed` stage is taken to quote it.
+    /// Sets the stage. A problem with the `fixed` stage is assumed to quote the repair.
     pub fn stage(mut self, stage: Stage) -> Self {
         self.stage = Some(stage);
         if stage == Stage::Fixed {
@@ -193,14 +196,11 @@ impl Problem {
         self
     }
 
-    /// Names a line of its stage's program, and quotes it.
+    /// Sets the line of the stage's program, and quotes it as the excerpt.
     pub fn in_program(self, source: &str, line: Option<u32>) -> Self {
         let text = line.and_then(|line| source.lines().nth((line as usize).checked_sub(1)?));
-        let quote = |text: &str| {
-            clip(&String::from_utf8_lossy(&keys::masked(text.trim().as_bytes())), 3 * EXCERPT_REACH)
-                .into()
-        };
-        Self { excerpt: text.map(quote), program_line: line, ..self }
+        let excerpt = text.map(|text| clip(&mask_keys(text.trim()), 3 * EXCERPT_CONTEXT).into());
+        Self { excerpt, program_line: line, ..self }
     }
 
     pub fn remedy(mut self, remedy: impl Display) -> Self {
@@ -208,7 +208,7 @@ impl Problem {
         self
     }
 
-    /// Takes line, column and excerpt from a byte offset into the file's text.
+    /// Sets the line, column and excerpt from a byte offset into the file's text.
     pub fn at(mut self, text: &[u8], offset: usize) -> Self {
         let (before, after) = text.split_at(offset.min(text.len()));
         let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
@@ -220,28 +220,34 @@ impl Problem {
         self.line = u32::try_from(memchr::memchr_iter(b'\n', before).count() + 1).ok();
         self.column = u32::try_from(column + 1).ok();
 
-        let kept: String = head.chars().skip(column.saturating_sub(EXCERPT_REACH)).collect();
+        let kept: String = head.chars().skip(column.saturating_sub(EXCERPT_CONTEXT)).collect();
         let indent = " ".repeat(kept.chars().count());
-        let shown = format!("{kept}{}", clip(&tail, EXCERPT_REACH)).replace('\t', " ");
+        let shown = format!("{kept}{}", clip(&tail, EXCERPT_CONTEXT)).replace('\t', " ");
         let has_hidden_checks = memchr::memmem::find(text, Hidden::FORMAT.as_bytes()).is_some();
         self.excerpt = (!has_hidden_checks).then(|| format!("{shown}\n{indent}^").into());
         self
     }
 
-    /// Moves a place inside a record to its place in a file, given the record's first line.
+    /// Converts a line number within a record to one within its file, given the record's first line.
+    #[deprecated(note = "rename: offset_line")]
     pub fn below(mut self, first_line: u32) -> Self {
         self.line = Some(self.line.unwrap_or(1).saturating_add(first_line.saturating_sub(1)));
         self
     }
 
-    /// `file:line:column`, as far as each is known.
+    /// Returns `file:line:column`, leaving out the numbers that are unknown.
+    #[deprecated(note = "rename: location")]
     pub fn place(&self) -> Option<String> {
         let numbers = [self.line, self.column].into_iter().flatten();
         Some(numbers.fold(self.file.as_deref()?.to_owned(), |text, n| format!("{text}:{n}")))
     }
 }
 
-/// Everything that one run found wrong.
+fn mask_keys(text: &str) -> String {
+    String::from_utf8_lossy(&keys::masked(text.as_bytes())).into()
+}
+
+/// A list of problems, to be reported together.
 #[derive(Clone, Debug, Default)]
 pub struct Problems(pub Vec<Problem>);
 
@@ -254,12 +260,12 @@ impl Problems {
         self.0.is_empty()
     }
 
-    /// `value` if there is no problem.
+    /// Returns `value` if the list is empty, and the list as an error otherwise.
     pub fn or<T>(self, value: T) -> Result<T, Self> {
         if self.is_empty() { Ok(value) } else { Err(self) }
     }
 
-    /// Keeps the error and carries on, so that one run reports every problem.
+    /// Returns a result's value, or adds its error to the list, so that every problem is reported.
     pub fn keep<T>(&mut self, result: Result<T, impl Into<Self>>) -> Option<T> {
         result.map_err(|problems| self.extend(problems.into())).ok()
     }

@@ -1,5 +1,6 @@
-//! A record as it came, unknown fields and key order included. Later steps can add what it lacks,
-//! take out what is withheld, search its text and write it, but cannot look a field up.
+//! A record in its original form, unknown fields and key order included.
+//!
+//! Later steps can complete, redact, search and write a record, but cannot look a field up.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,8 +10,8 @@ use super::value::json;
 use super::words::clip;
 use super::{Digest, Fields, Hidden, Implementation, Marker, Run, Stage, Value};
 
-/// What a computed case digest covers, before the digests of the two failing stages.
-const DIGESTED: [&str; 10] = [
+/// The fields that a computed case digest covers, followed by the two failing stages' digests.
+const DIGESTED_FIELDS: [&str; 10] = [
     "id",
     "title",
     "category",
@@ -23,18 +24,19 @@ const DIGESTED: [&str; 10] = [
     "fixtures",
 ];
 
-/// The fields that have a part for each stage.
-const STAGED: [&str; 2] = ["implementations", "verification"];
-/// How many keys a [`FieldText`]'s path has at most, and how much of each.
+const PER_STAGE_FIELDS: [&str; 2] = ["implementations", "verification"];
+/// The most keys in a [`FieldText`]'s path.
 const PATH_DEPTH: usize = 3;
+/// The most characters that a path keeps of each key.
 const KEY_LENGTH: usize = 100;
 
 #[derive(Clone)]
 pub struct Record(Value);
 
-/// All the text at one path, a line for each piece: a program can come as a list of its lines.
+/// All the text under one path of a record, with one string per line, since a program can be
+/// stored as a list of lines.
 pub struct FieldText {
-    /// Dotted, as a marker names it. Empty for the record's own keys.
+    /// The dotted path, as a marker names it. Empty for the record's top-level keys.
     pub path: String,
     pub text: Vec<u8>,
 }
@@ -44,7 +46,8 @@ impl FieldText {
         self.path.split('.').next().unwrap_or_default()
     }
 
-    /// Whether it is a stage's source or digest, or a part of its run.
+    /// Tells whether the field is a stage's source or digest, or a part of its run.
+    #[deprecated(note = "rename: belongs_to_stage")]
     pub fn is_of_a_stage(&self) -> bool {
         let mut keys = self.path.split('.');
         matches!(
@@ -68,9 +71,9 @@ impl Record {
         json::write(&self.0, out);
     }
 
-    /// Adds a source that a solver lent, and a digest that the record left out.
+    /// Adds a stage's source (from its solver) and its digest, where the record lacks them.
     pub fn fill_in_source(&mut self, implementation: &Implementation) {
-        let lent = || {
+        let from_solver = || {
             Value::dict([
                 ("language", implementation.language.name().into()),
                 ("source", implementation.source.clone().into()),
@@ -78,7 +81,7 @@ impl Record {
         };
         let stage = implementation.stage;
         let own = self.0.get("implementations").and_then(|sources| sources.get(stage.name()));
-        let source = own.cloned().unwrap_or_else(lent);
+        let source = own.cloned().unwrap_or_else(from_solver);
         let source = source.or_with("sha256", || implementation.digest.to_string());
         self.set_for_stage("implementations", stage, source);
     }
@@ -100,7 +103,7 @@ impl Record {
         self.0 = self.0.with(Marker::KEY, marker.to_value());
     }
 
-    /// In place of whatever it said of hidden checks.
+    /// Replaces the record's hidden checks and their summary.
     pub fn set_hidden(&mut self, hidden: &Hidden) {
         self.drop_hidden_checks();
         self.0 = self.0.with(Hidden::SUMMARY_KEY, hidden.summary_value());
@@ -109,11 +112,12 @@ impl Record {
         }
     }
 
-    /// Whether it has that field in any format.
+    /// Tells whether the record has a hidden checks field, in any format.
     pub fn has_hidden_checks(&self) -> bool {
         self.0.fields().any(|(key, _)| paths_under(key, &[Hidden::CHECKS_KEY]).is_none())
     }
 
+    /// Tells whether the record has a hidden checks field in a format other than Casebook's.
     pub fn has_foreign_hidden_checks(&self) -> bool {
         self.0
             .get(Hidden::CHECKS_KEY)
@@ -124,11 +128,12 @@ impl Record {
         self.0 = without(&self.0, &[Hidden::CHECKS_KEY]);
     }
 
-    /// From public fields alone, so that both editions agree on it.
+    /// Adds the case digest if it is missing. It covers only public fields, so both editions agree.
     pub fn fill_in_case_digest(&mut self, failing_stages: [Digest; 2], marker: Option<&Marker>) {
         let case_digest = || {
             let is_public = |field| !marker.is_some_and(|marker| marker.covers(field));
-            let fields = DIGESTED.map(|field| self.0.get(field).filter(|_| is_public(field)));
+            let fields =
+                DIGESTED_FIELDS.map(|field| self.0.get(field).filter(|_| is_public(field)));
             let fields = fields.into_iter().map(|value| Value::from(value.cloned()));
             let sources = failing_stages.map(|digest| Value::from(digest.to_string()));
             Digest::sha256(json::to_vec(&fields.chain(sources).collect())).to_string()
@@ -136,43 +141,39 @@ impl Record {
         self.0 = self.0.clone().or_with("sha256", case_digest);
     }
 
-    /// Less all that the marker withholds. With the repair goes every stage but the two that fail:
-    /// a `fixed_v2` or a `reference` is a repair too.
+    /// Returns a copy without what the marker withholds. Withholding the repair removes every stage
+    /// but the two failing ones, since a `fixed_v2` or a `reference` is a repair too.
     pub fn redacted(&self, marker: &Marker) -> Self {
         let mut record = without(&self.0, &marker.paths().collect::<Vec<_>>());
-        for section in STAGED.into_iter().filter(|_| marker.repair) {
-            if let Some(stages) = record.get(section) {
-                let fails =
-                    |name: &str| [Stage::Broken, Stage::Attempt].map(Stage::name).contains(&name);
-                let failing = stages.fields().filter(|(name, _)| fails(name));
-                record = record
-                    .with(section, Value::dict(failing.map(|(name, part)| (name, part.clone()))));
+        if marker.repair {
+            let failing_names = [Stage::Broken, Stage::Attempt].map(Stage::name);
+            for section in PER_STAGE_FIELDS {
+                let Some(stages) = record.get(section) else { continue };
+                let failing = stages.fields().filter(|(name, _)| failing_names.contains(name));
+                let failing = Value::dict(failing.map(|(name, part)| (name, part.clone())));
+                record = record.with(section, failing);
             }
         }
         Self(record)
     }
 
-    /// The top-level fields that the two do not have alike, in alphabetical order.
+    /// Returns the top-level fields that differ between two records, in alphabetical order.
     pub fn differing_fields(&self, other: &Self) -> Vec<String> {
         let [own, others] =
             [self, other].map(|record| record.0.fields().collect::<BTreeMap<_, _>>());
-        let is_alike =
-            |name: &&str| own.get(name).zip(others.get(name)).is_some_and(|(a, b)| a.same(b));
+        let differs =
+            |name: &&str| !own.get(name).zip(others.get(name)).is_some_and(|(a, b)| a.same(b));
         let names: BTreeSet<_> = own.keys().chain(others.keys()).copied().collect();
-        names
-            .into_iter()
-            .filter(|name| !is_alike(name))
-            .map(|name| clip(name, KEY_LENGTH))
-            .collect()
+        names.into_iter().filter(differs).map(|name| clip(name, KEY_LENGTH)).collect()
     }
 
-    /// Keys and values alike, in the order of their paths.
+    /// Returns the text of all keys and values, grouped and sorted by path.
     pub fn texts(&self) -> Vec<FieldText> {
         let mut texts = FieldTexts::default();
         let top = texts.position_of(String::new());
         texts.collect(&self.0, top, PATH_DEPTH);
         let mut fields = texts.fields;
-        // Each piece was given a line break, and the last needs none.
+        // Drop each field's final line break, and the fields that have no text.
         fields.retain_mut(|field| field.text.pop().is_some());
         fields.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         fields
@@ -206,19 +207,16 @@ impl FieldTexts {
                         inner,
                         Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_)
                     );
-                    // Numbered keys are a list by other means.
-                    match key
-                        .as_str()
-                        .filter(|key| has_text && depth > 0 && key.parse::<u64>().is_err())
-                    {
-                        Some(key) => {
+                    match key.as_str() {
+                        // A dict with numbered keys is treated as a list.
+                        Some(key) if has_text && depth > 0 && key.parse::<u64>().is_err() => {
                             let path = &self.fields[field].path;
                             let dot = if path.is_empty() { "" } else { "." };
-                            let below =
-                                self.position_of([path, dot, &clip(key, KEY_LENGTH)].concat());
-                            self.collect(inner, below, depth - 1);
+                            let path = [path, dot, &clip(key, KEY_LENGTH)].concat();
+                            let child = self.position_of(path);
+                            self.collect(inner, child, depth - 1);
                         }
-                        None => self.collect(inner, field, depth),
+                        _ => self.collect(inner, field, depth),
                     }
                 }
             }
@@ -234,8 +232,10 @@ impl FieldTexts {
     }
 }
 
-/// Errs towards removing: a path matches in any letter case, matches keys that hold dots
-/// themselves, and passes through a list to each item unless it names one by number.
+/// Returns `value` without the fields at `paths`.
+///
+/// It errs towards removing: a path matches in any letter case, matches keys that hold dots
+/// themselves, and applies to each item of a list unless it names one by number.
 fn without(value: &Value, paths: &[&str]) -> Value {
     match value {
         _ if paths.is_empty() => value.clone(),
@@ -260,7 +260,7 @@ fn without(value: &Value, paths: &[&str]) -> Value {
     }
 }
 
-/// What remains of each path under `key`, or nothing if `key` is itself withheld.
+/// Returns the rest of each path that starts with `key`, or `None` if a path is `key` itself.
 fn paths_under<'p>(key: &str, paths: &[&'p str]) -> Option<Vec<&'p str>> {
     let key = key.trim();
     let mut rests = Vec::new();

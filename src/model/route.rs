@@ -1,9 +1,9 @@
-//! The name of every file that Casebook writes for readers. These paths are permanent.
+//! The path of every file that Casebook writes for readers. These paths are permanent.
 
 use super::{CaseId, Digest};
 
 const SEARCH_FOLDER: &str = "pagefind/";
-/// Of a sealed file's or a slot's name.
+/// The number of hex digits in the name of a sealed file or a slot.
 const NAME_DIGITS: usize = 32;
 
 pub struct File {
@@ -11,13 +11,13 @@ pub struct File {
     pub bytes: Vec<u8>,
 }
 
-/// Pages and parts count from 0.
+/// A file of a site or a dataset. Pages and parts count from 0.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
     Home,
     NotFound,
     Case(CaseId, CaseFile),
-    /// One that a mechanism's notes link to: under its first case, by its name in the folder.
+    /// An image in a mechanism's notes: the mechanism's first case, and the name in its folder.
     Image(CaseId, String),
     Categories {
         page: usize,
@@ -29,20 +29,20 @@ pub enum Route {
     Search,
     /// The file that names all other parts of the search index.
     SearchEntry,
-    /// One of those parts.
+    /// A part of the search index.
     SearchPart(String),
-    /// For jumping to an ID.
+    /// A table that lets the search page jump to an ID.
     IdTable(usize),
     Robots,
     /// The only sitemap, or else the index of its parts.
     Sitemap,
     SitemapPart(usize),
     Feed,
-    /// What one mechanism withholds, for members.
+    /// The withheld content of one mechanism, encrypted for members.
     Sealed(String),
-    /// The key to those, for one member.
+    /// The key to the sealed files, encrypted for one member.
     Slot(String),
-    /// Named by the site or its host: a Markdown page, a static file, `_headers`.
+    /// A file that the site or its host names: a Markdown page, a static file, `_headers`.
     Named(String),
     Shard {
         split: DatasetSplit,
@@ -52,13 +52,14 @@ pub enum Route {
     DatasetSums,
 }
 
-/// Where a host serves a page without redirecting.
+/// The form of URL at which a host serves a page without redirecting.
 #[derive(Clone, Copy, Default, Hash)]
+#[deprecated(note = "rename: UrlStyle")]
 pub enum Addresses {
-    /// At `about.html` and `guide/index.html`.
+    /// `about.html` and `guide/index.html`.
     #[default]
     Files,
-    /// At `about` and `guide/`.
+    /// `about` and `guide/`.
     Bare,
 }
 
@@ -109,7 +110,7 @@ impl Route {
         Self::Case(id.clone(), CaseFile::Page)
     }
 
-    /// A site with members keeps this folder for itself.
+    /// The folder that is reserved in a site with members.
     pub const SEALED_FOLDER: &str = "sealed/";
 
     pub fn sealed(family: &str) -> Self {
@@ -120,17 +121,17 @@ impl Route {
         Self::Named(format!("{}sign-in.html", Self::SEALED_FOLDER))
     }
 
-    /// The first page of a category's listing.
+    /// Returns the first page of a category's listing.
     pub fn category(slug: &str) -> Self {
         Self::Category { slug: slug.into(), page: 0 }
     }
 
-    /// From the name that Pagefind gives a file.
+    /// Returns the route of the file that Pagefind calls `name`.
     pub fn in_search_index(name: &str) -> Self {
         Self::in_site(&format!("{SEARCH_FOLDER}{name}"))
     }
 
-    /// Relative and `/`-separated.
+    /// Returns the relative, `/`-separated path.
     pub fn path(&self) -> String {
         match self {
             Self::Home => "index.html".into(),
@@ -160,15 +161,17 @@ impl Route {
         }
     }
 
-    /// The route that has this path in a site. Whether the site has such a file is another matter.
+    /// Returns the route that has this path, whether or not the site has such a file.
+    #[deprecated(note = "rename: from_path")]
     pub fn in_site(path: &str) -> Self {
-        // Spelling the path again rules out near misses, such as a case in another's folder.
-        Self::likeliest(path)
+        // The round trip rules out near misses, such as a case in the wrong folder.
+        Self::guess(path)
             .filter(|route| route.path() == path)
             .unwrap_or_else(|| Self::Named(path.into()))
     }
 
-    fn likeliest(path: &str) -> Option<Self> {
+    /// Parses a path leniently, so that the route may have a different path.
+    fn guess(path: &str) -> Option<Self> {
         Some(match path.split('/').collect::<Vec<_>>()[..] {
             ["index.html"] => Self::Home,
             ["404.html"] => Self::NotFound,
@@ -184,9 +187,9 @@ impl Route {
             ["cases", _, folder, ref name @ ..] => {
                 Self::Image(CaseId::parse(folder.strip_suffix(".images")?).ok()?, name.join("/"))
             }
-            ["categories", name] => Self::Categories { page: page_named(name)? },
+            ["categories", name] => Self::Categories { page: page_number(name)? },
             ["categories", slug, name] => {
-                Self::Category { slug: slug.into(), page: page_named(name)? }
+                Self::Category { slug: slug.into(), page: page_number(name)? }
             }
             ["sealed", "slots", name] => Self::Slot(hex_name(name)?),
             ["sealed", _, name] => Self::Sealed(hex_name(name)?),
@@ -196,12 +199,12 @@ impl Route {
         })
     }
 
-    /// Whether a build may write to this path itself, given other cases or flags, on a host that
-    /// ignores letter case. A site's own `robots.txt` is welcome.
+    /// Tells whether any build could generate a file at this path, ignoring letter case.
+    /// `robots.txt` is not reserved, since a site may supply its own.
     pub fn is_reserved(path: &str) -> bool {
         let path = path.to_lowercase();
-        matches!(path.split('/').next(), Some("cases" | "categories" | "pagefind"))
-            || matches!(path.split('/').next(), Some("search.html" | "feed.xml"))
+        let first = path.split('/').next().unwrap_or_default();
+        matches!(first, "cases" | "categories" | "pagefind" | "search.html" | "feed.xml")
             || matches!(Self::in_site(&path), Self::Home | Self::NotFound)
             || (path.starts_with("sitemap") && path.ends_with(".xml"))
     }
@@ -214,8 +217,8 @@ impl Route {
         self.path().ends_with(".html")
     }
 
-    /// Whether its name holds the hash of its content, so that it can be cached for ever.
-    /// Pagefind's files are not counted: its hashes are short enough to collide.
+    /// Tells whether the file's name holds a hash of its content, so that it can be cached for ever.
+    /// Pagefind's files do not count: its hashes are short enough to collide.
     pub fn is_hashed(&self) -> bool {
         matches!(self, Self::Named(path)
             if path.starts_with("assets/") && (path.ends_with(".css") || path.ends_with(".js")))
@@ -237,7 +240,7 @@ impl Route {
             || ["json", "xml", "javascript"].iter().any(|ending| content_type.ends_with(ending))
     }
 
-    /// Its path in an absolute URL. The home page is known by the base URL alone.
+    /// Returns the path to append to the base URL, which is empty for the home page.
     pub fn canonical(&self, addresses: Addresses) -> String {
         let path = self.path();
         match (self, addresses, path.strip_suffix(".html")) {
@@ -255,7 +258,7 @@ fn page_name(page: usize) -> String {
     if page == 0 { "index.html".into() } else { format!("page-{}.html", page + 1) }
 }
 
-fn page_named(name: &str) -> Option<usize> {
+fn page_number(name: &str) -> Option<usize> {
     if name == "index.html" { Some(0) } else { number_in(name, "page-", ".html")?.checked_sub(1) }
 }
 
@@ -274,7 +277,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_route_and_its_path_lead_to_each_other() {
+    fn routes_round_trip_through_their_paths() {
         let id = |text| CaseId::parse(text).unwrap();
         for (route, path) in [
             (Route::Home, "index.html"),
@@ -296,7 +299,7 @@ mod tests {
     }
 
     #[test]
-    fn a_near_miss_names_no_route_of_ours() {
+    fn a_near_miss_is_not_a_generated_route() {
         for path in [
             "cases/fa-78/fa-79866.html",
             "cases/fa-79/FA-79866.html",

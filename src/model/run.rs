@@ -1,4 +1,4 @@
-//! What one witness saw of one stage.
+//! The result of running one stage.
 
 use std::sync::Arc;
 
@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::value::json;
 use super::{Observation, Value, signal, traceback, words};
 
-/// Places in a program's output at which a table is looked for. Each can cost a parse.
+/// The most places in a program's output at which to look for a table. Each can cost a parse.
 const TABLE_SEARCHES: usize = 8;
 const TABLE_KEY: &str = "\"observations\"";
 
-/// What cut a program, or one call in it, short.
+/// The reason why a program, or one call in it, was stopped early.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Limit {
@@ -19,7 +19,7 @@ pub enum Limit {
     Memory,
     Output,
     Scratch,
-    /// One call ended the interpreter. A whole program's exit code says so instead.
+    /// One call ended the interpreter. For a whole program, the exit code shows this instead.
     Crash,
 }
 
@@ -40,7 +40,8 @@ impl Limit {
         }
     }
 
-    /// As the end of a sentence about the program.
+    /// Describes what happened, worded to follow "the program".
+    #[deprecated(note = "rename: description")]
     pub fn mishap(self) -> &'static str {
         match self {
             Self::Time => "ran past its time limit",
@@ -54,17 +55,17 @@ impl Limit {
 
 #[derive(Clone, Debug, Default)]
 pub struct Run {
-    /// Empty if the stage crashed.
+    /// One row for each fixture. Empty if the stage crashed.
     pub table: Arc<[Observation]>,
-    /// Negative for a signal.
+    /// The exit code, which is negative for a signal.
     pub exit_code: Option<i64>,
-    /// The run's own word on whether everything passed.
+    /// Whether everything passed, according to the run itself.
     pub verdict: Option<bool>,
     pub stderr: String,
     pub limit: Option<Limit>,
-    /// What ran it, such as "CPython 3.12.1". An imported recording says so in its provenance instead.
+    /// What ran the stage, such as "CPython 3.12.1". An imported record has this in its provenance.
     pub by: Option<Arc<str>>,
-    /// Whether it printed something meant as its table, which cannot be read.
+    /// Whether the program printed something that looks like a table but cannot be parsed.
     pub has_unreadable_table: bool,
 }
 
@@ -74,7 +75,7 @@ impl Run {
         Self { table, exit_code: Some((!passed).into()), verdict: Some(passed), ..Self::default() }
     }
 
-    /// The last table that a program printed. What stands around it is the program's own business.
+    /// Parses the last table that a program printed, ignoring any output around it.
     pub fn from_stdout(stdout: &str) -> Option<Self> {
         let table_at = |start: usize| {
             let printed = json::parse_printed(&stdout.as_bytes()[start..])?;
@@ -82,19 +83,20 @@ impl Run {
             Some(Self::with_table(table, &printed))
         };
         stdout.rmatch_indices(TABLE_KEY).take(TABLE_SEARCHES).find_map(|(key, _)| {
-            // Other members, with braces of their own, may come before the key.
+            // Other JSON members, with braces of their own, may come before the key.
             let before = &stdout[..key];
             let at_line_start = before.rfind("\n{").map_or(0, |newline| newline + 1);
             before.rfind('{').and_then(table_at).or_else(|| table_at(at_line_start))
         })
     }
 
-    /// Whether some output was meant as a table, be it readable or not.
+    /// Tells whether the output seems to contain a table, readable or not.
+    #[deprecated(note = "rename: mentions_table")]
     pub fn attempts_a_table(stdout: &str) -> bool {
         stdout.contains(TABLE_KEY) || stdout.contains("'observations'")
     }
 
-    /// From a record's `verification.STAGE`, unless that tells of no run at all.
+    /// Reads a record's `verification.STAGE`. Returns `None` if it describes no run at all.
     pub fn from_recording(recording: &Value) -> Option<Self> {
         let table = match recording.get("observations") {
             Some(rows) => read_table(rows),
@@ -134,16 +136,18 @@ impl Run {
         Value::dict(fields)
     }
 
-    /// A stage without a table counts as failing.
+    /// Tells whether every row passed. A run without a table fails.
     pub fn passed(&self) -> bool {
         !self.table.is_empty() && self.table.iter().all(|row| row.passed)
     }
 
+    #[deprecated(note = "rename: passed_count")]
     pub fn passes(&self) -> usize {
         self.table.iter().filter(|row| row.passed).count()
     }
 
-    /// Why there is no table, as the end of a sentence about the program.
+    /// Explains why there is no table, worded to follow "the program".
+    #[deprecated(note = "rename: no_table_reason")]
     pub fn mishap(&self) -> Option<String> {
         self.table.is_empty().then(|| match (self.limit, self.signal(), self.exit_code) {
             (Some(limit), ..) => limit.mishap().into(),
@@ -153,23 +157,24 @@ impl Run {
         })
     }
 
-    /// The name of the one that ended it.
+    /// Returns the name of the signal that ended the run.
     pub fn signal(&self) -> Option<String> {
         signal::name(self.exit_code?)
     }
 
-    /// Whether it, or any call in it, ran out of time.
+    /// Tells whether the run, or any call in it, ran out of time.
     pub fn timed_out(&self) -> bool {
         let limits = self.table.iter().map(|row| row.limit);
         limits.chain([self.limit]).any(|limit| limit == Some(Limit::Time))
     }
 
-    /// The type of the exception that ended it.
+    /// Returns the type of the exception that ended the run.
     pub fn exception(&self) -> Option<&str> {
         let name = traceback::exception_type(self.last_words()?)?;
         (name.ends_with("Error") && !name.contains(' ')).then_some(name)
     }
 
+    #[deprecated(note = "rename: last_error_line")]
     pub fn last_words(&self) -> Option<&str> {
         words::last_words(&self.stderr)
     }

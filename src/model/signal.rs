@@ -1,4 +1,4 @@
-//! The signal that ended a program, by Linux's numbers: a page is the same wherever it is built.
+//! Signal names. Linux's numbers are used everywhere, so that a page is the same on every system.
 
 const NAMES: [&str; 31] = [
     "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2",
@@ -6,7 +6,7 @@ const NAMES: [&str; 31] = [
     "XCPU", "XFSZ", "VTALRM", "PROF", "WINCH", "IO", "PWR", "SYS",
 ];
 
-/// From a negative exit code, as Python reports one.
+/// Returns the signal that a negative exit code stands for, by Python's convention.
 pub fn name(exit_code: i64) -> Option<String> {
     let number = usize::try_from(exit_code.checked_neg()?).ok()?;
     Some(match NAMES.get(number.checked_sub(1)?) {

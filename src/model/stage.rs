@@ -1,4 +1,4 @@
-//! The three stages of a case, and anything that a case has one of per stage.
+//! The three stages of a case, and a container with a value for each.
 
 use std::fmt;
 
@@ -31,18 +31,14 @@ impl Stage {
         }
     }
 
-    /// As a marker names it.
+    /// Returns the dotted path of the stage's source, as a marker names it.
     pub fn source_path(self) -> String {
         format!("implementations.{self}.source")
     }
 
-    /// As a page counts them.
+    /// Returns the stage's number on a page, from 1.
     pub fn number(self) -> usize {
-        match self {
-            Self::Broken => 1,
-            Self::Attempt => 2,
-            Self::Fixed => 3,
-        }
+        self as usize + 1
     }
 }
 
@@ -56,7 +52,7 @@ impl fmt::Display for Stage {
 pub struct Stages<T> {
     pub broken: T,
     pub attempt: T,
-    /// Absent if the repair is withheld, or not written yet.
+    /// The repair's value. `None` if the repair is withheld, or not written yet.
     pub fixed: Option<T>,
 }
 
@@ -69,7 +65,7 @@ impl<T> Stages<T> {
         }
     }
 
-    /// In the order in which a page tells them.
+    /// Returns the values in the order broken, attempt, fixed.
     pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
         self.failing().into_iter().chain(&self.fixed)
     }
@@ -78,17 +74,14 @@ impl<T> Stages<T> {
         [&mut self.broken, &mut self.attempt].into_iter().chain(&mut self.fixed)
     }
 
-    /// The stages that have to fail, and that no marker can withhold.
+    /// Returns the values of the two stages that must fail, which no marker can withhold.
     pub fn failing(&self) -> [&T; 2] {
         [&self.broken, &self.attempt]
     }
 
-    pub fn map<'s, U>(&'s self, mut change: impl FnMut(&'s T) -> U) -> Stages<U> {
-        Stages {
-            broken: change(&self.broken),
-            attempt: change(&self.attempt),
-            fixed: self.fixed.as_ref().map(change),
-        }
+    pub fn map<'s, U>(&'s self, change: impl FnMut(&'s T) -> U) -> Stages<U> {
+        let Self { broken, attempt, fixed } = self;
+        Stages { broken, attempt, fixed: fixed.as_ref() }.into_map(change)
     }
 
     pub fn into_map<U>(self, mut change: impl FnMut(T) -> U) -> Stages<U> {
@@ -109,7 +102,7 @@ impl<T> Stages<T> {
 }
 
 impl<T, E> Stages<Result<T, E>> {
-    /// Every stage's value, or else every error.
+    /// Returns every stage's value, or else every error.
     pub fn transpose(self) -> Result<Stages<T>, Vec<E>> {
         match (self.broken, self.attempt, self.fixed.transpose()) {
             (Ok(broken), Ok(attempt), Ok(fixed)) => Ok(Stages { broken, attempt, fixed }),

@@ -1,4 +1,4 @@
-//! Python's tracebacks, as they stand in a run's error output.
+//! Parses Python tracebacks in a run's error output.
 
 const HEADING: &str = "Traceback (most recent call last):\n";
 /// The name under which Casebook runs a program.
@@ -11,17 +11,17 @@ pub struct Traceback<'t> {
     pub ending: &'t str,
 }
 
-/// A line such as `  File "/tmp/a.py", line 3, in solve`.
+/// A traceback line such as `  File "/tmp/a.py", line 3, in solve`.
 pub struct Frame<'t> {
     pub indent: &'t str,
-    /// Without its folders, which are those of the machine that ran it.
+    /// The file name without its folders, which depend on the machine.
     pub file: &'t str,
     pub line: u32,
     pub rest: &'t str,
 }
 
 impl<'t> Traceback<'t> {
-    /// All of the output, in order. Text before the first heading counts as one.
+    /// Splits all of the output into tracebacks. Text before the first heading counts as one.
     pub fn split(stderr: &'t str) -> impl Iterator<Item = Self> {
         let headings = stderr.match_indices(HEADING).map(|(at, _)| at);
         let ends = headings.filter(|&at| at > 0).chain([stderr.len()]);
@@ -29,25 +29,25 @@ impl<'t> Traceback<'t> {
     }
 
     fn new(text: &'t str) -> Self {
-        let is_framework = |line: &&str| *line == HEADING || line.starts_with(' ');
-        let length = text.split_inclusive('\n').take_while(is_framework).map(str::len).sum();
+        let is_heading_or_frame = |line: &&str| *line == HEADING || line.starts_with(' ');
+        let length = text.split_inclusive('\n').take_while(is_heading_or_frame).map(str::len).sum();
         let (frames, ending) = text.split_at(length);
         Self { frames, ending }
     }
 
-    /// Such as `KeyError: 'a'`.
+    /// Returns the exception's line, such as `KeyError: 'a'`.
     pub fn exception(&self) -> &'t str {
         self.ending.lines().next().unwrap_or_default()
     }
 
-    /// The lines of the program that it passes through, outermost first.
+    /// Returns the line numbers of the frames that are in the program, outermost first.
     pub fn program_lines(&self) -> impl Iterator<Item = u32> + use<'t> {
         let frames = self.frames.lines().filter_map(Frame::read);
         frames.filter(Frame::is_in_program).map(|frame| frame.line)
     }
 }
 
-/// The type in a line such as `decimal.InvalidOperation: […]`.
+/// Returns the unqualified type in a line such as `decimal.InvalidOperation: […]`.
 pub fn exception_type(line: &str) -> Option<&str> {
     line.split(':').next()?.rsplit('.').next().filter(|name| !name.is_empty())
 }

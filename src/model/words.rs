@@ -1,4 +1,4 @@
-//! Numbers and quotations, as messages spell them.
+//! Formats numbers and quoted text for messages.
 
 /// Shortens text to `limit` characters and an ellipsis.
 pub fn clip(text: &str, limit: usize) -> String {
@@ -8,12 +8,13 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
-/// The last line of a program's error output, which names the exception if there was one.
+/// Returns the last line of a program's error output, which names the exception if there was one.
+#[deprecated(note = "rename: last_error_line")]
 pub fn last_words(stderr: &str) -> Option<&str> {
     stderr.trim_end().lines().next_back()
 }
 
-/// "1 case", "12,000 cases".
+/// Formats a number with its noun: "1 case", "12,000 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }
@@ -22,7 +23,7 @@ pub fn thousands(number: usize) -> String {
     indicatif::HumanCount(number as u64).to_string()
 }
 
-/// Text that Markdown shows as it is, on one line.
+/// Escapes text so that Markdown shows it literally, on one line.
 pub fn markdown_literal(text: &str) -> String {
     let mut escaped = String::new();
     for c in text.chars() {

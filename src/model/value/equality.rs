@@ -1,4 +1,9 @@
-//! Compares what two witnesses saw. [`Value::is_met_by`] is the other comparison: it judges an answer.
+//! Comparisons of values. Each answers a different question:
+//!
+//! - [`Value::is_met_by`]: is an answer correct? This is Python's `==`, plus `approx`.
+//! - [`Value::same`]: did two witnesses see the same value?
+//! - [`Value::could_print_as`]: could some JSON have been printed from a value?
+//! - [`Value::equality_key`]: are two values one dict key or set member?
 
 use std::collections::HashMap;
 
@@ -9,9 +14,11 @@ use super::{Expectation, Value};
 type Pairs = [(Value, Value)];
 
 impl Value {
-    /// Whether two witnesses saw the same thing: `3` is not `3.0`, `nan` is `nan`. Sequence kind
-    /// and key order do not count, since neither survives being saved as a record. Nor does a
-    /// set's order, which differs between Python versions.
+    /// Tells whether two values are identical, as far as a record can show: `3` is not `3.0`, and
+    /// `nan` is `nan`.
+    ///
+    /// It ignores list versus tuple and key order, which do not survive being saved as a record,
+    /// and a set's order, which differs between Python versions.
     pub fn same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::None, Self::None) => true,
@@ -22,9 +29,9 @@ impl Value {
                 a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
             }
             (Self::List(a) | Self::Tuple(a), Self::List(b) | Self::Tuple(b)) => {
-                line_up(a, b, Self::same)
+                lists_match(a, b, Self::same)
             }
-            (Self::Dict(a), Self::Dict(b)) => pair_up(a, b, Self::to_string, Self::same),
+            (Self::Dict(a), Self::Dict(b)) => dicts_match(a, b, Self::to_string, Self::same),
             (Self::Set(_), Self::Set(_)) | (Self::FrozenSet(_), Self::FrozenSet(_)) => {
                 self.identity() == other.identity()
             }
@@ -32,11 +39,13 @@ impl Value {
         }
     }
 
-    /// Whether a program that printed this value as JSON could have printed `json`. What JSON has
-    /// no form for may have become any text.
+    /// Tells whether a program that printed this value as JSON could have printed `json`. A value
+    /// that JSON cannot represent may have become any string.
     pub fn could_print_as(&self, json: &Self) -> bool {
         match (self, json) {
-            (Self::List(a) | Self::Tuple(a), Self::List(b)) => line_up(a, b, Self::could_print_as),
+            (Self::List(a) | Self::Tuple(a), Self::List(b)) => {
+                lists_match(a, b, Self::could_print_as)
+            }
             (Self::Dict(a), Self::Dict(b)) => {
                 // Of two keys that print alike, the last counts.
                 let printed: HashMap<_, _> =
@@ -47,7 +56,7 @@ impl Value {
                 printed.len() == b.len() && b.iter().all(is_printed)
             }
             (Self::Set(a) | Self::FrozenSet(a), Self::List(b)) => a.len() == b.len(),
-            // JSON cannot tell two halves side by side from the character that they make.
+            // JSON cannot tell a surrogate pair from the character that it encodes.
             (Self::Surrogates(a), Self::Str(b)) => utf16(a).eq(b.encode_utf16()),
             (Self::Surrogates(a), Self::Surrogates(b)) => utf16(a).eq(utf16(b)),
             (
@@ -62,17 +71,17 @@ impl Value {
         }
     }
 
-    /// A text that two members of a set, or two keys, share just if Python takes them for one.
+    /// Returns a string that two dict keys or set members share exactly if Python treats them as one.
+    #[deprecated(note = "rename: equality_key")]
     pub fn identity(&self) -> String {
-        let joined = |identities: Vec<String>| identities.join(",");
-        let identities = |items: &[Self]| items.iter().map(Self::identity).collect::<Vec<_>>();
+        let keys = |items: &[Self]| items.iter().map(Self::identity).collect::<Vec<_>>();
         match (self, self.exact()) {
             (_, Some(number)) => number.to_string(),
-            (Self::Tuple(items), _) => format!("({})", joined(identities(items))),
+            (Self::Tuple(items), _) => format!("({})", keys(items).join(",")),
             (Self::Set(members) | Self::FrozenSet(members), _) => {
-                let mut members = identities(members);
+                let mut members = keys(members);
                 members.sort_unstable();
-                format!("{{{}}}", joined(members))
+                format!("{{{}}}", members.join(","))
             }
             (Self::Object(object), _) => match &object.measure {
                 Some(measure) => format!("{:?} {measure}", object.class),
@@ -82,7 +91,8 @@ impl Value {
         }
     }
 
-    /// Of any finite number.
+    /// Returns the exact value of a finite number.
+    #[deprecated(note = "rename: to_rational")]
     pub fn exact(&self) -> Option<BigRational> {
         match self {
             Self::Bool(flag) => Some(BigRational::from_integer(u8::from(*flag).into())),
@@ -110,28 +120,32 @@ fn utf16(points: &[u32]) -> impl Iterator<Item = u16> {
     })
 }
 
-fn line_up(a: &[Value], b: &[Value], alike: fn(&Value, &Value) -> bool) -> bool {
+pub(super) fn lists_match(
+    a: &[Value],
+    b: &[Value],
+    alike: impl Fn(&Value, &Value) -> bool,
+) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| alike(a, b))
 }
 
-/// Whether two dicts have the same keys, by `name`, and values that are `alike` under each.
-pub(super) fn pair_up(
+/// Tells whether two dicts have the same keys, by `key_text`, and `alike` values under each.
+pub(super) fn dicts_match(
     a: &Pairs,
     b: &Pairs,
-    name: fn(&Value) -> String,
+    key_text: fn(&Value) -> String,
     alike: impl Fn(&Value, &Value) -> bool,
 ) -> bool {
     if a.len() != b.len() {
         return false;
     }
-    let has_the_same_text = |((a, _), (b, _)): (&(Value, Value), &(Value, Value))| {
+    let is_same_string_key = |((a, _), (b, _)): (&(Value, Value), &(Value, Value))| {
         a.as_str().is_some() && a.as_str() == b.as_str()
     };
-    if a.iter().zip(b).all(has_the_same_text) {
+    if a.iter().zip(b).all(is_same_string_key) {
         return a.iter().zip(b).all(|((_, a), (_, b))| alike(a, b));
     }
-    let by_name: HashMap<_, _> = b.iter().map(|(key, value)| (name(key), value)).collect();
-    a.iter().all(|(key, a)| by_name.get(&name(key)).is_some_and(|b| alike(a, b)))
+    let by_key: HashMap<_, _> = b.iter().map(|(key, value)| (key_text(key), value)).collect();
+    a.iter().all(|(key, a)| by_key.get(&key_text(key)).is_some_and(|b| alike(a, b)))
 }
 
 #[cfg(test)]
@@ -140,7 +154,7 @@ mod tests {
     use crate::model::value::json;
 
     #[test]
-    fn equal_values_need_not_be_the_same_nor_the_same_ones_equal() {
+    fn is_met_by_and_same_are_independent() {
         for (a, b, equal, same) in [
             ("1", "1.0", true, false),
             ("1", "true", true, false),

@@ -1,10 +1,11 @@
-//! An expected value that is met by more than what equals it, as pytest spells them.
+//! Judges an answer against an expected value, which may use pytest's `approx` and `raises`.
 //!
 //! `load/python/harness/checks.py` judges a Python stage by the same rules.
 
 use num_traits::{Signed, ToPrimitive};
 
 use super::Value;
+use super::equality::{dicts_match, lists_match};
 
 #[derive(Debug)]
 pub enum Expectation {
@@ -12,14 +13,14 @@ pub enum Expectation {
         value: Value,
         tolerance: Tolerance,
     },
-    /// Any of the classes with these names, or a subclass.
+    /// An exception of any class with one of these names, or of a subclass.
     Raises {
         names: Vec<String>,
         pattern: Option<Value>,
     },
 }
 
-/// Each as it was written, if it was.
+/// The options of `approx`, as written. An omitted one is `None`.
 #[derive(Clone, Debug, Default)]
 pub struct Tolerance {
     pub relative: Option<Value>,
@@ -31,14 +32,15 @@ impl Tolerance {
     const RELATIVE: f64 = 1e-6;
     const ABSOLUTE: f64 = 1e-12;
 
-    /// Allows for the last digits of a float, in which correct programs differ.
+    /// Returns a tolerance for the last digits of a float, in which correct programs differ.
     pub fn rounding() -> Self {
         Self { relative: Some(Value::Float(1e-9)), ..Self::default() }
     }
 
+    /// Tells whether two numbers are close enough, or returns `None` if they cannot be compared.
     /// Floats are compared as floats, as in pytest, and all other numbers exactly.
     fn allows(&self, actual: &Value, expected: &Value) -> Option<bool> {
-        let (near, wanted) = (actual.as_float()?, expected.as_float()?);
+        let (found, wanted) = (actual.as_float()?, expected.as_float()?);
         let default_relative = if self.absolute.is_some() { 0.0 } else { Self::RELATIVE };
         let relative = self.relative.clone().unwrap_or(Value::Float(default_relative));
         let absolute = self.absolute.clone().unwrap_or(Value::Float(Self::ABSOLUTE));
@@ -46,11 +48,11 @@ impl Tolerance {
             let allowed = (relative.exact()? * expected.exact()?.abs()).max(absolute.exact()?);
             return Some((actual.exact()? - expected.exact()?).abs() <= allowed);
         }
-        if !near.is_finite() || !wanted.is_finite() {
-            return Some(self.nan_ok && near.is_nan() && wanted.is_nan());
+        if !found.is_finite() || !wanted.is_finite() {
+            return Some(self.nan_ok && found.is_nan() && wanted.is_nan());
         }
         let allowed = (relative.as_float()? * wanted.abs()).max(absolute.as_float()?);
-        Some((near - wanted).abs() <= allowed)
+        Some((found - wanted).abs() <= allowed)
     }
 }
 
@@ -73,7 +75,7 @@ impl Value {
         matches!(self, Self::Expectation(_))
     }
 
-    /// Of any number but a boolean.
+    /// Converts any number but a boolean to a float.
     pub fn as_float(&self) -> Option<f64> {
         match self {
             Self::Bool(_) => None,
@@ -84,6 +86,7 @@ impl Value {
 }
 
 fn meets(actual: &Value, expected: &Value, tolerance: Option<&Tolerance>) -> bool {
+    let meets_part = |actual: &Value, expected: &Value| meets(actual, expected, tolerance);
     match (actual, expected) {
         (_, Value::Expectation(expectation)) => match &**expectation {
             Expectation::Approx { value, tolerance } => meets(actual, value, Some(tolerance)),
@@ -94,14 +97,11 @@ fn meets(actual: &Value, expected: &Value, tolerance: Option<&Tolerance>) -> boo
         {
             false
         }
-        (Value::List(items) | Value::Tuple(items), Value::List(asked) | Value::Tuple(asked)) => {
-            items.len() == asked.len()
-                && items.iter().zip(asked.iter()).all(|(item, asked)| meets(item, asked, tolerance))
+        (Value::List(items) | Value::Tuple(items), Value::List(wanted) | Value::Tuple(wanted)) => {
+            lists_match(items, wanted, meets_part)
         }
-        (Value::Dict(pairs), Value::Dict(asked)) => {
-            super::equality::pair_up(pairs, asked, Value::identity, |item, asked| {
-                meets(item, asked, tolerance)
-            })
+        (Value::Dict(pairs), Value::Dict(wanted)) => {
+            dicts_match(pairs, wanted, Value::identity, meets_part)
         }
         _ if are_equal_scalars(actual, expected) => true,
         _ => tolerance.and_then(|tolerance| tolerance.allows(actual, expected)) == Some(true),

@@ -1,4 +1,4 @@
-//! Python's values: what fixtures hold, what programs print, and what a record is made of.
+//! Python values, which represent fixtures, program output and records.
 
 mod equality;
 mod expectation;
@@ -18,17 +18,17 @@ use smol_str::SmolStr;
 /// How deep JSON and Python literals may nest.
 pub const DEPTH_LIMIT: usize = 100;
 
-/// Cheap to clone: containers are shared, and never changed.
+/// A Python value. It is cheap to clone, since containers are shared and immutable.
 #[derive(Clone, Debug, Default)]
 pub enum Value {
     #[default]
     None,
     Bool(bool),
     Int(i64),
-    /// Always outside the range of `Int`.
+    /// An integer outside the range of `Int`.
     Big(Arc<BigInt>),
     Float(f64),
-    /// A short text, such as a key or a label, takes no allocation.
+    /// A string. A short one, such as a key or a label, needs no allocation.
     Str(SmolStr),
     /// The code points of a text that holds a lone surrogate, which Python allows and Rust does not.
     Surrogates(Arc<[u32]>),
@@ -36,12 +36,12 @@ pub enum Value {
     List(Arc<[Value]>),
     Tuple(Arc<[Value]>),
     Dict(Arc<[(Value, Value)]>),
-    /// Members stand in the order in which they were written.
+    /// A set, with its members in the order in which they were written.
     Set(Arc<[Value]>),
     FrozenSet(Arc<[Value]>),
     Object(Arc<Object>),
     Expectation(Arc<Expectation>),
-    /// A part of a literal as it was written. Only format 1 of an authored program has these.
+    /// The source text of a part of a literal. Only format 1 of an authored program has these.
     Verbatim(Arc<str>),
 }
 
@@ -50,13 +50,16 @@ impl Value {
         Self::Dict(pairs.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
-    /// As Python builds one: a key that comes again, by its `name`, keeps its first position and
-    /// takes the last value.
-    pub fn dict_by(pairs: impl Iterator<Item = (Value, Value)>, name: fn(&Self) -> String) -> Self {
+    /// Builds a dict as Python does: a repeated key keeps its first position and takes the last
+    /// value. Two keys are equal if `key_text` gives the same for both.
+    pub fn dict_by(
+        pairs: impl Iterator<Item = (Value, Value)>,
+        key_text: fn(&Self) -> String,
+    ) -> Self {
         let mut kept: Vec<(Value, Value)> = Vec::new();
         let mut positions = HashMap::new();
         for (key, value) in pairs {
-            let position = *positions.entry(name(&key)).or_insert(kept.len());
+            let position = *positions.entry(key_text(&key)).or_insert(kept.len());
             match kept.get_mut(position) {
                 Some((_, earlier)) => *earlier = value,
                 None => kept.push((key, value)),
@@ -76,7 +79,7 @@ impl Value {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
 
-    /// As a fixture's label is shown: text as it is, and anything else as its `repr`.
+    /// Formats the value as a fixture's label: a string as it is, and anything else as its `repr`.
     pub fn to_label(&self) -> String {
         self.as_str().map_or_else(|| self.to_string(), str::to_owned)
     }
@@ -89,20 +92,20 @@ impl Value {
         if let Self::Bool(flag) = self { Some(*flag) } else { None }
     }
 
+    /// Returns the items of a list or a tuple.
     pub fn items(&self) -> Option<&[Value]> {
         if let Self::List(items) | Self::Tuple(items) = self { Some(items) } else { None }
     }
 
-    /// The items of a list, a tuple or a set.
+    /// Returns the items of a list, a tuple or a set.
     pub fn parts(&self) -> Option<&[Value]> {
-        if let Self::Set(members) | Self::FrozenSet(members) = self {
-            Some(members)
-        } else {
-            self.items()
+        match self {
+            Self::Set(members) | Self::FrozenSet(members) => Some(members),
+            _ => self.items(),
         }
     }
 
-    /// As Python's `if` takes it.
+    /// Tells whether Python's `if` takes the value as true.
     pub fn is_truthy(&self) -> bool {
         match self {
             Self::None => false,
@@ -118,20 +121,18 @@ impl Value {
         if let Self::Dict(pairs) = self { Some(pairs) } else { None }
     }
 
-    /// The entries of a dict that have text keys.
+    /// Returns the entries of a dict that have string keys.
     pub fn fields(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.pairs()
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|(key, value)| Some((key.as_str()?, value)))
+        let pairs = self.pairs().unwrap_or_default();
+        pairs.iter().filter_map(|(key, value)| Some((key.as_str()?, value)))
     }
 
-    /// A dict's entry, `None` included.
+    /// Looks up a key in a dict. Unlike [`Self::get`], it returns a null value too.
     pub fn entry(&self, key: &str) -> Option<&Value> {
         self.fields().find(|(name, _)| *name == key).map(|(_, value)| value)
     }
 
-    /// A record's field, where null means absent.
+    /// Looks up a key in a dict, treating null as absent.
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.entry(key).filter(|value| !matches!(value, Self::None))
     }
@@ -144,7 +145,7 @@ impl Value {
         if let Self::Str(text) = self.get(key)? { Some(text.clone().into()) } else { None }
     }
 
-    /// This dict with `key` set, in its old position if it had one.
+    /// Returns this dict with `key` set. An existing key keeps its position.
     pub fn with(&self, key: &str, value: impl Into<Value>) -> Self {
         let mut pairs = self.pairs().unwrap_or_default().to_vec();
         match pairs.iter_mut().find(|(name, _)| name.as_str() == Some(key)) {
@@ -154,11 +155,12 @@ impl Value {
         Self::Dict(pairs.into())
     }
 
-    /// This dict with `key` set, unless it has a value already.
+    /// Returns this dict with `key` set, unless it has a value already.
     pub fn or_with<V: Into<Value>>(self, key: &str, value: impl FnOnce() -> V) -> Self {
         if self.get(key).is_some() { self } else { self.with(key, value()) }
     }
 
+    /// Describes the value's type for a message.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::None => "null",
@@ -177,25 +179,22 @@ impl Value {
         }
     }
 
-    /// Whether this value, or any inside it, passes `test`.
+    /// Tells whether this value, or any nested in it, passes `test`.
+    #[deprecated(note = "rename: contains")]
     pub fn holds(&self, test: fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::List(items)
-                | Self::Tuple(items)
-                | Self::Set(items)
-                | Self::FrozenSet(items) => items.iter().any(|item| item.holds(test)),
                 Self::Dict(pairs) => {
                     pairs.iter().any(|(key, value)| key.holds(test) || value.holds(test))
                 }
                 Self::Expectation(expectation) => {
                     matches!(&**expectation, Expectation::Approx { value, .. } if value.holds(test))
                 }
-                _ => false,
+                _ => self.parts().is_some_and(|parts| parts.iter().any(|part| part.holds(test))),
             }
     }
 
-    /// Whether it would come back from JSON as it is, all that it holds apart.
+    /// Tells whether the value's own type survives a JSON round trip. Nested values are not checked.
     pub fn is_json(&self) -> bool {
         match self {
             Self::None | Self::Bool(_) | Self::Int(_) | Self::Big(_) | Self::Float(_) => true,
@@ -205,12 +204,13 @@ impl Value {
         }
     }
 
-    /// What is left of it after a trip through JSON.
+    /// Returns the value as it would be after being written as JSON and read back.
+    #[deprecated(note = "rename: json_round_trip")]
     pub fn as_printed(&self) -> Self {
         json::parse_printed(&json::to_vec(self)).unwrap_or_else(|| self.clone())
     }
 
-    /// What JSON makes of it as a key.
+    /// Returns the string that the value becomes as the key of a JSON object.
     pub fn json_key(&self) -> String {
         match self {
             Self::Str(text) => text.to_string(),

@@ -1,14 +1,14 @@
-//! Values of the standard library's classes that a fixture can hold.
+//! Instances of the Python standard library classes that a fixture can hold.
 
 use num_rational::BigRational;
 
 #[derive(Debug)]
 pub struct Object {
     pub class: Class,
-    /// As its `repr` has them between the brackets.
+    /// The text between the parentheses of the object's `repr`.
     pub arguments: String,
-    /// What `==` goes by, within its kind of class: a number, or a count of microseconds. A decimal
-    /// that is not finite has none.
+    /// The quantity that `==` compares: a number, or a count of microseconds. `None` for a decimal
+    /// that is not finite.
     pub measure: Option<BigRational>,
 }
 
@@ -23,7 +23,7 @@ pub enum Class {
 }
 
 impl Class {
-    /// As a `repr` spells it.
+    /// Returns the class's name in a `repr`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Decimal => "Decimal",

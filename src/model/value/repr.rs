@@ -13,13 +13,14 @@ impl fmt::Display for Value {
     }
 }
 
+/// Returns the `repr` of a value.
 pub fn text(value: &Value) -> String {
     let mut out = String::with_capacity(128);
     write(value, Notation::Repr, &mut out);
     out
 }
 
-/// As [`text`], but as source code for a program that has the harness's names.
+/// Returns a value as source code, for a program that imports the harness's names.
 pub fn source(value: &Value) -> String {
     let mut out = String::new();
     write(value, Notation::Source, &mut out);
@@ -33,7 +34,7 @@ enum Notation {
 }
 
 fn write(value: &Value, notation: Notation, out: &mut String) {
-    // In a program these names have an underscore, so as not to take any of the author's.
+    // In a program these names have an underscore, so they cannot clash with the author's.
     let prefix = if notation == Notation::Source { "_" } else { "" };
     match value {
         Value::None => out.push_str("None"),
@@ -45,11 +46,15 @@ fn write(value: &Value, notation: Notation, out: &mut String) {
         }
         Value::Float(number) => out.push_str(&float(*number, &mut ryu::Buffer::new())),
         Value::Str(text) if text.bytes().all(needs_no_escape) => out.extend(["'", text, "'"]),
-        Value::Str(text) => string(text.chars().map(u32::from), is_printable, out),
-        Value::Surrogates(points) => string(points.iter().copied(), is_printable, out),
+        Value::Str(text) => write_string(text.chars().map(u32::from), is_printable, out),
+        Value::Surrogates(points) => write_string(points.iter().copied(), is_printable, out),
         Value::Bytes(bytes) => {
             out.push('b');
-            string(bytes.iter().map(|byte| u32::from(*byte)), |c| matches!(c, ' '..='~'), out);
+            write_string(
+                bytes.iter().map(|byte| u32::from(*byte)),
+                |c| matches!(c, ' '..='~'),
+                out,
+            );
         }
         Value::Verbatim(text) => out.push_str(text),
         Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => {
@@ -75,14 +80,14 @@ fn write(value: &Value, notation: Notation, out: &mut String) {
             let arguments = object.arguments.replace("datetime.", &format!("{prefix}datetime."));
             write!(out, "{prefix}{}({arguments})", object.class.name()).unwrap_or_default();
         }
-        Value::Expectation(asked) => {
+        Value::Expectation(expectation) => {
             out.push_str(prefix);
-            expectation(asked, notation, out);
+            write_expectation(expectation, notation, out);
         }
     }
 }
 
-fn expectation(expectation: &Expectation, notation: Notation, out: &mut String) {
+fn write_expectation(expectation: &Expectation, notation: Notation, out: &mut String) {
     let options = match expectation {
         Expectation::Approx { value, tolerance } => {
             out.push_str("approx(");
@@ -110,6 +115,7 @@ fn expectation(expectation: &Expectation, notation: Notation, out: &mut String) 
     out.push(')');
 }
 
+/// Returns the text that opens and closes a sequence's `repr`.
 pub fn brackets(sequence: &Value) -> (&'static str, &'static str) {
     match sequence {
         Value::Tuple(items) if items.len() == 1 => ("(", ",)"),
@@ -122,7 +128,7 @@ pub fn brackets(sequence: &Value) -> (&'static str, &'static str) {
     }
 }
 
-/// Ryu picks the same digits as CPython; they differ on when and how to write an exponent.
+/// Formats a float as Python does. Ryu picks the same digits, but writes exponents differently.
 pub fn float(number: f64, buffer: &mut ryu::Buffer) -> Cow<'_, str> {
     if number.is_nan() {
         return "nan".into();
@@ -146,7 +152,11 @@ fn needs_no_escape(byte: u8) -> bool {
     matches!(byte, b' '..=b'~') && byte != b'\'' && byte != b'\\'
 }
 
-fn string(points: impl Iterator<Item = u32> + Clone, is_shown: fn(char) -> bool, out: &mut String) {
+fn write_string(
+    points: impl Iterator<Item = u32> + Clone,
+    is_shown: fn(char) -> bool,
+    out: &mut String,
+) {
     let has = |c: char| points.clone().any(|point| point == u32::from(c));
     let quote = if has('\'') && !has('"') { '"' } else { '\'' };
     out.push(quote);
@@ -163,7 +173,7 @@ fn string(points: impl Iterator<Item = u32> + Clone, is_shown: fn(char) -> bool,
     out.push(quote);
 }
 
-/// As Python's `ascii` makes of a `repr`.
+/// Escapes the non-ASCII characters of a `repr`, as Python's `ascii` does.
 pub fn escaped(text: &str) -> String {
     let mut out = String::new();
     for c in text.chars() {
