@@ -1,6 +1,4 @@
-//! Each witness of a stage must agree with itself, and with the others.
-
-use std::fmt;
+//! Checks that each run of a stage is consistent in itself, and agrees with the other runs.
 
 use super::quote;
 use crate::load::python::literal;
@@ -10,8 +8,9 @@ use crate::model::{
     Testimony, Value, Witness,
 };
 
-/// A run, and what to call it in a sentence.
+/// A run, with the name that a message calls it by.
 #[derive(Clone, Copy)]
+#[deprecated(note = "rename: NamedRun")]
 pub struct Account<'r> {
     pub subject: &'r str,
     pub witness: Witness,
@@ -29,37 +28,36 @@ impl<'r> From<&'r Testimony> for Account<'r> {
     }
 }
 
+/// A difference between two runs, or an inconsistency within one.
 pub struct Disagreement {
-    /// Absent if it is about the runs as wholes.
+    /// The fixture that it is about, unless it is about the runs as a whole.
     fixture: Option<String>,
-    what: String,
+    description: String,
 }
 
 impl Disagreement {
-    pub fn in_stage(&self, stage: Stage) -> impl fmt::Display {
+    /// Returns the message for a problem in this stage.
+    pub fn in_stage(&self, stage: Stage) -> String {
         match &self.fixture {
-            Some(fixture) => format!("stage {stage}, {fixture}: {}", self.what),
-            None => format!("stage {stage}: {}", self.what),
+            Some(fixture) => format!("stage {stage}, {fixture}: {}", self.description),
+            None => format!("stage {stage}: {}", self.description),
         }
     }
 
-    fn overall(what: String) -> Self {
-        Self { fixture: None, what }
+    fn overall(description: String) -> Self {
+        Self { fixture: None, description }
     }
 }
 
-/// At most one per stage.
-pub fn contradictions(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
+/// Returns the first contradiction in each stage.
+pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
     let contradiction = |(implementation, evidence): (&Implementation, &Evidence)| {
         let disagreement = between_witnesses(case, evidence)
             .or_else(|| evidence.testimonies().find_map(|seen| inconsistency(seen.into())))
             .or_else(|| against_stdout(implementation))?;
         let problem = Problem::error(Kind::Contradiction, disagreement.in_stage(evidence.stage));
-        Some(
-            problem
-                .stage(evidence.stage)
-                .remedy("correct the source or its fixtures, or record the case again with `casebook check --record ID`"),
-        )
+        let remedy = "correct the source or its fixtures, or record the case again with `casebook check --record ID`";
+        Some(problem.stage(evidence.stage).remedy(remedy))
     };
     case.stages.iter().zip(evidence.iter()).filter_map(contradiction).collect()
 }
@@ -68,14 +66,14 @@ fn between_witnesses(case: &Case, evidence: &Evidence) -> Option<Disagreement> {
     evidence.others.iter().find_map(|other| {
         let mut disagreement = difference(other.into(), (&evidence.shown).into())?;
         if other.witness == Witness::Program {
-            disagreement.what.extend(other_python(case, evidence));
+            disagreement.description.extend(python_version_note(case, evidence));
         }
         Some(disagreement)
     })
 }
 
-/// The likeliest reason for a program to disagree with its own recording.
-fn other_python(case: &Case, evidence: &Evidence) -> Option<String> {
+/// Notes that another Python version made the recording: the likeliest cause of a disagreement.
+fn python_version_note(case: &Case, evidence: &Evidence) -> Option<String> {
     fn version(name: &str) -> &str {
         name.rsplit(' ').next().unwrap_or(name)
     }
@@ -88,7 +86,7 @@ fn other_python(case: &Case, evidence: &Evidence) -> Option<String> {
     })
 }
 
-/// A run's verdict and exit code must follow from its table.
+/// Checks that a run's verdict and exit code follow from its table.
 fn inconsistency(Account { subject, run, .. }: Account) -> Option<Disagreement> {
     let claim = match (run.verdict, run.exit_code) {
         (Some(verdict), _) if verdict != run.passed() => format!("says `passed` is {verdict}"),
@@ -104,6 +102,7 @@ fn inconsistency(Account { subject, run, .. }: Account) -> Option<Disagreement> 
     Some(Disagreement::overall(format!("{subject} {claim}, but {outcome}")))
 }
 
+/// Checks a recording's `observations` against its own `stdout`.
 fn against_stdout(implementation: &Implementation) -> Option<Disagreement> {
     let recording = implementation.recording.as_ref()?;
     let stdout = recording.stdout.as_deref().filter(|stdout| !stdout.trim().is_empty())?;
@@ -113,62 +112,57 @@ fn against_stdout(implementation: &Implementation) -> Option<Disagreement> {
     difference(printed, listed).or_else(|| inconsistency(printed))
 }
 
-/// The first thing on which two runs differ, with both values.
+/// Returns the first difference between two runs, with both values.
+#[deprecated(note = "rename: first_disagreement")]
 pub fn difference(first: Account, second: Account) -> Option<Disagreement> {
     let contrast = |one: String, other: String| {
         format!("{} has {one}, but {} has {other}", first.subject, second.subject)
     };
     for (at, (a, b)) in first.run.table.iter().zip(second.run.table.iter()).enumerate() {
-        if let Some(cell) = differing_cell(a, b, first.witness) {
-            let what = contrast(format!("{} {}", cell.name, cell.first), cell.second);
-            return Some(Disagreement { fixture: Some(quote::fixture(at, &b.check)), what });
+        if let Some((name, [one, other])) = differing_column(a, b, first.witness) {
+            let description = contrast(format!("{name} {one}"), other);
+            return Some(Disagreement { fixture: Some(quote::fixture(at, &b.check)), description });
         }
     }
-    let extent = |run: &Run| match quote::mishap(run) {
-        Some(mishap) => format!("no table (it {mishap})"),
+    let describe_table = |run: &Run| match quote::why_no_table(run) {
+        Some(why) => format!("no table (it {why})"),
         None => count(run.table.len(), "check"),
     };
     let (a, b) = (first.run, second.run);
     (a.table.len() != b.table.len() || (a.table.is_empty() && crash_differently(a, b)))
-        .then(|| Disagreement::overall(contrast(extent(a), extent(b))))
+        .then(|| Disagreement::overall(contrast(describe_table(a), describe_table(b))))
 }
 
-struct Cell {
-    name: &'static str,
-    first: String,
-    second: String,
-}
-
-fn differing_cell(a: &Observation, b: &Observation, a_seen_by: Witness) -> Option<Cell> {
-    // Whether a runaway call meets its time or its memory first depends on the machine.
-    let both_ran_away = a.limit.is_some() && b.limit.is_some();
+/// Returns the name of the first column in which two rows differ, and both values.
+fn differing_column(
+    a: &Observation,
+    b: &Observation,
+    a_seen_by: Witness,
+) -> Option<(&'static str, [String; 2])> {
+    // Whether a runaway call hits the time or the memory limit first depends on the machine.
+    let both_hit_limits = a.limit.is_some() && b.limit.is_some();
     let differing = |name, first: &Value, second: &Value| {
-        (!first.same(second)).then(|| Cell {
-            name,
-            first: quote::value(first),
-            second: quote::value(second),
-        })
+        (!first.same(second)).then(|| (name, [first, second].map(quote::value)))
     };
-    let in_values = differing("label", &a.check, &b.check)
-        .or_else(|| differing("actual", &a.actual.json, &b.actual.json).filter(|_| !both_ran_away))
-        .or_else(|| differing("expected", &a.expected.json, &b.expected.json));
-    if in_values.is_some() {
-        return in_values;
-    }
     // A solver answers in lists, so it cannot tell how a program's answer compares to a tuple.
     let holds_tuple = |repr: &str| {
         literal::parse(repr).is_some_and(|real| real.holds(|part| matches!(part, Value::Tuple(_))))
     };
-    let is_blind =
+    let cannot_tell =
         || a_seen_by == Witness::Solver && a.expected.repr.as_deref().is_some_and(holds_tuple);
-    (a.passed != b.passed && !is_blind()).then(|| Cell {
-        name: "`passed`",
-        first: a.passed.to_string(),
-        second: b.passed.to_string(),
-    })
+    let is_other_verdict = || a.passed != b.passed && !cannot_tell();
+    differing("label", &a.check, &b.check)
+        .or_else(|| {
+            differing("actual", &a.actual.json, &b.actual.json).filter(|_| !both_hit_limits)
+        })
+        .or_else(|| differing("expected", &a.expected.json, &b.expected.json))
+        .or_else(|| {
+            is_other_verdict().then(|| ("`passed`", [a, b].map(|row| row.passed.to_string())))
+        })
 }
 
-/// Tracebacks differ between Python versions, and a foreign recording does not name its limit.
+/// Tells whether two runs without tables ended differently. The test is loose, since tracebacks
+/// differ between Python versions and a foreign recording does not name its limit.
 fn crash_differently(now: &Run, recorded: &Run) -> bool {
     match (now.exception(), recorded.exception()) {
         _ if recorded.limit.is_some() && now.limit.is_none() => true,
@@ -180,11 +174,11 @@ fn crash_differently(now: &Run, recorded: &Run) -> bool {
 
 /// Tells whether a program's run agrees with itself and with another witness's run.
 pub fn is_confirmed_by(run: &Run, other: &Run) -> bool {
-    let account = |run| Account { subject: "", witness: Witness::Program, run };
-    difference(account(run), account(other)).or_else(|| inconsistency(account(run))).is_none()
+    let named = |run| Account { subject: "", witness: Witness::Program, run };
+    difference(named(run), named(other)).or_else(|| inconsistency(named(run))).is_none()
 }
 
-/// Tells whether a run has a time-out that the stage's recording lacks. A busy machine may be to blame.
+/// Tells whether a run has a time-out that the recording lacks, as a busy machine can cause.
 pub fn is_unrecorded_time_out(stage: &Implementation, run: &Run) -> bool {
     run.timed_out()
         && !stage.recording.as_ref().is_some_and(|recording| is_confirmed_by(run, &recording.run))

@@ -1,7 +1,7 @@
-//! Asks every witness of each stage for its run: the solver, the program and the recording.
+//! Collects each stage's runs from its witnesses: the solver, the program and the recording.
 
-use super::python::Program;
-use super::{Programs, Verifier, quote, real_values};
+use super::python::StageProgram;
+use super::{Programs, Verifier, quote, reprs};
 use crate::model::{
     Case, Evidence, Fixture, Implementation, Kind, Language, Observation, Problem, Problems,
     Result, Run, Stage, Stages, Strength, Testimony, Witness,
@@ -9,7 +9,7 @@ use crate::model::{
 use crate::solvers::{self, Solver};
 
 /// One stage of one case, and the runs that have been made of it.
-struct Gathering<'c> {
+struct StageRuns<'c> {
     stage: &'c Implementation,
     solver: Option<&'static Solver>,
     by_solver: Option<Result<Run>>,
@@ -17,28 +17,28 @@ struct Gathering<'c> {
 }
 
 impl Verifier {
-    /// Gives the evidence for each of a mechanism's cases.
+    /// Returns the evidence for each of a mechanism's cases.
     pub fn gather(&self, cases: &[&Case]) -> Vec<Result<Stages<Evidence>, Problems>> {
         let mut all: Vec<_> =
-            cases.iter().map(|case| case.stages.map(|stage| Gathering::new(stage, case))).collect();
+            cases.iter().map(|case| case.stages.map(|stage| StageRuns::new(stage, case))).collect();
         if let Some(python) = self.python() {
             let stages = all.iter_mut().flat_map(Stages::iter_mut);
             let mut in_python: Vec<_> =
-                stages.filter(|own| own.stage.language == Language::Python).collect();
-            let runs = python.run_all(&Vec::from_iter(in_python.iter().map(|own| own.program())));
-            in_python.iter_mut().zip(runs).for_each(|(own, run)| own.by_program = Some(run));
+                stages.filter(|runs| runs.stage.language == Language::Python).collect();
+            let programs: Vec<_> = in_python.iter().map(|runs| runs.program()).collect();
+            for (run, runs) in python.run_all(&programs).into_iter().zip(&mut in_python) {
+                runs.by_program = Some(run);
+            }
         }
-        let evidence = |own: Gathering| {
-            let stage = own.stage.stage;
-            self.evidence(own).map_err(|problem| problem.stage(stage))
+        let evidence = |runs: StageRuns| {
+            let stage = runs.stage.stage;
+            self.evidence(runs).map_err(|problem| problem.stage(stage))
         };
         all.into_iter().map(|stages| Ok(stages.into_map(evidence).transpose()?)).collect()
     }
 
-    fn evidence(
-        &self,
-        Gathering { stage, solver, by_solver, by_program }: Gathering,
-    ) -> Result<Evidence> {
+    fn evidence(&self, runs: StageRuns) -> Result<Evidence> {
+        let StageRuns { stage, solver, by_solver, by_program } = runs;
         let (by_solver, by_program) = (by_solver.transpose()?, by_program.transpose()?);
         let is_the_solvers_source =
             solver.is_some_and(|solver| *stage.source == *solver.stage(stage.stage).source);
@@ -60,56 +60,52 @@ impl Verifier {
             .collect();
 
         let Some(mut shown) = others.pop() else {
-            let lack = "there is no evidence: no run of this source is recorded";
-            return Err(self.not_run(stage, lack).remedy(
-                "build with Python, or record a run: `casebook check --record` does so for an authored case",
-            ));
+            let missing = "there is no evidence: no run of this source is recorded";
+            let remedy = "build with Python, or record a run: `casebook check --record` does so for an authored case";
+            return Err(self.not_run_error(stage, missing).remedy(remedy));
         };
         if strength == Strength::Recorded && self.deny_recorded_only {
-            let problem = self.not_run(stage, "it is only recorded");
-            return Err(problem
-                .remedy("build with Python, or turn `deny_recorded_only` off in casebook.toml"));
+            let remedy = "build with Python, or turn `deny_recorded_only` off in casebook.toml";
+            return Err(self.not_run_error(stage, "it is only recorded").remedy(remedy));
         }
         let table = &mut shown.run.table;
         if let Some(program) = others.iter().find(|seen| seen.witness == Witness::Program) {
-            *table = real_values::with_fresher(table, &program.run.table);
+            *table = reprs::with_fresh_rows(table, &program.run.table);
         }
         if let Some(written) = stage.written_fixtures() {
-            *table = real_values::with_written(table, written);
+            *table = reprs::with_written(table, written);
         }
         Ok(Evidence { stage: stage.stage, strength, shown, others })
     }
 
-    fn not_run(&self, stage: &Implementation, lack: &str) -> Problem {
+    fn not_run_error(&self, stage: &Implementation, missing: &str) -> Problem {
         let cause = match (&self.programs, stage.language) {
             (Programs::Skipped { cause }, Language::Python) => cause,
             _ => "it is not Python, and no solver has its fixtures",
         };
-        let message = format!("stage {}: {lack}, and it was not run ({cause})", stage.stage);
+        let message = format!("stage {}: {missing}, and it was not run ({cause})", stage.stage);
         Problem::error(Kind::NoEvidence, message)
     }
 }
 
-impl<'c> Gathering<'c> {
+impl<'c> StageRuns<'c> {
     /// Runs the case's solver on the stage's fixtures, if both are known.
     fn new(stage: &'c Implementation, case: &Case) -> Self {
         let solver = case.solver.and_then(solvers::named);
         let by_solver = solver
             .zip(stage.fixtures.as_ref())
-            .map(|(solver, fixtures)| solve(solver, stage.stage, fixtures));
+            .map(|(solver, fixtures)| run_solver(solver, stage.stage, fixtures));
         Self { stage, solver, by_solver, by_program: None }
     }
 
-    fn program(&self) -> Program<'_> {
+    fn program(&self) -> StageProgram<'_> {
         let recorded = self.stage.recording.as_ref().map(|recording| &recording.run);
-        Program {
-            stage: self.stage,
-            other_runs: self.by_solver.iter().flatten().chain(recorded).collect(),
-        }
+        let other_runs = self.by_solver.iter().flatten().chain(recorded).collect();
+        StageProgram { stage: self.stage, other_runs }
     }
 }
 
-fn solve(solver: &Solver, stage: Stage, fixtures: &[Fixture]) -> Result<Run> {
+fn run_solver(solver: &Solver, stage: Stage, fixtures: &[Fixture]) -> Result<Run> {
     let observe = |(at, fixture): (usize, &Fixture)| {
         let actual = (solver.stage(stage).solve)(&fixture.input).map_err(|fault| {
             let fixture = quote::fixture(at, &fixture.label);

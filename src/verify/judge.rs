@@ -1,12 +1,12 @@
-//! Judging any answer to any fixture as a case's own checks would.
+//! Judges any answer to any fixture as a case's own checks would.
 //!
-//! Casebook knows its own harness and the published one, and judges for them. Any other program is
-//! run with a `solve` that only repeats the answer, so that its tolerance applies as it stands.
+//! The rules of Casebook's harness and of the published one are implemented here. Any other program
+//! is replayed with a `solve` that only repeats the answer, so that its own tolerance applies.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use super::runner::{Replayed, Runner};
+use super::runner::{ReplayProgram, Runner, replay_input};
 use crate::load::python::{self, harness::Harness};
 use crate::model::value::Expectation;
 use crate::model::words::clip;
@@ -18,34 +18,43 @@ use crate::system::Lock;
 
 const NOTED_INPUT_LENGTH: usize = 2000;
 
+/// Decides whether answers pass, by the rules of one stage's checks.
 pub struct Judge<'p> {
     pub call: Call,
     rule: Rule,
-    program: Option<Replayed>,
+    program: Option<ReplayProgram>,
     runner: Runner<'p>,
-    /// Most candidates give the same few answers.
+    /// The rows of earlier replays. Most candidates give the same few answers.
     replayed: Mutex<HashMap<Digest, Option<Observation>>>,
 }
 
+/// How a stage's checks compare an answer with the expected value.
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
-    /// An answer has to meet the expected value: Casebook's harness, or a solver.
-    Values {
-        keeps_input: bool,
-    },
+    /// The answer has to meet the expected value, as in Casebook's harness or a solver.
+    Values { keeps_input: bool },
     /// `actual == expected`, in a table that is printed as JSON.
     Published,
-    Own,
+    /// Some other way, which only running the program reveals.
+    Custom,
 }
 
-/// A row, or none where the checks would crash; or else that only the program can tell.
-enum Ruling {
-    Made(Option<Observation>),
-    Referred,
+impl Rule {
+    /// Tells whether only the program itself can judge this answer.
+    fn needs_replay(self, answer: &Answer) -> bool {
+        let is_unprintable =
+            |part: &Value| !part.is_json() && !matches!(part, Value::Tuple(_) | Value::Dict(_));
+        match (self, answer.returned()) {
+            (Self::Published, Some(value)) => value.holds(is_unprintable),
+            (Self::Custom, Some(_)) => true,
+            (Self::Custom, None) => matches!(answer.result, CallResult::Raised(_)),
+            _ => false,
+        }
+    }
 }
 
 impl<'p> Judge<'p> {
-    /// Nothing for a program that does more than pass each input on.
+    /// Creates a stage's judge, unless its program does more than pass each input to `solve`.
     pub fn new(stage: &Implementation, runner: Runner<'p>) -> Option<Self> {
         let (call, rule, program) = match stage.language {
             Language::Rust => (Call::Whole, Rule::Values { keeps_input: false }, None),
@@ -53,57 +62,55 @@ impl<'p> Judge<'p> {
                 let rule = match Harness::ending(&stage.source) {
                     Some(ending) => Rule::Values { keeps_input: ending.harness.keeps_input },
                     None if python::has_published_checks(stage) => Rule::Published,
-                    None => Rule::Own,
+                    None => Rule::Custom,
                 };
-                (stage.outline.feed.as_ref()?.call, rule, Some(Replayed::new(stage)?))
+                (stage.outline.feed.as_ref()?.call, rule, Some(ReplayProgram::new(stage)?))
             }
         };
         Some(Self { call, rule, program, runner, replayed: Mutex::default() })
     }
 
-    /// For a program that holds the fixtures of several variants.
+    /// Selects the variant to judge as, in a program that holds the fixtures of several.
     pub fn in_variant(mut self, number: usize) -> Self {
-        self.program = self.program.map(|program| Replayed { variant: number, ..program });
+        self.program = self.program.map(|program| ReplayProgram { variant: number, ..program });
         self
     }
 
-    /// Whether an expected value is simply the answer, and may be an `approx`.
+    /// Tells whether an expected value is simply the answer, and so may be an `approx`.
     pub fn compares_values(&self) -> bool {
-        self.rule != Rule::Own
+        self.rule != Rule::Custom
     }
 
+    /// Tells whether each answer passes. One that gives no row fails.
     pub fn passes<'a>(
         &self,
         answered: impl Iterator<Item = (&'a Fixture, &'a Answer)>,
     ) -> Result<Vec<bool>> {
-        Ok(self
-            .rows(answered)?
-            .iter()
-            .map(|row| row.as_ref().is_some_and(|row| row.passed))
-            .collect())
+        let rows = self.rows(answered)?;
+        Ok(rows.into_iter().map(|row| row.is_some_and(|row| row.passed)).collect())
     }
 
-    /// An answer that gives no row fails.
+    /// Returns the row that the checks would print for each answer, or `None` if they would crash.
     pub fn rows<'a>(
         &self,
         answered: impl Iterator<Item = (&'a Fixture, &'a Answer)>,
     ) -> Result<Vec<Option<Observation>>> {
-        let (mut rows, mut referred) = (Vec::new(), Vec::new());
+        let (mut rows, mut pending) = (Vec::new(), Vec::new());
         for (at, (fixture, answer)) in answered.enumerate() {
-            rows.push(match self.rule_on(fixture, answer)? {
-                Ruling::Made(row) => row,
-                Ruling::Referred => {
-                    let question = Replayed::question(fixture, answer, self.call);
-                    let key = Digest::key(&question.to_string());
-                    let known = self.replayed.locked().get(&key).cloned();
-                    referred.extend(known.is_none().then_some((at, key, fixture, question)));
-                    known.flatten()
-                }
-            });
+            let rule = self.rule_for(fixture);
+            if !rule.needs_replay(answer) {
+                rows.push(self.row(fixture, answer, rule)?);
+                continue;
+            }
+            let input = replay_input(fixture, answer, self.call);
+            let key = Digest::key(&input.to_string());
+            let known = self.replayed.locked().get(&key).cloned();
+            pending.extend(known.is_none().then_some((at, key, fixture, input)));
+            rows.push(known.flatten());
         }
-        if let (Some(program), [_, ..]) = (&self.program, &referred[..]) {
-            let asked = referred.iter().map(|(_, _, fixture, question)| (*fixture, question));
-            for ((at, key, ..), row) in referred.iter().zip(self.runner.replay(program, asked)?) {
+        if let Some(program) = self.program.as_ref().filter(|_| !pending.is_empty()) {
+            let inputs = pending.iter().map(|(_, _, fixture, input)| (*fixture, input));
+            for ((at, key, ..), row) in pending.iter().zip(self.runner.replay(program, inputs)?) {
                 self.replayed.locked().insert(*key, row.clone());
                 rows[*at] = row;
             }
@@ -111,27 +118,19 @@ impl<'p> Judge<'p> {
         Ok(rows)
     }
 
-    fn rule_on(&self, fixture: &Fixture, answer: &Answer) -> Result<Ruling> {
-        let is_printable = |value: &Value| {
-            !value
-                .holds(|part| !part.is_json() && !matches!(part, Value::Tuple(_) | Value::Dict(_)))
-        };
-        // Only Casebook knows `approx` and `raises`, which a hidden check of any case may have.
-        let rule = match self.rule {
-            Rule::Published | Rule::Own if fixture.expected.holds(Value::is_expectation) => {
+    fn rule_for(&self, fixture: &Fixture) -> Rule {
+        match self.rule {
+            // Only Casebook knows `approx` and `raises`, which any case's hidden checks may use.
+            Rule::Published | Rule::Custom if fixture.expected.holds(Value::is_expectation) => {
                 Rule::Values { keeps_input: false }
             }
             rule => rule,
-        };
-        let row = match (&answer.result, rule) {
-            (CallResult::Returned { value: Some(value), .. }, Rule::Published)
-                if !is_printable(value) =>
-            {
-                return Ok(Ruling::Referred);
-            }
-            (CallResult::Returned { value: Some(_), .. } | CallResult::Raised(_), Rule::Own) => {
-                return Ok(Ruling::Referred);
-            }
+        }
+    }
+
+    /// Judges an answer without running the program.
+    fn row(&self, fixture: &Fixture, answer: &Answer, rule: Rule) -> Result<Option<Observation>> {
+        let mut row = match (&answer.result, rule) {
             (CallResult::Returned { value: Some(value), .. }, _) => {
                 Observation::judged(fixture, value)
             }
@@ -139,19 +138,17 @@ impl<'p> Judge<'p> {
                 passed: self.is_expected(exception, &fixture.expected)?,
                 ..Observation::judged(fixture, &answer.to_string().into())
             },
-            _ => return Ok(Ruling::Made(None)),
+            _ => return Ok(None),
         };
-        Ok(Ruling::Made(Some(match (&answer.changed_input, rule) {
-            (Some(changed), Rule::Values { keeps_input: true }) => {
-                let changed = clip(&changed.to_string(), NOTED_INPUT_LENGTH);
-                let note = Some(format!("It changed its input to {changed}.").into());
-                Observation { passed: false, note, ..row }
-            }
-            _ => row,
-        })))
+        if let (Some(changed), Rule::Values { keeps_input: true }) = (&answer.changed_input, rule) {
+            let changed = clip(&changed.to_string(), NOTED_INPUT_LENGTH);
+            row.note = Some(format!("It changed its input to {changed}.").into());
+            row.passed = false;
+        }
+        Ok(Some(row))
     }
 
-    /// As `is_expected` in the harness.
+    /// Tells whether an exception is the expected one, like `is_expected` in the harness.
     fn is_expected(&self, exception: &Exception, expected: &Value) -> Result<bool> {
         let Value::Expectation(expectation) = expected else { return Ok(false) };
         let Expectation::Raises { names, pattern } = &**expectation else { return Ok(false) };
@@ -164,7 +161,7 @@ impl<'p> Judge<'p> {
             return Ok(false);
         }
         match pattern.as_ref().and_then(Value::as_str) {
-            Some(pattern) => self.runner.finds(pattern, &exception.message),
+            Some(pattern) => self.runner.regex_matches(pattern, &exception.message),
             None => Ok(true),
         }
     }

@@ -1,50 +1,51 @@
-//! Step two: find out what each stage really does.
+//! Runs each stage of a case, and checks that it does what the case claims.
 //!
 //! ```text
 //! a mechanism's cases ──> gather (solver, program, recording) ──> Stages<Evidence> for each
-//!                     ──> judge: agreement (of the witnesses), reach (of the bug), soundness
+//!                     ──> check_evidence: agreement, reachability, soundness, warnings
 //!                     ──> hidden checks, through a Runner
 //! ```
 
 mod agreement;
-mod doubts;
 mod gather;
 mod hidden;
 mod judge;
 pub mod python;
 mod quote;
-mod reach;
-mod real_values;
+mod reachability;
+mod reprs;
 pub mod runner;
 mod soundness;
-mod variants;
+mod variant_fixtures;
+mod warnings;
 
 pub use agreement::{Account, difference};
 pub use judge::Judge;
-pub use variants::{Variant, variants};
+pub use variant_fixtures::{Variant, variants};
 
 use std::ffi::OsStr;
+use std::iter::zip;
 
 use crate::model::{
     Case, Digest, Evidence, HiddenEvidence, Kind, Problem, Problems, Result, Stages, Witness,
 };
 use crate::site::Site;
-use hidden::HiddenRuns;
+use hidden::HiddenChecker;
 use python::{Confinement, Programs, Python};
 use runner::{Caching, Runner};
 
-/// What verifying one case found.
+/// The result of verifying one case.
 #[derive(Default)]
 pub struct Verification {
-    /// Absent if some stage has none.
+    /// The evidence for each stage, unless some stage has none.
     pub evidence: Option<Stages<Evidence>>,
     pub hidden: HiddenEvidence,
-    /// Errors and warnings.
     pub problems: Vec<Problem>,
-    /// Whether a time-out that may not happen again had a part in it.
+    /// Whether the result may depend on a time-out that might not happen again.
     pub is_provisional: bool,
 }
 
+/// Verifies cases under one site's settings, with or without Python.
 pub struct Verifier {
     pub programs: Programs,
     deny_recorded_only: bool,
@@ -52,7 +53,7 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    /// `python` is `auto`, `off` or a path.
+    /// Creates a verifier with the interpreter that `python` selects: `auto`, `off` or a path.
     pub fn new(site: &Site, python: &OsStr, confinement: Confinement) -> Result<Self> {
         Ok(Self::with(Programs::find(site, python, confinement)?, site))
     }
@@ -71,12 +72,12 @@ impl Verifier {
         self.programs.python()
     }
 
-    /// Covers all that decides a finding, apart from the record.
+    /// Returns a digest of everything that decides a finding, apart from the record.
     pub fn key(&self) -> Digest {
         self.key
     }
 
-    /// For a command that is nothing without running programs.
+    /// Returns the interpreter, or an error that says why `command` cannot run without one.
     pub fn require_python(&self, command: &str) -> Result<&Python> {
         match &self.programs {
             Programs::Run(python) => Ok(python),
@@ -87,16 +88,16 @@ impl Verifier {
         }
     }
 
-    /// Gives a runner that stores nothing.
+    /// Returns a runner that caches nothing.
     pub fn runner(&self) -> Runner<'_> {
         Runner::new(self.python(), Caching::Never)
     }
 
-    /// Runs and judges cases of one mechanism, and gives a result for each.
+    /// Runs and judges cases of one mechanism, and returns a result for each.
     pub fn verify(&self, cases: &[&Case]) -> Vec<Verification> {
-        let mut hidden_runs = HiddenRuns::new(self);
+        let mut hidden_checker = HiddenChecker::new(self);
         let verify = |(&case, gathered)| match gathered {
-            Ok(evidence) => verify_case(case, evidence, &mut hidden_runs),
+            Ok(evidence) => verify_case(case, evidence, &mut hidden_checker),
             Err(Problems(problems)) => Verification { problems, ..Verification::default() },
         };
         cases.iter().zip(self.gather(cases)).map(verify).collect()
@@ -106,35 +107,36 @@ impl Verifier {
 fn verify_case<'c>(
     case: &'c Case,
     evidence: Stages<Evidence>,
-    hidden_runs: &mut HiddenRuns<'c>,
+    hidden_checker: &mut HiddenChecker<'c>,
 ) -> Verification {
-    let mut is_provisional = case.stages.iter().zip(evidence.iter()).any(|(stage, evidence)| {
-        evidence
-            .seen_by(Witness::Program)
-            .is_some_and(|run| agreement::is_unrecorded_time_out(stage, run))
+    let mut is_provisional = zip(case.stages.iter(), evidence.iter()).any(|(stage, evidence)| {
+        let run = evidence.seen_by(Witness::Program);
+        run.is_some_and(|run| agreement::is_unrecorded_time_out(stage, run))
     });
-    let (mut problems, mut hidden) = (judge(case, &evidence), HiddenEvidence::default());
+    let mut problems = judge(case, &evidence);
+    let mut hidden = HiddenEvidence::default();
     if !problems.iter().any(Problem::is_error) {
-        let found;
-        (hidden, found) = hidden_runs.check(case);
-        // A time-out may be behind any of these.
-        is_provisional |= found.iter().any(|problem| problem.kind != Kind::Shape);
-        problems.extend(found);
+        let hidden_problems;
+        (hidden, hidden_problems) = hidden_checker.check(case);
+        // A time-out may have caused any kind but `Shape`.
+        is_provisional |= hidden_problems.iter().any(|problem| problem.kind != Kind::Shape);
+        problems.extend(hidden_problems);
     }
     Verification { evidence: Some(evidence), hidden, problems, is_provisional }
 }
 
-/// Every error and warning that the evidence gives.
+/// Returns every error and warning that follows from a case's evidence.
+#[deprecated(note = "rename: check_evidence")]
 pub fn judge(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
-    let mut problems = agreement::contradictions(case, evidence);
-    // Each question means little while the one before it is unsettled.
+    let mut problems = agreement::check(case, evidence);
+    // Each check means little unless the one before it passed.
     if problems.is_empty() {
-        let stages = case.stages.iter().zip(evidence.iter());
-        problems.extend(stages.filter_map(|(stage, evidence)| reach::shortfall(stage, evidence)));
+        let stages = zip(case.stages.iter(), evidence.iter());
+        problems.extend(stages.filter_map(|(stage, seen)| reachability::check(stage, seen)));
     }
     if !problems.iter().any(Problem::is_error) {
-        problems.extend(soundness::faults(case, evidence));
+        problems.extend(soundness::check(case, evidence));
     }
-    problems.extend(doubts::doubts(case, evidence));
+    problems.extend(warnings::check(case, evidence));
     problems
 }

@@ -1,4 +1,4 @@
-//! Parts of a run, as a problem quotes them.
+//! Formats parts of a run for a problem's message, clipped to a readable length.
 
 use crate::model::words::clip;
 use crate::model::{Cell, Run, Value};
@@ -6,7 +6,7 @@ use crate::model::{Cell, Run, Value};
 const VALUE_WIDTH: usize = 300;
 const LABEL_WIDTH: usize = 80;
 
-/// `at` counts from 0.
+/// Names a fixture by its number and label. `at` counts from 0.
 pub fn fixture(at: usize, label: &Value) -> String {
     format!("fixture {} {}", at + 1, clip(&label.to_string(), LABEL_WIDTH))
 }
@@ -23,11 +23,11 @@ pub fn text(text: &str) -> String {
     clip(text, VALUE_WIDTH)
 }
 
-/// Why a run has no table, with its last words.
-pub fn mishap(run: &Run) -> Option<String> {
-    let mishap = run.mishap()?;
+/// Says why a run has no table, with its last line of error output. Returns `None` if it has one.
+pub fn why_no_table(run: &Run) -> Option<String> {
+    let why = run.mishap()?;
     Some(match run.last_words() {
-        Some(words) => format!("{mishap}: {}", text(words)),
-        None => mishap,
+        Some(line) => format!("{why}: {}", text(line)),
+        None => why,
     })
 }

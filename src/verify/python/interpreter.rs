@@ -1,4 +1,4 @@
-//! Finding CPython, and asking it what it needs, in the very environment that programs get.
+//! Finds CPython, and probes it in the same environment that programs get.
 
 use std::env;
 use std::ffi::OsStr;
@@ -11,9 +11,10 @@ use serde::Deserialize;
 use crate::model::words::{clip, last_words};
 use crate::model::{Digest, Kind, Problem, Result};
 
-/// The only ones of the user's that reach Python, since it may not start without them.
+/// The only variables passed on from the user's environment. Python may not start without them.
 pub const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
-/// What every program runs under, with a hash seed and a scratch folder.
+/// The environment of every program, apart from its hash seed and scratch folder.
+#[deprecated(note = "rename: PROGRAM_ENV")]
 pub const CONDITIONS: [(&str, &str); 4] = [
     ("TZ", "UTC"),
     ("LC_ALL", "C.UTF-8"),
@@ -22,10 +23,11 @@ pub const CONDITIONS: [(&str, &str); 4] = [
     ("MALLOC_ARENA_MAX", "1"),
 ];
 const OLDEST: (u32, u32) = (3, 9);
-/// Versioned names are tried down from here, for systems whose `python3` is too old.
+/// The highest `python3.N` to look for, on systems whose `python3` is too old.
 const NEWEST_MINOR: u32 = 20;
 const LOCATE: &str = "import os, sys; sys.stdout.write(os.path.realpath(sys.executable))";
 
+/// An installation of CPython, as `probe.py` describes it.
 #[derive(Deserialize)]
 pub struct Interpreter {
     implementation: String,
@@ -33,18 +35,18 @@ pub struct Interpreter {
     build: String,
     /// The shared libraries that it starts with.
     libraries: Vec<String>,
-    /// Past any shim or link.
+    /// The real executable, behind any shim or link.
     #[serde(skip)]
     executable: PathBuf,
     /// The standard library's folder.
     pub library: String,
-    /// All that a program needs in order to use the standard library.
+    /// The paths that a program must be able to read to use the standard library.
     pub readable: Vec<PathBuf>,
     pub has_ctypes: bool,
 }
 
 impl Interpreter {
-    /// The first suitable one on `$PATH`.
+    /// Returns the first suitable interpreter on `$PATH`.
     pub fn search() -> Option<Self> {
         let versioned = (OLDEST.1..=NEWEST_MINOR).rev().map(|minor| format!("python3.{minor}"));
         let names = ["python3".to_owned(), "python".to_owned()].into_iter().chain(versioned);
@@ -64,10 +66,10 @@ impl Interpreter {
 
     fn probe(path: &Path) -> Result<Self, String> {
         // A shim needs the user's environment to find its Python.
-        let located = printed_by(Command::new(path).args(["-E", "-S", "-B", "-c", LOCATE]))?;
+        let located = stdout_of(Command::new(path).args(["-E", "-S", "-B", "-c", LOCATE]))?;
         let executable = PathBuf::from(located.trim());
-        let mut probe = isolated(&executable);
-        let description = printed_by(probe.args(["-I", "-c", include_str!("probe.py")]))?;
+        let mut probe = isolated_command(&executable);
+        let description = stdout_of(probe.args(["-I", "-c", include_str!("probe.py")]))?;
         let found: Self =
             serde_json::from_str(&description).map_err(|_| "this is not a working Python 3")?;
         let (major, minor, _) = found.version;
@@ -78,24 +80,24 @@ impl Interpreter {
     }
 
     pub fn command(&self) -> Command {
-        isolated(&self.executable)
+        isolated_command(&self.executable)
     }
 
-    /// Such as `3.12.1`.
+    /// Returns the version, such as `3.12.1`.
     pub fn version(&self) -> String {
         let (major, minor, patch) = self.version;
         format!("{major}.{minor}.{patch}")
     }
 
-    /// Tells one installation from another, and from itself after an upgrade, but not from
-    /// itself installed again, as on each run of a CI.
+    /// Returns a digest that identifies this installation. An upgrade changes it, but reinstalling
+    /// the same build, as CI does on each run, does not.
     pub fn identity(&self) -> Digest {
         let file = File::open(&self.executable).and_then(Digest::of_reader).ok();
         Digest::key(&(&self.build, &self.executable, &self.libraries, file))
     }
 }
 
-fn isolated(executable: &Path) -> Command {
+fn isolated_command(executable: &Path) -> Command {
     let mut command = Command::new(executable);
     command.args(["-S", "-s", "-B"]).env_clear().envs(CONDITIONS);
     for name in LOADER_VARIABLES {
@@ -110,7 +112,7 @@ fn isolated(executable: &Path) -> Command {
     command
 }
 
-fn printed_by(command: &mut Command) -> Result<String, String> {
+fn stdout_of(command: &mut Command) -> Result<String, String> {
     let output = (command.stdin(Stdio::null()).output())
         .map_err(|error| format!("cannot start this Python: {error}"))?;
     if output.status.success() && !output.stdout.is_empty() {
@@ -118,7 +120,7 @@ fn printed_by(command: &mut Command) -> Result<String, String> {
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
     Err(match last_words(&stderr) {
-        Some(last_words) => format!("this is not a working Python 3: {}", clip(last_words, 300)),
+        Some(line) => format!("this is not a working Python 3: {}", clip(line, 300)),
         None => "this is not a working Python 3".into(),
     })
 }

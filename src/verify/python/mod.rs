@@ -1,7 +1,7 @@
-//! Running a stage's own Python program.
+//! Runs Python programs in sandboxed workers, and caches their output.
 //!
 //! ```text
-//! source ──> store (ran before?) ──> worker (warm, forks) ──> sandbox ──> outcome
+//! source ──> store (ran before?) ──> worker (warm, forks) ──> sandbox ──> output
 //! ```
 
 mod interpreter;
@@ -14,8 +14,8 @@ mod stages;
 mod worker;
 
 pub use interpreter::CONDITIONS;
-pub use stages::Program;
-pub use worker::{Outcome, Purpose, Request};
+pub use stages::StageProgram;
+pub use worker::{ProgramOutput, Request, WorkerKind};
 
 use std::ffi::OsStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -31,28 +31,29 @@ use crate::system::Lock;
 use crate::system::store::Store;
 use interpreter::Interpreter;
 use sandbox::Sandbox;
-use worker::{Trouble, Worker};
+use worker::{Worker, WorkerError};
 
 /// The format version of `runs.db`. Raise it with any change to a type that is stored there.
 const STORE_VERSION: i32 = 2;
-/// The seed of every run but those of `check --repeat`.
+/// The hash seed of every run, except those of `check --repeat`.
 pub const HASH_SEED: u32 = 0;
 
-/// All that a worker is started from.
-struct Setup {
+/// Everything that a worker is started from.
+struct WorkerConfig {
     interpreter: Interpreter,
     sandbox: Option<Sandbox>,
     limits: ProgramLimits,
 }
 
+/// An interpreter, with its pool of workers and its cache of runs.
 pub struct Python {
-    setup: Setup,
+    config: WorkerConfig,
     pub name: Arc<str>,
-    /// Covers everything but its source that decides what a program does.
+    /// A digest of everything that decides what a program does, apart from its source.
     pub key: Digest,
     idle: Mutex<Vec<Worker>>,
     store: Store,
-    /// Holds what [`Lifetime::ThisCommand`] keeps.
+    /// The results that are cached for [`Lifetime::ThisCommand`].
     temporary_store: Store,
     runs: AtomicUsize,
 }
@@ -63,7 +64,8 @@ pub enum Confinement {
     Unconfined,
 }
 
-/// Whether programs run. That they do not is no problem in itself.
+/// Whether programs can be run, and if not, why. Skipping them is not an error in itself.
+#[deprecated(note = "rename: Execution")]
 pub enum Programs {
     Run(Box<Python>),
     Skipped { cause: String },
@@ -71,8 +73,8 @@ pub enum Programs {
 
 /// How long a result is stored.
 pub enum Lifetime {
-    Lasting,
-    /// For a time-out that may not happen again.
+    Persistent,
+    /// Until the command ends, for a time-out that may not happen again.
     ThisCommand,
 }
 
@@ -85,6 +87,7 @@ impl Programs {
         if let Self::Run(python) = self { Some(python) } else { None }
     }
 
+    /// Finds the interpreter that `choice` selects, and prepares its sandbox.
     pub fn find(site: &Site, choice: &OsStr, confinement: Confinement) -> Result<Self> {
         let interpreter = match choice.to_ascii_lowercase().to_str() {
             Some("off") => return Ok(Self::off()),
@@ -100,11 +103,10 @@ impl Programs {
         };
         Ok(match sandbox {
             Ok(sandbox) => Self::Run(Box::new(Python::new(site, interpreter, sandbox))),
-            Err(cause) => Self::Skipped {
-                cause: format!(
-                    "{cause}, so there is no sandbox; --no-sandbox runs programs that you trust"
-                ),
-            },
+            Err(cause) => {
+                let advice = "--no-sandbox runs programs that you trust";
+                Self::Skipped { cause: format!("{cause}, so there is no sandbox; {advice}") }
+            }
         })
     }
 }
@@ -113,16 +115,11 @@ impl Python {
     fn new(site: &Site, interpreter: Interpreter, sandbox: Option<Sandbox>) -> Self {
         let limits = site.config.programs;
         let filters = sandbox.as_ref().map(|sandbox| sandbox.settings.to_string());
+        let scripts = (worker::SCRIPTS, runner::SCRIPTS);
         Self {
             name: format!("CPython {}", interpreter.version()).into(),
-            key: Digest::key(&(
-                interpreter.identity(),
-                limits,
-                filters,
-                worker::SCRIPTS,
-                runner::SCRIPTS,
-            )),
-            setup: Setup { interpreter, sandbox, limits },
+            key: Digest::key(&(interpreter.identity(), limits, filters, scripts)),
+            config: WorkerConfig { interpreter, sandbox, limits },
             idle: Mutex::default(),
             store: Store::versioned(site.cache().join("runs.db"), STORE_VERSION),
             temporary_store: Store::temporary(),
@@ -130,64 +127,60 @@ impl Python {
         }
     }
 
-    /// Gives a stored result.
-    pub(super) fn recall<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
+    pub(super) fn cached<T: DeserializeOwned>(&self, key: Digest) -> Option<T> {
         self.store.get(key).or_else(|| self.temporary_store.get(key))
     }
 
-    pub(super) fn keep(&self, key: Digest, result: &impl Serialize, lifetime: Lifetime) {
+    pub(super) fn cache(&self, key: Digest, result: &impl Serialize, lifetime: Lifetime) {
         match lifetime {
-            Lifetime::Lasting => self.store.put(key, result),
+            Lifetime::Persistent => self.store.put(key, result),
             Lifetime::ThisCommand => self.temporary_store.put(key, result),
         }
     }
 
-    /// Runs a program now, in a child of its own. If the worker fails, it tries once more on a new one.
-    pub(super) fn execute(&self, request: &Request, purpose: Purpose) -> Result<Outcome> {
+    /// Runs a program in a child of its own. If the worker fails, tries once more on a new one.
+    pub(super) fn execute(&self, request: &Request, kind: WorkerKind) -> Result<ProgramOutput> {
         let attempt = |idle: Option<Worker>| {
-            let mut worker = idle.map_or_else(|| Worker::start(&self.setup, purpose), Ok)?;
-            let outcome = worker.run(request, &self.setup)?;
+            let mut worker = idle.map_or_else(|| Worker::start(&self.config, kind), Ok)?;
+            let output = worker.run(request, &self.config)?;
             self.idle.locked().push(worker);
-            Ok(outcome)
+            Ok(output)
         };
-        attempt(self.idle_worker(purpose))
-            .or_else(|_: Trouble| attempt(None))
-            .map_err(|trouble| self.explain(trouble))
+        attempt(self.idle_worker(kind))
+            .or_else(|_: WorkerError| attempt(None))
+            .map_err(|error| self.worker_problem(error))
     }
 
-    /// One for stages under another hash seed is ended, so that `check --repeat` gathers none.
-    fn idle_worker(&self, purpose: Purpose) -> Option<Worker> {
-        let is_of_its_kind =
-            |worker: &Worker| (worker.purpose == Purpose::Calls) == (purpose == Purpose::Calls);
+    /// Takes an idle worker of this kind from the pool. Stops one with another hash seed instead,
+    /// so that `check --repeat` does not pile them up.
+    fn idle_worker(&self, kind: WorkerKind) -> Option<Worker> {
+        let has_same_scripts =
+            |worker: &Worker| (worker.kind == WorkerKind::Calls) == (kind == WorkerKind::Calls);
         let found = {
             let mut idle = self.idle.locked();
-            idle.iter().rposition(is_of_its_kind).map(|at| idle.remove(at))
+            idle.iter().rposition(has_same_scripts).map(|at| idle.remove(at))
         };
-        found.filter(|worker| worker.purpose == purpose)
+        found.filter(|worker| worker.kind == kind)
     }
 
-    fn explain(&self, trouble: Trouble) -> Problem {
-        let ProgramLimits { output_mb, scratch_mb, .. } = self.setup.limits;
-        match trouble {
-            Trouble::NoRoom => {
-                let (folder, needed) = (
-                    std::env::temp_dir(),
-                    u64::from(output_mb.get()) + u64::from(scratch_mb.get()),
-                );
-                let message = format!(
-                    "cannot run a program: the temporary folder {} is full",
-                    folder.display()
-                );
-                Problem::error(Kind::System, message).remedy(format!(
-                    "a program needs {needed} MB there; free some space, or set TMPDIR"
-                ))
+    fn worker_problem(&self, error: WorkerError) -> Problem {
+        let ProgramLimits { output_mb, scratch_mb, .. } = self.config.limits;
+        match error {
+            WorkerError::DiskFull => {
+                let folder = std::env::temp_dir().display().to_string();
+                let needed = u64::from(output_mb.get()) + u64::from(scratch_mb.get());
+                let message =
+                    format!("cannot run a program: the temporary folder {folder} is full");
+                let remedy =
+                    format!("a program needs {needed} MB there; free some space, or set TMPDIR");
+                Problem::error(Kind::System, message).remedy(remedy)
             }
-            Trouble::Killed { signal } => {
+            WorkerError::Killed { signal } => {
                 let message = format!("a program was killed from outside, twice (signal {signal})");
                 Problem::error(Kind::System, message)
                     .remedy("if the machine is short of memory, lower --jobs; then run again")
             }
-            Trouble::Other(error) => Problem::error(
+            WorkerError::Other(error) => Problem::error(
                 Kind::Interpreter,
                 format!("cannot run a program with {}: {error}", self.name),
             )
@@ -195,12 +188,12 @@ impl Python {
         }
     }
 
-    /// Such as `3.12.1`.
+    /// Returns the interpreter's version, such as `3.12.1`.
     pub fn version(&self) -> String {
-        self.setup.interpreter.version()
+        self.config.interpreter.version()
     }
 
-    /// How many stages' programs this process has run.
+    /// Returns how many stage programs this process has run.
     pub fn runs(&self) -> usize {
         self.runs.load(Ordering::Relaxed)
     }
@@ -214,9 +207,9 @@ mod tests {
 
     /// If this fails, raise the version, and then correct the bytes.
     #[test]
-    fn what_is_stored_is_encoded_as_its_version_says() {
+    fn stored_encoding_matches_store_version() {
         let limits = [Limit::Time, Limit::Memory, Limit::Output, Limit::Scratch, Limit::Crash];
-        let outcome = Outcome {
+        let output = ProgramOutput {
             stdout: "a".into(),
             stderr: "b".into(),
             reports: "c".into(),
@@ -227,8 +220,8 @@ mod tests {
             shared_child: true,
         };
         let steps =
-            Steps { steps: vec![Step::Done("d"), Step::Lost(Limit::Time)], cause: "e".into() };
-        let bytes = hex::encode(postcard::to_stdvec(&(outcome, limits, steps)).unwrap());
+            Steps { steps: vec![Step::Done("d"), Step::HitLimit(Limit::Time)], cause: "e".into() };
+        let bytes = hex::encode(postcard::to_stdvec(&(output, limits, steps)).unwrap());
         assert_eq!(
             (STORE_VERSION, &*bytes),
             (2, "01610162016301010102010700000000000000400100010203040200016401000165")

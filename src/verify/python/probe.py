@@ -7,7 +7,7 @@ import os
 import sys
 import sysconfig
 
-# Where the C library looks, wherever Python's own data is.
+# Where the C library looks for data, no matter where Python is installed.
 SYSTEM_DATA = ["/usr/share/zoneinfo", "/usr/lib/zoneinfo", "/etc/zoneinfo", "/usr/lib/locale"]
 LIBRARY_HOMES = ("/lib", "/usr/lib", "/usr/local/lib", "/nix/store/", "/gnu/store/")
 
@@ -27,7 +27,7 @@ for folder in (os.path.realpath(folder) for folder in folders if os.path.isabs(f
     if folder.startswith(LIBRARY_HOMES) or folder == own_libraries:
         readable.append(folder)
     else:
-        # A user's folder may hold anything beside them.
+        # A user's folder may hold private files too, so only its libraries are readable.
         for pattern in ("lib*.so", "lib*.so.[0-9]*"):
             readable.extend(glob.glob(os.path.join(glob.escape(folder), pattern)))
 

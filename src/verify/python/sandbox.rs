@@ -1,8 +1,8 @@
 //! The Linux sandbox, prepared here and applied by `worker.py`.
 //!
 //! Landlock decides which files a program may open. Seccomp allows the worker a short list of
-//! system calls, none of which can reach a network; each program then loses those that only the worker
-//! needs. Two layers, because a filter costs time to install in proportion to its length.
+//! system calls, none of which can reach a network. Each program then loses those that only the
+//! worker needs. There are two layers because a filter's install time grows with its length.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -27,14 +27,14 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The first version that can stop a file from being truncated (Linux 6.2).
 const LANDLOCK: ABI = ABI::V3;
-/// Stands for the program's process ID in its filter, until the fork has given it one.
+/// A placeholder in the program's filter for its process ID, which is known only after the fork.
 const OWN_PID: u32 = 0x7ca5_eb00;
-/// The rest of a socket's type are flags.
+/// The bits of a socket's type that are not flags.
 const SOCKET_KIND_BITS: u64 = 0xf;
 
 #[rustfmt::skip]
 const ALLOWED: &[c_long] = &[
-    // Files, as far as Landlock allows. Modes, owners and times are beyond it, so not here.
+    // Files, as far as Landlock allows. It cannot guard modes, owners or times, so those are out.
     SYS_openat, SYS_close, SYS_close_range, SYS_read, SYS_readv, SYS_pread64, SYS_write, SYS_writev,
     SYS_pwrite64, SYS_lseek, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_getdents64, SYS_getcwd,
     SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_unlinkat, SYS_renameat2, SYS_readlinkat, SYS_symlinkat,
@@ -57,27 +57,27 @@ const ALLOWED: &[c_long] = &[
 
 #[rustfmt::skip]
 #[cfg(target_arch = "x86_64")]
-const ALLOWED_HERE: &[c_long] = &[
+const ALLOWED_ON_THIS_ARCH: &[c_long] = &[
     SYS_open, SYS_stat, SYS_lstat, SYS_access, SYS_mkdir, SYS_rmdir, SYS_unlink, SYS_rename,
     SYS_renameat, SYS_readlink, SYS_symlink, SYS_dup2, SYS_pipe, SYS_select, SYS_poll, SYS_alarm,
     SYS_pause, SYS_time, SYS_epoll_wait,
 ];
 /// `renameat`, which `libc` does not name on every target.
 #[cfg(not(target_arch = "x86_64"))]
-const ALLOWED_HERE: &[c_long] = &[38];
+const ALLOWED_ON_THIS_ARCH: &[c_long] = &[38];
 
 pub struct Sandbox {
-    /// For `worker.py`.
+    /// The filters and constants that `worker.py` needs to apply the sandbox.
     pub settings: Value,
 }
 
 impl Sandbox {
-    /// The error says why programs cannot be confined here.
+    /// Prepares the sandbox, or says why programs cannot be confined here.
     pub fn new(interpreter: &Interpreter, site: &Path) -> std::result::Result<Self, String> {
         if let Some(folder) = interpreter.readable.iter().find(|folder| site.starts_with(folder)) {
+            let folder = folder.display();
             return Err(format!(
-                "the site lies inside {}, which programs must be able to read",
-                folder.display()
+                "the site lies inside {folder}, which programs must be able to read"
             ));
         }
         if !interpreter.has_ctypes {
@@ -92,7 +92,7 @@ impl Sandbox {
             .map_err(|error| format!("no seccomp filter for this machine: {error}"))
     }
 
-    /// The ruleset for one worker's programs, to be handed to it as its standard error.
+    /// Returns the Landlock ruleset for one worker's programs, to be passed as its standard error.
     pub fn ruleset(&self, interpreter: &Interpreter, folder: &Path) -> std::io::Result<Stdio> {
         ruleset(interpreter, Some(folder))
             .map(Stdio::from)
@@ -103,6 +103,7 @@ impl Sandbox {
 fn ruleset(interpreter: &Interpreter, worker_folder: Option<&Path>) -> Result<OwnedFd> {
     let in_folder = |name| worker_folder.map(|folder| folder.join(name));
     let read = AccessFs::ReadFile | AccessFs::ReadDir;
+    let read_write = AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate;
     let change = AccessFs::WriteFile
         | AccessFs::Truncate
         | AccessFs::MakeReg
@@ -117,23 +118,16 @@ fn ruleset(interpreter: &Interpreter, worker_folder: Option<&Path>) -> Result<Ow
         .create()?
         .add_rules(path_beneath_rules(&interpreter.readable, read))?
         .add_rules(path_beneath_rules(["/etc/ld.so.cache", "/dev/urandom"], AccessFs::ReadFile))?
-        .add_rules(path_beneath_rules(
-            ["/dev/null"],
-            AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate,
-        ))?
+        .add_rules(path_beneath_rules(["/dev/null"], read_write))?
         .add_rules(path_beneath_rules(in_folder("program.py"), AccessFs::ReadFile))?
         .add_rules(path_beneath_rules(in_folder("scratch"), read | change))?;
     Option::<OwnedFd>::from(created).ok_or_else(|| "Landlock is off".into())
 }
 
 fn settings() -> Result<Value> {
-    let denied = SeccompAction::Errno(EPERM as u32);
-    // Its flags are behind a pointer, out of a filter's sight. Told that it is missing, libc uses `clone`.
-    let no_clone3 = compile(
-        [(SYS_clone3, Vec::new())].into(),
-        SeccompAction::Errno(ENOSYS as u32),
-        SeccompAction::Allow,
-    )?;
+    let [denied, missing] = [EPERM, ENOSYS].map(|errno| SeccompAction::Errno(errno as u32));
+    // A filter cannot see `clone3`'s flags behind their pointer. Without it, libc uses `clone`.
+    let no_clone3 = compile([(SYS_clone3, Vec::new())].into(), missing, SeccompAction::Allow)?;
     Ok(json!({
         "restrict_self": SYS_landlock_restrict_self,
         "own_pid": OWN_PID,
@@ -144,29 +138,18 @@ fn settings() -> Result<Value> {
 
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 
-/// What is allowed.
+/// Returns the system calls that a worker may make.
 fn worker_filter() -> Result<Rules> {
-    let one_of = |argument, values: &[u64]| {
-        values
-            .iter()
-            .map(|value| when(argument, SeccompCmpOp::Eq, *value))
-            .collect::<Result<Vec<_>>>()
+    let one_of = |argument, values: &[u64]| -> Result<Vec<_>> {
+        values.iter().map(|value| when(argument, SeccompCmpOp::Eq, *value)).collect()
     };
     let mut rules: Rules =
-        ALLOWED.iter().chain(ALLOWED_HERE).map(|call| (*call, Vec::new())).collect();
+        ALLOWED.iter().chain(ALLOWED_ON_THIS_ARCH).map(|call| (*call, Vec::new())).collect();
     // SQLite needs locks. Other commands can aim a signal at another process.
-    rules.insert(
-        SYS_fcntl,
-        one_of(
-            1,
-            &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK]
-                .map(|command| command as u64),
-        )?,
-    );
-    rules.insert(
-        SYS_ioctl,
-        one_of(1, &[TCGETS, FIOCLEX, FIONCLEX, FIONBIO].map(|request| request as _))?,
-    );
+    let commands = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK];
+    rules.insert(SYS_fcntl, one_of(1, &commands.map(|command| command as u64))?);
+    let requests = [TCGETS, FIOCLEX, FIONCLEX, FIONBIO];
+    rules.insert(SYS_ioctl, one_of(1, &requests.map(|request| request as _))?);
     rules.insert(SYS_prlimit64, one_of(0, &[0])?);
     // A stream pair talks only to itself. A datagram socket could send to any address.
     let local =
@@ -177,7 +160,7 @@ fn worker_filter() -> Result<Rules> {
     Ok(rules)
 }
 
-/// What is denied again.
+/// Returns the system calls that a worker may make, but a program may not.
 fn program_filter() -> Result<Rules> {
     let at_another_process = || when(0, SeccompCmpOp::Ne, OWN_PID.into());
     let sets_a_limit = SeccompCondition::new(2, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?;
@@ -192,15 +175,11 @@ fn program_filter() -> Result<Rules> {
 }
 
 fn when(argument: u8, comparison: SeccompCmpOp, value: u64) -> Result<SeccompRule> {
-    Ok(SeccompRule::new(vec![SeccompCondition::new(
-        argument,
-        SeccompCmpArgLen::Dword,
-        comparison,
-        value,
-    )?])?)
+    let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?;
+    Ok(SeccompRule::new(vec![condition])?)
 }
 
-/// The filter's instructions, in hex.
+/// Compiles a filter, and returns its instructions in hex.
 fn compile(rules: Rules, matched: SeccompAction, otherwise: SeccompAction) -> Result<String> {
     let program: BpfProgram =
         SeccompFilter::new(rules, otherwise, matched, std::env::consts::ARCH.try_into()?)?

@@ -1,4 +1,4 @@
-"""Call a program's `solve` on each input, and report what came of it as plain data.
+"""Call a program's `solve` on each input, and report each result as plain data.
 
 The expected values stay outside this process, so a candidate can pass only by computing them.
 """
@@ -43,7 +43,7 @@ def arguments(given: Any, call: str) -> tuple[Any, Any]:
 
 
 def signature(solve: Any) -> inspect.Signature:
-    """Gives its parameters without evaluating their annotations, whose names may not be defined."""
+    """Returns the signature without evaluating annotations, whose names may not be defined."""
     if sys.version_info >= (3, 14):
         from annotationlib import Format
 
@@ -51,30 +51,30 @@ def signature(solve: Any) -> inspect.Signature:
     return inspect.signature(solve)
 
 
-def settle_call(solve: Any, inputs: list[Any], call: str) -> str:
-    """The case's own way, unless `solve` can take its inputs only in another."""
+def choose_style(solve: Any, inputs: list[Any], call: str) -> str:
+    """Returns the case's call style, unless `solve` accepts its inputs only in another."""
 
-    def takes(given: Any, way: str) -> bool:
+    def takes(given: Any, style: str) -> bool:
         try:
-            positional, named = arguments(given, way)
+            positional, named = arguments(given, style)
             signature(solve).bind(*positional, **named)
         except (TypeError, ValueError):
             return False
         return True
 
-    ways = (way for way in (call, "whole", "spread") if any(takes(x, way) for x in inputs))
-    return next(ways, call)
+    styles = (style for style in (call, "whole", "spread") if any(takes(x, style) for x in inputs))
+    return next(styles, call)
 
 
 def literal(value: Any) -> str:
-    """Source for a plain copy of the value, or nothing if there can be none."""
+    """Returns source for a plain copy of the value, or "" if there can be none."""
     try:
         return ascii(plain(value))
     except Exception:
         return ""
 
 
-def attempt(solve: Any, given: Any, call: str) -> tuple[Any, BaseException | None]:
+def try_call(solve: Any, given: Any, call: str) -> tuple[Any, BaseException | None]:
     positional, named = arguments(given, call)
     try:
         return solve(*positional, **named), None
@@ -84,19 +84,19 @@ def attempt(solve: Any, given: Any, call: str) -> tuple[Any, BaseException | Non
         return None, error
 
 
-def described(value: Any, error: BaseException | None) -> dict[str, Any]:
+def describe(value: Any, error: BaseException | None) -> dict[str, Any]:
     if error is not None:
         kinds = [[kind.__module__, kind.__name__] for kind in type(error).__mro__]
         message = str(error).encode(errors="backslashreplace").decode()[:2000]
         return {"raised": {"kinds": kinds, "message": message, "args": literal(error.args)}}
     source = literal(value)
-    text = source if source and shown_quickly(value) == source else shown(value)
+    text = source if source and safe_repr(value) == source else shown(value)
     text = text.encode(errors="backslashreplace").decode()[:20_000]
     return {"returned": {"literal": source, "text": text}}
 
 
-def shown_quickly(value: Any) -> str:
-    """Good for telling whether a value has changed. It may hold addresses."""
+def safe_repr(value: Any) -> str:
+    """Returns a `repr` for telling whether a value has changed. It may hold addresses."""
     try:
         return repr(value)
     except Exception:
@@ -104,7 +104,7 @@ def shown_quickly(value: Any) -> str:
 
 
 def report_each(step: Callable[[int], Any], first: int, count: int) -> None:
-    """Reports the result of each step from `first` on, and gives each its own time."""
+    """Reports the result of each step from `first` on, and gives each its own time limit."""
     runner = sys.modules.pop("case_runner")
     for position in range(first, count):
         runner.begin(position)
@@ -123,16 +123,16 @@ def answer_each(source: str, tables: list[list[Any]], call: str, first: int) -> 
     inputs = [given for table in tables for given in table]
     table_starts = set(itertools.accumulate(map(len, tables)))
     solve = load(source)
-    call = settle_call(solve, inputs, call)
+    call = choose_style(solve, inputs, call)
 
     def answer(position: int) -> dict[str, Any]:
         nonlocal solve
         if position > first and position in table_starts:
             solve = load(source)
         given = inputs[position]
-        before = shown_quickly(given)
-        result = described(*attempt(solve, given, call))
-        changed = literal(given) if shown_quickly(given) != before else None
+        before = safe_repr(given)
+        result = describe(*try_call(solve, given, call))
+        changed = literal(given) if safe_repr(given) != before else None
         return {"result": result, "changed_input": changed}
 
     report_each(answer, first, len(inputs))

@@ -1,35 +1,36 @@
 //! Calls a `solve`, and near copies of it, on many inputs in one process.
 //!
-//! A hang is told by counting the lines that run, which is quick and comes out the same every time.
+//! A hang is detected by counting the lines that run, which is quick and deterministic.
 
 use serde::Deserialize;
 
-use super::script::{ScriptCall, Step, Steps};
-use super::{Report, Runner, Solve};
+use super::script::{ScriptCall, Step};
+use super::{CallReport, Runner, Solve};
 use crate::model::{Answer, Call, CallResult, Limit, Result, Value};
 use crate::solvers::SolverStage;
 
-/// The time for one input, or one candidate, that hangs inside a line.
+/// The time limit for one input or one candidate, which catches a hang inside a single line.
 const SECONDS: f64 = 1.0;
-/// Each input that meets a limit has cost that limit, so tracing gives up after this many.
-const MOST_LOSSES: usize = 3;
+/// How many inputs may hit a limit before tracing gives up, since each costs that limit.
+const MAX_LIMIT_HITS: usize = 3;
 
 /// The `solve` whose answers are the right ones.
 #[derive(Clone, Copy)]
 pub struct Reference<'r> {
     pub solve: Solve<'r>,
     pub call: Call,
-    /// Lines that it may run for one input.
+    /// The most lines that it may run for one input.
     pub steps: usize,
 }
 
-/// An answer, and the way through the code that gave it. Only Python is traced.
+/// An answer, with the path through the code that gave it. Only Python is traced.
 #[derive(Deserialize)]
+#[deprecated(note = "rename: TracedAnswer")]
 pub struct Traced {
     #[serde(deserialize_with = "answer")]
     pub answer: Answer,
     pub steps: usize,
-    /// Each stands for a jump between two lines, and roughly how often it was made.
+    /// One number per jump between two lines, which also encodes roughly how often it was made.
     pub path: Vec<u32>,
 }
 
@@ -37,12 +38,13 @@ pub struct Traced {
 #[derive(Clone)]
 pub struct Candidate<'c> {
     pub solve: Solve<'c>,
-    /// Positions of the inputs to try it on, in that order.
+    /// The positions of the inputs to try it on, in order.
     pub inputs: Vec<usize>,
 }
 
-/// An input on which a candidate does not do as the reference does.
+/// An input on which a candidate behaves differently from the reference.
 #[derive(Deserialize)]
+#[deprecated(note = "rename: Divergence")]
 pub struct Difference {
     pub at: usize,
     #[serde(deserialize_with = "answer")]
@@ -52,7 +54,7 @@ pub struct Difference {
 }
 
 fn answer<'d, D: serde::Deserializer<'d>>(report: D) -> Result<Answer, D::Error> {
-    Report::deserialize(report).map(Report::into_answer)
+    CallReport::deserialize(report).map(Answer::from)
 }
 
 impl<A: Into<Answer>> From<A> for Traced {
@@ -77,23 +79,18 @@ impl Runner<'_> {
             reference.steps.into(),
         ];
         let mut script = ScriptCall::new("compare", "trace_each", &arguments, inputs.len());
-        (script.seconds, script.most_losses) = (Some(SECONDS), MOST_LOSSES);
-        let Steps { steps, cause } = self.steps(&script)?;
-        let gave_up =
-            steps.iter().filter(|step| matches!(step, Step::Lost(_))).count() == MOST_LOSSES;
-        let untried =
-            if gave_up { CallResult::Lost(Limit::Time) } else { CallResult::NotCalled(cause) };
-        let traced = |step| match step {
-            Step::Done(traced) => traced,
-            Step::Lost(limit) => CallResult::Lost(limit).into(),
+        (script.seconds, script.max_limit_hits) = (Some(SECONDS), MAX_LIMIT_HITS);
+        let steps = self.steps::<Traced>(&script)?;
+        let limit_hits = steps.steps.iter().filter(|step| matches!(step, Step::HitLimit(_)));
+        let unreached = match limit_hits.count() {
+            MAX_LIMIT_HITS => CallResult::Lost(Limit::Time),
+            _ => CallResult::NotCalled(steps.cause.clone()),
         };
-        let mut traced: Vec<_> = steps.into_iter().map(traced).collect();
-        traced.resize_with(inputs.len(), || untried.clone().into());
-        Ok(traced)
+        Ok(steps.into_answers(inputs.len(), &unreached))
     }
 
-    /// Gives up to `enough` differences for each candidate. One that does not load, meets a limit or
-    /// is not in the reference's language has nothing.
+    /// Returns up to `enough` divergences for each candidate, or `None` for one that does not load,
+    /// hits a limit or is not in the reference's language.
     pub fn compare(
         &self,
         reference: Reference,
@@ -107,10 +104,8 @@ impl Runner<'_> {
         let source = match reference.solve {
             Solve::Python(source) => source,
             Solve::Rust(right) => {
-                return Ok(candidates
-                    .iter()
-                    .map(|candidate| compare_in_rust(right, candidate, inputs, enough))
-                    .collect());
+                let compare = |candidate| compare_in_rust(right, candidate, inputs, enough);
+                return Ok(candidates.iter().map(compare).collect());
             }
         };
         let as_value = |Candidate { solve, inputs }: &Candidate| {
@@ -128,9 +123,8 @@ impl Runner<'_> {
         let mut script = ScriptCall::new("compare", "compare_each", &arguments, candidates.len());
         script.seconds = Some(SECONDS);
         let mut found: Vec<Option<Vec<Difference>>> =
-            self.steps(&script)?.steps.into_iter().map(|step| step.done()?).collect();
-        found.iter_mut().flatten().for_each(|own| own.retain(|found| found.at < inputs.len()));
-        found.resize_with(candidates.len(), || None);
+            self.reports(&script)?.map(Option::flatten).collect();
+        found.iter_mut().flatten().for_each(|list| list.retain(|found| found.at < inputs.len()));
         Ok(found)
     }
 }
@@ -141,14 +135,11 @@ fn compare_in_rust(
     inputs: &[Value],
     enough: usize,
 ) -> Option<Vec<Difference>> {
-    let Solve::Rust(own) = candidate.solve else { return None };
+    let Solve::Rust(stage) = candidate.solve else { return None };
     let difference = |&at: &usize| {
-        let (reference, candidate) = (right.answer(&inputs[at]), own.answer(&inputs[at]));
-        (!candidate.returned()?.same(reference.returned()?)).then_some(Difference {
-            at,
-            reference,
-            candidate,
-        })
+        let (reference, candidate) = (right.answer(&inputs[at]), stage.answer(&inputs[at]));
+        let is_same = candidate.returned()?.same(reference.returned()?);
+        (!is_same).then_some(Difference { at, reference, candidate })
     };
     Some(candidate.inputs.iter().filter_map(difference).take(enough).collect())
 }

@@ -6,7 +6,7 @@ mod replay;
 pub(super) mod script;
 
 pub use compare::{Candidate, Difference, Reference, Traced};
-pub use replay::Replayed;
+pub(super) use replay::{ReplayProgram, replay_input};
 pub(super) use script::SCRIPTS;
 
 use serde::Deserialize;
@@ -15,11 +15,12 @@ use super::python::Python;
 use crate::load::python::literal;
 use crate::model::{Answer, Call, CallResult, Exception, Language, Limit, Result, Stage, Value};
 use crate::solvers::{Solver, SolverStage};
-use script::{ScriptCall, Step, Steps};
+use script::ScriptCall;
 
+/// Calls `solve` functions, and optionally caches their answers.
 #[derive(Clone, Copy)]
 pub struct Runner<'p> {
-    /// Absent if only Rust can be called.
+    /// The interpreter. Without one, only Rust can be called.
     python: Option<&'p Python>,
     caching: Caching,
 }
@@ -36,12 +37,12 @@ pub enum Solve<'s> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Caching {
     Never,
-    /// A time-out may be the machine's doing, and is kept for this command only.
+    /// A time-out may be the machine's fault, so it is cached for this command only.
     UnlessTimedOut,
     Always,
 }
 
-/// What follows a call that meets a limit.
+/// What to do after a call hits a limit.
 #[derive(Clone, Copy, PartialEq)]
 pub enum OnLimit {
     Continue,
@@ -49,16 +50,17 @@ pub enum OnLimit {
     Stop,
 }
 
+/// What the Python scripts report about one call.
 #[derive(Deserialize)]
-struct Report {
-    result: Reported,
+struct CallReport {
+    result: ReportedResult,
     changed_input: Option<String>,
 }
 
-/// Values travel as Python literals.
+/// The result of a call, with its values as Python literals.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Reported {
+enum ReportedResult {
     Returned { literal: String, text: String },
     Raised { kinds: Vec<[String; 2]>, message: String, args: String },
     Lost(Limit),
@@ -74,8 +76,9 @@ impl<'p> Runner<'p> {
         self.python
     }
 
-    /// Gives the function that is to be called for a stage, or nothing if none can be called here.
-    /// `source` is the stage's `solve` without its checks.
+    /// Returns the function to call for a stage, unless it cannot be called here. `source` is the
+    /// stage's `solve` without its checks.
+    #[deprecated(note = "rename: solve_for_stage")]
     pub fn stage<'s>(
         &self,
         stage: Stage,
@@ -89,8 +92,8 @@ impl<'p> Runner<'p> {
         }
     }
 
-    /// Gives an answer for each input. Each call has its own copy of the input, and its own limits.
-    /// Python source is loaded afresh for each table of inputs.
+    /// Returns an answer for each input. Each call has its own copy of the input, and its own
+    /// limits. Python source is loaded afresh for each table of inputs.
     pub fn call(
         &self,
         solve: Solve,
@@ -108,20 +111,15 @@ impl<'p> Runner<'p> {
         let arguments = [source.into(), tables.to_vec().into(), call.name().into()];
         let mut script = ScriptCall::new("answers", "answer_each", &arguments, count);
         if on_limit == OnLimit::Stop {
-            script.most_losses = 1;
+            script.max_limit_hits = 1;
         }
-        let Steps { steps, cause } = self.steps(&script)?;
-        let answer = |step: Step<Report>| match step {
-            Step::Done(report) => report.into_answer(),
-            Step::Lost(limit) => CallResult::Lost(limit).into(),
-        };
-        let mut answers: Vec<_> = steps.into_iter().map(answer).collect();
-        answers.resize(count, CallResult::NotCalled(cause).into());
-        Ok(answers)
+        let steps = self.steps::<CallReport>(&script)?;
+        let unreached = CallResult::NotCalled(steps.cause.clone());
+        Ok(steps.into_answers(count, &unreached))
     }
 
     /// Tells whether Python's `re.search` finds the pattern in the text.
-    pub fn finds(&self, pattern: &str, text: &str) -> Result<bool> {
+    pub fn regex_matches(&self, pattern: &str, text: &str) -> Result<bool> {
         if !pattern.contains(|c| r"\.^$*+?{}[]|()".contains(c)) {
             return Ok(text.contains(pattern));
         }
@@ -133,26 +131,26 @@ impl<'p> Runner<'p> {
     }
 }
 
-impl Report {
-    fn into_answer(self) -> Answer {
-        // A candidate that reported an expectation of its own would have it accept anything.
-        let data =
+impl From<CallReport> for Answer {
+    fn from(report: CallReport) -> Self {
+        // A candidate must not return an expectation, which could match any expected value.
+        let parse_data =
             |text: &str| literal::parse(text).filter(|value| !value.holds(Value::is_expectation));
-        let result = match self.result {
-            Reported::Returned { literal, text } => {
-                CallResult::Returned { value: data(&literal), repr: text }
+        let result = match report.result {
+            ReportedResult::Returned { literal, text } => {
+                CallResult::Returned { value: parse_data(&literal), repr: text }
             }
-            Reported::Raised { kinds, message, args } => CallResult::Raised(Exception {
-                arguments: data(&args)
+            ReportedResult::Raised { kinds, message, args } => CallResult::Raised(Exception {
+                arguments: parse_data(&args)
                     .unwrap_or_else(|| Value::Tuple([message.as_str().into()].into())),
                 classes: kinds,
                 message,
             }),
-            Reported::Lost(limit) => CallResult::Lost(limit),
-            Reported::Uncompilable(cause) => CallResult::Uncompilable(cause),
+            ReportedResult::Lost(limit) => CallResult::Lost(limit),
+            ReportedResult::Uncompilable(cause) => CallResult::Uncompilable(cause),
         };
         // An input that is no longer plain data has changed all the same.
-        let changed_input = self.changed_input.map(|text| data(&text).unwrap_or_default());
-        Answer { result, changed_input }
+        let changed_input = report.changed_input.map(|text| parse_data(&text).unwrap_or_default());
+        Self { result, changed_input }
     }
 }

@@ -1,9 +1,9 @@
 """Lets a case's own program judge another `solve`.
 
 `replay_each` runs the program once for each fixture, with that fixture alone and a `solve` that
-only repeats a given answer. So its tolerance, and whatever else it does around the call, apply as
-they stand. `run_live` is for a program that does more than pass each input on: it runs that with
-the candidate's own `solve`.
+only repeats a given answer. So the program's own tolerance applies, as does whatever else it does
+around the call. `run_live` runs a program with the candidate's real `solve`, for programs that do
+more than pass each input to it.
 """
 
 import ast
@@ -26,7 +26,7 @@ def bound_name(statement: Any) -> Any:
 
 
 class Hooks:
-    """What the rewritten program asks for in place of its own fixtures and `solve`."""
+    """What the rewritten program uses in place of its own fixtures and `solve`."""
 
     def __init__(self, variant: int) -> None:
         self.variant = variant
@@ -39,7 +39,7 @@ class Hooks:
     def solve(self, *positional: Any, **named: Any) -> Any:
         if "changed_input" in self.answer:
             given, changed = self.given(positional, named), self.answer["changed_input"]
-            become(given, changed)
+            mutate_to(given, changed)
         if "returned" in self.answer:
             return self.answer["returned"]
         raise self.exception(self.answer["kinds"], self.answer["args"], self.answer["message"])
@@ -49,11 +49,11 @@ class Hooks:
         return named if call == "keywords" else positional if call == "spread" else positional[0]
 
     def exception(self, kinds: list[list[str]], args: Any, message: str) -> BaseException:
-        """Of the nearest class that this program knows, under the names of those it does not."""
+        """Rebuilds an exception from the classes that this program knows, creating the others."""
         kind: Any = BaseException
         for module, name in reversed(kinds):
-            homes = [self.names, vars(sys.modules.get(module, builtins))]
-            known: Any = next((home[name] for home in homes if name in home), None)
+            scopes = [self.names, vars(sys.modules.get(module, builtins))]
+            known: Any = next((scope[name] for scope in scopes if name in scope), None)
             if isinstance(known, type) and issubclass(known, BaseException):
                 kind = known
             elif name != "object":
@@ -68,11 +68,11 @@ class Hooks:
         return error
 
 
-def become(given: Any, changed: Any) -> None:
-    """Change an input in place, as the candidate did."""
+def mutate_to(given: Any, changed: Any) -> None:
+    """Changes an input in place, as the candidate did."""
     if isinstance(given, tuple) and isinstance(changed, (list, tuple)):
         for item, changed_item in zip(given, changed):
-            become(item, changed_item)
+            mutate_to(item, changed_item)
     elif isinstance(given, list) and isinstance(changed, list):
         given[:] = changed
     elif isinstance(given, (dict, set)) and isinstance(changed, type(given)):
@@ -80,28 +80,30 @@ def become(given: Any, changed: Any) -> None:
         given.update(changed)
 
 
-def rewritten(source: str, literal_name: Any) -> Any:
-    """Without the literal's name, it keeps all its fixtures."""
-    afterwards = {
+def compile_with_hooks(source: str, literal_name: Any) -> Any:
+    """Compiles the program with hooks for `N`, `solve` and, if named, its fixtures literal."""
+    overrides = {
         "N": f"N = {HOOKS}.variant or N",
         "solve": f"solve = {HOOKS}.solve",
     }
     if literal_name:
-        afterwards[literal_name] = f"{literal_name} = {HOOKS}.tables({literal_name})"
+        overrides[literal_name] = f"{literal_name} = {HOOKS}.tables({literal_name})"
     module, body = ast.parse(source), []
     for statement in module.body:
         # `solve` may be defined under an `if`, or imported.
         inner = [] if bound_name(statement) else ast.walk(statement)
         aliases = (getattr(node, "asname", None) or bound_name(node) for node in inner)
         name = "solve" if "solve" in aliases else bound_name(statement)
-        body += [statement, *ast.parse(afterwards.get(name, "")).body]
+        body += [statement, *ast.parse(overrides.get(name, "")).body]
     module.body = body
     return compile(module, "program.py", "exec", dont_inherit=True)
 
 
-def replay_each(source: str, literal_name: str, variant: int, answers: list[Any], first: int) -> None:
+def replay_each(
+    source: str, literal_name: str, variant: int, answers: list[Any], first: int
+) -> None:
     """Reports what the program prints for each answer."""
-    program, hooks = rewritten(source, literal_name), Hooks(variant)
+    program, hooks = compile_with_hooks(source, literal_name), Hooks(variant)
 
     def replay(position: int) -> str:
         printed = io.BytesIO()
@@ -120,13 +122,13 @@ def replay_each(source: str, literal_name: str, variant: int, answers: list[Any]
     report_each(replay, first, len(answers))
 
 
-def is_honest(value: Any) -> bool:
-    """Whether no class of the candidate's decides what the value equals."""
+def has_standard_eq(value: Any) -> bool:
+    """Tells whether the value compares without any `__eq__` that the candidate wrote."""
     if getattr(type(value).__eq__, "__module__", None) == "candidate":
         return hasattr(value, "__dataclass_fields__")
     if isinstance(value, dict):
-        return all(map(is_honest, value.items()))
-    return not isinstance(value, (list, tuple, set, frozenset)) or all(map(is_honest, value))
+        return all(map(has_standard_eq, value.items()))
+    return not isinstance(value, (list, tuple, set, frozenset)) or all(map(has_standard_eq, value))
 
 
 def run_live(source: str, variant: Any, candidate: str, _first: int) -> None:
@@ -135,12 +137,12 @@ def run_live(source: str, variant: Any, candidate: str, _first: int) -> None:
 
     def solve(*positional: Any, **named: Any) -> Any:
         answer = own_solve(*positional, **named)
-        return answer if is_honest(answer) else plain(answer)
+        return answer if has_standard_eq(answer) else plain(answer)
 
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     hooks = types.SimpleNamespace(variant=variant, solve=solve)
     vars(module).update({"__file__": sys.argv[0], HOOKS: hooks})
-    program = rewritten(source, None)
+    program = compile_with_hooks(source, None)
     if "solve" not in program.co_names:
         raise SystemExit("It has no `solve` to replace.")
     exec(program, vars(module))

@@ -3,6 +3,8 @@
 //! Each step has its own limits. The steps share a child for speed, and so its output, scratch
 //! folder and memory. A step that exceeds one of those is tried again as the first of a new child.
 
+use std::iter::repeat_with;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -10,10 +12,10 @@ use super::{Caching, Runner};
 use crate::load::python::harness;
 use crate::model::value::{json, repr};
 use crate::model::words::last_words;
-use crate::model::{Digest, Limit, Result, Value};
-use crate::verify::python::{Lifetime, Outcome, Purpose, Python, Request};
+use crate::model::{CallResult, Digest, Limit, Result, Value};
+use crate::verify::python::{Lifetime, ProgramOutput, Python, Request, WorkerKind};
 
-/// By module name.
+/// The scripts, by module name.
 pub const SCRIPTS: [(&str, &str); 5] = [
     ("plain", harness::PLAIN),
     ("names", harness::NAMES),
@@ -29,29 +31,37 @@ pub struct ScriptCall<'c> {
     function: &'static str,
     arguments: &'c [Value],
     steps: usize,
-    /// The time for each step, if that is less than the site allows.
+    /// The time limit for each step, if it is less than the site's.
     pub seconds: Option<f64>,
-    /// After this many steps have met a limit, no more are tried.
-    pub most_losses: usize,
+    /// How many steps may hit a limit before the rest are skipped.
+    pub max_limit_hits: usize,
 }
 
-/// What came of each step that was reached.
+/// The result of each step that was reached.
 #[derive(Serialize, Deserialize)]
 pub struct Steps<T> {
     pub steps: Vec<Step<T>>,
-    /// Why there are no more, as the end of a sentence about the program.
+    /// Why no further step was reached, as the end of a sentence about the program.
     pub cause: String,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Step<T> {
     Done(T),
-    Lost(Limit),
+    HitLimit(Limit),
 }
 
-impl<T> Step<T> {
-    pub fn done(self) -> Option<T> {
-        if let Self::Done(report) = self { Some(report) } else { None }
+impl<T> Steps<T> {
+    /// Converts the steps into `count` answers, with `unreached` for each step that is missing.
+    pub fn into_answers<A>(self, count: usize, unreached: &CallResult) -> Vec<A>
+    where
+        A: From<T> + From<CallResult>,
+    {
+        let answers = self.steps.into_iter().map(|step| match step {
+            Step::Done(report) => report.into(),
+            Step::HitLimit(limit) => CallResult::Lost(limit).into(),
+        });
+        answers.chain(repeat_with(|| unreached.clone().into())).take(count).collect()
     }
 }
 
@@ -62,7 +72,7 @@ impl<'c> ScriptCall<'c> {
         arguments: &'c [Value],
         steps: usize,
     ) -> Self {
-        Self { module, function, arguments, steps, seconds: None, most_losses: usize::MAX }
+        Self { module, function, arguments, steps, seconds: None, max_limit_hits: usize::MAX }
     }
 
     /// Writes the program that makes this call. Its last argument is the step to start from.
@@ -77,31 +87,30 @@ impl<'c> ScriptCall<'c> {
     }
 
     /// Runs the steps from this one on, in one child.
-    pub fn run_from(&self, first_step: usize, python: &Python) -> Result<Outcome> {
+    pub fn run_from(&self, first_step: usize, python: &Python) -> Result<ProgramOutput> {
         let program = self.program(first_step);
-        python.execute(
-            &Request { seconds: self.seconds, ..Request::new(&program, self.steps) },
-            Purpose::Calls,
-        )
+        let (source, fixtures, seconds) = (program.as_str(), self.steps, self.seconds);
+        let request = Request { source, fixtures, seconds, ..Request::default() };
+        python.execute(&request, WorkerKind::Calls)
     }
 
     /// Runs all steps, in as many children as that takes. Each report is a line of JSON.
     fn run(&self, python: &Python) -> Result<Steps<String>> {
-        let (mut steps, mut losses) = (Vec::new(), 0);
-        while steps.len() < self.steps && losses < self.most_losses {
+        let (mut steps, mut limit_hits) = (Vec::new(), 0);
+        while steps.len() < self.steps && limit_hits < self.max_limit_hits {
             let first = steps.len();
-            let outcome = self.run_from(first, python)?;
-            let finished = outcome.unfinished_fixture.unwrap_or(self.steps).saturating_sub(first);
-            steps
-                .extend(outcome.reports.lines().take(finished).map(|line| Step::Done(line.into())));
-            if outcome.unfinished_fixture != Some(steps.len()) {
-                return Ok(Steps { steps, cause: cause_of_ending(&outcome) });
+            let output = self.run_from(first, python)?;
+            let finished = output.unfinished_fixture.unwrap_or(self.steps).saturating_sub(first);
+            let reports = output.reports.lines().take(finished);
+            steps.extend(reports.map(|line| Step::Done(line.into())));
+            if output.unfinished_fixture != Some(steps.len()) {
+                return Ok(Steps { steps, cause: why_it_stopped(&output) });
             }
-            let limit = outcome.limit.unwrap_or(Limit::Crash);
+            let limit = output.limit.unwrap_or(Limit::Crash);
             let is_shared = matches!(limit, Limit::Output | Limit::Scratch | Limit::Memory);
             if !is_shared || steps.len() == first {
-                steps.push(Step::Lost(limit));
-                losses += 1;
+                steps.push(Step::HitLimit(limit));
+                limit_hits += 1;
             }
         }
         Ok(Steps { steps, cause: NO_ANSWER.into() })
@@ -109,48 +118,64 @@ impl<'c> ScriptCall<'c> {
 }
 
 impl Runner<'_> {
-    /// Gives what a script reports for each of its steps, from the store if this runner keeps one.
+    /// Runs a script, or reads its result from the cache, and parses each step's report.
     pub(super) fn steps<T: DeserializeOwned>(&self, call: &ScriptCall) -> Result<Steps<T>> {
         let Steps { steps, cause } = match (self.python, self.caching) {
             (None, _) => Steps { steps: Vec::new(), cause: "was not run".into() },
             (Some(python), Caching::Never) => call.run(python)?,
-            (Some(python), caching) => recall_or_run(call, python, caching)?,
+            (Some(python), caching) => run_cached(call, python, caching)?,
         };
         let parse = |step: Step<String>| match step {
             Step::Done(line) => serde_json::from_str(&line).ok().map(Step::Done),
-            Step::Lost(limit) => Some(Step::Lost(limit)),
+            Step::HitLimit(limit) => Some(Step::HitLimit(limit)),
         };
         Ok(Steps { steps: steps.into_iter().map_while(parse).collect(), cause })
     }
+
+    /// Returns the report of each of a script's steps, or `None` for one that did not finish.
+    pub(super) fn reports<T: DeserializeOwned>(
+        &self,
+        call: &ScriptCall,
+    ) -> Result<impl Iterator<Item = Option<T>>> {
+        let reports = self.steps(call)?.steps.into_iter().map(|step| match step {
+            Step::Done(report) => Some(report),
+            Step::HitLimit(_) => None,
+        });
+        Ok(reports.chain(repeat_with(|| None)).take(call.steps))
+    }
 }
 
-fn recall_or_run(call: &ScriptCall, python: &Python, caching: Caching) -> Result<Steps<String>> {
-    let key =
-        Digest::key(&(python.key, call.program(0), call.most_losses, caching == Caching::Always));
-    if let Some(stored) = python.recall(key) {
+fn run_cached(call: &ScriptCall, python: &Python, caching: Caching) -> Result<Steps<String>> {
+    let key = Digest::key(&(
+        python.key,
+        call.program(0),
+        call.max_limit_hits,
+        caching == Caching::Always,
+    ));
+    if let Some(stored) = python.cached(key) {
         return Ok(stored);
     }
     let steps = call.run(python)?;
-    let timed_out = |step: &Step<_>| matches!(step, Step::Lost(Limit::Time));
-    // Steps that were never reached may be a time-out's doing too.
+    let timed_out = |step: &Step<_>| matches!(step, Step::HitLimit(Limit::Time));
+    // A time-out may also be why some steps were never reached.
     let may_differ = steps.steps.iter().any(timed_out) || steps.steps.len() < call.steps;
-    let is_lasting = caching == Caching::Always || !may_differ;
-    python.keep(key, &steps, if is_lasting { Lifetime::Lasting } else { Lifetime::ThisCommand });
+    let persists = caching == Caching::Always || !may_differ;
+    python.cache(key, &steps, if persists { Lifetime::Persistent } else { Lifetime::ThisCommand });
     Ok(steps)
 }
 
-fn cause_of_ending(outcome: &Outcome) -> String {
-    match (outcome.limit, outcome.exit_code, last_words(&outcome.stderr)) {
+fn why_it_stopped(output: &ProgramOutput) -> String {
+    match (output.limit, output.exit_code, last_words(&output.stderr)) {
         (Some(limit), ..) => limit.mishap().into(),
-        (None, Some(1..), Some(last_words)) => format!("crashed: {last_words}"),
+        (None, Some(1..), Some(line)) => format!("crashed: {line}"),
         (None, ..) => NO_ANSWER.into(),
     }
 }
 
 /// Writes a value as Python. Python reads JSON several times as fast as it compiles a literal.
 fn argument(value: &Value) -> String {
-    let is_lost = |part: &Value| !part.is_json() || matches!(part, Value::Surrogates(_));
-    if value.items().is_none() || value.holds(is_lost) {
+    let lacks_json_form = |part: &Value| !part.is_json() || matches!(part, Value::Surrogates(_));
+    if value.items().is_none() || value.holds(lacks_json_form) {
         return repr::source(value);
     }
     let text = String::from_utf8_lossy(&json::to_vec(value)).into_owned();

@@ -1,4 +1,4 @@
-"""What a program has used: time that is its own, output, and room in its scratch folder."""
+"""Measures what a program has used: time, output, and space in its scratch folder."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ SCRATCH, SOURCE, STDOUT, STDERR, REPORTS, PROGRESS = (
     for name in ("scratch", PROGRAM, "stdout", "stderr", "reports", "progress")
 )
 SETTINGS: dict[str, Any] = json.loads(sys.argv[1])
-# Seconds between looks at a running program.
+# Seconds between polls of a running program.
 TICK: float = min(0.02, SETTINGS["seconds"] / 4)
-# What an empty file or a folder counts as.
+# The size that an empty file or a folder counts as.
 ENTRY_BYTES = 4096
 
 
@@ -30,21 +30,21 @@ class Clock:
         self.seconds = min(seconds or SETTINGS["seconds"], SETTINGS["seconds"])
         self.tasks = f"/proc/{pid}/task"
         self.process = f"/proc/{pid}/stat"
-        self.last_look = time.monotonic()
+        self.last_poll = time.monotonic()
         self.asleep = self.started_at = self.used = 0.0
 
-    def look(self) -> None:
+    def poll(self) -> None:
         now = time.monotonic()
-        passed, self.last_look = now - self.last_look, now
+        passed, self.last_poll = now - self.last_poll, now
         if not os.path.exists("/proc/self/task"):
             self.used += passed
             return
         # A thread can end between the listing and the reading.
         with contextlib.suppress(OSError):
-            user, system = status(self.process)[11:13]
+            user, system = read_stat(self.process)[11:13]
             busy = (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
             self.used = busy + self.asleep
-            states = {status(f"{self.tasks}/{task}/stat")[0] for task in os.listdir(self.tasks)}
+            states = {read_stat(f"{self.tasks}/{task}/stat")[0] for task in os.listdir(self.tasks)}
             if not states & {b"R", b"D"}:
                 # A long gap means that the worker itself had to wait.
                 self.asleep += min(passed, 2 * TICK)
@@ -52,22 +52,22 @@ class Clock:
     def restart(self) -> None:
         self.started_at = self.used
 
-    def is_up(self) -> bool:
+    def is_expired(self) -> bool:
         return bool(self.used - self.started_at > self.seconds)
 
 
-def status(path: str) -> list[bytes]:
+def read_stat(path: str) -> list[bytes]:
     with open(path, "rb") as file:
         return file.read().rpartition(b")")[2].split()
 
 
 def overrun(pid: int | None = None) -> str | None:
-    """The limit on space that the program has passed, if any."""
+    """Returns the limit on space that the program has exceeded, if any."""
     if os.stat(STDOUT).st_size + os.stat(STDERR).st_size > SETTINGS["output_bytes"]:
         return "output"
-    if os.stat(REPORTS).st_size > SETTINGS["file_bytes"] - 1:
+    if os.stat(REPORTS).st_size >= SETTINGS["file_bytes"]:
         return "output"
-    room: int = SETTINGS["scratch_bytes"] - (unnamed_bytes(pid) if pid else 0)
+    room: int = SETTINGS["scratch_bytes"] - (deleted_bytes(pid) if pid else 0)
     return "scratch" if scratch_exceeds(room) else None
 
 
@@ -88,8 +88,8 @@ def scratch_exceeds(room: int) -> bool:
     return room < 0
 
 
-def unnamed_bytes(pid: int) -> int:
-    """In files that the program has deleted and still holds open."""
+def deleted_bytes(pid: int) -> int:
+    """Returns the size of the files that the program has deleted and still holds open."""
     sizes = {}
     with contextlib.suppress(OSError):
         for name in os.listdir(f"/proc/{pid}/fd"):

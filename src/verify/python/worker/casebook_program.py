@@ -1,4 +1,4 @@
-"""The child's side: running one program as `python program.py` would."""
+"""Runs one program in a worker's child, as `python program.py` would."""
 
 from __future__ import annotations
 
@@ -20,14 +20,14 @@ from casebook_limits import PROGRAM, PROGRESS, REPORTS, SCRATCH, SOURCE, STDERR,
 Request = dict[str, Any]
 
 APPENDING = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
-# Above all that a worker has open, which a child closes.
+# Higher than the worker's own descriptors, which a child closes.
 REPORTS_DESCRIPTOR = 200
 # Stands for the value of `N` in a program that is compiled once for several variants.
 VARIANT = "__variant__"
 
 
 class Progress:
-    """Eight bytes that the worker and its child share."""
+    """Memory shared with the worker: the current fixture, and whether memory ran out."""
 
     LAYOUT = struct.Struct("ii")
     NO_FIXTURE = -1
@@ -54,24 +54,24 @@ class CaseRunner:
         self.has_reported = False
 
     def begin(self, position: int) -> str | None:
-        """Returns the limit that this fixture met in an earlier run, if it is to be passed over."""
+        """Returns the limit that this fixture hit in an earlier run, if it is to be skipped."""
         flush_streams()
-        # Ending here lays an excess at the door of the fixture that caused it.
+        # Exiting here blames the excess on the previous fixture, which caused it.
         if overrun():
             os._exit(1)
         self.progress.set(position)
         return self.lost.get(str(position))
 
     def report(self, value: Any) -> None:
-        """Tells Casebook something, apart from the program's own streams."""
+        """Sends a value to Casebook, apart from the program's own streams."""
         self.has_reported = True
         line = json.dumps(value).encode() + b"\n"
         while line:
             line = line[os.write(REPORTS_DESCRIPTOR, line) :]
 
 
-def take_over_streams() -> bytes:
-    """Point the standard streams at this run's files, and return its source."""
+def redirect_streams() -> bytes:
+    """Points the standard streams at this run's files, and returns its source."""
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(STDOUT, APPENDING), 1)
     os.dup2(os.open(STDERR, APPENDING), 2)
@@ -88,9 +88,9 @@ def flush_streams() -> None:
                 stream.flush()
 
 
-def spare_needless_chmod() -> None:
-    """The sandbox cannot tell whose mode is changed, so it refuses all. `shutil.copy` only asks for
-    the mode that its copy has already."""
+def skip_redundant_chmod() -> None:
+    """Makes `os.chmod` skip a mode that is already set, which is all that `shutil.copy` asks for.
+    The sandbox refuses every real `chmod`, since it cannot tell which file is meant."""
     change_mode = os.chmod
 
     def chmod(path: Any, mode: int, **options: Any) -> None:
@@ -100,8 +100,8 @@ def spare_needless_chmod() -> None:
     vars(os)["chmod"] = chmod
 
 
-def report_real_values(names: dict[str, Any], runner: CaseRunner) -> None:
-    """A published program keeps its rows in `observations`, as they were before JSON."""
+def report_reprs(names: dict[str, Any], runner: CaseRunner) -> None:
+    """Reports the `repr`s in a published program's `observations`, which JSON would lose."""
     rows = names.get("observations")
     if type(rows) is list and not runner.has_reported:
         with contextlib.suppress(Exception):
@@ -135,7 +135,7 @@ def run_variants(source: bytes, variants: dict[str, Any], progress: Progress) ->
 
 
 def run_as_main(program: bytes | types.CodeType, names: dict[str, Any], runner: CaseRunner) -> int:
-    """Runs a program as `__main__`, with these globals to start from, and gives its exit code."""
+    """Runs a program as `__main__`, with these initial globals, and returns its exit code."""
     status = 0
     module = types.ModuleType("__main__")
     try:
@@ -164,5 +164,5 @@ def run_as_main(program: bytes | types.CodeType, names: dict[str, Any], runner: 
         sys.modules["threading"]._shutdown()
     atexit._run_exitfuncs()
     flush_streams()
-    report_real_values(module.__dict__, runner)
+    report_reprs(module.__dict__, runner)
     return status

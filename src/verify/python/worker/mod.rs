@@ -1,4 +1,4 @@
-//! Casebook's end of one `worker.py` process.
+//! Starts a `worker.py` process, and sends it programs to run.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::interpreter::LOADER_VARIABLES;
-use super::{HASH_SEED, Setup};
+use super::{HASH_SEED, WorkerConfig};
 use crate::model::Limit;
 use crate::system::files::{self, MB};
 use crate::verify::runner;
@@ -23,26 +23,26 @@ pub const SCRIPTS: [(&str, &str); 4] = [
     ("casebook_program.py", include_str!("casebook_program.py")),
     ("casebook_sandbox.py", include_str!("casebook_sandbox.py")),
 ];
-/// The end of a program's error output is where its traceback is.
+/// How many bytes to keep from the end of a program's error output, where its traceback is.
 const STDERR_KEPT: usize = 8 << 10;
-/// Bytes that stay in an output file. Ext4 flushes a file to disk once it has been cut to nothing.
+/// How many bytes stay in an output file, since ext4 flushes a file that is truncated to zero.
 const PADDING: u64 = 1;
 const PROGRESS_BYTES: usize = 8;
 /// What a shared child writes around a variant's exit code, when that variant has finished.
 const VARIANT_END: char = '\0';
 
-/// One run of a program.
-#[derive(Serialize)]
+/// A request to run one program.
+#[derive(Default, Serialize)]
 pub struct Request<'r> {
     #[serde(skip)]
     pub source: &'r str,
-    /// How many fixtures it may announce, each for a time of its own.
+    /// How many fixtures it may announce. Each has its own time limit.
     pub fixtures: usize,
-    /// Those that it is to pass over, by position.
+    /// The fixtures to skip, by position, with the limit that each hit in an earlier run.
     pub lost: BTreeMap<usize, Limit>,
     /// A time limit that is shorter than the site's.
     pub seconds: Option<f64>,
-    /// Present if it is to run once for each of several variants, within one program's limits.
+    /// The variants to run it for, if several are to share one program's limits.
     pub variants: Option<Variants>,
 }
 
@@ -53,23 +53,17 @@ pub struct Variants {
     pub values: Vec<usize>,
 }
 
-impl<'r> Request<'r> {
-    pub fn new(source: &'r str, fixtures: usize) -> Self {
-        Self { source, fixtures, lost: BTreeMap::new(), seconds: None, variants: None }
-    }
-}
-
 /// What a worker is started for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum WorkerKind {
     Stages {
         hash_seed: u32,
     },
-    /// It has Casebook's scripts for calling `solve` loaded, which a stage must not find.
+    /// Calls of `solve`. This loads Casebook's scripts, which a stage must not find.
     Calls,
 }
 
-impl Purpose {
+impl WorkerKind {
     fn hash_seed(self) -> u32 {
         match self {
             Self::Stages { hash_seed } => hash_seed,
@@ -85,27 +79,27 @@ impl Purpose {
     }
 }
 
-/// What running a program gave.
+/// The raw output of running a program.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct ProgramOutput {
     pub stdout: String,
     pub stderr: String,
-    /// Lines of JSON that it sent past its own streams.
+    /// The lines of JSON that it reported, apart from stdout and stderr.
     pub reports: String,
-    /// Negative for a signal, as Python reports it.
+    /// The exit code, which is negative for a signal, as Python reports it.
     pub exit_code: Option<i64>,
     pub limit: Option<Limit>,
     /// The fixture that it had begun, and not finished.
     pub unfinished_fixture: Option<usize>,
-    /// By the wall clock. No built file has it.
+    /// The wall-clock time. It never reaches a built file.
     pub elapsed_ms: f64,
     /// Whether it ran in one child with other variants of its stage.
     pub shared_child: bool,
 }
 
-impl Outcome {
-    /// Cuts a shared child's outcome into one for each variant that finished.
-    pub fn of_each_variant(&self) -> impl Iterator<Item = Self> {
+impl ProgramOutput {
+    /// Splits a shared child's output into one for each variant that finished.
+    pub fn split_by_variant(&self) -> impl Iterator<Item = Self> {
         let (mut stdout, mut reports) =
             (self.stdout.split(VARIANT_END), self.reports.split(VARIANT_END));
         std::iter::from_fn(move || {
@@ -122,17 +116,17 @@ impl Outcome {
     }
 }
 
-/// Why there is no outcome. None of these says anything about the program.
-pub enum Trouble {
-    NoRoom,
+/// A failure of the worker or the machine, which says nothing about the program.
+pub enum WorkerError {
+    DiskFull,
     Killed { signal: i64 },
     Other(io::Error),
 }
 
-impl From<io::Error> for Trouble {
+impl From<io::Error> for WorkerError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::NoRoom,
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull,
             _ => Self::Other(error),
         }
     }
@@ -141,18 +135,20 @@ impl From<io::Error> for Trouble {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Reply {
-    Ended(Ending),
+    Ended(ChildExit),
     Full,
     Fault(String),
 }
 
+/// How a worker's child ended.
 #[derive(Deserialize)]
-struct Ending {
+struct ChildExit {
     exit_code: Option<i64>,
     limit: Option<Limit>,
     fixture: i64,
 }
 
+/// A running `worker.py`, with the files that its programs read and write.
 pub struct Worker {
     process: Child,
     replies: BufReader<ChildStdout>,
@@ -161,11 +157,11 @@ pub struct Worker {
     stdout: File,
     stderr: File,
     reports: File,
-    pub purpose: Purpose,
+    pub kind: WorkerKind,
 }
 
 impl Worker {
-    pub fn start(setup: &Setup, purpose: Purpose) -> io::Result<Self> {
+    pub fn start(config: &WorkerConfig, kind: WorkerKind) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -176,63 +172,73 @@ impl Worker {
         for (name, script) in SCRIPTS {
             fs::write(folder.join(name), script)?;
         }
-        for (module, script) in purpose.scripts() {
+        for (module, script) in kind.scripts() {
             fs::write(folder.join(format!("{module}.py")), script)?;
         }
         let create = |name| private_file(&folder.join(name));
         let (source, reports) = (create("program.py")?, create("reports")?);
         let (stdout, stderr) = (create("stdout")?, create("stderr")?);
 
-        let mut process = command(setup, &folder, purpose)?.spawn()?;
+        let mut process = command(config, &folder, kind)?.spawn()?;
         let replies = BufReader::new(process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let _ = home.keep();
-        Ok(Self { process, replies, folder, source, stdout, stderr, reports, purpose })
+        Ok(Self { process, replies, folder, source, stdout, stderr, reports, kind })
     }
 
-    pub fn run(&mut self, request: &Request, setup: &Setup) -> Result<Outcome, Trouble> {
+    pub fn run(
+        &mut self,
+        request: &Request,
+        config: &WorkerConfig,
+    ) -> Result<ProgramOutput, WorkerError> {
         self.source.rewind()?;
         self.source.write_all(request.source.as_bytes())?;
         self.source.set_len(request.source.len() as u64)?;
         let started = Instant::now();
-        let Ending { exit_code, limit, fixture } = self.exchange(request)?;
+        let ChildExit { exit_code, limit, fixture } = self.exchange(request)?;
         let elapsed_ms = started.elapsed().as_micros() as f64 / 1000.0;
         if let Some(code) = exit_code.filter(|code| is_signal_from_outside(*code)) {
-            return Err(Trouble::Killed { signal: -code });
+            return Err(WorkerError::Killed { signal: -code });
         }
         let unfinished_fixture = usize::try_from(fixture).ok().filter(|at| *at < request.fixtures);
-        let mut outcome =
-            Outcome { exit_code, limit, unfinished_fixture, elapsed_ms, ..Outcome::default() };
+        let mut output = ProgramOutput {
+            exit_code,
+            limit,
+            unfinished_fixture,
+            elapsed_ms,
+            ..Default::default()
+        };
 
         let [stdout, stderr, reports] =
             [&mut self.stdout, &mut self.stderr, &mut self.reports].map(drain);
         // How far a program got before it was cut off differs from run to run.
         if exit_code.is_some() {
-            let stderr = self.without_local_paths(&stderr?, setup);
+            let stderr = self.without_local_paths(&stderr?, config);
             let kept_from = stderr.ceil_char_boundary(stderr.len().saturating_sub(STDERR_KEPT));
-            outcome.stderr = stderr[kept_from..].into();
-            outcome.stdout = self.without_local_paths(&stdout?, setup);
+            output.stderr = stderr[kept_from..].into();
+            output.stdout = self.without_local_paths(&stdout?, config);
         }
-        outcome.reports = self.without_local_paths(&reports?, setup);
-        Ok(outcome)
+        output.reports = self.without_local_paths(&reports?, config);
+        Ok(output)
     }
 
-    fn exchange(&mut self, request: &Request) -> Result<Ending, Trouble> {
+    /// Sends a request, and waits for the reply.
+    fn exchange(&mut self, request: &Request) -> Result<ChildExit, WorkerError> {
         let died = || io::Error::other("the worker died");
         let line = serde_json::to_string(request).map_err(io::Error::from)? + "\n";
         self.process.stdin.as_mut().ok_or_else(died)?.write_all(line.as_bytes())?;
         let mut reply = String::new();
         self.replies.read_line(&mut reply)?;
         match serde_json::from_str(&reply).map_err(|_| died())? {
-            Reply::Ended(ending) => Ok(ending),
-            Reply::Full => Err(Trouble::NoRoom),
+            Reply::Ended(exit) => Ok(exit),
+            Reply::Full => Err(WorkerError::DiskFull),
             Reply::Fault(cause) => Err(io::Error::other(cause).into()),
         }
     }
 
-    fn without_local_paths(&self, bytes: &[u8], setup: &Setup) -> String {
+    fn without_local_paths(&self, bytes: &[u8], config: &WorkerConfig) -> String {
         String::from_utf8_lossy(bytes)
             .replace(&*self.folder.to_string_lossy(), "<sandbox>")
-            .replace(&setup.interpreter.library, "<python>")
+            .replace(&config.interpreter.library, "<python>")
     }
 }
 
@@ -245,37 +251,37 @@ fn private_file(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-fn command(setup: &Setup, folder: &Path, purpose: Purpose) -> io::Result<Command> {
+fn command(config: &WorkerConfig, folder: &Path, kind: WorkerKind) -> io::Result<Command> {
     let bytes = |megabytes: std::num::NonZeroU32| u64::from(megabytes.get()) * MB;
-    let (output, scratch) = (bytes(setup.limits.output_mb), bytes(setup.limits.scratch_mb));
+    let (output, scratch) = (bytes(config.limits.output_mb), bytes(config.limits.scratch_mb));
     let settings = json!({
-        "seconds": setup.limits.seconds.get(),
-        "memory_bytes": bytes(setup.limits.memory_mb),
+        "seconds": config.limits.seconds.get(),
+        "memory_bytes": bytes(config.limits.memory_mb),
         "output_bytes": output + 2 * PADDING,
         "scratch_bytes": scratch,
         // More than either limit, so that passing one shows.
         "file_bytes": output.max(scratch) + 2 * PADDING + 1,
         "loader_variables": LOADER_VARIABLES,
-        "scripts": purpose.scripts().iter().map(|(module, _)| module).collect::<Vec<_>>(),
-        "sandbox": setup.sandbox.as_ref().map(|sandbox| &sandbox.settings),
+        "scripts": kind.scripts().iter().map(|(module, _)| module).collect::<Vec<_>>(),
+        "sandbox": config.sandbox.as_ref().map(|sandbox| &sandbox.settings),
     });
     let scratch = folder.join("scratch");
-    let mut command = setup.interpreter.command();
+    let mut command = config.interpreter.command();
     command.arg(folder.join("worker.py")).arg(settings.to_string()).current_dir(folder);
-    command.env("PYTHONHASHSEED", purpose.hash_seed().to_string());
+    command.env("PYTHONHASHSEED", kind.hash_seed().to_string());
     command.env("HOME", &scratch).env("TMPDIR", &scratch);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(match &setup.sandbox {
-        Some(sandbox) => sandbox.ruleset(&setup.interpreter, folder)?,
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(match &config.sandbox {
+        Some(sandbox) => sandbox.ruleset(&config.interpreter, folder)?,
         None => Stdio::null(),
     });
-    // Out of Ctrl-C's reach, so that it lives to clean up after us.
+    // In its own process group, it survives Ctrl-C and can clean up.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     Ok(command)
 }
 
-/// Hang-up, interrupt, quit, kill and terminate, which every Unix numbers alike. A program's own
-/// faults bring other signals.
+/// Tells whether a signal is hang-up, interrupt, quit, kill or terminate, which every Unix numbers
+/// alike. A program's own faults raise other signals.
 fn is_signal_from_outside(exit_code: i64) -> bool {
     matches!(-exit_code, 1 | 2 | 3 | 9 | 15)
 }
@@ -291,7 +297,7 @@ fn drain(file: &mut File) -> io::Result<Vec<u8>> {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // Waiting closes its stdin, on which it removes its folder; unless it was killed.
+        // Waiting closes its stdin, which makes it remove its folder, unless it was killed.
         if !self.process.wait().is_ok_and(|status| status.success()) || cfg!(windows) {
             let _ = fs::remove_dir_all(&self.folder);
         }

@@ -22,7 +22,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from casebook_limits import FOLDER, PROGRAM, SCRATCH, SETTINGS, TICK, Clock, has_room, overrun
-from casebook_program import Progress, Request, run_request, spare_needless_chmod, take_over_streams
+from casebook_program import Progress, Request, redirect_streams, run_request, skip_redundant_chmod
 from casebook_sandbox import Sandbox
 
 WARM_MODULES = ("bisect", "datetime", "decimal", "fractions", "heapq", "math", "unicodedata")
@@ -30,22 +30,22 @@ WARM_MODULES = ("bisect", "datetime", "decimal", "fractions", "heapq", "math", "
 Reply = dict[str, Any]
 
 
-class Fault(Exception):
-    """The machine's trouble, which says nothing about the program."""
+class WorkerError(Exception):
+    """A failure of the machine, which says nothing about the program."""
 
 
 def supervise(
     pid: int, wait: Callable[[], int | None], progress: Progress, request: Request
 ) -> Reply:
-    """`wait` gives the child's exit code, or None after a tick. The caller kills a child that has
-    none. Each of the request's fixtures has its own time, as does what follows them."""
+    """Waits until a child exits or hits a limit, in which case the caller kills it. Each fixture
+    has its own time limit, as does what follows them. `wait` returns None after a tick."""
     clock, timed_fixture = Clock(pid, request["seconds"]), Progress.NO_FIXTURE
     while (code := wait()) is None:
-        clock.look()
+        clock.poll()
         if timed_fixture < progress.fixture() <= request["fixtures"]:
             timed_fixture = progress.fixture()
             clock.restart()
-        if limit := overrun(pid) or ("time" if clock.is_up() else None):
+        if limit := overrun(pid) or ("time" if clock.is_expired() else None):
             return {"exit_code": None, "limit": limit}
     if limit := overrun():
         return {"exit_code": None, "limit": limit}
@@ -53,6 +53,8 @@ def supervise(
 
 
 class Forker:
+    """Runs each program in a forked, confined child."""
+
     def __init__(self) -> None:
         import resource
 
@@ -62,7 +64,7 @@ class Forker:
         self.progress = Progress()
         self.sandbox = Sandbox(SETTINGS["sandbox"]) if SETTINGS["sandbox"] else None
         if self.sandbox:
-            spare_needless_chmod()
+            skip_redundant_chmod()
         self.woken, wake = os.pipe()
         self.confined, self.confirm = os.pipe()
         for end in (wake, self.confined):
@@ -70,8 +72,8 @@ class Forker:
         signal.set_wakeup_fd(wake)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         # Python would turn these into exceptions, which a program could pass off as its results.
-        for ending in (signal.SIGINT, signal.SIGXFSZ):
-            signal.signal(ending, signal.SIG_DFL)
+        for fatal in (signal.SIGINT, signal.SIGXFSZ):
+            signal.signal(fatal, signal.SIG_DFL)
         # `signal.signal` converts to enums, which would copy many pages in every child.
         plain = importlib.import_module("_signal")
         self.set_handler, self.default_handler = plain.signal, plain.SIG_DFL
@@ -97,7 +99,7 @@ class Forker:
     def child(self, request: Request) -> NoReturn:
         try:
             os.setpgid(0, 0)
-            source = take_over_streams()
+            source = redirect_streams()
             self.confine()
             os.write(self.confirm, b".")
             os.closerange(3, 32)
@@ -121,13 +123,13 @@ class Forker:
         try:
             os.read(self.confined, 1)
         except BlockingIOError:
-            raise Fault("a program's limits could not be set") from None
+            raise WorkerError("a program's limits could not be set") from None
         return reply
 
     def wait(self, pid: int) -> int | None:
         ready = select.select([0, self.woken], [], [], TICK)[0]
         if 0 in ready:
-            raise Fault("Casebook is gone")
+            raise WorkerError("Casebook is gone")
         if ready:
             os.read(self.woken, 64)
         ended, status = os.waitpid(pid, os.WNOHANG)
@@ -145,7 +147,7 @@ class Forker:
 
 
 class Spawner:
-    """Where there is no fork, each program gets a new interpreter."""
+    """Runs each program in a new interpreter, on systems without fork."""
 
     def __init__(self) -> None:
         self.progress = Progress()
@@ -167,7 +169,7 @@ class Spawner:
 
 
 def read_request() -> Request | None:
-    """Past `sys.stdin`, whose buffer a child would inherit."""
+    """Reads a request without `sys.stdin`, whose buffer a child would inherit."""
     line = b""
     while not line.endswith(b"\n"):
         if not (more := os.read(0, 4096)):
@@ -177,28 +179,28 @@ def read_request() -> Request | None:
     return request
 
 
-def answer(reply: Reply) -> None:
+def send_reply(reply: Reply) -> None:
     os.write(1, json.dumps(reply).encode() + b"\n")
 
 
 def empty_scratch() -> None:
-    """One that will not empty raises, and Casebook starts another worker."""
+    """Empties the scratch folder. If that raises, Casebook starts another worker."""
     with os.scandir(SCRATCH) as entries:
         for entry in entries:
             remove = shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink
             remove(entry.path)
 
 
-def serve(starter: Forker | Spawner) -> None:
+def serve(launcher: Forker | Spawner) -> None:
     while request := read_request():
         if not has_room(SETTINGS["scratch_bytes"] + SETTINGS["output_bytes"]):
-            return answer({"full": None})
-        starter.progress.set(Progress.NO_FIXTURE)
-        ending = starter.run(request)
+            return send_reply({"full": None})
+        launcher.progress.set(Progress.NO_FIXTURE)
+        reply = launcher.run(request)
         # Something else filled the disk meanwhile, and the program's writes may have failed.
-        if not ending["limit"] and not has_room(1):
-            return answer({"full": None})
-        answer({"ended": {**ending, "fixture": starter.progress.fixture()}})
+        if not reply["limit"] and not has_room(1):
+            return send_reply({"full": None})
+        send_reply({"ended": {**reply, "fixture": launcher.progress.fixture()}})
         empty_scratch()
 
 
@@ -207,10 +209,10 @@ def main() -> None:
         importlib.import_module(name)
     del sys.path[0]
     site.setquit()
-    # The mode that `tempfile` gives, so that all of a program's files have one.
+    # The mode that `tempfile` gives, so that all of a program's files have the same one.
     os.umask(0o077)
     if sys.argv[2:]:
-        run_request(take_over_streams(), json.loads(sys.argv[2]), Progress())
+        run_request(redirect_streams(), json.loads(sys.argv[2]), Progress())
     try:
         # Only the loader needed them, and it has read them.
         if hasattr(os, "fork"):
@@ -219,7 +221,7 @@ def main() -> None:
         serve(Forker() if hasattr(os, "fork") else Spawner())
     except Exception as error:
         with contextlib.suppress(OSError):
-            answer({"fault": str(error)})
+            send_reply({"fault": str(error)})
     finally:
         os.chdir(os.path.dirname(FOLDER))
         shutil.rmtree(FOLDER, ignore_errors=True)

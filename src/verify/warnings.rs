@@ -1,4 +1,4 @@
-//! Oddities that are no error, since a program's own verdict stands.
+//! Warns about suspicious results. They are not errors, since a program's own verdict stands.
 
 use super::quote;
 use crate::model::{
@@ -6,24 +6,25 @@ use crate::model::{
     Witness,
 };
 
-pub fn doubts(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
+pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
     let stages = case.stages.iter().zip(evidence.iter());
-    let lenient =
-        stages.filter_map(|(implementation, evidence)| passes_unequal(implementation, evidence));
-    lenient.chain(attempts_nothing(case, evidence)).collect()
+    let lenient = stages.filter_map(|(stage, evidence)| passes_unequal(stage, evidence));
+    lenient.chain(attempt_repeats_failure(case, evidence)).collect()
 }
 
+/// Warns about a row that passes although its actual and expected values differ.
 fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Option<Problem> {
     let outline = &implementation.outline;
     // Casebook's own harness and solvers judge plain data, by the fixture's own tolerance.
-    let is_ours = outline.harness.is_some() || evidence.seen_by(Witness::Solver).is_some();
-    if is_ours || outline.has_tolerance {
+    let is_judged_by_casebook =
+        outline.harness.is_some() || evidence.seen_by(Witness::Solver).is_some();
+    if is_judged_by_casebook || outline.has_tolerance {
         return None;
     }
-    let is_odd = |Observation { actual, expected, passed, .. }: &Observation| {
+    let is_suspicious = |Observation { actual, expected, passed, .. }: &Observation| {
         *passed && !actual.json.same(&expected.json) && !expected.json.is_met_by(&actual.json)
     };
-    let (at, row) = evidence.run().table.iter().enumerate().find(|(_, row)| is_odd(row))?;
+    let (at, row) = evidence.run().table.iter().enumerate().find(|(_, row)| is_suspicious(row))?;
     let verb = if evidence.seen_by(Witness::Program).is_some() { "counted" } else { "recorded" };
     let message = format!(
         "stage {}, {}: {verb} as passed, though {} is not {}, and the program has no tolerance",
@@ -36,23 +37,19 @@ fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Optio
     Some(problem.remedy("look for a class with its own `__eq__`, a check that cannot fail, or a value that changes after its check"))
 }
 
-fn attempts_nothing(case: &Case, evidence: &Stages<Evidence>) -> Option<Problem> {
+/// Warns about an attempt with the same code and answers as the failure.
+fn attempt_repeats_failure(case: &Case, evidence: &Stages<Evidence>) -> Option<Problem> {
     let [broken, attempt] = evidence.failing().map(|stage| &stage.run().table);
-    let answers_alike = |(a, b): (&Observation, &Observation)| a.actual.json.same(&b.actual.json);
-    let is_same = broken.iter().zip(attempt.iter()).all(answers_alike)
-        && essence(&case.stages.broken) == essence(&case.stages.attempt);
-    is_same.then(|| {
-        Problem::warning(
-            Kind::Unsound,
-            "stage attempt: the unsuccessful fix is just the failure again",
-        )
-        .stage(Stage::Attempt)
-        .remedy("make it a change that someone might really try")
-    })
+    let has_same_answer = |(a, b): (&Observation, &Observation)| a.actual.json.same(&b.actual.json);
+    let is_same = broken.iter().zip(attempt.iter()).all(has_same_answer)
+        && code_lines(&case.stages.broken) == code_lines(&case.stages.attempt);
+    let message = "stage attempt: the unsuccessful fix is just the failure again";
+    let remedy = "make it a change that someone might really try";
+    is_same.then(|| Problem::warning(Kind::Unsound, message).stage(Stage::Attempt).remedy(remedy))
 }
 
-/// The source's lines, less comments, blank lines and white space at their ends.
-fn essence(implementation: &Implementation) -> Vec<String> {
+/// Returns the source's lines without comments, blank lines and trailing white space.
+fn code_lines(implementation: &Implementation) -> Vec<String> {
     let Implementation { source, outline, language, .. } = implementation;
     let (mut code, mut done) = (String::new(), 0);
     if *language == Language::Python {

@@ -1,25 +1,28 @@
-//! All of a mechanism's fixtures, from however many of its cases are at hand.
+//! Collects the fixtures of every variant of a mechanism, even from only some of its cases.
 
 use std::collections::BTreeMap;
 
 use crate::model::{Case, Implementation, Language, Table};
 
+/// One variant's fixtures, with the stage that checks them.
+#[deprecated(note = "rename: VariantFixtures")]
 pub struct Variant {
     pub number: usize,
-    /// Empty if they are not known.
+    /// The fixtures, or none if they are not known.
     pub fixtures: Table,
-    /// Its checks are the ones that judge.
+    /// The failing stage, whose checks judge an answer.
     pub failure: Implementation,
 }
 
-/// In order: those in the first case's own program, overruled by each case itself.
+/// Returns the variants by number: those in the first case's program, overridden by each case.
+#[deprecated(note = "rename: fixtures_by_variant")]
 pub fn variants(cases: &[Case]) -> Vec<Variant> {
     let mut variants = BTreeMap::new();
-    if let Some(own) = cases.first().map(|case| &case.stages.broken) {
-        let in_program = own.outline.tables.as_deref().filter(|_| own.variant.is_some());
+    if let Some(first) = cases.first().map(|case| &case.stages.broken) {
+        let in_program = first.outline.tables.as_deref().filter(|_| first.variant.is_some());
         for (number, table) in (1..).zip(in_program.unwrap_or_default()) {
-            variants
-                .insert(number, Variant { number, fixtures: table.clone(), failure: own.clone() });
+            let (fixtures, failure) = (table.clone(), first.clone());
+            variants.insert(number, Variant { number, fixtures, failure });
         }
     }
     for (position, case) in (1..).zip(cases) {

@@ -1,5 +1,4 @@
-//! A table reaches us as JSON, which has no tuples, sets or dates. Wherever the real values are
-//! known, their `repr`s are put beside it.
+//! Adds Python `repr`s to a table, which arrives as JSON and so has no tuples, sets or dates.
 
 use std::sync::Arc;
 
@@ -7,7 +6,7 @@ use crate::load::python::literal;
 use crate::model::value::repr;
 use crate::model::{Cell, Fixture, Observation};
 
-/// `reported` has the `repr`s of each row's actual and expected value, from the program's memory.
+/// Adds the `repr`s that a program reported: JSON with each row's actual and expected value.
 pub fn with_reported(table: &Arc<[Observation]>, reported: &str) -> Arc<[Observation]> {
     let reprs: Vec<[String; 2]> = serde_json::from_str(reported).unwrap_or_default();
     if reprs.len() != table.len() {
@@ -22,36 +21,35 @@ pub fn with_reported(table: &Arc<[Observation]>, reported: &str) -> Arc<[Observa
 }
 
 fn with_repr(cell: &Cell, repr: &str) -> Cell {
-    let says_more = cell.repr.is_none() && repr != repr::text(&cell.json);
-    let is_what_was_printed = || match literal::parse(repr) {
+    let adds_detail = cell.repr.is_none() && repr != repr::text(&cell.json);
+    let matches_json = || match literal::parse(repr) {
         // The program may have changed a value after it printed it.
-        Some(real) => real.could_print_as(&cell.json),
-        // A named tuple or a `Counter`, say. An address would differ from run to run.
+        Some(value) => value.could_print_as(&cell.json),
+        // Not a literal, such as a `Counter`. An address would differ from run to run.
         None => !repr.contains(" at 0x"),
     };
-    if says_more && is_what_was_printed() {
+    if adds_detail && matches_json() {
         Cell { json: cell.json.clone(), repr: Some(repr.into()) }
     } else {
         cell.clone()
     }
 }
 
-/// What a program has just seen counts for more than what its recording says of the same values.
-pub fn with_fresher(recorded: &[Observation], fresh: &[Observation]) -> Arc<[Observation]> {
-    let row = |(at, recorded): (usize, &Observation)| match fresh.get(at) {
-        Some(fresh)
-            if fresh.passed == recorded.passed
-                && fresh.actual.json.same(&recorded.actual.json)
-                && fresh.expected.json.same(&recorded.expected.json) =>
-        {
-            Observation { check: recorded.check.clone(), ..fresh.clone() }
-        }
-        _ => recorded.clone(),
+/// Replaces each recorded row by the program's fresh one, where their values and verdicts agree.
+pub fn with_fresh_rows(recorded: &[Observation], fresh: &[Observation]) -> Arc<[Observation]> {
+    let agree = |a: &Observation, b: &Observation| {
+        a.passed == b.passed
+            && a.actual.json.same(&b.actual.json)
+            && a.expected.json.same(&b.expected.json)
+    };
+    let row = |(at, recorded): (usize, &Observation)| {
+        let preferred = fresh.get(at).filter(|fresh| agree(fresh, recorded)).unwrap_or(recorded);
+        Observation { check: recorded.check.clone(), ..preferred.clone() }
     };
     recorded.iter().enumerate().map(row).collect()
 }
 
-/// The literal in a program has each expected value as it really is.
+/// Adds the `repr`s of the expected values, as the program's fixtures literal has them.
 pub fn with_written(table: &Arc<[Observation]>, fixtures: &[Fixture]) -> Arc<[Observation]> {
     let is_lossy = |fixture: &Fixture| fixture.expected.holds(|part| !part.is_json());
     if fixtures.len() != table.len() || !fixtures.iter().any(is_lossy) {
@@ -61,7 +59,7 @@ pub fn with_written(table: &Arc<[Observation]>, fixtures: &[Fixture]) -> Arc<[Ob
         let mut row = row.clone();
         if row.expected.repr.is_none() && row.asks(fixture) {
             row.expected.repr = Cell::new(&fixture.expected).repr;
-            // It printed alike, and the program found it equal.
+            // The same JSON and a passed check imply the same `repr`.
             if row.passed && row.actual.repr.is_none() && row.actual.json.same(&row.expected.json) {
                 row.actual.repr = row.expected.repr.clone();
             }
