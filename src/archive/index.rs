@@ -1,4 +1,4 @@
-//! The entries of every source, kept current by reading only the files that have been touched, and
+//! The entries of every source. It stays current by reading only the files that have changed, and
 //! examining only the records that differ.
 
 use std::collections::BTreeMap;
@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::Context;
+use super::discovery::{DiscoveredSource, Discovery};
 use super::mechanism::{MOST_VARIANTS, Mechanism};
 use super::skim::Skimmer;
-use super::survey::{Found, Survey};
 use crate::console::{Progress, Reporting};
 use crate::model::{Digest, Entry, Finding, Gating, Problem, Source, Span, Status};
 use crate::system::sorted;
@@ -20,34 +20,34 @@ use crate::system::stamp::Stamp;
 
 #[derive(Default)]
 pub struct Index {
-    /// By path.
-    sources: BTreeMap<OsString, Indexed>,
+    /// The sources, by path.
+    sources: BTreeMap<OsString, IndexedSource>,
 }
 
 /// One source, as it was last read.
-pub struct Indexed {
+pub struct IndexedSource {
     pub source: Arc<Source>,
-    /// Of its files. Absent if it has to be read again whatever their metadata says.
+    /// The stamps of the source's files, or `None` if it must be read again whatever they say.
     pub stamps: Option<Box<[Stamp]>>,
     pub entries: Vec<Arc<Entry>>,
 }
 
 #[derive(Default)]
 pub struct Refreshed {
-    /// How many records were not known.
+    /// How many records were new or changed.
     pub examined: usize,
-    /// Whether a stored copy of the index would now spare the next run more than it did this one.
+    /// Whether saving the index would spare the next run some work.
     pub is_worth_storing: bool,
-    /// About files that are no source.
+    /// The warnings about files that are not sources.
     pub warnings: Vec<Problem>,
 }
 
 impl Index {
-    pub fn sources(&self) -> impl Iterator<Item = &Indexed> {
+    pub fn sources(&self) -> impl Iterator<Item = &IndexedSource> {
         self.sources.values()
     }
 
-    pub fn get(&self, path: &Path) -> Option<&Indexed> {
+    pub fn get(&self, path: &Path) -> Option<&IndexedSource> {
         self.sources.get(path.as_os_str())
     }
 
@@ -59,7 +59,8 @@ impl Index {
         self.under(path).flat_map(|indexed| &indexed.entries)
     }
 
-    fn under<'i>(&'i self, path: &'i Path) -> impl Iterator<Item = &'i Indexed> {
+    /// Returns the sources at or under a path.
+    fn under<'i>(&'i self, path: &'i Path) -> impl Iterator<Item = &'i IndexedSource> {
         let prefix = path.as_os_str().as_encoded_bytes();
         // Comparing components is slow, and a separator after the prefix settles it.
         let is_under = move |name: &OsStr| {
@@ -80,24 +81,24 @@ impl Index {
         }
     }
 
-    /// Brings all that was surveyed in line with the disk.
+    /// Reads the discovered sources that have changed, and removes those that are gone.
     pub fn refresh(
         &mut self,
-        survey: Survey,
+        discovery: Discovery,
         context: &Context,
         reporting: Reporting,
     ) -> Refreshed {
-        let Survey { path, found, problems } = survey;
+        let Discovery { path, found, problems } = discovery;
         let (unreadable, warnings): (Vec<_>, Vec<_>) =
             problems.into_iter().partition(Problem::is_error);
         let gone = self.missing_from(&found, path);
-        let touched: Vec<_> =
-            found.into_par_iter().filter(|found| self.is_touched(found, context)).collect();
+        let changed: Vec<_> =
+            found.into_par_iter().filter(|found| self.needs_reading(found, context)).collect();
 
-        let earlier = if touched.is_empty() { None } else { Some(self.entries_under(path)) };
-        let progress = reporting.start("Reading", touched.iter().map(|source| source.bytes).sum());
+        let earlier = if changed.is_empty() { None } else { Some(self.entries_under(path)) };
+        let progress = reporting.start("Reading", changed.iter().map(|source| source.bytes).sum());
         let skimmer = Skimmer::new(context, earlier.into_iter().flatten(), progress);
-        let read: Vec<_> = touched.into_par_iter().map(|touched| skimmer.read(touched)).collect();
+        let read: Vec<_> = changed.into_par_iter().map(|changed| skimmer.read(changed)).collect();
 
         let examined = skimmer.new_records();
         let has_new_stamps = read.iter().any(|indexed| indexed.stamps.is_some());
@@ -105,7 +106,8 @@ impl Index {
         for name in gone {
             self.sources.remove(&name);
         }
-        self.extend(read.into_iter().chain(unreadable.into_iter().map(Indexed::unreadable)));
+        let sources = read.into_iter().chain(unreadable.into_iter().map(IndexedSource::unreadable));
+        self.sources.extend(sources.map(IndexedSource::with_name));
         Refreshed { examined, is_worth_storing, warnings }
     }
 
@@ -135,19 +137,23 @@ impl Index {
         });
     }
 
-    /// `found` is in path order.
-    fn missing_from(&self, found: &[Found], path: &Path) -> Vec<OsString> {
+    /// Returns the indexed sources under `path` that are not in `found`, which is in path order.
+    fn missing_from(&self, found: &[DiscoveredSource], path: &Path) -> Vec<OsString> {
         let names = self.under(path).map(|indexed| indexed.source.path().as_os_str());
         let found = found.iter().map(|found| found.source.path().as_os_str());
         sorted::difference(names, found).map(OsString::from).collect()
     }
 
-    fn is_touched(&self, Found { source, stamps, .. }: &Found, context: &Context) -> bool {
-        let last = self.get(source.path());
-        stamps.is_none()
-            || !last.is_some_and(|last| {
-                last.stamps == *stamps && last.lasts() && last.is_current(context)
-            })
+    /// Tells whether a source has to be read again.
+    fn needs_reading(
+        &self,
+        DiscoveredSource { source, stamps, .. }: &DiscoveredSource,
+        context: &Context,
+    ) -> bool {
+        let is_unchanged = |last: &IndexedSource| {
+            last.stamps == *stamps && last.is_cacheable() && last.is_current(context)
+        };
+        stamps.is_none() || !self.get(source.path()).is_some_and(is_unchanged)
     }
 }
 
@@ -170,19 +176,13 @@ fn by_family<'e>(
     families
 }
 
-impl Extend<Indexed> for Index {
-    fn extend<I: IntoIterator<Item = Indexed>>(&mut self, sources: I) {
-        self.sources.extend(sources.into_iter().map(Indexed::with_name));
+impl FromIterator<IndexedSource> for Index {
+    fn from_iter<I: IntoIterator<Item = IndexedSource>>(sources: I) -> Self {
+        Self { sources: sources.into_iter().map(IndexedSource::with_name).collect() }
     }
 }
 
-impl FromIterator<Indexed> for Index {
-    fn from_iter<I: IntoIterator<Item = Indexed>>(sources: I) -> Self {
-        Self { sources: sources.into_iter().map(Indexed::with_name).collect() }
-    }
-}
-
-impl Indexed {
+impl IndexedSource {
     fn with_name(self) -> (OsString, Self) {
         (self.source.path().into(), self)
     }
@@ -192,11 +192,11 @@ impl Indexed {
     }
 
     /// Tells whether every finding holds for as long as the files do.
-    pub fn lasts(&self) -> bool {
+    pub fn is_cacheable(&self) -> bool {
         self.entries.iter().all(|entry| entry.finding.lasts())
     }
 
-    /// A folder or link that could not be read, and so may hide any marker.
+    /// Creates the entry of a folder or link that could not be read, and so may hide any marker.
     fn unreadable(problem: Problem) -> Self {
         let source = Arc::new(Source::Json(problem.file.as_deref().unwrap_or_default().into()));
         let entry = Entry {

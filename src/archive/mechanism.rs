@@ -1,10 +1,10 @@
-//! The unit of work: one mechanism's records are loaded, traced for leaks and verified together, so
+//! The unit of work: one mechanism's records are loaded, fingerprinted and verified together, so
 //! that what its variants share is parsed, analysed and run once.
 
 use std::sync::Arc;
 
 use super::Context;
-use crate::edition::copies::Tracer;
+use crate::edition::copies::Fingerprinter;
 use crate::edition::{Listing, Split};
 use crate::load::authored::{self, example};
 use crate::load::python::Outliner;
@@ -18,30 +18,32 @@ use crate::verify::{Verification, Verifier};
 /// The most variants that are in memory together. A larger family is loaded in several parts.
 pub const MOST_VARIANTS: usize = authored::VARIANT_LIMIT;
 
-/// Records of one family, loaded. They may differ in anything, and lie in any files.
+/// The loaded records of one family. They may differ in any field, and come from any files.
 pub struct Mechanism {
     variants: Vec<Variant>,
 }
 
 struct Variant {
-    /// With what has been found out so far.
+    /// The record's entry, with what has been found so far.
     entry: Entry,
-    /// Absent if the record is withdrawn, or does not load.
+    /// The case, unless the record is withdrawn or does not load.
     case: Option<Case>,
-    /// Absent until the case is verified, and if a stage has none.
+    /// The evidence, once the case is verified and if every stage has some.
     evidence: Option<(Stages<Evidence>, HiddenEvidence)>,
 }
 
-/// Something ready to be seen. A preview shows it under its faults, and a build stops at them.
+/// Content and the errors found in it. A preview shows both, and a build stops at the errors.
+#[deprecated(note = "rename: WithErrors")]
 pub struct Shown<T> {
     pub content: T,
+    #[deprecated(note = "rename: errors")]
     pub faults: Vec<Problem>,
 }
 
 /// What the variants of a mechanism share while they load.
 struct Loader {
     outliner: Outliner,
-    tracer: Tracer,
+    fingerprinter: Fingerprinter,
     hidden: Result<Option<Hidden>>,
 }
 
@@ -50,8 +52,11 @@ impl Mechanism {
     pub(super) fn load(entries: &[&Entry], context: &Context) -> Self {
         let family = entries.first().and_then(|entry| entry.finding.family());
         let hidden = context.hidden.checks(family);
-        let mut loader =
-            Loader { outliner: Outliner::default(), tracer: Tracer::default(), hidden };
+        let mut loader = Loader {
+            outliner: Outliner::default(),
+            fingerprinter: Fingerprinter::default(),
+            hidden,
+        };
         let records = entries.iter().zip(load::reread_all(entries));
         Self { variants: records.map(|(entry, record)| loader.variant(entry, record)).collect() }
     }
@@ -61,21 +66,21 @@ impl Mechanism {
         let verifications = verifier.verify(&Vec::from_iter(self.cases()));
         let cases = self.variants.iter_mut().filter(|variant| variant.case.is_some());
         for (variant, verification) in cases.zip(verifications) {
-            variant.take_in(verification);
+            variant.record_verification(verification);
         }
     }
 
-    /// Gives the entries that it was loaded from, in their order, with what is now known of them.
+    /// Returns the updated entries, in the order in which they were loaded.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.variants.iter().map(|variant| &variant.entry)
     }
 
-    /// Gives the records that loaded as cases.
+    /// Returns the records that loaded as cases.
     pub fn cases(&self) -> impl Iterator<Item = &Case> {
         self.variants.iter().filter_map(|variant| variant.case.as_ref())
     }
 
-    /// Gives a result for each record: its case, or the errors that loading it found.
+    /// Returns each record's case, or the errors that loading it found.
     pub fn into_cases(self) -> impl Iterator<Item = Result<Case, Problems>> {
         self.variants.into_iter().map(|Variant { entry, case, .. }| {
             case.filter(|_| !entry.finding.has_errors())
@@ -92,14 +97,14 @@ impl Mechanism {
         self.variants.iter().find(|variant| variant.entry.digest == listing.entry().digest)
     }
 
-    /// Gives every error and warning about a case, in words that its edition's reader may see.
+    /// Returns every error and warning about a case, redacted for the listing's edition.
     pub fn problems(&self, listing: &Listing) -> Vec<Problem> {
         let problems =
             self.variant(listing).into_iter().flat_map(|variant| &variant.entry.finding.problems);
         problems.map(|problem| listing.screen(listing.entry().blame(problem.clone()))).collect()
     }
 
-    /// Gives a verified case, ready to be cut for an edition.
+    /// Returns a verified case, from which each edition's part can be taken.
     pub fn split<'s>(&'s self, listing: &Listing<'s>) -> Result<Shown<Split<'s>>, Problems> {
         let faults: Vec<_> = self.problems(listing).into_iter().filter(Problem::is_error).collect();
         let Some(Variant { case: Some(case), evidence: Some((evidence, hidden)), .. }) =
@@ -126,7 +131,7 @@ impl Loader {
         let (content, case) = match outcome {
             Outcome::Invalid(id) => (id.map_or(Content::Nameless, Content::Invalid), None),
             Outcome::Withdrawn(withdrawal, case) => {
-                let repair = case.and_then(|case| self.tracer.traces(&case).repair);
+                let repair = case.and_then(|case| self.fingerprinter.fingerprints(&case).repair);
                 (Content::Withdrawn(Withdrawal { repair, ..*withdrawal }.into()), None)
             }
             Outcome::Case(mut case) => {
@@ -144,35 +149,31 @@ impl Loader {
             status: if case.is_some() { Status::Loaded } else { Status::Verified },
             hidden_file: entry.finding.hidden_file,
         };
-        Variant {
-            entry: Entry { finding: Arc::new(finding), ..entry.clone() },
-            case,
-            evidence: None,
-        }
+        let entry = Entry { finding: Arc::new(finding), ..entry.clone() };
+        Variant { entry, case, evidence: None }
     }
 
     fn summary(&mut self, case: &Case, earlier: &Finding) -> Summary {
         let languages = case.stages.map(|stage| stage.language);
         Summary {
             has_hidden_checks: case.has_hidden_checks(),
-            traces: self.traces(case, earlier),
+            traces: self.fingerprints(case, earlier),
             ..Summary::new(case.id.clone(), &case.fields, languages, load::note_links(&case.fields))
         }
     }
 
-    fn traces(&mut self, case: &Case, earlier: &Finding) -> Traces {
+    /// Returns the fingerprints of the `earlier` finding if it has them, or else computes them.
+    fn fingerprints(&mut self, case: &Case, earlier: &Finding) -> Traces {
         match earlier.summary().filter(|_| earlier.status >= Status::Loaded) {
             Some(known) => known.traces.clone(),
-            None => self.tracer.traces(case),
+            None => self.fingerprinter.fingerprints(case),
         }
     }
 }
 
 impl Variant {
-    fn take_in(
-        &mut self,
-        Verification { evidence, hidden, mut problems, is_provisional }: Verification,
-    ) {
+    fn record_verification(&mut self, verification: Verification) {
+        let Verification { evidence, hidden, mut problems, is_provisional } = verification;
         let finding = Arc::make_mut(&mut self.entry.finding);
         if let (Some(case), Some(evidence), Content::Case(summary)) =
             (&self.case, &evidence, &mut finding.content)
@@ -187,23 +188,25 @@ impl Variant {
 }
 
 impl<T> Shown<T> {
+    #[deprecated(note = "rename: without_errors")]
     pub fn faultless(content: T) -> Self {
         Self { content, faults: Vec::new() }
     }
 
-    pub fn if_sound(self) -> Result<T, Problems> {
+    /// Returns the content if there are no errors.
+    pub fn into_result(self) -> Result<T, Problems> {
         Problems(self.faults).or(self.content)
     }
 }
 
-/// Locates only the errors. A warning is cached, and an edit may move its line.
+/// Applies [`locate`] to the errors. Warnings are cached, and an edit may move their lines.
 pub(super) fn with_errors_located(problems: Vec<Problem>, source: &Source) -> Vec<Problem> {
     let located =
         |problem: Problem| if problem.is_error() { locate(problem, source) } else { problem };
     problems.into_iter().map(located).collect()
 }
 
-/// Moves a problem to the file and line that an author wrote, where a record is made from several.
+/// Points a problem at the file and line that its author wrote, if the record is an authored one.
 pub(super) fn locate(problem: Problem, source: &Source) -> Problem {
     match source {
         Source::Authored(case_file) => authored::locate(problem, case_file),
@@ -211,7 +214,7 @@ pub(super) fn locate(problem: Problem, source: &Source) -> Problem {
     }
 }
 
-/// Gives the warnings about an authored mechanism as a whole, which its first variant carries.
+/// Returns the warnings about an authored mechanism as a whole, which its first variant carries.
 fn authoring_warnings(case: &Case, evidence: &Stages<Evidence>, source: &Source) -> Vec<Problem> {
     let mut warnings = Vec::new();
     if !source.is_authored() || case.fields.variant != Some(1) {
@@ -219,19 +222,14 @@ fn authoring_warnings(case: &Case, evidence: &Stages<Evidence>, source: &Source)
     }
     if evidence.iter().any(|stage| stage.shown.witness == Witness::Program) {
         let message = "its saved runs are stale or missing, so it will not build without Python";
-        warnings.push(
-            Problem::warning(Kind::NoEvidence, message).remedy("run `casebook check --record`"),
-        );
+        let remedy = "run `casebook check --record`";
+        warnings.push(Problem::warning(Kind::NoEvidence, message).remedy(remedy));
     }
     warnings.extend(authored::marker_slips(case));
     if case.fields.text(Prose::RootCause).is_some_and(example::has_root_cause) {
-        let problem = Problem::warning(
-            Kind::Shape,
-            "it still tells the example's story, as it was scaffolded",
-        );
-        warnings.push(
-            problem.remedy("describe your own bug in it before you publish, or remove its folder"),
-        );
+        let message = "it still tells the example's story, as it was scaffolded";
+        let remedy = "describe your own bug in it before you publish, or remove its folder";
+        warnings.push(Problem::warning(Kind::Shape, message).remedy(remedy));
     }
     warnings
 }

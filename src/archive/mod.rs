@@ -9,19 +9,19 @@
 //! Gating needs every marker before any page, and 100,000 records do not fit in a small machine.
 //! So the archive keeps a small [`Entry`] for each record, and loads a [`Mechanism`] to work on it.
 
+mod cross_record;
+mod discovery;
+mod family;
 mod index;
-mod kin;
 pub mod leaks;
 mod mechanism;
-mod named;
-mod overall;
+mod selector;
 mod skim;
 mod stored;
-mod survey;
 mod view;
 
 pub use mechanism::{MOST_VARIANTS, Mechanism, Shown};
-pub use named::Named;
+pub use selector::Named;
 pub use view::View;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -35,14 +35,14 @@ use crate::members::Confidences;
 use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Status};
 use crate::site::{CASES, HIDDEN, Site};
 use crate::verify::Verifier;
+use cross_record::CrossRecordResults;
+use discovery::Discovery;
 use index::{Index, Refreshed};
-use overall::Overall;
-use survey::Survey;
 
-/// Arranging a catalog takes about as long as loading one record in this many.
+/// How many times longer it takes to load a record than to arrange it in a catalog.
 const RECORDS_PER_CATALOG: usize = 50;
 
-/// All that examining a record depends on, apart from the record.
+/// Everything that examining a record depends on, apart from the record.
 #[derive(Clone)]
 struct Context {
     site: Site,
@@ -58,51 +58,55 @@ impl Context {
     }
 }
 
-/// Which cases are to be verified. All are loaded.
+/// Which cases to verify. All are loaded.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     All,
-    /// Those that are left after [`Archive::narrow`].
+    /// The cases that are left after [`Archive::narrow`].
     Named,
-    /// A case is verified when it is shown.
+    /// No case in advance. Each is verified when it is shown.
     Nothing,
 }
 
+/// The IDs that each draft last had, by its path.
 type Drafts = BTreeMap<PathBuf, BTreeSet<CaseId>>;
 
 pub struct Archive {
     context: Context,
     index: Index,
-    /// Sources outside the site, which stand in for the cases of the IDs that they last had.
+    /// Sources outside the site, which replace the site's cases of the same IDs.
     drafts: Drafts,
-    opening: Refreshed,
-    // What follows is derived from the index when it is first asked for.
+    /// The result of the refresh that opened the archive.
+    first_refresh: Refreshed,
+    // The remaining fields are computed on first use.
     entries: OnceLock<Vec<Arc<Entry>>>,
     gates: OnceLock<Gates>,
     views: HashMap<Edition, View>,
-    overall: Overall,
-    confidences: OnceLock<Confidences>,
+    cross_record: CrossRecordResults,
+    member_secrets: OnceLock<Confidences>,
 }
 
 impl Archive {
-    /// Reads only the files that have been touched since the last time, and runs no program.
+    /// Opens the archive. It reads only the files that changed since the last run, and runs no
+    /// program.
     ///
-    /// With [`Scope::All`] new records are only skimmed, since [`Self::verify`] is going to load them.
+    /// With [`Scope::All`] new records are only skimmed, since [`Self::verify`] is going to load
+    /// them.
     pub fn open(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
         let mut archive = Self::empty(site, verifier, scope);
         let (cases, context) = (site.path(CASES), &archive.context);
-        let (index, survey) = rayon::join(|| stored::recall(context), || Survey::take(&cases));
+        let (index, discovery) = rayon::join(|| stored::load(context), || Discovery::at(&cases));
         archive.index = index;
-        archive.opening = archive.index.refresh(survey, context, Reporting::Shown);
+        archive.first_refresh = archive.index.refresh(discovery, context, Reporting::Shown);
         if scope != Scope::All {
             archive.load(Reporting::Shown);
         }
         archive
     }
 
-    /// How many records were not known when the archive was opened.
+    /// Returns how many records were new or changed when the archive was opened.
     pub fn examined(&self) -> usize {
-        self.opening.examined
+        self.first_refresh.examined
     }
 
     /// Loads and checks the records that have only been skimmed.
@@ -131,7 +135,7 @@ impl Archive {
         self.verify_and(|_| {});
     }
 
-    /// As [`Self::verify`], and passes each mechanism to `visit` while it is still in memory.
+    /// Verifies like [`Self::verify`], and passes each mechanism to `visit` while it is in memory.
     pub fn verify_and(&mut self, visit: impl Fn(&Mechanism) + Sync) {
         if let unverified @ 1.. = self.index.count_below(Status::Provisional) {
             self.forget_derived();
@@ -143,20 +147,20 @@ impl Archive {
                 mechanism
             });
         }
-        if self.opening.is_worth_storing && self.context.scope == Scope::All {
+        if self.first_refresh.is_worth_storing && self.context.scope == Scope::All {
             stored::save(&self.context, &self.index);
         }
     }
 
-    /// Gives the view that there will be if every unverified record is sound and leaks nothing, so
-    /// that a mechanism can be rendered as it is verified. There is none if so few are unverified
+    /// Returns the view that will result if every unverified record is sound and leaks nothing, so
+    /// that a mechanism can be rendered as it is verified. Returns `None` if so few are unverified
     /// that loading them twice is quicker.
     pub fn provisional_view(&self, edition: Edition) -> Option<View> {
         let unverified = self.index.count_below(Status::Provisional);
         (unverified * RECORDS_PER_CATALOG > self.entries().len()).then(|| {
-            let settled = edition::settle(self.entries(), &|| None, &mut Vec::new());
+            let entries = edition::without_clashes(self.entries(), &|| None, &mut Vec::new());
             View {
-                catalog: Arc::new(Catalog::new(&settled, Vec::new(), self.gates(), edition)),
+                catalog: Arc::new(Catalog::new(&entries, Vec::new(), self.gates(), edition)),
                 errors: Arc::default(),
                 screened_errors: Arc::default(),
                 context: self.context.clone(),
@@ -164,9 +168,9 @@ impl Archive {
         })
     }
 
-    /// For when the process is about to end, which frees the entries at no cost. The verifier still
-    /// has its workers to stop.
-    pub fn abandon(self) {
+    /// Drops the archive without freeing its entries, for a process that is about to exit. The
+    /// verifier is still dropped, which stops its workers.
+    pub fn drop_without_freeing(self) {
         std::mem::forget((self.index, self.entries));
     }
 
@@ -176,24 +180,24 @@ impl Archive {
         self.views.clear();
     }
 
-    /// For a command that needs to know the cases, and not whether they are sound.
+    /// Opens the archive for a command that needs the cases but not their verification.
     pub fn unverified(site: &Site) -> Self {
         Self::open(site, Arc::new(Verifier::without_python(site)), Scope::Nothing)
     }
 
-    /// With no source read yet.
+    /// Creates an archive that has read no source yet.
     pub fn empty(site: &Site, verifier: Arc<Verifier>, scope: Scope) -> Self {
         let hidden = Arc::new(HiddenFolder::scan(&site.path(HIDDEN)));
         Self {
             context: Context { site: site.clone(), verifier, hidden, scope },
             index: Index::default(),
             drafts: Drafts::new(),
-            opening: Refreshed::default(),
+            first_refresh: Refreshed::default(),
             entries: OnceLock::new(),
             gates: OnceLock::new(),
             views: HashMap::new(),
-            overall: Overall::default(),
-            confidences: OnceLock::new(),
+            cross_record: CrossRecordResults::default(),
+            member_secrets: OnceLock::new(),
         }
     }
 
@@ -228,12 +232,12 @@ impl Archive {
         earlier.drafts.keys().for_each(|draft| self.update(draft));
     }
 
-    /// Takes in whatever has changed at or under a path.
+    /// Updates the index with whatever has changed at or under a path.
     pub fn update(&mut self, path: &Path) {
         // A folder that could not be read is in the index itself, and may be readable now.
         let path = path.ancestors().find(|path| self.index.get(path).is_some()).unwrap_or(path);
         let had_entries = self.index.entries_under(path).next().is_some();
-        self.index.refresh(Survey::take(path), &self.context, Reporting::Silent);
+        self.index.refresh(Discovery::at(path), &self.context, Reporting::Silent);
         self.load(Reporting::Silent);
         let new: Vec<_> = self.index.entries_under(path).collect();
         if !had_entries && new.is_empty() {
@@ -247,10 +251,10 @@ impl Archive {
             drafted.extend(new.iter().filter_map(|entry| entry.finding.id().cloned()));
         }
         self.forget_derived();
-        self.overall = Overall::default();
+        self.cross_record = CrossRecordResults::default();
     }
 
-    /// Takes in whatever has changed among the hidden checks.
+    /// Rescans the hidden checks, and updates the records whose checks have changed.
     pub fn update_hidden(&mut self) {
         let hidden = HiddenFolder::scan(&self.site().path(HIDDEN));
         if hidden == **self.hidden() {
@@ -258,13 +262,13 @@ impl Archive {
         }
         self.context.hidden = Arc::new(hidden);
         self.views.clear();
-        self.overall = Overall::default();
+        self.cross_record = CrossRecordResults::default();
         let stale = self.index.sources().filter(|indexed| !indexed.is_current(&self.context));
         let stale: Vec<_> = stale.map(|indexed| indexed.source.path().to_owned()).collect();
         stale.iter().for_each(|source| self.update(source));
     }
 
-    /// Takes in a changed config.
+    /// Applies a changed config. If the limits have changed, every source is read again.
     pub fn reconfigure(&mut self, site: &Site, verifier: Arc<Verifier>) {
         let has_new_limits = site.config.limits != self.site().config.limits;
         (self.context.site, self.context.verifier) = (site.clone(), verifier);
@@ -273,39 +277,47 @@ impl Archive {
         }
         if has_new_limits {
             self.index = Index::default();
-            self.overall = Overall::default();
+            self.cross_record = CrossRecordResults::default();
             for path in [site.path(CASES)].into_iter().chain(self.drafts.clone().into_keys()) {
                 self.update(&path);
             }
         }
     }
 
-    /// Takes in those that are outside the site, and reports the names that cover no case.
-    pub fn include_named(&mut self, names: &[Named]) -> Problems {
+    /// Includes the selected paths outside the site as drafts, and reports selectors that match no
+    /// case.
+    pub fn include_named(&mut self, selectors: &[Named]) -> Problems {
         let cases = self.site().path(CASES);
-        for draft in names.iter().filter_map(Named::path).filter(|path| !path.starts_with(&cases)) {
+        for draft in
+            selectors.iter().filter_map(Named::path).filter(|path| !path.starts_with(&cases))
+        {
             self.include(draft);
         }
-        let is_absent = |name: &&Named| !self.entries().iter().any(|entry| name.covers(entry));
-        names.iter().filter(is_absent).map(|name| self.absence(name)).collect()
+        let is_absent =
+            |selector: &&Named| !self.entries().iter().any(|entry| selector.covers(entry));
+        selectors.iter().filter(is_absent).map(|selector| self.absence(selector)).collect()
     }
 
-    /// Forgets all but the named cases, and reports the names that cover none. Such a case may be in
-    /// a file that could not be read, so those files then stay.
-    pub fn narrow(&mut self, names: &[Named]) -> Problems {
-        let absent = self.include_named(names);
+    /// Forgets all but the selected cases, and reports selectors that match none. The missing case
+    /// may be in a file that could not be read, so those files are then kept.
+    pub fn narrow(&mut self, selectors: &[Named]) -> Problems {
+        let absent = self.include_named(selectors);
         // A named file's case may share its ID with one elsewhere.
-        let named =
-            self.entries().iter().filter(|entry| names.iter().any(|name| name.covers(entry)));
+        let named = self
+            .entries()
+            .iter()
+            .filter(|entry| selectors.iter().any(|selector| selector.covers(entry)));
         let ids: BTreeSet<_> = named.filter_map(|entry| entry.finding.id().cloned()).collect();
-        self.keep(&ids, |entry| !absent.is_empty() || names.iter().any(|name| name.covers(entry)));
+        self.keep(&ids, |entry| {
+            !absent.is_empty() || selectors.iter().any(|selector| selector.covers(entry))
+        });
         absent
     }
 
-    /// Forgets all but these cases, and the records with no ID that `is_wanted`. What the others mean
-    /// for their gating is worked out first.
+    /// Forgets all but the cases in `ids`, and the records without an ID that `is_wanted` accepts.
+    /// Leaks and gating warnings are worked out first, while all records are there.
     pub fn keep(&mut self, ids: &BTreeSet<CaseId>, is_wanted: impl Fn(&Entry) -> bool) {
-        self.overall = self.overall_for(ids);
+        self.cross_record = self.cross_record_for(ids);
         let drafted = self.drafted_ids();
         self.index.retain(|entry| match entry.finding.id() {
             Some(id) => ids.contains(id) && !is_replaced(entry, &drafted, &self.drafts),
@@ -314,18 +326,18 @@ impl Archive {
         self.forget_derived();
     }
 
-    /// In path order. A case that a draft stands in for is gone, and its marker still counts.
+    /// Returns all entries in path order. One that a draft replaces keeps only its gating.
     pub fn entries(&self) -> &[Arc<Entry>] {
         self.entries.get_or_init(|| {
             let drafted = self.drafted_ids();
-            let stand_aside = |entry: &Arc<Entry>| {
+            let unless_replaced = |entry: &Arc<Entry>| {
                 if !is_replaced(entry, &drafted, &self.drafts) {
                     return entry.clone();
                 }
                 let finding = Arc::new(Finding::nameless(entry.finding.gating.clone(), Vec::new()));
                 Arc::new(Entry { finding, ..Entry::clone(entry) })
             };
-            self.index.entries().map(stand_aside).collect()
+            self.index.entries().map(unless_replaced).collect()
         })
     }
 
@@ -346,12 +358,12 @@ impl Archive {
         self.gates.get_or_init(|| Gates::new(self.entries()))
     }
 
-    /// Each record's own errors. A view adds those between records.
+    /// Returns each record's own errors. A view adds those between records.
     pub fn errors(&self) -> impl Iterator<Item = Problem> {
         self.entries().iter().flat_map(|entry| entry.problems(Severity::Error))
     }
 
-    /// Gives an edition's view, and first loads any record that has only been skimmed.
+    /// Returns an edition's view, after loading any record that has only been skimmed.
     pub fn view(&mut self, edition: Edition) -> View {
         if let Some(view) = self.views.get(&edition) {
             return view.clone();
@@ -363,6 +375,7 @@ impl Archive {
     }
 }
 
+/// Tells whether a draft replaces this entry.
 fn is_replaced(entry: &Entry, drafted: &BTreeSet<CaseId>, drafts: &Drafts) -> bool {
     !drafted.is_empty()
         && entry.finding.id().is_some_and(|id| drafted.contains(id))

@@ -1,4 +1,4 @@
-//! The first reading of a source: it finds each record, and skims those that are not known yet.
+//! Reads a source for the first time: finds its records, and skims those that are new or changed.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -6,16 +6,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::HashMap;
 
 use super::Context;
-use super::index::Indexed;
+use super::discovery::DiscoveredSource;
+use super::index::IndexedSource;
 use super::mechanism::with_errors_located;
-use super::survey::Found;
 use crate::console::Progress;
 use crate::load::{self, Loaded, RawRecord, Skimmed, Unread};
 use crate::model::{Content, Digest, Entry, Finding, Source, Status, Value};
 
 pub struct Skimmer<'a> {
     context: &'a Context,
-    /// Findings that still hold, by the digest of their record.
+    /// The findings that are still valid, by the digest of their record.
     known: HashMap<Digest, &'a Arc<Finding>>,
     progress: Progress,
     new_records: AtomicUsize,
@@ -27,17 +27,17 @@ impl<'a> Skimmer<'a> {
         earlier: impl Iterator<Item = &'a Arc<Entry>>,
         progress: Progress,
     ) -> Self {
-        let holds = |finding: &Finding| finding.lasts() && context.is_current(finding);
-        let lasting = earlier.filter(|entry| holds(&entry.finding));
-        let known = lasting.map(|entry| (entry.digest, &entry.finding)).collect();
+        let valid =
+            earlier.filter(|entry| entry.finding.lasts() && context.is_current(&entry.finding));
+        let known = valid.map(|entry| (entry.digest, &entry.finding)).collect();
         Self { context, known, progress, new_records: AtomicUsize::new(0) }
     }
 
-    pub fn read(&self, Found { source, stamps, .. }: Found) -> Indexed {
+    pub fn read(&self, DiscoveredSource { source, stamps, .. }: DiscoveredSource) -> IndexedSource {
         let source = Arc::new(source);
         let entries =
             load::read(&source, &self.context.site.config.limits, &|raw| self.entry(raw, &source));
-        Indexed { source, stamps, entries }
+        IndexedSource { source, stamps, entries }
     }
 
     fn entry(&self, raw: Result<RawRecord, Unread>, source: &Arc<Source>) -> Arc<Entry> {
@@ -45,12 +45,11 @@ impl<'a> Skimmer<'a> {
             raw.as_ref().map(|raw| (raw.span, Digest::of_bytes(raw.bytes))).unwrap_or_default();
         let finding = self.known.get(&digest).copied().cloned().unwrap_or_else(|| {
             self.new_records.fetch_add(1, Ordering::Relaxed);
-            let record =
-                raw.and_then(|raw| Ok(raw.parse_for_skimming(&self.context.site.config.limits)?));
-            Arc::new(
-                record
-                    .map_or_else(|unread| unreadable(unread, source), |record| self.skim(&record)),
-            )
+            let limits = &self.context.site.config.limits;
+            Arc::new(match raw.and_then(|raw| Ok(raw.parse_for_skimming(limits)?)) {
+                Ok(record) => self.skim(&record),
+                Err(unread) => unreadable(unread, source),
+            })
         });
         self.progress.advance(span.length);
         Arc::new(Entry { source: source.clone(), span, digest, finding })
@@ -68,7 +67,7 @@ impl<'a> Skimmer<'a> {
         finding
     }
 
-    /// Counts the records that were not known.
+    /// Returns how many records were new or changed.
     pub fn new_records(self) -> usize {
         self.new_records.into_inner()
     }

@@ -1,4 +1,4 @@
-//! The index between runs, in `.casebook/index`.
+//! Saves the index in `.casebook/index`, and loads it on the next run.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,16 +6,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Context;
-use super::Scope;
-use super::index::{Index, Indexed};
+use super::index::{Index, IndexedSource};
+use super::{Context, Scope};
 use crate::model::{Digest, Entry, Finding, Source, Span};
 use crate::site::Site;
 use crate::system::cache;
 use crate::system::stamp::Stamp;
 
 #[derive(Serialize, Deserialize)]
-struct Page {
+struct StoredPage {
     limits: Digest,
     verifier: Digest,
     sources: Vec<StoredSource>,
@@ -23,7 +22,7 @@ struct Page {
 
 #[derive(Serialize, Deserialize)]
 struct StoredSource {
-    /// From the site's root, which the next run may spell differently.
+    /// The source, relative to the site's root, which the next run may spell differently.
     source: Source,
     stamps: Option<Box<[Stamp]>>,
     entries: Vec<StoredEntry>,
@@ -40,10 +39,10 @@ fn path(site: &Site) -> PathBuf {
     site.cache().join("index")
 }
 
-/// Empty unless the stored findings are those that this context would make.
-pub fn recall(Context { site, verifier, scope, .. }: &Context) -> Index {
+/// Loads the saved index. It is empty if it was made with other limits or another verifier.
+pub fn load(Context { site, verifier, scope, .. }: &Context) -> Index {
     let (limits, verifier) = (Digest::key(&site.config.limits), verifier.key());
-    let open = |page: Page| -> Vec<_> {
+    let open = |page: StoredPage| -> Vec<_> {
         // An archive that verifies nothing can use the findings of any verifier.
         let has_same_verifier = *scope == Scope::Nothing || page.verifier == verifier;
         let sources =
@@ -55,7 +54,7 @@ pub fn recall(Context { site, verifier, scope, .. }: &Context) -> Index {
 
 pub fn save(Context { site, verifier, .. }: &Context, index: &Index) {
     let (limits, verifier) = (Digest::key(&site.config.limits), verifier.key());
-    let page = |sources: &[&Indexed]| Page {
+    let page = |sources: &[&IndexedSource]| StoredPage {
         limits,
         verifier,
         sources: sources.iter().filter_map(|indexed| StoredSource::new(indexed, site)).collect(),
@@ -67,10 +66,10 @@ pub fn save(Context { site, verifier, .. }: &Context, index: &Index) {
 }
 
 impl StoredSource {
-    /// A path that is not Unicode cannot be stored, and is read on every run.
-    fn new(indexed: &Indexed, site: &Site) -> Option<Self> {
+    /// Returns `None` for a path that is not Unicode. Such a source is read on every run.
+    fn new(indexed: &IndexedSource, site: &Site) -> Option<Self> {
         let relative = site.relative(indexed.source.path()).to_str()?;
-        let lasting = indexed.entries.iter().filter(|entry| entry.finding.lasts());
+        let cacheable = indexed.entries.iter().filter(|entry| entry.finding.lasts());
         let stored = |entry: &Arc<Entry>| StoredEntry {
             span: entry.span,
             digest: entry.digest,
@@ -78,17 +77,17 @@ impl StoredSource {
         };
         Some(Self {
             source: indexed.source.at(relative.into()),
-            stamps: indexed.stamps.clone().filter(|_| indexed.lasts()),
-            entries: lasting.map(stored).collect(),
+            stamps: indexed.stamps.clone().filter(|_| indexed.is_cacheable()),
+            entries: cacheable.map(stored).collect(),
         })
     }
 
-    fn into_indexed(self, site: &Site) -> Indexed {
+    fn into_indexed(self, site: &Site) -> IndexedSource {
         let source = Arc::new(self.source.at(site.path(self.source.path())));
         let entry = |StoredEntry { span, digest, finding }| {
             Arc::new(Entry { source: source.clone(), span, digest, finding })
         };
         let entries = self.entries.into_iter().map(entry).collect();
-        Indexed { source, stamps: self.stamps, entries }
+        IndexedSource { source, stamps: self.stamps, entries }
     }
 }

@@ -1,4 +1,4 @@
-//! One edition of the archive as it stood at one moment: all that rendering can ask for.
+//! A snapshot of one edition of the archive, which is all that rendering can ask for.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -8,14 +8,15 @@ use super::mechanism::{Mechanism, locate};
 use super::{Archive, Context, Scope};
 use crate::edition::{self, Catalog, Listing, Published};
 use crate::load;
-use crate::model::{Edition, Entry, Problem, Problems, Result, Severity, Status};
+use crate::model::{Edition, Problem, Problems, Result, Severity, Status};
 
 #[derive(Clone)]
 pub struct View {
     pub catalog: Arc<Catalog>,
-    /// Why cases are missing from the catalog.
+    /// The errors that keep cases out of the catalog.
     pub errors: Arc<[Problem]>,
-    /// The same, as this edition's reader may see them.
+    /// The same errors, redacted for this edition.
+    #[deprecated(note = "rename: redacted_errors")]
     pub screened_errors: Arc<[Problem]>,
     pub(super) context: Context,
 }
@@ -27,24 +28,20 @@ impl View {
         let between_records =
             catalog.clashes.iter().chain(leak_errors).chain(&archive.hidden().errors);
 
-        let (mut errors, mut screened_errors) = (Vec::new(), Vec::new());
+        let (mut errors, mut redacted) = (Vec::new(), Vec::new());
         for entry in archive.entries() {
             for error in entry.problems(Severity::Error) {
-                let may_be_told = edition == Edition::Member || archive.is_open(entry);
-                screened_errors.push(if may_be_told {
-                    error.clone()
-                } else {
-                    edition::screened(error.clone())
-                });
-                errors.push(error);
+                errors.push(error.clone());
+                let is_open = edition == Edition::Member || archive.is_open(entry);
+                redacted.push(if is_open { error } else { edition::screened(error) });
             }
         }
         errors.extend(between_records.clone().cloned());
-        screened_errors.extend(between_records.cloned());
+        redacted.extend(between_records.cloned());
         Self {
             catalog: Arc::new(catalog),
             errors: errors.into(),
-            screened_errors: screened_errors.into(),
+            screened_errors: redacted.into(),
             context: archive.context.clone(),
         }
     }
@@ -57,31 +54,32 @@ impl View {
         mechanism
     }
 
-    /// Gives this edition's part of each of some cases of one family. All of them have to be sound.
+    /// Returns cases of one family as this edition shows them. It fails if any has an error.
     pub fn published(&self, cases: &[Listing]) -> Result<Vec<Published>, Problems> {
         let (mechanism, mut published) = (self.mechanism(cases), Vec::new());
         for case in cases {
-            published.extend(mechanism.split(case)?.if_sound()?.edition(self.catalog.edition));
+            published.extend(mechanism.split(case)?.into_result()?.edition(self.catalog.edition));
         }
         Ok(published)
     }
 
-    /// Gives a problem with this case its place.
+    /// Fills in the file, line and ID of a problem about this case.
+    #[deprecated(note = "rename: locate_problem")]
     pub fn blame(&self, listing: &Listing, problem: Problem) -> Problem {
         listing.entry().blame(locate(problem, &listing.entry().source))
     }
 
-    /// Whether a command has stopped short of running its programs.
+    /// Tells whether the command was to verify the case, and stopped before doing so.
     pub fn awaits_verifying(&self, listing: &Listing) -> bool {
         self.context.scope != Scope::Nothing && !self.is_verified(listing)
     }
 
-    /// Whether the case has been found sound, so that showing it runs no program anew.
+    /// Tells whether the case has been verified, so that showing it runs no program again.
     pub fn is_verified(&self, listing: &Listing) -> bool {
         self.context.scope != Scope::Nothing && listing.entry().finding.status > Status::Loaded
     }
 
-    /// Gives a key that changes with all that a case's own files take from its record and its
+    /// Returns a key that changes with all that a case's own files take from its record and its
     /// verification. A case with a provisional time-out has none.
     pub fn case_key<'c>(&self, listing: &Listing<'c>) -> Option<impl Hash + use<'c>> {
         let entry = listing.entry();
@@ -98,19 +96,18 @@ impl View {
     }
 }
 
-/// Arranges the entries that can be shown. For the public edition it gives the leaks too, whose
-/// families are left out.
+/// Builds an edition's catalog. For the public edition it also returns the leaks, and leaves their
+/// families out.
 fn arrange(archive: &Archive, edition: Edition) -> (Catalog, Option<&Leaks>) {
     let arrange_without = |leaks: Option<&Leaks>| {
         let mut clashes = Vec::new();
-        let mut settled =
-            edition::settle(archive.entries(), &|| archive.next_free_id(), &mut clashes);
-        let leaks_nothing =
-            |entry: &&Arc<Entry>| leaks.is_none_or(|leaks| !leaks.taint(&entry.finding));
-        settled.retain(leaks_nothing);
-        Catalog::new(&settled, clashes, archive.gates(), edition)
+        let mut entries =
+            edition::without_clashes(archive.entries(), &|| archive.next_free_id(), &mut clashes);
+        entries.retain(|entry| leaks.is_none_or(|leaks| !leaks.taint(&entry.finding)));
+        Catalog::new(&entries, clashes, archive.gates(), edition)
     };
     let find_leaks = || {
+        // Caches the warnings while the other thread is busy.
         archive.gating_warnings();
         (edition == Edition::Public).then(|| archive.leaks())
     };

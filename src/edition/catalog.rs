@@ -7,44 +7,46 @@ use foldhash::HashMap;
 use super::{Category, Gates, Listing, Notice, categories};
 use crate::model::{CaseId, Content, Edition, Entry, Marker, Problem};
 
-/// A number in any of these types is a position in `cases`, `mechanisms`, `groups` or `categories`.
+/// The cases of one edition. Each `usize` in it indexes `cases`, `mechanisms`, `groups`,
+/// `categories` or a category's rows.
 #[derive(Default)]
 pub struct Catalog {
     pub edition: Edition,
-    /// In ID order.
-    pub(super) cases: Vec<Slot>,
-    /// In ID order.
-    withdrawn: Vec<Slot>,
-    /// In the order of their first records.
-    pub(super) mechanisms: Vec<Mechanism>,
-    /// Each holds mechanisms.
+    /// The listed cases, in ID order.
+    pub(super) cases: Vec<CatalogCase>,
+    /// The withdrawn cases, in ID order.
+    withdrawn: Vec<CatalogCase>,
+    /// The mechanisms, in the order of their first records.
+    pub(super) mechanisms: Vec<CatalogMechanism>,
+    /// The mechanisms of each evaluation group.
     pub(super) groups: Vec<Vec<usize>>,
-    /// In slug order.
+    /// The categories, in slug order.
     pub categories: Vec<Category>,
-    /// Cases left out for clashing with others.
+    /// The errors of the cases that were left out for clashing with others.
     pub clashes: Vec<Problem>,
-    /// Some marker is unknown, so this public catalog is empty, and nothing may be written from it.
+    /// Whether an unknown marker has left this public catalog empty. Nothing may be written from
+    /// it.
     pub blocked: bool,
 }
 
-pub(super) struct Slot {
+pub(super) struct CatalogCase {
     pub entry: Arc<Entry>,
     pub mechanism: usize,
-    /// Where a case is listed. A withdrawn one is not.
+    /// The category that lists the case, and its row there. Both are 0 for a withdrawn case.
     pub category: usize,
-    pub shelf: usize,
+    pub row: usize,
 }
 
-pub(super) struct Mechanism {
+pub(super) struct CatalogMechanism {
     pub marker: Option<Marker>,
     pub cases: Vec<usize>,
     pub group: Option<usize>,
 }
 
 impl Catalog {
-    /// From the entries that are [settled](super::settle) and may be shown, with the clashes of the rest.
+    /// Arranges the entries that `edition` may show. They come from [`super::without_clashes`].
     pub fn new(
-        settled: &[&Arc<Entry>],
+        entries: &[&Arc<Entry>],
         clashes: Vec<Problem>,
         gates: &Gates,
         edition: Edition,
@@ -52,14 +54,15 @@ impl Catalog {
         let blocked = gates.incomplete && edition == Edition::Public;
         let mut catalog = Self { edition, blocked, clashes, ..Self::default() };
         if !blocked {
-            catalog.admit(settled, gates);
-            catalog.group();
+            catalog.add_entries(entries, gates);
+            catalog.assign_groups();
             catalog.categorise();
         }
         catalog
     }
 
-    fn admit(&mut self, entries: &[&Arc<Entry>], gates: &Gates) {
+    /// Adds the entries that have no errors and that the edition may show.
+    fn add_entries(&mut self, entries: &[&Arc<Entry>], gates: &Gates) {
         let mut mechanism_numbers = HashMap::default();
         for &entry in entries {
             let finding = &entry.finding;
@@ -69,23 +72,23 @@ impl Catalog {
             }
             let mechanism = *mechanism_numbers.entry(family).or_insert_with(|| {
                 let marker = gates.marker(family).cloned();
-                self.mechanisms.push(Mechanism { marker, cases: Vec::new(), group: None });
+                self.mechanisms.push(CatalogMechanism { marker, cases: Vec::new(), group: None });
                 self.mechanisms.len() - 1
             });
-            let slot = Slot { entry: entry.clone(), mechanism, category: 0, shelf: 0 };
+            let case = CatalogCase { entry: entry.clone(), mechanism, category: 0, row: 0 };
             match finding.content {
                 Content::Case(_) => {
                     self.mechanisms[mechanism].cases.push(self.cases.len());
-                    self.cases.push(slot);
+                    self.cases.push(case);
                 }
-                Content::Withdrawn(_) => self.withdrawn.push(slot),
+                Content::Withdrawn(_) => self.withdrawn.push(case),
                 Content::Nameless | Content::Invalid(_) => {}
             }
         }
     }
 
-    /// A mechanism is in the first group that one of its cases shows.
-    fn group(&mut self) {
+    /// Puts each mechanism in the first evaluation group that one of its cases shows.
+    fn assign_groups(&mut self) {
         let mut group_numbers = HashMap::default();
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for (at, mechanism) in self.mechanisms.iter().enumerate() {
@@ -108,9 +111,9 @@ impl Catalog {
     fn categorise(&mut self) {
         self.categories = categories::categorise(self);
         for (number, category) in self.categories.iter().enumerate() {
-            for (shelf, listed) in category.shelves.iter().enumerate() {
+            for (row, listed) in category.rows.iter().enumerate() {
                 for &case in &listed.cases {
-                    (self.cases[case].category, self.cases[case].shelf) = (number, shelf);
+                    (self.cases[case].category, self.cases[case].row) = (number, row);
                 }
             }
         }
@@ -120,7 +123,7 @@ impl Catalog {
         cases.iter().filter_map(|&at| Listing::new(self, at))
     }
 
-    /// In ID order.
+    /// Returns the cases in ID order.
     pub fn cases(&self) -> impl Iterator<Item = Listing<'_>> {
         (0..self.cases.len()).filter_map(|at| Listing::new(self, at))
     }
@@ -129,25 +132,26 @@ impl Catalog {
         self.cases.len()
     }
 
-    /// The first case of each mechanism.
+    /// Returns the first case of each mechanism.
     pub fn mechanisms(&self) -> impl Iterator<Item = Listing<'_>> {
         self.mechanisms.iter().filter_map(|mechanism| self.listings(&mechanism.cases).next())
     }
 
     pub fn withdrawals(&self) -> impl Iterator<Item = Notice<'_>> {
-        self.withdrawn.iter().filter_map(|slot| Notice::new(self, slot))
+        self.withdrawn.iter().filter_map(|case| Notice::new(self, case))
     }
 
     pub fn case(&self, id: &CaseId) -> Option<Listing<'_>> {
-        Listing::new(self, self.position(id)?)
+        let at = self.cases.binary_search_by_key(&Some(id), |case| case.entry.finding.id());
+        Listing::new(self, at.ok()?)
     }
 
     pub fn withdrawal(&self, id: &CaseId) -> Option<Notice<'_>> {
-        let at = self.withdrawn.binary_search_by_key(&Some(id), |slot| slot.entry.finding.id());
+        let at = self.withdrawn.binary_search_by_key(&Some(id), |case| case.entry.finding.id());
         Notice::new(self, &self.withdrawn[at.ok()?])
     }
 
-    /// At either of its addresses.
+    /// Finds a category by its slug or its short slug.
     pub fn category(&self, slug: &str) -> Option<&Category> {
         match self.categories.binary_search_by_key(&slug, |category| &category.slug) {
             Ok(at) => self.categories.get(at),
@@ -155,9 +159,5 @@ impl Catalog {
                 self.categories.iter().find(|found| found.short_slug.as_deref() == Some(slug))
             }
         }
-    }
-
-    fn position(&self, id: &CaseId) -> Option<usize> {
-        self.cases.binary_search_by_key(&Some(id), |slot| slot.entry.finding.id()).ok()
     }
 }

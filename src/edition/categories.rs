@@ -1,4 +1,4 @@
-//! An edition's categories: which spellings are one, what each lists, and its address.
+//! Groups an edition's cases into categories, merges their spellings and gives each a slug.
 
 use std::cmp::Reverse;
 
@@ -8,39 +8,39 @@ use super::{Catalog, Listing, Repair};
 use crate::model::Digest;
 use crate::model::names::{case_folded, slug};
 
-/// Variants folded into one entry of a listing; a larger family takes several.
-const SHELF_LENGTH: usize = 20;
+/// The most variants in one row of a category's page. A larger family takes several rows.
+const ROW_LENGTH: usize = 20;
 
 #[derive(Default)]
 pub struct Category {
-    /// Its commonest spelling.
+    /// The most common spelling.
     pub name: String,
     pub slug: String,
-    /// A second address, which leaves out the name's `+` and `#`. Links to it are in use.
+    /// A second slug, which leaves out the name's `+` and `#`. Existing links use it.
     pub short_slug: Option<String>,
     pub cases: usize,
     pub mechanisms: usize,
-    /// In the order of [`Repair::ALL`].
+    /// The number of cases for each of [`Repair::ALL`], in that order.
     cases_by_repair: [usize; 3],
-    pub(super) shelves: Vec<Shelf>,
-    /// With the cases that use each, in the order of first use.
+    pub(super) rows: Vec<CategoryRow>,
+    /// Each spelling and the number of cases that use it, in order of first use.
     spellings: Vec<(String, usize)>,
 }
 
-/// One entry of a category's listing.
-pub(super) struct Shelf {
+/// One row of a category's page, which lists variants of one mechanism.
+pub(super) struct CategoryRow {
     mechanism: usize,
     pub cases: Vec<usize>,
 }
 
-/// In slug order.
+/// Returns the catalog's categories, in slug order.
 pub(super) fn categorise(catalog: &Catalog) -> Vec<Category> {
     let mut categories: Vec<Category> = Vec::new();
     let (mut by_spelling, mut by_name) = (HashMap::default(), HashMap::default());
     for (number, mechanism) in catalog.mechanisms.iter().enumerate() {
         for case in catalog.listings(&mechanism.cases) {
             let spelling = case.category_as_written();
-            let (category, spelt) = *by_spelling.entry(spelling).or_insert_with(|| {
+            let (category, spelling_at) = *by_spelling.entry(spelling).or_insert_with(|| {
                 let name = case_folded(spelling);
                 let at = *by_name.entry(name).or_insert_with(|| {
                     categories.push(Category::default());
@@ -49,22 +49,22 @@ pub(super) fn categorise(catalog: &Catalog) -> Vec<Category> {
                 categories[at].spellings.push((spelling.to_owned(), 0));
                 (at, categories[at].spellings.len() - 1)
             });
-            categories[category].spellings[spelt].1 += 1;
-            categories[category].shelve(&case, number);
+            categories[category].spellings[spelling_at].1 += 1;
+            categories[category].add(&case, number);
         }
     }
     for category in &mut categories {
         let commonest = category.spellings.iter().min_by_key(|(_, cases)| Reverse(*cases));
         category.name = commonest.map(|(name, _)| name.clone()).unwrap_or_default();
     }
-    give_addresses(&mut categories);
+    assign_slugs(&mut categories);
     categories.sort_by(|a, b| a.slug.cmp(&b.slug));
     categories
 }
 
-/// The categories come in the order of their first IDs, and the earlier one keeps a slug that two
-/// want. So an address stays while the archive grows.
-fn give_addresses(categories: &mut [Category]) {
+/// Gives each category a unique slug. They come in the order of their first IDs, and the earlier
+/// one keeps a contested slug, so that slugs stay the same as the archive grows.
+fn assign_slugs(categories: &mut [Category]) {
     let mut taken = HashSet::default();
     let mut claim = |slug: String| taken.insert(slug.clone()).then_some(slug);
     let short: Vec<_> =
@@ -80,7 +80,7 @@ fn give_addresses(categories: &mut [Category]) {
     }
 }
 
-/// As in C++ and F#, where they end a word.
+/// Spells out `+` and `#` where they end a word, as in C++ and F#.
 fn with_symbols_as_words(name: &str) -> String {
     let (mut words, mut follows_word) = (String::new(), false);
     for c in name.chars() {
@@ -101,28 +101,31 @@ impl Category {
         self.spellings.first().map_or("", |(name, _)| name)
     }
 
-    /// A mechanism's cases come one after another.
-    fn shelve(&mut self, case: &Listing, mechanism: usize) {
+    /// Adds a case. A mechanism's cases must be added consecutively.
+    fn add(&mut self, case: &Listing, mechanism: usize) {
         self.cases += 1;
         self.cases_by_repair[case.repair() as usize] += 1;
-        match self.shelves.last_mut().filter(|shelf| shelf.mechanism == mechanism) {
-            Some(shelf) if shelf.cases.len() < SHELF_LENGTH => return shelf.cases.push(case.at),
+        match self.rows.last_mut().filter(|row| row.mechanism == mechanism) {
+            Some(row) if row.cases.len() < ROW_LENGTH => return row.cases.push(case.at),
             Some(_full) => {}
             None => self.mechanisms += 1,
         }
-        self.shelves.push(Shelf { mechanism, cases: vec![case.at] });
+        self.rows.push(CategoryRow { mechanism, cases: vec![case.at] });
     }
 
     pub fn cases_with(&self, repair: Repair) -> usize {
         self.cases_by_repair[repair as usize]
     }
 
+    #[deprecated(note = "rename: row_count")]
     pub fn shelf_count(&self) -> usize {
-        self.shelves.len()
+        self.rows.len()
     }
 
+    /// Returns the cases in one row.
+    #[deprecated(note = "rename: row")]
     pub fn shelf<'c>(&'c self, at: usize, catalog: &'c Catalog) -> Vec<Listing<'c>> {
-        self.shelves.get(at).into_iter().flat_map(|shelf| catalog.listings(&shelf.cases)).collect()
+        self.rows.get(at).into_iter().flat_map(|row| catalog.listings(&row.cases)).collect()
     }
 }
 
@@ -131,7 +134,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_address_is_readable_and_stays_with_the_first_to_have_it() {
+    fn slugs_are_readable_and_the_first_category_keeps_a_contested_one() {
         for (names, addresses) in [
             (&["C", "C++", "C#"][..], &["c", "c-plus-plus", "c-sharp"][..]),
             (&["C++", "Issue #1"], &["c-plus-plus c", "issue-1"]),
@@ -144,7 +147,7 @@ mod tests {
                 ..Category::default()
             };
             let mut categories: Vec<_> = names.iter().map(named).collect();
-            give_addresses(&mut categories);
+            assign_slugs(&mut categories);
             let written = |(category, name): (Category, &&str)| {
                 let slugs: Vec<_> =
                     [category.slug].into_iter().chain(category.short_slug).collect();

@@ -1,4 +1,4 @@
-//! Records that are fine alone and wrong together.
+//! Finds records that are valid alone but clash with each other.
 
 use std::sync::Arc;
 
@@ -7,23 +7,13 @@ use foldhash::{HashMap, HashSet};
 use crate::model::words::clip;
 use crate::model::{CaseId, Entry, Kind, Problem};
 
-/// The entries that can stand together, in ID order.
-pub fn settle<'e>(
-    entries: &'e [Arc<Entry>],
-    free_id: &dyn Fn() -> Option<CaseId>,
-    problems: &mut Vec<Problem>,
-) -> Vec<&'e Arc<Entry>> {
-    let settled = unique_ids(entries, free_id, problems);
-    report_shared_folder_names(&settled, problems);
-    settled
-}
-
 fn clash(entry: &Entry, message: String, remedy: &str) -> Problem {
     entry.blame(Problem::error(Kind::Clash, message).remedy(remedy))
 }
 
-/// Leaves out all that share an ID: there is no telling which of them is meant.
-fn unique_ids<'e>(
+/// Returns the entries in ID order, and reports every clash. All entries that share an ID are left
+/// out, since there is no telling which of them is meant.
+pub fn without_clashes<'e>(
     entries: &'e [Arc<Entry>],
     free_id: &dyn Fn() -> Option<CaseId>,
     problems: &mut Vec<Problem>,
@@ -33,25 +23,22 @@ fn unique_ids<'e>(
     named.sort_by_key(|(id, _)| *id);
     let mut unique = Vec::with_capacity(named.len());
     for sharing in named.chunk_by(|(a, _), (b, _)| a == b) {
-        match sharing {
-            [] => {}
-            [(_, only)] => unique.push(*only),
-            [(id, first), others @ ..] => {
-                let message = format!("duplicate ID: {id} is in {} too", first.place());
-                let next =
-                    free_id().map(|id| format!(": the next free one is {id}")).unwrap_or_default();
-                let remedy = &format!(
-                    "give each case its own ID{next}. Letter case does not tell IDs apart"
-                );
-                problems
-                    .extend(others.iter().map(|(_, other)| clash(other, message.clone(), remedy)));
-            }
+        let [(id, first), others @ ..] = sharing else { continue };
+        if others.is_empty() {
+            unique.push(*first);
+            continue;
         }
+        let message = format!("duplicate ID: {id} is in {} too", first.place());
+        let next = free_id().map(|id| format!(": the next free one is {id}")).unwrap_or_default();
+        let remedy =
+            format!("give each case its own ID{next}. Letter case does not tell IDs apart");
+        problems.extend(others.iter().map(|(_, other)| clash(other, message.clone(), &remedy)));
     }
+    report_shared_folder_names(&unique, problems);
     unique
 }
 
-/// Folders of one name in different places would merge into one mechanism.
+/// Reports authored folders that share a family name, which would merge them into one mechanism.
 fn report_shared_folder_names(entries: &[&Arc<Entry>], problems: &mut Vec<Problem>) {
     let (mut owners, mut reported) = (HashMap::default(), HashSet::default());
     for entry in entries.iter().filter(|entry| entry.source.is_authored()) {
@@ -61,11 +48,8 @@ fn report_shared_folder_names(entries: &[&Arc<Entry>], problems: &mut Vec<Proble
         if owner != path && reported.insert(path) {
             let message =
                 format!("its family `{}` is also that of {}", clip(family, 80), owner.display());
-            problems.push(clash(
-                entry,
-                message,
-                "rename one folder, or set `family` in one case.md",
-            ));
+            let remedy = "rename one folder, or set `family` in one case.md";
+            problems.push(clash(entry, message, remedy));
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Which mechanisms are gated, from the markers of all records: sound or not, published or not.
+//! Works out which mechanisms are gated, from the markers of all records, even broken or private
+//! ones.
 
 use std::sync::Arc;
 
@@ -6,12 +7,13 @@ use foldhash::{HashMap, HashSet};
 
 use crate::model::{Entry, Finding, Gating, Marker, Marking, Visibility};
 
+/// What each family withholds from the public edition.
 #[derive(Default)]
 pub struct Gates {
-    /// By family.
+    /// The merged marker of each gated family.
     markers: HashMap<String, Marker>,
     /// Families with a marker that could not be understood. None of their cases is public.
-    barred: HashSet<String>,
+    unclear: HashSet<String>,
     /// Whether some record could not be read far enough to know its marker.
     pub incomplete: bool,
 }
@@ -21,7 +23,7 @@ struct SolverUse<'e> {
     family: &'e str,
     solver: &'e str,
     /// Whether the repair on the case's page may be the solver's.
-    shows_it: bool,
+    shows_repair: bool,
 }
 
 impl Gates {
@@ -29,30 +31,31 @@ impl Gates {
         let mut gates = Self::default();
         let mut uses = Vec::new();
         for entry in entries {
-            let Gating::Known(kinship) = &entry.finding.gating else {
+            let Gating::Known(gating) = &entry.finding.gating else {
                 gates.incomplete = true;
                 continue;
             };
-            if let Some(solver) = &kinship.solver {
-                let shows_it = entry.finding.has_rust_repair();
-                uses.push(SolverUse { family: &kinship.family, solver, shows_it });
+            if let Some(solver) = &gating.solver {
+                let shows_repair = entry.finding.has_rust_repair();
+                uses.push(SolverUse { family: &gating.family, solver, shows_repair });
             }
-            match &kinship.marking {
+            match &gating.marking {
                 Marking::Open => {}
-                Marking::Marked(marker) => gates.close(&kinship.family, marker),
+                Marking::Marked(marker) => gates.add_marker(&gating.family, marker),
                 Marking::Unclear => {
-                    gates.barred.insert(kinship.family.clone());
-                    gates.close(&kinship.family, &Marker::for_repair());
+                    gates.unclear.insert(gating.family.clone());
+                    gates.add_marker(&gating.family, &Marker::for_repair());
                 }
             }
         }
-        // Variants are alike, and as a rule lie side by side.
+        // A family's variants are usually adjacent, so this removes most repeats.
         uses.dedup();
-        gates.close_shared_solvers(&uses);
+        gates.gate_shared_solvers(&uses);
         gates
     }
 
-    fn close(&mut self, family: &str, marker: &Marker) {
+    /// Merges `marker` into the family's marker.
+    fn add_marker(&mut self, family: &str, marker: &Marker) {
         match self.markers.get_mut(family) {
             Some(merged) if merged == marker => {}
             Some(merged) => merged.merge(marker),
@@ -60,9 +63,9 @@ impl Gates {
         }
     }
 
-    /// A solver has one `fixed` text. If any gated family uses it, no family may show it; and a
-    /// family gated for that reason may use a second solver, hence the loop.
-    fn close_shared_solvers(&mut self, uses: &[SolverUse]) {
+    /// Gates every family that shows the repair of a gated family's solver, since a solver has only
+    /// one `fixed` text. It loops because a newly gated family may use a second solver.
+    fn gate_shared_solvers(&mut self, uses: &[SolverUse]) {
         let mut gated_solvers = HashSet::default();
         loop {
             let known = gated_solvers.len();
@@ -71,10 +74,10 @@ impl Gates {
             if gated_solvers.len() == known {
                 return;
             }
-            for used in
-                uses.iter().filter(|used| used.shows_it && gated_solvers.contains(used.solver))
-            {
-                self.close(used.family, &Marker::for_repair());
+            for used in uses {
+                if used.shows_repair && gated_solvers.contains(used.solver) {
+                    self.add_marker(used.family, &Marker::for_repair());
+                }
             }
         }
     }
@@ -91,15 +94,17 @@ impl Gates {
         self.marker(family).is_some_and(|marker| marker.repair)
     }
 
-    /// Whether nothing of a record is withheld, as far as can be known.
+    /// Tells whether it is certain that nothing of a record is withheld.
     pub fn leaves_open(&self, finding: &Finding) -> bool {
-        let is_open = finding.kinship().is_some_and(|kinship| {
-            kinship.visibility == Visibility::Public && self.marker(&kinship.family).is_none()
+        let is_open = finding.kinship().is_some_and(|gating| {
+            gating.visibility == Visibility::Public && self.marker(&gating.family).is_none()
         });
         is_open && !self.incomplete
     }
 
+    /// Tells whether a record of the family has a marker that could not be understood.
+    #[deprecated(note = "rename: has_unclear_marker")]
     pub fn bars(&self, family: &str) -> bool {
-        self.barred.contains(family)
+        self.unclear.contains(family)
     }
 }

@@ -1,4 +1,4 @@
-//! What an edition may say about a case on other pages than its own.
+//! What an edition may say about a case on pages other than its own.
 
 use std::collections::BTreeSet;
 
@@ -6,18 +6,19 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Category;
-use super::catalog::{Catalog, Mechanism, Slot};
+use super::catalog::{Catalog, CatalogCase, CatalogMechanism};
 use crate::model::words::clip;
 use crate::model::{
     CaseId, Correction, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance,
     Summary, Withdrawal,
 };
 
-/// Siblings and related mechanisms that one page links to.
+/// The most siblings, or related mechanisms, that one page links to.
 const NEIGHBOURS: usize = 12;
-/// Characters of one field that are indexed.
+/// How many characters of each field are indexed for search.
 const SEARCHED_LENGTH: usize = 4000;
 
+/// Whether the public can see a case's repair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Repair {
@@ -39,26 +40,27 @@ impl Repair {
     }
 }
 
+/// A case in a catalog. Its methods leave out what the edition withholds.
 #[derive(Clone, Copy)]
 pub struct Listing<'c> {
     pub id: &'c CaseId,
-    /// Its position in the catalog.
+    /// The case's position in the catalog.
     pub(super) at: usize,
     catalog: &'c Catalog,
     entry: &'c Entry,
     summary: &'c Summary,
-    mechanism: &'c Mechanism,
+    mechanism: &'c CatalogMechanism,
 }
 
 impl<'c> Listing<'c> {
     pub(super) fn new(catalog: &'c Catalog, at: usize) -> Option<Self> {
-        let slot = catalog.cases.get(at)?;
-        let summary = slot.entry.finding.summary()?;
-        let mechanism = catalog.mechanisms.get(slot.mechanism)?;
-        Some(Self { id: &summary.id, at, catalog, entry: &slot.entry, summary, mechanism })
+        let case = catalog.cases.get(at)?;
+        let summary = case.entry.finding.summary()?;
+        let mechanism = catalog.mechanisms.get(case.mechanism)?;
+        Some(Self { id: &summary.id, at, catalog, entry: &case.entry, summary, mechanism })
     }
 
-    /// For the archive, which reads the case from there. It is not redacted.
+    /// Returns the unredacted entry, from which the archive reads the case.
     pub fn entry(&self) -> &'c Entry {
         self.entry
     }
@@ -67,7 +69,7 @@ impl<'c> Listing<'c> {
         &self.summary.title
     }
 
-    /// The title less its " · case 01".
+    /// Returns the title without a suffix such as " · case 01".
     pub fn mechanism_title(&self) -> &'c str {
         match self.title().rsplit_once(" · case ") {
             Some((head, number)) if number.bytes().all(|byte| byte.is_ascii_digit()) => head,
@@ -83,18 +85,19 @@ impl<'c> Listing<'c> {
         &self.catalog.categories[self.catalog.cases[self.at].category]
     }
 
-    /// Which entry of its category's listing holds it.
+    /// Returns the row of its category's page that lists the case.
+    #[deprecated(note = "rename: row")]
     pub fn shelf(&self) -> usize {
-        self.catalog.cases[self.at].shelf
+        self.catalog.cases[self.at].row
     }
 
-    /// Of all the mechanism's cases, which need not agree.
+    /// Returns the category names of all the mechanism's cases, which may differ.
     pub fn categories(&self) -> Vec<&'c str> {
         let names = self.variants().map(|case| case.category().name.as_str());
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
-    /// As families are matched.
+    /// Returns the family's name, normalised for comparison.
     pub fn family(&self) -> &'c str {
         self.entry.finding.family().unwrap_or_default()
     }
@@ -103,6 +106,7 @@ impl<'c> Listing<'c> {
         self.summary.variant
     }
 
+    /// Returns the start of the abstract.
     pub fn lead(&self) -> Option<&'c str> {
         self.summary.lead.as_deref().filter(|_| self.shows(Prose::Abstract.key()))
     }
@@ -115,7 +119,7 @@ impl<'c> Listing<'c> {
         self.summary.date.filter(|_| self.shows(Provenance::DATE_PATH))
     }
 
-    /// None if a marker withholds any part of them.
+    /// Returns the corrections, or none if a marker withholds any part of them.
     pub fn corrections(&self) -> &'c [Correction] {
         let mut withheld = self.withheld().into_iter().flat_map(Marker::paths);
         let is_withheld = withheld.any(|path| path.split('.').next() == Some(Correction::KEY));
@@ -130,17 +134,18 @@ impl<'c> Listing<'c> {
         }
     }
 
-    /// The family's.
+    /// Returns the merged marker of the case's family.
     pub fn marker(&self) -> Option<&'c Marker> {
         self.mechanism.marker.as_ref()
     }
 
-    /// What this edition leaves out of the case.
+    /// Returns the marker if this edition applies it.
     pub fn withheld(&self) -> Option<&'c Marker> {
         self.marker().filter(|_| self.catalog.edition == Edition::Public)
     }
 
-    /// Whether something is withheld that the record has: it may have come without its repair.
+    /// Tells whether this edition withholds something that the record really has. A gated record
+    /// may have come without its repair.
     pub fn can_be_sealed(&self) -> bool {
         let has_what_it_marks =
             |marker: &Marker| !marker.repair || self.summary.repair_language.is_some();
@@ -152,17 +157,17 @@ impl<'c> Listing<'c> {
         !self.withheld().is_some_and(|marker| marker.covers(path))
     }
 
-    /// All of the mechanism's cases, this one included.
+    /// Returns all of the mechanism's cases, this one included.
     pub fn variants(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
         self.catalog.listings(&self.mechanism.cases)
     }
 
-    /// The mechanism's nearest variants, this one included.
+    /// Returns the mechanism's nearest variants, this one included.
     pub fn siblings(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
         self.catalog.listings(around(&self.mechanism.cases, self.at))
     }
 
-    /// The first cases of the nearest other mechanisms in the evaluation group.
+    /// Returns the first cases of the nearest other mechanisms in the evaluation group.
     pub fn related(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
         let (catalog, own) = (self.catalog, self.catalog.cases[self.at].mechanism);
         let group = self.mechanism.group.map_or(&[][..], |group| &catalog.groups[group]);
@@ -170,12 +175,12 @@ impl<'c> Listing<'c> {
         others.filter_map(move |&other| catalog.listings(&catalog.mechanisms[other].cases).next())
     }
 
-    /// Its notes, given its record's fields.
+    /// Returns the notes from the case's `fields`, unless they are withheld.
     pub fn notes<'f>(&self, fields: &'f Fields) -> Option<&'f str> {
         fields.text(Prose::Notes).filter(|_| self.shows(Prose::Notes.key()))
     }
 
-    /// Where its notes lead, within the site.
+    /// Returns the links in the notes that point within the site.
     pub fn note_links(&self) -> &'c [String] {
         if self.shows(Prose::Notes.key()) { &self.summary.note_links } else { &[] }
     }
@@ -184,7 +189,8 @@ impl<'c> Listing<'c> {
         self.note_links().len() < self.summary.note_links.len()
     }
 
-    /// The variants of an authored mechanism share their notes, and the first has their images.
+    /// Returns the case that publishes the images in these notes. The variants of an authored
+    /// mechanism share their notes, so there it is the first variant.
     pub fn notes_owner(&self) -> Self {
         let source = &self.entry.source;
         let sharing =
@@ -196,45 +202,48 @@ impl<'c> Listing<'c> {
         !self.note_links().is_empty() && self.notes_owner().at == self.at
     }
 
-    /// The text that a search finds this case by, given its record's fields.
+    /// Returns the text to index for search, from the case's `fields`.
     pub fn search_text(&self, fields: &Fields) -> String {
         let shown = Prose::SEARCHED.into_iter().filter(|field| self.shows(field.key()));
         let texts = shown.filter_map(|field| fields.verbatim(field));
         texts.map(|text| clip(text.trim(), SEARCHED_LENGTH)).collect::<Vec<_>>().join(" ")
     }
 
-    /// Changes whenever [`Self::search_text`] would.
+    /// Returns a key that changes whenever [`Self::search_text`] would.
     pub fn search_key(&self) -> Digest {
         Digest::key(&(self.summary.prose_key, Prose::SEARCHED.map(|field| self.shows(field.key()))))
     }
 
-    /// A problem with this case, in words that this edition's reader may see.
+    /// Redacts a problem about this case, if the edition withholds any of the case.
+    #[deprecated(note = "rename: redact_problem")]
     pub fn screen(&self, problem: Problem) -> Problem {
         if self.withheld().is_some() { super::screened(problem) } else { problem }
     }
 }
 
-/// What stands at a withdrawn case's address.
+/// The notice that replaces a withdrawn case's page.
 #[derive(Clone, Copy)]
+#[deprecated(note = "rename: WithdrawalNotice")]
 pub struct Notice<'c> {
     pub withdrawal: &'c Withdrawal,
     catalog: &'c Catalog,
-    mechanism: &'c Mechanism,
+    mechanism: &'c CatalogMechanism,
 }
 
 impl<'c> Notice<'c> {
-    pub(super) fn new(catalog: &'c Catalog, slot: &'c Slot) -> Option<Self> {
-        let mechanism = catalog.mechanisms.get(slot.mechanism)?;
-        Some(Self { withdrawal: slot.entry.finding.withdrawal()?, catalog, mechanism })
+    pub(super) fn new(catalog: &'c Catalog, case: &'c CatalogCase) -> Option<Self> {
+        let mechanism = catalog.mechanisms.get(case.mechanism)?;
+        Some(Self { withdrawal: case.entry.finding.withdrawal()?, catalog, mechanism })
     }
 
-    /// The first variants that its mechanism still has.
+    /// Returns the first few variants that the mechanism still has.
+    #[deprecated(note = "rename: remaining_variants")]
     pub fn survivors(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
         self.catalog.listings(&self.mechanism.cases).take(NEIGHBOURS)
     }
 }
 
-/// A bounded window of a sorted list, around one of its members.
+/// Returns a bounded window of a sorted list, around one of its members.
 fn around(sorted: &[usize], member: usize) -> &[usize] {
     let length = sorted.len().min(NEIGHBOURS + 1);
     let centre = sorted.binary_search(&member).unwrap_or(0);

@@ -1,4 +1,4 @@
-//! Step three: decide what each audience may see. This step reads no file and runs nothing.
+//! Decides what each audience may see. This module reads no file and runs nothing.
 //!
 //! ```text
 //! entries ──> Gates (who withholds what) ──> Catalog ──> Listing     for pages about many cases
@@ -14,19 +14,19 @@ mod clashes;
 pub mod copies;
 mod free_ids;
 mod gates;
-mod giveaways;
 mod listing;
+mod open_copies;
 mod published;
-mod screen;
+mod redact;
 mod split;
 
 pub use catalog::Catalog;
 pub use categories::Category;
-pub use clashes::settle;
+pub use clashes::without_clashes;
 pub use free_ids::{KEPT_IDS, highest, next_free_id};
 pub use gates::Gates;
-pub use giveaways::{open_beside_gated, open_copies, repair_keys};
 pub use listing::{Listing, Notice, Repair};
+pub use open_copies::{open_copies, partly_gated_groups, repair_keys};
 pub use published::{Published, VerifiedStage};
-pub use screen::screened;
+pub use redact::screened;
 pub use split::Split;

@@ -7,12 +7,13 @@ use crate::model::{
     Marker, Record, Stage, Stages, Standing, Strength, Table, Witness,
 };
 
-/// Where every stage crashed, nothing has checked the record's `checks`. Past this, it is not believed.
+/// The largest `checks` count that is believed. If every stage crashed, nothing has verified it.
 const UNCHECKED_CLAIM_LIMIT: usize = 10_000;
 
+/// A verified case, with only what one edition may show.
 pub struct Published {
     pub id: CaseId,
-    /// Read from `record`, so that a page can show nothing that its JSON lacks.
+    /// The fields of `record`, so that a page can show nothing that its JSON lacks.
     pub fields: Fields,
     pub stages: Stages<VerifiedStage>,
     pub solver: Option<&'static str>,
@@ -20,10 +21,10 @@ pub struct Published {
     pub repair_withheld: bool,
     /// Whether this holds anything that the public edition would not.
     pub for_members: bool,
-    /// In the public edition, without the checks themselves.
+    /// The hidden checks. The public edition has only their summary.
     pub hidden: Option<Hidden>,
     pub hidden_evidence: HiddenEvidence,
-    /// In the published format, complete enough to build again.
+    /// The record in the published format, complete enough to build again.
     record: Record,
 }
 
@@ -32,7 +33,7 @@ pub struct Published {
 pub struct VerifiedStage {
     pub implementation: Implementation,
     pub evidence: Evidence,
-    /// Present only if they are known to be the ones that ran, row for row.
+    /// The fixtures, if they are known to be the ones that ran, row for row.
     pub fixtures: Option<Table>,
 }
 
@@ -64,6 +65,7 @@ impl VerifiedStage {
 }
 
 impl Published {
+    /// Builds a case from these stages, with no field redacted.
     pub(super) fn whole(
         case: &Case,
         stages: Stages<VerifiedStage>,
@@ -89,10 +91,7 @@ impl Published {
         }
     }
 
-    pub(super) fn for_members(self) -> Self {
-        Self { for_members: true, ..self }
-    }
-
+    /// Removes the fields that `marker` withholds.
     pub(super) fn redacted(self, marker: &Marker) -> Self {
         let record = self.record.redacted(marker);
         let is_withheld = |path: &str| path.split('.').next() == Some(Hidden::SUMMARY_KEY);
@@ -111,6 +110,8 @@ impl Published {
         self.record.write_json(out);
     }
 
+    /// Returns the number of checks: the record's own count if it is plausible, or else the row
+    /// count.
     pub fn checks(&self) -> usize {
         let claimed = self.fields.checks.and_then(|checks| usize::try_from(checks).ok());
         claimed
@@ -118,7 +119,7 @@ impl Published {
             .unwrap_or_else(|| longest_table(&self.stages))
     }
 
-    /// A case is as well verified as its least verified stage.
+    /// Returns the strength of the least verified stage.
     pub fn strength(&self) -> Strength {
         self.stages.iter().map(|stage| stage.evidence.strength).min().unwrap_or(Strength::Recorded)
     }
@@ -132,7 +133,8 @@ fn longest_table(stages: &Stages<VerifiedStage>) -> usize {
     stages.iter().map(|stage| stage.evidence.run().table.len()).max().unwrap_or(0)
 }
 
-/// Adds what the record left to Casebook, and changes nothing that it came with but its marker.
+/// Returns the case's record with its omitted fields filled in and its family's marker set. Nothing
+/// else in it changes.
 fn completed_record(
     case: &Case,
     stages: &Stages<VerifiedStage>,

@@ -1,4 +1,4 @@
-//! Cuts a verified case into what anyone may see and what only members may.
+//! Splits a verified case into what anyone may see and what only members may.
 
 use super::{Published, VerifiedStage};
 use crate::model::{Case, Edition, Evidence, HiddenEvidence, Marker, Stages, Visibility};
@@ -8,7 +8,7 @@ pub struct Split<'c> {
     case: &'c Case,
     stages: Stages<VerifiedStage>,
     hidden: HiddenEvidence,
-    /// That of the whole family.
+    /// The merged marker of the whole family.
     marker: Option<&'c Marker>,
 }
 
@@ -22,15 +22,16 @@ impl<'c> Split<'c> {
         Self { case, stages: case.stages.clone().zip(evidence, VerifiedStage::new), hidden, marker }
     }
 
-    /// Gives the case as an edition shows it, or nothing if the edition may not show it at all.
+    /// Returns the case as an edition shows it, or `None` if the edition leaves it out.
     pub fn edition(&self, edition: Edition) -> Option<Published> {
         match (edition, self.case.fields.visibility) {
             (Edition::Public, Visibility::Private) => None,
             (Edition::Public, Visibility::Public) => Some(self.public()),
-            (Edition::Member, _) if self.withholds_anything() => {
-                Some(self.whole(self.stages.clone()).for_members())
+            (Edition::Member, _) => {
+                let mut whole = self.whole(self.stages.clone());
+                whole.for_members = self.withholds_anything();
+                Some(whole)
             }
-            (Edition::Member, _) => Some(self.whole(self.stages.clone())),
         }
     }
 

@@ -9,12 +9,13 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::keyword_index::{Group, KeywordIndex, automaton};
-use crate::edition::copies::{CheckPattern, squeezed};
+use crate::edition::copies::{CheckPattern, without_separators};
 use crate::load;
 use crate::load::hidden::HiddenFolder;
 use crate::load::hidden::text::HiddenText;
 use crate::model::{Clue, Entry, Hidden, Result};
 
+/// The keywords of every hidden check, each with the records that its patterns are loaded from.
 pub struct HiddenChecks<'a> {
     folder: &'a HiddenFolder,
     index: KeywordIndex<&'a Entry, AhoCorasick>,
@@ -28,8 +29,8 @@ impl<'a> HiddenChecks<'a> {
             let finding = &entry.finding;
             let Some(summary) = finding.summary() else { continue };
             if finding.hidden_file.is_none_or(|file| seen_files.insert(file)) {
-                for &clue in &summary.traces.check_clues {
-                    cases.entry(clue).or_default().push(entry);
+                for &keyword in &summary.traces.check_clues {
+                    cases.entry(keyword).or_default().push(entry);
                 }
             }
         }
@@ -41,22 +42,22 @@ impl<'a> HiddenChecks<'a> {
         if self.index.is_empty() {
             return Ok(false);
         }
-        let squeezed = squeezed(text);
-        for group in self.index.found_in(&squeezed) {
-            if group.patterns(|| self.load(group))?.is_match(&squeezed) {
+        let text = without_separators(text);
+        for group in self.index.found_in(&text) {
+            if group.patterns(|| self.load(group))?.is_match(&text) {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
+    /// Loads the leak patterns that have the group's keyword.
     fn load(&self, group: &Group<&Entry, AhoCorasick>) -> Result<AhoCorasick> {
         let patterns_of = |entry: &&Entry| {
             let Some(mut case) = load::case_if_whole(entry)? else { return Ok(Vec::new()) };
             case.hidden = self.folder.checks(entry.finding.family())?.or(case.hidden);
-            let own = CheckPattern::all_of(&case)
-                .into_iter()
-                .filter(|pattern| pattern.clue == group.keyword);
+            let own = CheckPattern::all_of(&case).into_iter();
+            let own = own.filter(|pattern| pattern.keyword == group.keyword);
             Ok(own.map(|pattern| pattern.text).collect())
         };
         let patterns: Vec<Vec<_>> =

@@ -1,12 +1,12 @@
-//! Withheld repairs in the files that a site publishes as they are. Each file is streamed, and so
-//! is each file inside it, if it is an archive.
+//! Scans the files that a site publishes as they are. Each file is streamed, and so is each file
+//! inside it, if it is an archive.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
-use super::secrets::{Leak, Secrets};
+use super::secrets::Secrets;
 use crate::edition::copies::{Excerpt, plain};
 use crate::edition::{Catalog, Listing};
 use crate::load::images;
@@ -16,18 +16,18 @@ use crate::site::{PAGES, STATIC, SignInUrl, Site, TEMPLATES, config};
 use crate::system::files::{self, MB};
 
 const PART_BYTES: u64 = 2 * MB;
-/// How much of one part the next begins with. A copy that is shorter lies whole in one of them.
+/// How many bytes consecutive parts share. A shorter copy lies whole in one of them.
 const OVERLAP_BYTES: usize = 256 << 10;
-/// All that one file unpacks to.
+/// The most that one file may unpack to.
 const UNPACKED_LIMIT_MB: u64 = 2048;
-/// Archives inside one another. A `.tar.gz` counts as two.
+/// How deeply archives may nest. A `.tar.gz` counts as two.
 const DEPTH_LIMIT: usize = 6;
-/// A tar file names its format furthest in.
+/// How many bytes are read to detect a format. Tar's signature lies furthest in.
 const HEAD_BYTES: u64 = 512;
 const TAR_SIGNATURE_AT: usize = 257;
 
-/// Formats that hide text and that Casebook cannot open, by the bytes that they start with.
-const CLOSED_FORMATS: [(&str, &[u8]); 9] = [
+/// The name and signature of each format that hides text and that Casebook cannot open.
+const UNSUPPORTED_FORMATS: [(&str, &[u8]); 9] = [
     ("7z", b"7z\xbc\xaf\x27\x1c"),
     ("bzip2", b"BZh"),
     ("compress", b"\x1f\x9d"),
@@ -39,7 +39,8 @@ const CLOSED_FORMATS: [(&str, &[u8]); 9] = [
     ("Zstandard", b"\x28\xb5\x2f\xfd"),
 ];
 
-/// An error for each file that holds a withheld repair, and a warning for each that may.
+/// Returns an error for each file that holds a secret, and a warning for each that cannot be
+/// opened.
 pub fn scan_site_files(site: &Site, public: &Catalog, secrets: &Secrets) -> Problems {
     let mut problems = Problems::default();
     if secrets.is_empty() {
@@ -55,7 +56,7 @@ pub fn scan_site_files(site: &Site, public: &Catalog, secrets: &Secrets) -> Prob
     problems
 }
 
-/// As [`scan_site_files`], for the images that these cases' notes publish.
+/// Scans the images that these cases' notes publish, as [`scan_site_files`] does other files.
 pub fn scan_images<'c>(cases: impl Iterator<Item = Listing<'c>>, secrets: &Secrets) -> Problems {
     let owners = cases.filter(|case| case.owns_note_links() && !secrets.is_empty());
     let images = owners.flat_map(|case| images::in_notes(&case.entry().source, case.note_links()));
@@ -64,17 +65,17 @@ pub fn scan_images<'c>(cases: impl Iterator<Item = Listing<'c>>, secrets: &Secre
         .collect()
 }
 
-/// The settings that pages and the dataset's card show.
+/// Scans the settings that pages and the dataset's card show.
 pub fn scan_config(site: &Site, secrets: &Secrets) -> Problems {
     let mut problems = Problems::default();
     let config = &site.config;
     let sign_in_url = config.sign_in_url.as_ref().map(SignInUrl::as_str);
-    let may_hold_one = |text: &&str| {
+    let may_hold_secret = |text: &&str| {
         plain::may_hold_code(text.as_bytes()) || plain::digests(text.as_bytes()).next().is_some()
     };
     let links = config.links.iter().flat_map(|link| [&*link.title, &link.url]);
     let shown = [&*config.title, &config.description].into_iter().chain(config.footer.as_deref());
-    for text in shown.chain(sign_in_url).chain(links).filter(may_hold_one) {
+    for text in shown.chain(sign_in_url).chain(links).filter(may_hold_secret) {
         let leak = problems.keep(secrets.find_in_text(text)).flatten();
         problems.extend(leak.map(|leak| leak.problem("this file").file(site.path(config::FILE))));
     }
@@ -82,42 +83,43 @@ pub fn scan_config(site: &Site, secrets: &Secrets) -> Problems {
 }
 
 fn scan_file(path: &Path, secrets: &Secrets) -> Problems {
-    let mut scan = Scan { secrets, unpacked_bytes: 0, unopened: None };
+    let mut scan = FileScan { secrets, unpacked_bytes: 0, unopened: None };
     // Opening a pipe would wait for ever. Building refuses it.
     let file = if path.is_file() { File::open(path) } else { return Problems::default() };
-    let place = Place { name: None, depth: 0 };
-    let scanned =
-        file.map_err(Stop::Unreadable).and_then(|mut file| scan.anything(&mut file, &place));
+    let nesting = Nesting { name: None, depth: 0 };
+    let scanned = file
+        .map_err(ScanError::Unreadable)
+        .and_then(|mut file| scan.scan_stream(&mut file, &nesting));
     if files::has_extension(path, "br") {
-        scan.give_up(&place, "its format is Brotli");
+        scan.warn_unopened(&nesting, "its format is Brotli");
     }
     match scanned {
         Ok(()) => scan.unopened.into_iter().collect(),
-        Err(Stop::Unreadable(error)) => Problem::io("read", path, &error).into(),
-        Err(Stop::Refused(problems)) => problems,
+        Err(ScanError::Unreadable(error)) => Problem::io("read", path, &error).into(),
+        Err(ScanError::Refused(problems)) => problems,
     }
 }
 
-struct Scan<'s, 'a> {
+struct FileScan<'s, 'a> {
     secrets: &'s Secrets<'a>,
     unpacked_bytes: u64,
-    /// About the first part that could not be opened.
+    /// The warning about the first part that could not be opened.
     unopened: Option<Problem>,
 }
 
-/// Where some bytes are within the file.
-struct Place {
-    /// Of the innermost member of an archive.
+/// The position of a stream among the archives nested in a file.
+struct Nesting {
+    /// The name of the innermost archive member.
     name: Option<String>,
     depth: usize,
 }
 
-enum Stop {
+enum ScanError {
     Unreadable(io::Error),
     Refused(Problems),
 }
 
-impl From<io::Error> for Stop {
+impl From<io::Error> for ScanError {
     fn from(error: io::Error) -> Self {
         Self::Unreadable(error)
     }
@@ -127,15 +129,15 @@ enum Format {
     Gzip,
     Tar,
     Zip,
-    Closed(&'static str),
+    Unsupported(&'static str),
     Other(Encoding),
 }
 
 #[derive(Clone, Copy)]
 enum Encoding {
-    /// Any in which ASCII is itself.
+    /// Any encoding that is a superset of ASCII.
     Bytes,
-    /// With the order of its bytes.
+    /// UTF-16, with the function that reads a code unit in the right byte order.
     Utf16(fn([u8; 2]) -> u16),
 }
 
@@ -148,15 +150,16 @@ impl Encoding {
 }
 
 impl Format {
-    fn starting_with(head: &[u8]) -> Self {
-        let closed = CLOSED_FORMATS.iter().find(|(_, signature)| head.starts_with(signature));
-        match (head, closed) {
+    fn detect(head: &[u8]) -> Self {
+        let unsupported =
+            UNSUPPORTED_FORMATS.iter().find(|(_, signature)| head.starts_with(signature));
+        match (head, unsupported) {
             ([0x1f, 0x8b, ..], _) => Self::Gzip,
             ([b'P', b'K', 3, 4, ..], _) => Self::Zip,
             _ if head.get(TAR_SIGNATURE_AT..).is_some_and(|rest| rest.starts_with(b"ustar")) => {
                 Self::Tar
             }
-            (_, Some((name, _))) => Self::Closed(name),
+            (_, Some((name, _))) => Self::Unsupported(name),
             ([0xff, 0xfe, ..], _) => Self::Other(Encoding::Utf16(u16::from_le_bytes)),
             ([0xfe, 0xff, ..], _) => Self::Other(Encoding::Utf16(u16::from_be_bytes)),
             (_, None) => Self::Other(Encoding::Bytes),
@@ -164,7 +167,7 @@ impl Format {
     }
 }
 
-impl Place {
+impl Nesting {
     fn inside(&self, name: Option<&[u8]>) -> Self {
         let name = name.map(|name| clip(&String::from_utf8_lossy(name), 100));
         Self { name: name.or(self.name.clone()), depth: self.depth + 1 }
@@ -175,40 +178,40 @@ impl Place {
     }
 }
 
-impl Scan<'_, '_> {
-    fn anything(&mut self, reader: &mut dyn Read, place: &Place) -> Result<(), Stop> {
+impl FileScan<'_, '_> {
+    /// Detects a stream's format, and scans it.
+    fn scan_stream(&mut self, reader: &mut dyn Read, nesting: &Nesting) -> Result<(), ScanError> {
         let mut head = Vec::new();
         reader.take(HEAD_BYTES).read_to_end(&mut head)?;
         let reader = &mut head.chain(reader);
-        let unpacked = match Format::starting_with(&head) {
-            Format::Other(encoding) => return self.text(reader, encoding, place),
-            Format::Closed(format) => {
-                self.give_up(place, &format!("its format is {format}"));
-                return self.text(reader, Encoding::Bytes, place);
+        let unpacked = match Format::detect(&head) {
+            Format::Other(encoding) => return self.scan_text(reader, encoding, nesting),
+            Format::Unsupported(format) => {
+                self.warn_unopened(nesting, &format!("its format is {format}"));
+                return self.scan_text(reader, Encoding::Bytes, nesting);
             }
-            _ if place.depth >= DEPTH_LIMIT => {
+            _ if nesting.depth >= DEPTH_LIMIT => {
                 Err(io::Error::other("archives nest too deeply").into())
             }
-            Format::Gzip => {
-                self.anything(&mut flate2::read::MultiGzDecoder::new(reader), &place.inside(None))
-            }
-            Format::Tar => self.tar(reader, place),
-            Format::Zip => self.zip(reader, place),
+            Format::Gzip => self
+                .scan_stream(&mut flate2::read::MultiGzDecoder::new(reader), &nesting.inside(None)),
+            Format::Tar => self.scan_tar(reader, nesting),
+            Format::Zip => self.scan_zip(reader, nesting),
         };
-        self.unless_damaged(unpacked, place)
+        self.warn_if_damaged(unpacked, nesting)
     }
 
-    fn tar(&mut self, reader: &mut dyn Read, place: &Place) -> Result<(), Stop> {
+    fn scan_tar(&mut self, reader: &mut dyn Read, nesting: &Nesting) -> Result<(), ScanError> {
         for member in tar::Archive::new(reader).entries()? {
             let mut member = member?;
-            let place = place.inside(Some(&member.path_bytes()));
-            self.anything(&mut member, &place)?;
+            let nesting = nesting.inside(Some(&member.path_bytes()));
+            self.scan_stream(&mut member, &nesting)?;
         }
         Ok(())
     }
 
-    /// A zip is read from its end, which a stream cannot be.
-    fn zip(&mut self, reader: &mut dyn Read, place: &Place) -> Result<(), Stop> {
+    /// Scans a zip through a temporary file, since a zip is read from its end.
+    fn scan_zip(&mut self, reader: &mut dyn Read, nesting: &Nesting) -> Result<(), ScanError> {
         let mut copy = tempfile::tempfile()?;
         let copied = io::copy(&mut reader.take(UNPACKED_LIMIT_MB * MB), &mut copy)?;
         self.count(copied)?;
@@ -217,22 +220,23 @@ impl Scan<'_, '_> {
         for at in 0..archive.len() {
             let scanned = match archive.by_index(at) {
                 Ok(mut member) => {
-                    let place = place.inside(Some(member.name_raw()));
-                    self.anything(&mut member, &place)
+                    let nesting = nesting.inside(Some(member.name_raw()));
+                    self.scan_stream(&mut member, &nesting)
                 }
                 Err(error) => Err(io::Error::from(error).into()),
             };
-            self.unless_damaged(scanned, place)?;
+            self.warn_if_damaged(scanned, nesting)?;
         }
         Ok(())
     }
 
-    fn text(
+    /// Scans a text in overlapping parts.
+    fn scan_text(
         &mut self,
         reader: &mut dyn Read,
         encoding: Encoding,
-        place: &Place,
-    ) -> Result<(), Stop> {
+        nesting: &Nesting,
+    ) -> Result<(), ScanError> {
         let (mut part, mut text, mut has_start) = (Vec::new(), Vec::new(), true);
         loop {
             part.clear();
@@ -242,7 +246,9 @@ impl Scan<'_, '_> {
             text.extend(encoding.decode(&part).iter());
             let has_end = (part.len() as u64) < PART_BYTES;
             let leak = self.secrets.find(Excerpt { text: &text, has_start, has_end });
-            refuse(leak.map_err(Stop::Refused)?, place)?;
+            if let Some(leak) = leak.map_err(ScanError::Refused)? {
+                return Err(ScanError::Refused(leak.problem(&nesting.subject()).into()));
+            }
             if has_end {
                 return Ok(read.map(drop)?);
             }
@@ -252,31 +258,35 @@ impl Scan<'_, '_> {
         }
     }
 
-    fn count(&mut self, bytes: u64) -> Result<(), Stop> {
+    /// Counts unpacked bytes, and stops the scan at the limit.
+    fn count(&mut self, bytes: u64) -> Result<(), ScanError> {
         self.unpacked_bytes += bytes;
         if self.unpacked_bytes < UNPACKED_LIMIT_MB * MB {
             return Ok(());
         }
         let message = format!("it holds over {UNPACKED_LIMIT_MB} MB, too much to scan");
-        Err(Stop::Refused(Problem::error(Kind::Limit, message).remedy("host it elsewhere").into()))
+        Err(ScanError::Refused(
+            Problem::error(Kind::Limit, message).remedy("host it elsewhere").into(),
+        ))
     }
 
-    fn unless_damaged(&mut self, scanned: Result<(), Stop>, place: &Place) -> Result<(), Stop> {
-        if let Err(Stop::Unreadable(error)) = &scanned {
-            self.give_up(place, &error.to_string());
+    /// Turns a read error into a warning, so that the scan goes on.
+    fn warn_if_damaged(
+        &mut self,
+        scanned: Result<(), ScanError>,
+        nesting: &Nesting,
+    ) -> Result<(), ScanError> {
+        if let Err(ScanError::Unreadable(error)) = &scanned {
+            self.warn_unopened(nesting, &error.to_string());
             return Ok(());
         }
         scanned
     }
 
-    fn give_up(&mut self, place: &Place, cause: &str) {
-        let subject = place.subject();
+    fn warn_unopened(&mut self, nesting: &Nesting, cause: &str) {
+        let subject = nesting.subject();
         let message = format!("could not open {subject} to look for withheld repairs: {cause}");
         let remedy = "make sure yourself that it holds none, or pack it as a plain zip or .tar.gz";
         self.unopened.get_or_insert(Problem::warning(Kind::Gating, message).remedy(remedy));
     }
-}
-
-fn refuse(leak: Option<Leak>, place: &Place) -> Result<(), Stop> {
-    leak.map_or(Ok(()), |leak| Err(Stop::Refused(leak.problem(&place.subject()).into())))
 }

@@ -9,7 +9,7 @@ use crate::model::{Clue, Kind, Problem, Result};
 
 /// The keywords of some secrets. `Origin` is what a pattern is loaded from.
 pub struct KeywordIndex<Origin, Patterns> {
-    /// Finds the keyword of each group.
+    /// A searcher for the keywords, in the order of `groups`.
     automaton: AhoCorasick,
     groups: Vec<Group<Origin, Patterns>>,
 }

@@ -8,11 +8,12 @@ use rayon::prelude::*;
 
 use super::keyword_index::{Group, KeywordIndex};
 use super::secrets::Exposure;
-use crate::edition::copies::{Excerpt, Passage, Rival, Script, Scripts, plain};
+use crate::edition::copies::{Excerpt, LeakPattern, NormalizedStages, PublicMatch, Script, plain};
 use crate::load;
 use crate::model::{CaseId, Clue, Entry, Result, Stage};
 use crate::solvers::{self, Solver};
 
+/// The keywords of every withheld repair, each with the origins that its patterns are loaded from.
 pub struct WithheldRepairs<'a> {
     index: KeywordIndex<Origin<'a>, Vec<RepairPattern<'a>>>,
     /// The published stages that contain each keyword.
@@ -29,12 +30,12 @@ enum Origin<'a> {
 
 /// A leak pattern of one case's repair, with the public code that matches it too.
 struct RepairPattern<'a> {
-    pattern: Passage,
+    pattern: LeakPattern,
     id: &'a CaseId,
     /// The matches in the case's own failing stages, which explain most false alarms.
-    own_matches: Vec<Rival>,
+    own_matches: Vec<PublicMatch>,
     /// The matches in every published stage.
-    all_matches: OnceLock<Vec<Rival>>,
+    all_matches: OnceLock<Vec<PublicMatch>>,
 }
 
 impl<'a> WithheldRepairs<'a> {
@@ -50,14 +51,14 @@ impl<'a> WithheldRepairs<'a> {
                     origins.entry(keyword).or_default().push(Origin::Record(entry));
                 }
             }
-            if let Some(name) = finding.kinship().and_then(|family| family.solver.as_deref())
+            if let Some(name) = finding.kinship().and_then(|gating| gating.solver.as_deref())
                 && finding.id().is_some()
                 && exposure.gates.withholds_repair(finding)
                 && gated_solvers.insert(name)
                 && let Some(solver) = solvers::named(name)
             {
-                for pattern in solver_stages(solver).telltales() {
-                    origins.entry(pattern.clue).or_default().push(Origin::Solver(solver, entry));
+                for pattern in solver_stages(solver).leak_patterns() {
+                    origins.entry(pattern.keyword).or_default().push(Origin::Solver(solver, entry));
                 }
             }
         }
@@ -69,8 +70,9 @@ impl<'a> WithheldRepairs<'a> {
         for group in self.index.found_in(&plain::letters(excerpt.text)) {
             for repair in group.patterns(|| load_patterns(group))? {
                 let pattern = &repair.pattern;
-                let all_matches =
-                    || repair.all_matches.get_or_init(|| self.public_matches(repair, exposure));
+                let all_matches = || {
+                    repair.all_matches.get_or_init(|| self.find_public_matches(repair, exposure))
+                };
                 if pattern.is_copied_in(excerpt, || &repair.own_matches)
                     && pattern.is_copied_in(excerpt, all_matches)
                 {
@@ -82,10 +84,10 @@ impl<'a> WithheldRepairs<'a> {
     }
 
     /// Finds a pattern in every published stage. What any page shows is no secret.
-    fn public_matches(&self, repair: &RepairPattern, exposure: &Exposure) -> Vec<Rival> {
+    fn find_public_matches(&self, repair: &RepairPattern, exposure: &Exposure) -> Vec<PublicMatch> {
         let by_keyword = self.public_stages.get_or_init(|| self.read_public_stages(exposure));
-        let stages = by_keyword.get(&repair.pattern.clue).into_iter().flatten();
-        let matches = stages.flat_map(|stage| repair.pattern.rivals_in(stage));
+        let stages = by_keyword.get(&repair.pattern.keyword).into_iter().flatten();
+        let matches = stages.flat_map(|stage| repair.pattern.matches_in(stage));
         Vec::from_iter(matches.chain(repair.own_matches.clone()).collect::<BTreeSet<_>>())
     }
 
@@ -118,8 +120,9 @@ impl<'a> WithheldRepairs<'a> {
     }
 }
 
-fn load_patterns<'a, P: Sync + Send>(
-    group: &Group<Origin<'a>, P>,
+/// Loads the distinct leak patterns that have the group's keyword.
+fn load_patterns<'a>(
+    group: &Group<Origin<'a>, Vec<RepairPattern<'a>>>,
 ) -> Result<Vec<RepairPattern<'a>>> {
     let loaded = group.origins.par_iter().map(|origin| origin.patterns_with(group.keyword));
     let mut patterns: Vec<_> = loaded.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
@@ -132,24 +135,25 @@ impl<'a> Origin<'a> {
     fn patterns_with(self, keyword: Clue) -> Result<Vec<RepairPattern<'a>>> {
         let (stages, entry) = match self {
             Self::Record(entry) => {
-                (load::case_if_whole(entry)?.as_ref().and_then(Scripts::new), entry)
+                (load::case_if_whole(entry)?.as_ref().and_then(NormalizedStages::new), entry)
             }
             Self::Solver(solver, entry) => (Some(solver_stages(solver)), entry),
         };
         let (Some(stages), Some(id)) = (stages, entry.finding.id()) else { return Ok(Vec::new()) };
         let of_this_case = |pattern| RepairPattern {
-            own_matches: stages.rivals(&pattern),
+            own_matches: stages.public_matches(&pattern),
             all_matches: OnceLock::new(),
             pattern,
             id,
         };
-        let patterns = stages.telltales().into_iter().filter(|pattern| pattern.clue == keyword);
+        let patterns =
+            stages.leak_patterns().into_iter().filter(|pattern| pattern.keyword == keyword);
         Ok(patterns.map(of_this_case).collect())
     }
 }
 
-fn solver_stages(solver: &Solver) -> Scripts {
+fn solver_stages(solver: &Solver) -> NormalizedStages {
     let [broken, attempt, repair] =
         Stage::ALL.map(|stage| Script::from_text(solver.stage(stage).own_part));
-    Scripts { repair, failing: [broken, attempt] }
+    NormalizedStages { repair, failing: [broken, attempt] }
 }

@@ -1,22 +1,23 @@
-//! All that the public edition must not hold: gated repairs, those of private cases, hidden checks
-//! and members' keys.
+//! Searches a text for all that the public edition must not hold: gated repairs, those of private
+//! cases, hidden checks and members' keys.
 
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
+use super::Leaks;
 use super::checks::{self, HiddenChecks};
 use super::repairs::WithheldRepairs;
 use crate::edition::Gates;
-use crate::edition::copies::{Excerpt, Giveaway, plain};
+use crate::edition::copies::{Excerpt, LeakForm, plain};
 use crate::load::hidden::HiddenFolder;
 use crate::members::Confidences;
 use crate::model::{CaseId, Digest, Entry, Kind, Problem, Problems, Result, keys};
 
-/// Searches a text for every kind of secret. Each kind is indexed when it is first needed.
+/// A searcher for every kind of secret. Each kind is indexed when it is first needed.
 pub struct Secrets<'a> {
-    exposure: Exposure<'a>,
-    confidences: &'a Confidences,
+    pub(super) exposure: Exposure<'a>,
+    member_secrets: &'a Confidences,
     hidden: &'a HiddenFolder,
     digests: OnceLock<HashMap<Digest, &'a CaseId>>,
     repairs: OnceLock<Result<WithheldRepairs<'a>>>,
@@ -31,16 +32,37 @@ pub(super) struct Exposure<'a> {
     left_out: HashSet<String>,
 }
 
+/// A secret that was found in a text.
 pub enum Leak<'a> {
-    /// What some text gives away, and of which case's repair.
-    Repair { giveaway: Giveaway, id: &'a CaseId },
+    /// The source or the digest of a case's repair.
+    Repair { form: LeakForm, id: &'a CaseId },
     /// The site key, an invitation or the member list.
-    Confidence,
-    /// A file or a record of them.
+    MemberSecret,
+    /// A hidden check, or a file of them.
     HiddenChecks,
 }
 
-impl Exposure<'_> {
+impl<'a> Exposure<'a> {
+    /// Maps the digest of each withheld repair to its first case, unless an open repair has it too.
+    fn withheld_digests(&self) -> HashMap<Digest, &'a CaseId> {
+        let (mut withheld, mut open) = (HashMap::default(), Vec::new());
+        for entry in self.entries {
+            let finding = &entry.finding;
+            let (Some(repair), Some(id)) = (finding.repair_traces(), finding.id()) else {
+                continue;
+            };
+            if self.withholds_repair(entry) {
+                withheld.entry(repair.digest).or_insert(id);
+            } else if self.has_page(entry) {
+                open.push(repair.digest);
+            }
+        }
+        for digest in open {
+            withheld.remove(&digest);
+        }
+        withheld
+    }
+
     /// Tells whether a record gets a page. `--keep-going` leaves out those with errors.
     pub fn has_page(&self, entry: &Entry) -> bool {
         let finding = &entry.finding;
@@ -57,33 +79,38 @@ impl Exposure<'_> {
 }
 
 impl Leak<'_> {
-    /// `place` is the subject of the sentence.
-    pub fn problem(&self, place: &str) -> Problem {
+    /// Returns the error for this leak. `subject` says where it is, and starts the message.
+    pub fn problem(&self, subject: &str) -> Problem {
         let (message, remedy) = match self {
-            Self::Repair { giveaway, id } => (
-                format!("{place} holds the {} of the withheld repair of {id}", giveaway.name()),
-                "take it out",
-            ),
-            Self::Confidence => (
-                format!("{place} holds a site key, a member's invitation or the member list"),
+            Self::Repair { form, id } => {
+                let form = if *form == LeakForm::Source { "source" } else { "digest" };
+                (
+                    format!("{subject} holds the {form} of the withheld repair of {id}"),
+                    "take it out",
+                )
+            }
+            Self::MemberSecret => (
+                format!("{subject} holds a site key, a member's invitation or the member list"),
                 "take it out; if others have seen it, run `casebook members rekey` or `relink`",
             ),
-            Self::HiddenChecks => (format!("{place} holds hidden checks"), "take them out"),
+            Self::HiddenChecks => (format!("{subject} holds hidden checks"), "take them out"),
         };
         Problem::error(Kind::Gating, message).remedy(remedy)
     }
 }
 
 impl<'a> Secrets<'a> {
+    /// Creates a searcher for the entries' secrets. The families in `leaks` count as unpublished.
     pub fn new(
         entries: &'a [Arc<Entry>],
         gates: &'a Gates,
-        confidences: &'a Confidences,
+        member_secrets: &'a Confidences,
         hidden: &'a HiddenFolder,
+        leaks: &Leaks,
     ) -> Self {
         Self {
-            exposure: Exposure { entries, gates, left_out: HashSet::default() },
-            confidences,
+            exposure: Exposure { entries, gates, left_out: leaks.families.clone() },
+            member_secrets,
             hidden,
             checks: OnceLock::new(),
             digests: OnceLock::new(),
@@ -91,54 +118,32 @@ impl<'a> Secrets<'a> {
         }
     }
 
+    /// Tells whether the site has no secret to look for.
     pub fn is_empty(&self) -> bool {
         let has_secret = |entry: &Arc<Entry>| {
             self.exposure.withholds_repair(entry)
                 || entry.finding.summary().is_some_and(|summary| summary.has_hidden_checks)
         };
-        self.confidences.is_empty()
+        self.member_secrets.is_empty()
             && self.hidden.is_empty()
             && !self.exposure.entries.iter().any(has_secret)
     }
 
-    pub fn without_pages_of(self, left_out: HashSet<String>) -> Self {
-        Self { exposure: Exposure { left_out, ..self.exposure }, ..self }
-    }
-
-    /// For 64 hexadecimal digits, which may be a key as well as a digest.
-    pub fn spelt_as(&self, digest: &Digest) -> Option<Leak<'a>> {
-        if self.confidences.contains(digest) {
-            return Some(Leak::Confidence);
+    /// Returns the secret that 64 hexadecimal digits spell, which may be a key or a repair's
+    /// digest.
+    pub fn find_digest(&self, digest: &Digest) -> Option<Leak<'a>> {
+        if self.member_secrets.contains(digest) {
+            return Some(Leak::MemberSecret);
         }
-        self.with_digest(digest).map(|id| Leak::Repair { giveaway: Giveaway::Digest, id })
-    }
-
-    /// The case whose withheld repair has this digest, unless an open one has it too.
-    fn with_digest(&self, digest: &Digest) -> Option<&'a CaseId> {
-        let digests = self.digests.get_or_init(|| {
-            let named = |entry: &'a Arc<Entry>| {
-                Some((entry.finding.repair_traces()?.digest, entry.finding.id()?))
-            };
-            let (withheld, open): (Vec<_>, Vec<_>) = self
-                .exposure
-                .entries
-                .iter()
-                .partition(|entry| self.exposure.withholds_repair(entry));
-            let mut digests: HashMap<_, _> = withheld.into_iter().rev().filter_map(named).collect();
-            for (digest, _) in
-                open.into_iter().filter(|entry| self.exposure.has_page(entry)).filter_map(named)
-            {
-                digests.remove(&digest);
-            }
-            digests
-        });
-        digests.get(digest).copied()
+        let digests = self.digests.get_or_init(|| self.exposure.withheld_digests());
+        digests.get(digest).map(|&id| Leak::Repair { form: LeakForm::Digest, id })
     }
 
     pub fn find_in_text(&self, text: &str) -> Result<Option<Leak<'a>>, Problems> {
         self.find(Excerpt::whole(text.as_bytes()))
     }
 
+    /// Returns the first secret in any decoding of the excerpt.
     pub fn find(&self, excerpt: Excerpt) -> Result<Option<Leak<'a>>, Problems> {
         if checks::is_file_of_checks(excerpt.text) {
             return Ok(Some(Leak::HiddenChecks));
@@ -148,17 +153,17 @@ impl<'a> Secrets<'a> {
         let checks = checks.as_ref().map_err(Clone::clone)?;
         let repairs = self.repairs.get_or_init(|| WithheldRepairs::new(&self.exposure));
         let repairs = repairs.as_ref().map_err(Clone::clone)?;
-        for text in &plain::readings(excerpt.text) {
+        for text in &plain::decodings(excerpt.text) {
             if let Some(id) = repairs.copied_in(Excerpt { text, ..excerpt }, &self.exposure)? {
-                return Ok(Some(Leak::Repair { giveaway: Giveaway::Source, id }));
+                return Ok(Some(Leak::Repair { form: LeakForm::Source, id }));
             }
             if checks.are_in(text)? {
                 return Ok(Some(Leak::HiddenChecks));
             }
-            // A build that lacks the key can still tell it, and a link, by their form.
-            let key = || keys::are_in(text).then_some(Leak::Confidence);
+            // A build without the site key can still recognise a key or an invitation by its form.
+            let key = || keys::are_in(text).then_some(Leak::MemberSecret);
             if let Some(leak) =
-                plain::digests(text).find_map(|digest| self.spelt_as(&digest)).or_else(key)
+                plain::digests(text).find_map(|digest| self.find_digest(&digest)).or_else(key)
             {
                 return Ok(Some(leak));
             }

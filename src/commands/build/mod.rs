@@ -1,4 +1,4 @@
-//! `casebook build`: the whole pipeline.
+//! `casebook build`, which runs the whole pipeline.
 
 mod staging;
 
@@ -33,7 +33,7 @@ pub struct Built {
     pub output: Committed,
     pub archive: Archive,
     pub view: View,
-    /// What `--keep-going` went past.
+    /// The errors that `--keep-going` skipped.
     pub skipped: Problems,
     pub base_url: Option<BaseUrl>,
     rendered_pages: usize,
@@ -67,11 +67,12 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
     built.report();
     // Freeing all that is known of 100,000 cases would take a twentieth of a rebuild.
     built.output.abandon();
-    built.archive.abandon();
+    built.archive.drop_without_freeing();
     built.skipped.or(())
 }
 
-/// A sealed site may be served from where it was built, and its members must not be locked out.
+/// Chooses the output folder for a build without the site key, or `None` for the default. It never
+/// replaces a sealed site, which may be served from there: its members would be locked out.
 fn folder_without_seals(site: &Site, asked: Option<&Path>) -> Result<Option<PathBuf>, Problem> {
     let usual = site.path(OutputKind::Site(Edition::Public).default_folder());
     let folder = asked.unwrap_or(&usual);
@@ -83,10 +84,8 @@ fn folder_without_seals(site: &Site, asked: Option<&Path>) -> Result<Option<Path
         return Ok(asked.map(PathBuf::from));
     }
     if asked.is_some() {
-        let problem = Problem::error(
-            Kind::Output,
-            "this folder holds a sealed site, and a build without seals would replace it",
-        );
+        let message = "this folder holds a sealed site, and a build without seals would replace it";
+        let problem = Problem::error(Kind::Output, message);
         return Err(problem.file(folder).remedy("provide the site key, or name another folder"));
     }
     let other = site.path(UNSEALED_FOLDER);
@@ -125,7 +124,7 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
         }
         _ => Problems::default(),
     };
-    // Not even `--keep-going` writes such a file.
+    // A file that leaks stops the build even with `--keep-going`.
     let must_stop = !leaks.is_empty() || !request.keep_going;
     problems.extend(leaks);
     if view.catalog.blocked && request.keep_going {
@@ -141,19 +140,17 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
             "there is no base URL, so sitemaps, the feed and canonical links are left out; set `base_url` or --base-url",
         );
     }
-    let (faults, mut warnings): (Vec<_>, Vec<_>) =
+    let (errors, mut warnings): (Vec<_>, Vec<_>) =
         renderer.faults(&view.catalog).into_iter().partition(Problem::is_error);
     warnings.extend(renderer.broken_note_links(view.catalog.cases(), &view));
     console::report(&warnings);
-    problems.extend(faults);
+    problems.extend(errors);
     if !problems.is_empty() && must_stop {
         problems.extend(template_errors(renderer, &view));
         return Err(problems);
     }
 
-    let Some(rendered_pages) = problems.keep(stager.stage(&view)) else {
-        return Err(problems);
-    };
+    let Some(rendered_pages) = problems.keep(stager.stage(&view)) else { return Err(problems) };
     let Some(output) = problems.keep(output.commit()) else { return Err(problems) };
     let (base_url, duration) = (renderer.base_url.clone(), started.elapsed());
     Ok(Built { output, archive, view, skipped: problems, base_url, rendered_pages, duration })
@@ -188,7 +185,10 @@ fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
         problems.into_iter().find(|problem| problem.kind == Kind::Template)
     };
     let jobs = renderer.jobs(&view.catalog);
-    let is_verified = |job: &&Job| matches!(job, Job::Cases(cases) | Job::Sealed(cases) if cases.iter().all(|case| view.is_verified(case)));
+    let is_verified = |job: &&Job| match job {
+        Job::Cases(cases) | Job::Sealed(cases) => cases.iter().all(|case| view.is_verified(case)),
+        _ => false,
+    };
     let in_case = jobs.iter().find(is_verified).and_then(first_error);
     let singles = jobs.par_iter().filter(|job| matches!(job, Job::Single(_)));
     let mut errors: Vec<_> =

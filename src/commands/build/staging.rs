@@ -1,4 +1,4 @@
-//! Does a build's jobs, and stages the files that differ from the output's.
+//! Runs a build's jobs, and stages the files that differ from those in the output.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -17,12 +17,12 @@ pub struct Stager<'s> {
     output: &'s Output,
     /// The keys of the jobs that were done while their mechanism was verified.
     done_early: Mutex<HashSet<Digest>>,
-    /// The first file that could not be staged then.
+    /// The first error in staging the files of those jobs.
     early_failure: Mutex<Option<Problem>>,
 }
 
 /// A job, and the key that changes whenever its files would.
-struct Keyed<'c> {
+struct KeyedJob<'c> {
     job: Job<'c>,
     key: Option<Digest>,
 }
@@ -44,33 +44,30 @@ impl<'s> Stager<'s> {
         self.output.make_provisional();
     }
 
+    /// Renders and stages the job of a mechanism that has just been verified.
     fn render_early(&self, mechanism: &Mechanism, view: &View) {
         let is_final = mechanism.entries().all(|entry| entry.finding.status == Status::Verified);
-        let job = self.renderer.job_within(mechanism, &view.catalog).filter(|_| is_final);
-        let Some((key, job)) = job.and_then(|job| Some((self.renderer.key(&job, view)?, job)))
-        else {
-            return;
-        };
+        let job = self.renderer.job_within(mechanism, &view.catalog);
+        let Some(job) = job.filter(|_| is_final) else { return };
+        let Some(key) = self.renderer.key(&job, view) else { return };
         if self.output.reuse(key) {
             return;
         }
         // A job that fails here is done again, and reports its errors then.
-        let Ok(files) =
-            self.renderer.render_loaded(&job, mechanism).and_then(|shown| shown.if_sound())
-        else {
-            return;
-        };
+        let Ok(rendered) = self.renderer.render_loaded(&job, mechanism) else { return };
+        let Ok(files) = rendered.into_result() else { return };
         match self.output.put(Some(key), &files) {
             Ok(()) => drop(self.done_early.locked().insert(key)),
             Err(problem) => drop(self.early_failure.locked().get_or_insert(problem)),
         }
     }
 
-    /// Does every job whose files are not there yet, and returns how many cases this build rendered.
-    /// It stops at the first error, which is the template's or the disk's and would only repeat.
+    /// Runs every job whose files are not there yet, and returns how many cases this build
+    /// rendered. It stops at the first error, which is the template's or the disk's and would only
+    /// repeat.
     pub fn stage(self, view: &View) -> Result<usize, Problems> {
         Problems::from_iter(self.early_failure.locked().take()).or(())?;
-        let keyed = |job| Keyed { key: self.renderer.key(&job, view), job };
+        let keyed = |job| KeyedJob { key: self.renderer.key(&job, view), job };
         let jobs = self.renderer.jobs(&view.catalog).into_par_iter().map(keyed);
         let (reused, due): (Vec<_>, Vec<_>) =
             jobs.partition(|job| job.key.is_some_and(|key| self.output.reuse(key)));
@@ -94,8 +91,8 @@ impl<'s> Stager<'s> {
         Ok(early.chain(&due).map(|done| done.job.case_pages()).sum())
     }
 
-    fn render(&self, Keyed { job, key }: &Keyed, view: &View) -> Result<(), Problems> {
-        let files = self.renderer.render(job, view, Reporting::Shown)?.if_sound()?;
+    fn render(&self, KeyedJob { job, key }: &KeyedJob, view: &View) -> Result<(), Problems> {
+        let files = self.renderer.render(job, view, Reporting::Shown)?.into_result()?;
         Ok(self.output.put(*key, &files)?)
     }
 }

@@ -1,28 +1,30 @@
-//! Recognises a hidden check in any text: its label, its input and its expected value, in that order.
+//! Builds the leak patterns of hidden checks: a check's label, input and expected value, in order.
 
 use std::iter;
 
 use aho_corasick::AhoCorasick;
 
 use super::plain;
-use super::script::is_incidental;
+use super::source::is_insignificant;
 use crate::model::value::json;
 use crate::model::{Case, Clue, FieldText, Fixture, Value};
 
-/// Without its brackets, a shorter check could be any text.
+/// The shortest pattern without brackets. A shorter one could match ordinary text.
 const SHORTEST_BARE_CHECK: usize = 12;
 
-/// One way in which a hidden check is written.
+/// The leak pattern for one way of writing a hidden check.
 pub struct CheckPattern {
-    /// In the form that [`squeezed`] gives.
+    /// The text to look for, as [`without_separators`] returns it.
     pub text: Vec<u8>,
-    /// Its label and what comes next. A mechanism's checks share a few of these, and prose has none.
-    pub clue: Clue,
+    /// The label and what follows it. A mechanism's checks share a few keywords, and prose has
+    /// none.
+    pub keyword: Clue,
 }
 
 impl CheckPattern {
-    /// Gives the patterns of a case's hidden checks, as a file of them, a member's page and a
-    /// member's record spell them. A check that is also one of its fixtures is no secret.
+    /// Returns the patterns of a case's hidden checks, as written in a file of checks, a member's
+    /// page and a member's record. A check that is also a public fixture is no secret, and has
+    /// none.
     pub fn all_of(case: &Case) -> Vec<Self> {
         let Some(hidden) = &case.hidden else { return Vec::new() };
         let broken = &case.stages.broken;
@@ -44,22 +46,22 @@ impl CheckPattern {
     }
 
     fn of(check: &Fixture, written: Option<&str>) -> Vec<Self> {
-        let squeeze = |text: &[u8]| squeezed(&plain::unescaped(text));
-        let label = squeeze(check.label.to_label().as_bytes());
+        let normalize = |text: &[u8]| without_separators(&plain::unescaped(text));
+        let label = normalize(check.label.to_label().as_bytes());
         let in_python = format!("{}{}", check.input, check.expected).into_bytes();
         let in_json = [&check.input, &check.expected].map(json::to_vec).concat();
         let mut patterns = Vec::new();
-        let mut add = |text: Vec<u8>, clue_length: usize| {
-            let clue = Clue::ending(&text[..clue_length.min(text.len())]);
-            patterns.extend(clue.map(|clue| Self { text, clue }));
+        let mut add = |text: Vec<u8>, keyword_length: usize| {
+            let keyword = Clue::ending(&text[..keyword_length.min(text.len())]);
+            patterns.extend(keyword.map(|keyword| Self { text, keyword }));
         };
         let in_row = "(".len() + label.len() + 1;
-        add([b"(", &label[..], &squeeze(&in_python), b")"].concat(), in_row);
+        add([b"(", &label[..], &normalize(&in_python), b")"].concat(), in_row);
         if let Some(row) = written {
-            add(squeeze(row.as_bytes()), in_row);
+            add(normalize(row.as_bytes()), in_row);
         }
         for values in [in_python, in_json] {
-            let bare = [&label[..], &squeeze(&values)].concat();
+            let bare = [&label[..], &normalize(&values)].concat();
             if bare.len() >= SHORTEST_BARE_CHECK {
                 add(bare, label.len() + 1);
             }
@@ -69,13 +71,13 @@ impl CheckPattern {
             in_record.fields().map(|(key, value)| (key, value.clone())).collect();
         sorted.sort_by_key(|(key, _)| *key);
         for fields in [Value::dict(sorted), in_record] {
-            add(squeeze(&json::to_vec(&fields)), "{check:".len() + label.len() + "input:".len());
+            add(normalize(&json::to_vec(&fields)), "{check:".len() + label.len() + "input:".len());
         }
         patterns
     }
 }
 
-/// Gives the paths of the case's own fields that hold any of these patterns, its stages included.
+/// Returns the paths of the case's own fields, stages included, that hold any of these patterns.
 pub fn fields_holding(patterns: &[CheckPattern], case: &Case) -> Box<[String]> {
     let automaton = || AhoCorasick::new(patterns.iter().map(|pattern| &pattern.text)).ok();
     let Some(automaton) = (!patterns.is_empty()).then(automaton).flatten() else {
@@ -84,16 +86,15 @@ pub fn fields_holding(patterns: &[CheckPattern], case: &Case) -> Box<[String]> {
     let mut record = case.record.clone();
     record.drop_hidden_checks();
     let holds_one = |field: &FieldText| {
-        plain::readings(&field.text).iter().any(|text| automaton.is_match(&squeezed(text)))
+        plain::decodings(&field.text)
+            .iter()
+            .any(|text| automaton.is_match(&without_separators(text)))
     };
     record.texts().into_iter().filter(holds_one).map(|field| field.path).collect()
 }
 
-/// Drops the blanks, quotes and separators that differ between a list, a table and a formatter's output.
-pub fn squeezed(plain: &[u8]) -> Vec<u8> {
-    plain
-        .iter()
-        .copied()
-        .filter(|&byte| !is_incidental(byte) && !matches!(byte, b',' | b'|'))
-        .collect()
+/// Drops the blanks, quotes and separators that differ between lists, tables and formatters.
+pub fn without_separators(plain: &[u8]) -> Vec<u8> {
+    let is_kept = |byte: &u8| !is_insignificant(*byte) && !matches!(byte, b',' | b'|');
+    plain.iter().copied().filter(is_kept).collect()
 }

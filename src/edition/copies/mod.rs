@@ -1,23 +1,23 @@
-//! Recognising a word-for-word copy of a repair, in text that redaction knows nothing about.
+//! Recognises verbatim copies of a repair or a hidden check in any text.
 //!
 //! ```text
-//! stages ──> Script (lines that matter) ──> Telltale passages ──┐
-//! any bytes ──> plain (escapes undone, markup out) ─────────────┴─> a copy, unless a rival fits
+//! stages ──> NormalizedStages ──> LeakPatterns ──┐
+//! any bytes ──> plain::decodings ────────────────┴─> a copy, unless a PublicMatch explains it
 //! ```
 //!
-//! A repair differs from its public stages by a line or two, so a quoted failure comes close to
-//! it. The lines of a public source that a passage matches are its *rival*, and text that a rival
-//! explains as well is no copy.
+//! A repair differs from its public stages by a line or two, so a quoted failure can match one of
+//! its leak patterns. A [`PublicMatch`] holds the lines of a public stage that a pattern matches,
+//! and text that fits those lines as well is not a copy.
 
 mod checks;
-mod own;
-mod passage;
+mod fingerprinter;
+mod leak_pattern;
 pub mod plain;
-mod script;
-mod telltales;
+mod source;
+mod stages;
 
-pub use checks::{CheckPattern, squeezed};
-pub use own::{Giveaway, Tracer, copies_in};
-pub use passage::{Excerpt, Passage, Rival};
-pub use script::Script;
-pub use telltales::Scripts;
+pub use checks::{CheckPattern, without_separators};
+pub use fingerprinter::{Fingerprinter, LeakForm, copies_in};
+pub use leak_pattern::{Excerpt, LeakPattern, PublicMatch};
+pub use source::Script;
+pub use stages::NormalizedStages;

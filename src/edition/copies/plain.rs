@@ -1,44 +1,42 @@
-//! Text as it was before something escaped it, or marked it up.
+//! Decodes text that was escaped or marked up, and picks out the parts that the leak scan compares.
 
 use memchr::memmem;
 
 use crate::model::Digest;
 
+/// The bytes that start an escape.
 const OPENERS: [u8; 3] = *b"\\%&";
-/// `&#x1F600;`, `\U0001F600` and most named entities are shorter.
+/// The longest escape that is decoded. `&#x1F600;`, `\U0001F600` and most named entities fit.
 const LONGEST_ESCAPE: usize = 12;
 const TERMINAL_ESCAPE: u8 = 0x1b;
 const LONGEST_TAG: usize = 2000;
 const DIGEST_DIGITS: usize = 64;
-/// A longer run of hexadecimal digits is data, or else digests end to end.
+/// The longest run of hexadecimal digits that is searched at every offset. A longer one is data, or
+/// digests end to end.
 const LONGEST_RUN_AROUND_DIGEST: usize = 256;
 
-/// An escape that some text ends in.
-struct Escape {
-    length: usize,
-    meaning: Meaning,
-}
-
-enum Meaning {
+/// What an escape stands for.
+enum Decoded {
     Byte(u8),
-    /// Of a character. Half a surrogate pair stands for nothing.
+    /// A character's code point. Half a surrogate pair decodes to nothing.
     CodePoint(u32),
 }
 
-/// Each way in which some bytes could be holding code.
-pub fn readings(raw: &[u8]) -> Vec<Vec<u8>> {
-    let mut readings = vec![unescaped(raw)];
-    readings.extend(without_markup(&readings[0]));
-    readings.extend(readings.last().and_then(|text| patched(text)));
+/// Returns each plausible decoding of some bytes: unescaped, without markup, as the result of a
+/// diff, and as a URL's query.
+pub fn decodings(raw: &[u8]) -> Vec<Vec<u8>> {
+    let mut decodings = vec![unescaped(raw)];
+    decodings.extend(without_markup(&decodings[0]));
+    decodings.extend(decodings.last().and_then(|text| patched(text)));
     // In a URL's query a plus is a space, which only the escaped text can tell from a real one.
     if raw.contains(&b'+')
         && [b"%0A", b"%0a"].iter().any(|escape| memmem::find(raw, *escape).is_some())
     {
         let spaced: Vec<_> =
             raw.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
-        readings.push(unescaped(&spaced));
+        decodings.push(unescaped(&spaced));
     }
-    readings
+    decodings
 }
 
 /// Undoes the escapes of string literals, URLs and HTML, nested in any order, and drops zero bytes.
@@ -52,9 +50,7 @@ pub fn unescaped(text: &[u8]) -> Vec<u8> {
             let length = if is_in_escape { 1 } else { next_opener().max(1) };
             plain.extend(&rest[..length]);
             rest = &rest[length..];
-            while is_in_escape && let Some(escape) = closing_escape(tail(&plain)) {
-                escape.undo(&mut plain);
-            }
+            while is_in_escape && undo_last_escape(&mut plain).is_some() {}
         }
     }
     plain
@@ -64,21 +60,32 @@ fn tail(plain: &[u8]) -> &[u8] {
     &plain[plain.len().saturating_sub(LONGEST_ESCAPE)..]
 }
 
-fn closing_escape(tail: &[u8]) -> Option<Escape> {
+/// Decodes the escape that the text ends in. Returns `None` if it ends in none.
+fn undo_last_escape(plain: &mut Vec<u8>) -> Option<()> {
+    let tail = tail(plain);
     let escape = &tail[tail.iter().rposition(|byte| OPENERS.contains(byte))?..];
-    let meaning = match escape {
-        b"\\n" | b"\\r" => Meaning::Byte(b'\n'),
-        b"\\t" => Meaning::Byte(b'\t'),
-        [b'\\', b'x', digits @ ..] if digits.len() == 2 => Meaning::CodePoint(hex(digits)?),
-        [b'\\', b'u', digits @ ..] if digits.len() == 4 => Meaning::CodePoint(hex(digits)?),
-        [b'\\', b'U', digits @ ..] if digits.len() == 8 => Meaning::CodePoint(hex(digits)?),
+    let decoded = match escape {
+        b"\\n" | b"\\r" => Decoded::Byte(b'\n'),
+        b"\\t" => Decoded::Byte(b'\t'),
+        [b'\\', b'x', digits @ ..] if digits.len() == 2 => Decoded::CodePoint(hex(digits)?),
+        [b'\\', b'u', digits @ ..] if digits.len() == 4 => Decoded::CodePoint(hex(digits)?),
+        [b'\\', b'U', digits @ ..] if digits.len() == 8 => Decoded::CodePoint(hex(digits)?),
         // TeX comments a line out as `%def`.
         b"%de" => return None,
-        [b'%', digits @ ..] if digits.len() == 2 => Meaning::Byte(hex(digits)?.try_into().ok()?),
-        [b'&', .., b';'] => Meaning::CodePoint(entity(escape)?.into()),
+        [b'%', digits @ ..] if digits.len() == 2 => Decoded::Byte(hex(digits)?.try_into().ok()?),
+        [b'&', .., b';'] => Decoded::CodePoint(entity(escape)?.into()),
         _ => return None,
     };
-    Some(Escape { length: escape.len(), meaning })
+    plain.truncate(plain.len() - escape.len());
+    match decoded {
+        Decoded::Byte(byte) => plain.push(byte),
+        Decoded::CodePoint(point) => {
+            if let Some(character) = char::from_u32(point) {
+                plain.extend(character.encode_utf8(&mut [0; 4]).as_bytes());
+            }
+        }
+    }
+    Some(())
 }
 
 fn hex(digits: &[u8]) -> Option<u32> {
@@ -90,22 +97,8 @@ fn entity(escape: &[u8]) -> Option<char> {
     decoded.chars().next().filter(|_| decoded.len() < escape.len())
 }
 
-impl Escape {
-    fn undo(self, plain: &mut Vec<u8>) {
-        plain.truncate(plain.len() - self.length);
-        match self.meaning {
-            Meaning::Byte(byte) => plain.push(byte),
-            Meaning::CodePoint(point) => {
-                if let Some(character) = char::from_u32(point) {
-                    plain.extend(character.encode_utf8(&mut [0; 4]).as_bytes());
-                }
-            }
-        }
-    }
-}
-
-/// The text less its tags and a terminal's colours, which highlighting puts inside a line of code.
-/// Nothing if it has none.
+/// Removes the tags and terminal colours that highlighting puts inside a line of code. Returns
+/// `None` if there are none.
 fn without_markup(plain: &[u8]) -> Option<Vec<u8>> {
     let (mut kept, mut done) = (Vec::new(), 0);
     for at in memchr::memchr2_iter(b'<', TERMINAL_ESCAPE, plain) {
@@ -117,9 +110,10 @@ fn without_markup(plain: &[u8]) -> Option<Vec<u8>> {
     (done > 0).then(|| [&kept, &plain[done..]].concat())
 }
 
-/// What a diff leaves, if the text may be one. Its removed lines would pass for the failure's own.
+/// Returns the new side of a text that may be a diff. Left in, its removed lines would make it pass
+/// for the failing stage.
 fn patched(plain: &[u8]) -> Option<Vec<u8>> {
-    let has = |sign: &str| memmem::find(plain, sign.as_bytes()).is_some();
+    let has = |needle: &str| memmem::find(plain, needle.as_bytes()).is_some();
     if !has("\n-") || !["\n+", "@@", "diff"].into_iter().any(has) {
         return None;
     }
@@ -134,6 +128,7 @@ fn patched(plain: &[u8]) -> Option<Vec<u8>> {
     Some(kept)
 }
 
+/// Returns the length of the tag or colour code that the text starts with.
 fn markup_length(text: &[u8]) -> Option<usize> {
     let text = &text[..text.len().min(LONGEST_TAG)];
     if let [TERMINAL_ESCAPE, b'[', rest @ ..] = text {
@@ -145,7 +140,8 @@ fn markup_length(text: &[u8]) -> Option<usize> {
     (inside[end] == b'>' && is_tag(&inside[..end])).then_some(end + "<>".len())
 }
 
-/// A name, and then nothing or `name=`. What stands between the signs of `a<b and c>d` is neither.
+/// Tells whether the text between `<` and `>` is a name followed by nothing or by `name=`. The
+/// middle of `a<b and c>d` is neither.
 fn is_tag(inside: &[u8]) -> bool {
     fn past_name(text: &[u8]) -> Option<&[u8]> {
         let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b':' | b'-');
@@ -161,7 +157,7 @@ fn is_tag(inside: &[u8]) -> bool {
     }
 }
 
-/// All of a text that no quoting, prefix or line number can change.
+/// Returns the ASCII letters of a text, which no quoting, prefix or line number changes.
 pub fn letters(plain: &[u8]) -> Vec<u8> {
     // This runs over every record, and a branch on each byte would be mispredicted often.
     let (mut letters, mut length) = (vec![0; plain.len()], 0);
@@ -173,7 +169,7 @@ pub fn letters(plain: &[u8]) -> Vec<u8> {
     letters
 }
 
-/// Every SHA-256 that the text could be spelling out, in either letter case.
+/// Returns every SHA-256 digest that the text may contain, in either letter case.
 pub fn digests(plain: &[u8]) -> impl Iterator<Item = Digest> {
     long_hex_runs(plain).flat_map(|run| {
         let step = if run.len() > LONGEST_RUN_AROUND_DIGEST { DIGEST_DIGITS } else { 1 };
@@ -183,7 +179,7 @@ pub fn digests(plain: &[u8]) -> impl Iterator<Item = Digest> {
 
 fn long_hex_runs(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
-        // From the end of each window, so that most text is passed over unread.
+        // Searching each window from its end skips most of the text.
         while let Some(other) =
             rest.get(..DIGEST_DIGITS)?.iter().rposition(|byte| !byte.is_ascii_hexdigit())
         {
@@ -196,7 +192,8 @@ fn long_hex_runs(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// Whether some prose may be quoting a program: it defines a function, or has lines with code's signs.
+/// Tells whether prose may quote a program: it defines a function, or has several lines and one of
+/// `=`, `(` and `[`.
 pub fn may_hold_code(raw: &[u8]) -> bool {
     let opens_definition = |text: &[u8], space: usize| {
         let after_name =
@@ -205,7 +202,7 @@ pub fn may_hold_code(raw: &[u8]) -> bool {
             || ((text[..space].ends_with(b"def") || text[..space].ends_with(b"fn"))
                 && after_name == Some(&b'('))
     };
-    readings(raw).iter().any(|text| {
+    decodings(raw).iter().any(|text| {
         memchr::memchr_iter(b' ', text).any(|space| opens_definition(text, space))
             || (text.contains(&b'\n') && memchr::memchr3(b'=', b'(', b'[', text).is_some())
     })
@@ -235,7 +232,7 @@ mod tests {
     }
 
     #[test]
-    fn tags_go_and_comparisons_stay() {
+    fn tags_are_removed_and_comparisons_are_kept() {
         for (marked, left) in [
             ("<span class=\"k\">if</span> a<b and c>d:<br/>", Some("if a<b and c>d:")),
             ("<w:t>x</w:t> <y or z==1>0", Some("x <y or z==1>0")),

@@ -1,42 +1,44 @@
-//! A stage's source as the lines that tell it from other programs.
+//! Normalizes a stage's source to the lines that tell it from other programs.
 
 use std::ops::Range;
 
 use super::plain;
 use crate::model::{Digest, Implementation, Token, TokenKind};
 
-/// A longer line is cut into several, which bounds the cost of comparing one.
+/// The length at which a line is cut into several, which bounds the cost of comparing one.
 const LONGEST_LINE: usize = 200;
 const TAB_WIDTH: usize = 4;
-const DEFINING: [&str; 7] = ["def ", "async def ", "class ", "@", "solve", "fn ", "pub fn "];
+const DEFINITION_PREFIXES: [&str; 7] =
+    ["def ", "async def ", "class ", "@", "solve", "fn ", "pub fn "];
 
-/// It has no fixtures, no harness of Casebook's and no `N`, so a mechanism's variants share it.
+/// A stage's source without its fixtures, harness and `N`, so a mechanism's variants share it.
+#[deprecated(note = "rename: NormalizedSource")]
 pub struct Script {
-    /// As they are written.
+    /// The lines as they are written.
     pub(super) written: Vec<Line>,
-    /// The same less comments and docstrings, which a copy may have dropped.
+    /// The lines without comments and docstrings, which a copy may have dropped.
     pub(super) bare: Vec<Line>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Line {
     pub indent: usize,
-    /// With its escapes undone, as they are in the text that it is looked for in.
+    /// The line with its escapes undone, like the text in which it is looked for.
     pub text: Box<[u8]>,
     /// The bytes of `text` that every copy has. There is at least one.
-    pub essence: Box<[u8]>,
+    pub significant: Box<[u8]>,
 }
 
-/// What quoting, indenting or saving in another encoding can add, drop or swap.
-pub(super) fn is_incidental(byte: u8) -> bool {
+/// Tells whether quoting, indenting or saving in another encoding can add, drop or swap a byte.
+pub(super) fn is_insignificant(byte: u8) -> bool {
     !byte.is_ascii_graphic() || matches!(byte, b'"' | b'\'' | b'`' | b'\\')
 }
 
-pub(super) fn essence(text: &[u8]) -> Box<[u8]> {
-    text.iter().copied().filter(|&byte| !is_incidental(byte)).collect()
+pub(super) fn significant_bytes(text: &[u8]) -> Box<[u8]> {
+    text.iter().copied().filter(|&byte| !is_insignificant(byte)).collect()
 }
 
-/// The width of the blanks that some text ends in.
+/// Returns the width of the blanks at the end of a text.
 pub(super) fn indent_after(text: &[u8]) -> usize {
     let width = |byte: &u8| match byte {
         b' ' => Some(1),
@@ -52,42 +54,45 @@ pub(super) fn indent_after(text: &[u8]) -> usize {
 impl Script {
     pub fn new(implementation: &Implementation) -> Self {
         Self {
-            written: lines(&shared_text(implementation)),
-            bare: lines(&without(implementation, remarks(implementation).collect())),
+            written: lines(&source_without(implementation, Vec::new())),
+            bare: lines(&source_without(implementation, comment_ranges(implementation).collect())),
         }
     }
 
-    /// For a source that has not been parsed.
+    /// Normalizes a source that has not been parsed, and so keeps its comments.
     pub fn from_text(source: &str) -> Self {
         let written = lines(source);
         Self { bare: written.clone(), written }
     }
 
-    /// The same for two programs that differ only in their fixtures and blank lines.
+    /// Returns a key that two programs share if they differ only in fixtures and blank lines.
     pub fn key(&self) -> Digest {
         Digest::key(&self.written)
     }
 
+    /// Tells whether two sources are the same apart from comments and the width of an indent.
     pub fn has_code_of(&self, other: &Self) -> bool {
         shape(&self.bare) == shape(&other.bare)
     }
 
+    /// Returns the letters of the source, first with its comments and then without.
     pub fn letters(&self) -> Vec<u8> {
         let lines = self.written.iter().chain(&self.bare);
-        lines.flat_map(|line| plain::letters(&line.essence)).collect()
+        lines.flat_map(|line| plain::letters(&line.significant)).collect()
     }
 }
 
-/// Gives a key that two stages share if they are the same code, whatever their layout and fixtures.
+/// Returns a key that two stages share if they are the same code, whatever their layout and
+/// fixtures.
 pub fn code_key(stage: &Implementation) -> Digest {
     stage.outline.code_key.unwrap_or_else(|| Digest::key(&shape(&Script::new(stage).bare)))
 }
 
-/// Where a stage's comments and docstrings are.
-fn remarks(
+/// Returns the byte ranges of a stage's comments and docstrings.
+fn comment_ranges(
     Implementation { source, outline, .. }: &Implementation,
 ) -> impl Iterator<Item = Range<usize>> {
-    let is_remark = |token: &&Token| match token.kind {
+    let is_comment = |token: &&Token| match token.kind {
         TokenKind::Comment => true,
         TokenKind::String => {
             let string = source.get(token.range.clone()).unwrap_or_default();
@@ -95,15 +100,11 @@ fn remarks(
         }
         _ => false,
     };
-    outline.tokens.iter().filter(is_remark).map(|token| token.range.clone())
+    outline.tokens.iter().filter(is_comment).map(|token| token.range.clone())
 }
 
-/// A stage's source, less all that differs between a mechanism's variants.
-fn shared_text(implementation: &Implementation) -> String {
-    without(implementation, Vec::new())
-}
-
-fn without(
+/// Returns a stage's source without `parts`, and without all that differs between variants.
+fn source_without(
     Implementation { source, outline, .. }: &Implementation,
     mut parts: Vec<Range<usize>>,
 ) -> String {
@@ -128,25 +129,26 @@ fn lines(source: &str) -> Vec<Line> {
         let (blanks, text) = line.split_at(line.len() - line.trim_start().len());
         let mut indent = indent_after(blanks.as_bytes());
         for piece in plain::unescaped(text.as_bytes()).chunks(LONGEST_LINE) {
-            lines.push(Line { indent, text: piece.into(), essence: essence(piece) });
-            // What goes on from a line opens no block.
+            lines.push(Line { indent, text: piece.into(), significant: significant_bytes(piece) });
+            // The later pieces of a long line must not start a block.
             indent = indent.max(1);
         }
     }
-    lines.retain(|line| !line.essence.is_empty());
+    lines.retain(|line| !line.significant.is_empty());
     lines
 }
 
 impl Line {
+    /// Tells whether the line starts a function or a class.
     pub fn defines(&self) -> bool {
-        DEFINING.iter().any(|opening| self.text.starts_with(opening.as_bytes()))
+        DEFINITION_PREFIXES.iter().any(|opening| self.text.starts_with(opening.as_bytes()))
     }
 
-    /// If it opens a function: its name, and all that follows that.
+    /// Splits a line that starts a function into its name and the rest.
     pub fn signature(&self) -> Option<(&[u8], &[u8])> {
         let bracket =
-            self.essence.iter().position(|&byte| byte == b'(').filter(|_| self.defines())?;
-        Some(self.essence.split_at(bracket))
+            self.significant.iter().position(|&byte| byte == b'(').filter(|_| self.defines())?;
+        Some(self.significant.split_at(bracket))
     }
 
     pub fn imports(&self) -> bool {
@@ -154,7 +156,7 @@ impl Line {
     }
 }
 
-/// Each line with its depth, which is the same however wide an indent is.
+/// Pairs each line with its depth, which is the same however wide an indent is.
 pub(super) fn shape(lines: &[Line]) -> Vec<(usize, &[u8])> {
     let mut indents: Vec<_> = lines.iter().map(|line| line.indent).collect();
     indents.sort_unstable();
@@ -165,15 +167,15 @@ pub(super) fn shape(lines: &[Line]) -> Vec<(usize, &[u8])> {
         .collect()
 }
 
-/// The functions and classes at the top level.
+/// Returns the functions and classes at the top level.
 pub(super) fn functions(lines: &[Line]) -> impl Iterator<Item = &[Line]> {
     let all = blocks(lines).into_iter().map(|block| &lines[block]);
     all.filter(|block| block.first().is_some_and(Line::defines))
 }
 
-/// Each statement at the top level, with all that is indented under it.
+/// Returns the line range of each top-level statement, with all that is indented under it.
 pub(super) fn blocks(lines: &[Line]) -> Vec<Range<usize>> {
-    let goes_on = |earlier: &Line, line: &Line| {
+    let continues_block = |earlier: &Line, line: &Line| {
         line.indent > 0
             || earlier.text.starts_with(b"@")
             || matches!(line.text.first(), Some(b')' | b']' | b'}' | b'#'))
@@ -183,5 +185,5 @@ pub(super) fn blocks(lines: &[Line]) -> Vec<Range<usize>> {
         end += lines.len();
         end - lines.len()..end
     };
-    lines.chunk_by(goes_on).map(block).collect()
+    lines.chunk_by(continues_block).map(block).collect()
 }

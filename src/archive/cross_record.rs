@@ -1,4 +1,4 @@
-//! What is known only from all records together: leaks, gating warnings and the next free ID.
+//! Results that depend on all records together: leaks, gating warnings and the next free ID.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -9,9 +9,9 @@ use crate::edition;
 use crate::members::Confidences;
 use crate::model::{CaseId, Entry, Kind, Problem, Severity};
 
-/// It outlasts verifying the records, and keeping only some.
+/// A cache of those results. It stays valid when records are verified or the archive is narrowed.
 #[derive(Default)]
-pub(super) struct Overall {
+pub(super) struct CrossRecordResults {
     leaks: OnceLock<Leaks>,
     gating_warnings: OnceLock<Vec<Problem>>,
     next_free_id: OnceLock<Option<CaseId>>,
@@ -19,21 +19,22 @@ pub(super) struct Overall {
 
 impl Archive {
     pub fn next_free_id(&self) -> Option<CaseId> {
-        self.overall.next_free_id.get_or_init(|| edition::next_free_id(self.entries())).clone()
+        self.cross_record.next_free_id.get_or_init(|| edition::next_free_id(self.entries())).clone()
     }
 
+    #[deprecated(note = "rename: member_secrets")]
     pub fn confidences(&self) -> &Confidences {
-        self.confidences.get_or_init(|| Confidences::load(self.site()))
+        self.member_secrets.get_or_init(|| Confidences::load(self.site()))
     }
 
+    /// Returns a searcher for all that the public edition must not contain.
     pub fn secrets(&self) -> Secrets<'_> {
-        Secrets::new(self.entries(), self.gates(), self.confidences(), self.hidden())
-            .without_pages_of(self.leaks().families.clone())
+        Secrets::new(self.entries(), self.gates(), self.confidences(), self.hidden(), self.leaks())
     }
 
-    /// The errors that only the public edition has.
+    /// Returns the leaks in the records, which are errors only for the public edition.
     pub fn leaks(&self) -> &Leaks {
-        self.overall.leaks.get_or_init(|| {
+        self.cross_record.leaks.get_or_init(|| {
             Leaks::find(self.entries(), self.gates(), self.confidences(), self.hidden())
         })
     }
@@ -43,22 +44,22 @@ impl Archive {
     }
 
     pub fn gating_warnings(&self) -> &[Problem] {
-        self.overall.gating_warnings.get_or_init(|| {
+        self.cross_record.gating_warnings.get_or_init(|| {
             let own = self.own_warnings().filter(|warning| warning.kind == Kind::Gating);
-            own.chain(edition::open_beside_gated(self.entries(), self.gates())).collect()
+            own.chain(edition::partly_gated_groups(self.entries(), self.gates())).collect()
         })
     }
 
     pub fn warnings(&self) -> Vec<Problem> {
         let others = self.own_warnings().filter(|warning| warning.kind != Kind::Gating);
         others
-            .chain(self.opening.warnings.iter().cloned())
+            .chain(self.first_refresh.warnings.iter().cloned())
             .chain(self.stray_hidden_files())
             .chain(self.gating_warnings().iter().cloned())
             .collect()
     }
 
-    /// Only all of the records can tell.
+    /// Warns of files of hidden checks that belong to no family, if every family is known.
     fn stray_hidden_files(&self) -> Vec<Problem> {
         if self.context.scope != Scope::All || self.gates().incomplete {
             return Vec::new();
@@ -66,18 +67,18 @@ impl Archive {
         self.hidden().strays(self.entries().iter().filter_map(|entry| entry.finding.family()))
     }
 
-    /// Whether the public may be told all that is wrong with a record.
+    /// Tells whether a record's problems may be shown to the public unredacted.
     pub fn is_open(&self, entry: &Entry) -> bool {
         self.gates().leaves_open(&entry.finding) && !self.leaks().taint(&entry.finding)
     }
 
-    /// With only the problems of these cases.
-    pub(super) fn overall_for(&self, ids: &BTreeSet<CaseId>) -> Overall {
+    /// Returns the results for the whole archive, keeping only the problems about `ids`.
+    pub(super) fn cross_record_for(&self, ids: &BTreeSet<CaseId>) -> CrossRecordResults {
         let about_these = |problems: &[Problem]| -> Vec<_> {
             problems.iter().filter(|problem| problem.is_about_any(ids)).cloned().collect()
         };
         let Leaks { errors, families } = self.leaks();
-        Overall {
+        CrossRecordResults {
             leaks: Leaks { errors: about_these(errors), families: families.clone() }.into(),
             gating_warnings: about_these(self.gating_warnings()).into(),
             next_free_id: self.next_free_id().into(),

@@ -1,9 +1,10 @@
-//! Problems, in words that a reader of the public edition may see.
+//! Removes withheld details from problems, for readers of the public edition.
 
 use crate::model::{Kind, Problem, Reveals};
 
-/// For a problem with a case of which anything may be withheld. A message can quote any value of a
-/// record, so it stays only if its kind never does. The place gives nothing away.
+/// Redacts a problem about a case that may have withheld parts. A message can quote any value of a
+/// record, so it is kept only if its kind never does. The location is always kept.
+#[deprecated(note = "rename: redact_problem")]
 pub fn screened(problem: Problem) -> Problem {
     let message = match (problem.reveals, problem.kind, problem.stage) {
         (Reveals::Repair, ..) => "something is wrong with a repair that may be withheld".into(),

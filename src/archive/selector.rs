@@ -1,6 +1,7 @@
-//! Cases as a command line names them.
+//! Resolves the arguments with which a command line selects cases.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Archive;
 use crate::load;
@@ -10,19 +11,21 @@ use crate::model::{CaseId, Entry, Kind, Problem, Problems, Result, Source};
 use crate::site::{CASES, Site};
 use crate::system::files;
 
+/// An argument that selects cases.
+#[deprecated(note = "rename: CaseSelector")]
 pub enum Named {
-    /// Or the family of that name.
+    /// The case with this ID, or the family with this name.
     Id(CaseId),
     Source(Source),
-    /// One that is no mechanism's, and may hold any sources.
+    /// A folder that is not a mechanism's, and may hold any sources.
     Folder(PathBuf),
 }
 
 impl Named {
-    /// `given` is an ID, a mechanism's name, or a path from here or from the site's root.
+    /// Resolves an ID, a mechanism's name, or a path from the working directory or the site's root.
     pub fn find(given: &Path, site: &Site) -> Result<Self> {
         let words = given.to_str().filter(|text| !text.contains(['/', '\\', '.']));
-        // As `new` names a folder.
+        // `casebook new` names a mechanism's folder by this slug.
         let name = words.filter(|text| text.contains(char::is_alphanumeric)).map(slug);
         let folder = name.iter().map(|name| site.path(CASES).join(name));
         let folder =
@@ -60,6 +63,7 @@ impl Named {
         }
     }
 
+    /// Tells whether this selects the entry.
     pub fn covers(&self, entry: &Entry) -> bool {
         match self {
             Self::Id(id) => {
@@ -70,7 +74,9 @@ impl Named {
         }
     }
 
-    /// The problem, if nothing turns out to be covered. [`Archive::absence`] knows more.
+    /// Returns the error for a selector that matches no case. The archive's method adds a better
+    /// remedy.
+    #[deprecated(note = "rename: not_found_error")]
     pub fn absence(&self) -> Problem {
         match self {
             Self::Id(id) => Problem::error(
@@ -84,19 +90,16 @@ impl Named {
 }
 
 impl Archive {
-    /// The problem of a name that covers none of its cases.
-    pub fn absence(&self, name: &Named) -> Problem {
-        match name {
-            Named::Id(_) if self.has_nameless() => name
-                .absence()
-                .remedy("it may be in a file that does not load; `casebook check` says why"),
-            _ => name.absence(),
+    /// Returns the error for a selector that matches none of the archive's cases.
+    #[deprecated(note = "rename: not_found_error")]
+    pub fn absence(&self, selector: &Named) -> Problem {
+        let has_no_id = |entry: &Arc<Entry>| entry.finding.id().is_none();
+        let error = selector.absence();
+        if matches!(selector, Named::Id(_)) && self.index.entries().any(has_no_id) {
+            return error
+                .remedy("it may be in a file that does not load; `casebook check` says why");
         }
-    }
-
-    /// Whether some file gives no ID, as a mechanism that does not load.
-    fn has_nameless(&self) -> bool {
-        self.index.entries().any(|entry| entry.finding.id().is_none())
+        error
     }
 }
 
@@ -106,8 +109,7 @@ fn holds_no_case(path: &Path) -> Problem {
         .remedy("name a .json or .jsonl file, or a mechanism's folder")
 }
 
-/// A file of the archive is known by the path at which the index has it, and a folder around the
-/// archive stands for all of it.
+/// Returns a path as the index spells it. A folder that contains the archive stands for all of it.
 fn as_indexed(path: &Path, site: &Site) -> PathBuf {
     let (cases, resolved) = (site.path(CASES), files::resolve(path));
     let resolved_cases = files::resolve(&cases);

@@ -1,120 +1,125 @@
-//! Which passages of a repair give it away: each function that it changes, and each change with
-//! enough of its surroundings not to be ordinary code.
+//! Chooses the leak patterns of a repair: each function that it changes, and each change with
+//! enough context to tell it from ordinary code.
 
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use similar::DiffTag;
 
-use super::script::{Line, blocks, functions, shape};
-use super::{Passage, Rival, Script};
+use super::source::{Line, blocks, functions, shape};
+use super::{LeakPattern, PublicMatch, Script};
 use crate::model::{Case, Digest, diff};
 
-/// Bytes that make a passage more than ordinary code. Those of a changed line count twice.
-const TELLING_WEIGHT: usize = 64;
-/// These bound the work for a repair that rewrites a huge program.
+/// How many bytes tell a pattern from ordinary code. Those of a changed line count twice.
+const DISTINCTIVE_BYTES: usize = 64;
+/// The most changes that get patterns. This and the next two limits, which count lines, bound the
+/// work for a repair that rewrites a huge program.
 const MOST_CHANGES: usize = 16;
 const LONGEST_CHANGE: usize = 12;
-const LONGEST_PASSAGE: usize = 500;
+const LONGEST_PATTERN: usize = 500;
 
-/// The sources of a case that has its repair.
-pub struct Scripts {
+/// The normalized sources of a case that has a repair.
+pub struct NormalizedStages {
     pub repair: Script,
     pub failing: [Script; 2],
 }
 
-/// Lines of the repair that a failing stage has otherwise.
-struct Change {
-    /// Empty where the repair only drops lines.
+/// Lines of the repair that differ from a failing stage.
+struct ChangedLines {
+    /// The changed lines. The range is empty if the repair only removes lines.
     lines: Range<usize>,
+    /// The top-level statement that contains them.
     block: Range<usize>,
 }
 
-impl Scripts {
+impl NormalizedStages {
     pub fn new(case: &Case) -> Option<Self> {
         let repair = Script::new(case.stages.fixed.as_ref()?);
         Some(Self { repair, failing: case.stages.failing().map(Script::new) })
     }
 
-    pub fn telltales(&self) -> Vec<Passage> {
+    /// Returns the repair's leak patterns, both with and without its comments.
+    pub fn leak_patterns(&self) -> Vec<LeakPattern> {
         let failing = self.failing.each_ref();
-        let mut passages =
-            telltales(&self.repair.written, failing.map(|script| &script.written[..]));
-        passages.extend(telltales(&self.repair.bare, failing.map(|script| &script.bare[..])));
-        passages.sort();
-        passages.dedup();
-        passages
+        let mut patterns =
+            patterns_of(&self.repair.written, failing.map(|source| &source.written[..]));
+        patterns.extend(patterns_of(&self.repair.bare, failing.map(|source| &source.bare[..])));
+        patterns.sort();
+        patterns.dedup();
+        patterns
     }
 
-    pub fn rivals(&self, passage: &Passage) -> Vec<Rival> {
-        let rightful = self.failing.iter().filter(|script| !self.is_code_in(script));
-        rightful.flat_map(|script| passage.rivals_in(script)).collect()
+    /// Finds a pattern in the failing stages, except in those that contain the repair itself.
+    pub fn public_matches(&self, pattern: &LeakPattern) -> Vec<PublicMatch> {
+        let without_repair = self.failing.iter().filter(|source| !self.has_repair_in(source));
+        without_repair.flat_map(|source| pattern.matches_in(source)).collect()
     }
 
-    /// The lines of code that neither failing stage has anywhere.
+    /// Returns the repair's lines of code that neither failing stage has anywhere.
     pub(super) fn new_lines(&self) -> Vec<&Line> {
-        let public = self.failing.iter().flat_map(|script| &script.bare);
-        let public: HashSet<_> = public.map(|line| &line.essence).collect();
-        let is_new = |line: &&Line| !public.contains(&line.essence) && !line.imports();
+        let public = self.failing.iter().flat_map(|source| &source.bare);
+        let public: HashSet<_> = public.map(|line| &line.significant).collect();
+        let is_new = |line: &&Line| !public.contains(&line.significant) && !line.imports();
         self.repair.bare.iter().filter(is_new).collect()
     }
 
-    /// The same for two repairs whose own functions are, whatever programs they stand in. `lines`
-    /// picks them with their comments, or without.
+    /// Returns a key of the repair's functions that no failing stage has, which ignores the rest of
+    /// the program. `lines` selects the lines with comments or those without.
     pub(super) fn functions_key(&self, lines: fn(&Script) -> &[Line]) -> Option<Digest> {
         let public: HashSet<_> =
-            self.failing.iter().flat_map(|script| functions(lines(script))).collect();
+            self.failing.iter().flat_map(|source| functions(lines(source))).collect();
         let own = functions(lines(&self.repair)).filter(|function| !public.contains(function));
         let own: Vec<_> = own.map(shape).collect();
         (!own.is_empty()).then(|| Digest::key(&own))
     }
 
-    /// Whether a failing stage is the repair, or has one of its functions beside the one that it
-    /// runs: under another name, or before a second definition.
-    pub(super) fn is_code_in(&self, failing: &Script) -> bool {
-        let parts = |function: &'_ [Line]| {
+    /// Tells whether a failing stage is the repair, or has one of its functions beside the one that
+    /// it runs: under another name, or before a second definition.
+    pub(super) fn has_repair_in(&self, failing: &Script) -> bool {
+        let name_and_body = |function: &'_ [Line]| {
             let (name, parameters) = function.first()?.signature()?;
             Some((name.to_vec(), Digest::key(&(parameters, shape(&function[1..])))))
         };
-        let defined: Vec<_> = functions(&failing.bare).filter_map(parts).collect();
+        let defined: Vec<_> = functions(&failing.bare).filter_map(name_and_body).collect();
         let bodies: HashSet<_> = defined.iter().map(|(_, body)| body).collect();
-        let in_force: HashMap<_, _> = defined.iter().map(|(name, body)| (name, body)).collect();
-        let repaired: HashMap<_, _> = functions(&self.repair.bare).filter_map(parts).collect();
-        let is_spare = |(name, body)| {
-            bodies.contains(body) && in_force.get(name).is_some_and(|&run| run != body)
+        let last_defined: HashMap<_, _> = defined.iter().map(|(name, body)| (name, body)).collect();
+        let repaired: HashMap<_, _> =
+            functions(&self.repair.bare).filter_map(name_and_body).collect();
+        let is_unused_copy = |(name, body)| {
+            bodies.contains(body) && last_defined.get(name).is_some_and(|&run| run != body)
         };
-        failing.has_code_of(&self.repair) || repaired.iter().any(is_spare)
+        failing.has_code_of(&self.repair) || repaired.iter().any(is_unused_copy)
     }
 }
 
-fn telltales(repair: &[Line], failing: [&[Line]; 2]) -> Vec<Passage> {
+fn patterns_of(repair: &[Line], failing: [&[Line]; 2]) -> Vec<LeakPattern> {
     let changes = changes(repair, failing);
-    let passage = |lines: Range<usize>, change: &Change, ends_block| {
-        let lines = Some(&repair[lines]).filter(|lines| lines.len() <= LONGEST_PASSAGE)?;
+    let pattern = |lines: Range<usize>, change: &ChangedLines, ends_block| {
+        let lines = Some(&repair[lines]).filter(|lines| lines.len() <= LONGEST_PATTERN)?;
         let opening = Some(&repair[change.block.start]).filter(|line| line.defines());
-        Passage::new(lines, &repair[change.lines.clone()], opening, ends_block)
+        LeakPattern::new(lines, &repair[change.lines.clone()], opening, ends_block)
     };
-    let mut passages = Vec::new();
+    let mut patterns = Vec::new();
     for change in &changes {
         let is_in_function = repair[change.block.start].defines();
         let bounds = if is_in_function { change.block.clone() } else { 0..repair.len() };
-        let surrounded = with_surroundings(repair, &change.lines, &bounds);
-        if surrounded != change.block || !is_in_function {
-            passages.extend(passage(surrounded, change, false));
+        let widened = with_context(repair, &change.lines, &bounds);
+        if widened != change.block || !is_in_function {
+            patterns.extend(pattern(widened, change, false));
         }
         if is_in_function {
-            passages.extend(passage(bounds, change, true));
+            patterns.extend(pattern(bounds, change, true));
         }
     }
     // Each function may be public by itself, with only their combination new.
     if let [first, .., last] = &changes[..] {
-        passages.extend(passage(first.block.start..last.block.end, first, true));
+        patterns.extend(pattern(first.block.start..last.block.end, first, true));
     }
-    passages
+    patterns
 }
 
-/// In the order of their lines, and each within one block.
-fn changes(repair: &[Line], failing: [&[Line]; 2]) -> Vec<Change> {
+/// Returns the repair's changes in line order, split so that each lies within one block.
+fn changes(repair: &[Line], failing: [&[Line]; 2]) -> Vec<ChangedLines> {
     let blocks = blocks(repair);
     let block_of = |line| blocks.get(blocks.partition_point(|block| block.end <= line)).cloned();
     let mut changes = Vec::new();
@@ -123,16 +128,16 @@ fn changes(repair: &[Line], failing: [&[Line]; 2]) -> Vec<Change> {
         let Range { mut start, end } = difference.new_range();
         if start == end {
             let block = block_of(start.saturating_sub(1));
-            changes.extend(block.map(|block| Change { lines: start..end, block }));
+            changes.extend(block.map(|block| ChangedLines { lines: start..end, block }));
         }
         while let Some(block) = block_of(start).filter(|_| start < end) {
             let lines = start..end.min(block.end).min(start + LONGEST_CHANGE);
             start = lines.end;
-            changes.push(Change { lines, block });
+            changes.push(ChangedLines { lines, block });
         }
     }
-    // Any number of programs open with the same imports.
-    let is_import = |change: &Change| repair[change.block.start].imports();
+    // Many programs have the same imports, so those count only if nothing else changed.
+    let is_import = |change: &ChangedLines| repair[change.block.start].imports();
     if !changes.iter().all(is_import) {
         changes.retain(|change| !is_import(change));
     }
@@ -142,19 +147,16 @@ fn changes(repair: &[Line], failing: [&[Line]; 2]) -> Vec<Change> {
     changes
 }
 
-/// Takes in the first line of `bounds` last, so that a function's body alone is a copy too.
-fn with_surroundings(
-    repair: &[Line],
-    changed: &Range<usize>,
-    bounds: &Range<usize>,
-) -> Range<usize> {
+/// Widens a change within `bounds` until it is distinctive. The first line of `bounds` is added
+/// last, so that a function's body alone counts as a copy.
+fn with_context(repair: &[Line], changed: &Range<usize>, bounds: &Range<usize>) -> Range<usize> {
     let size = |lines: &Range<usize>| -> usize {
-        repair[lines.clone()].iter().map(|line| line.essence.len()).sum()
+        repair[lines.clone()].iter().map(|line| line.significant.len()).sum()
     };
-    let is_telling =
-        |lines: &Range<usize>| lines.len() > 1 && size(lines) + size(changed) >= TELLING_WEIGHT;
+    let is_distinctive =
+        |lines: &Range<usize>| lines.len() > 1 && size(lines) + size(changed) >= DISTINCTIVE_BYTES;
     let mut lines = changed.clone();
-    while !is_telling(&lines) && lines != *bounds {
+    while !is_distinctive(&lines) && lines != *bounds {
         let is_after_next = lines.end - changed.end <= changed.start - lines.start;
         let has_body_before = lines.start > bounds.start + 1;
         if lines.end < bounds.end && (is_after_next || !has_body_before) {
@@ -180,18 +182,18 @@ mod tests {
 
     fn is_copy(repair: &str, failure: &str, text: &str) -> bool {
         let failing = [failure, failure].map(Script::from_text);
-        let scripts = Scripts { repair: Script::from_text(repair), failing };
-        plain::readings(text.as_bytes()).into_iter().any(|text| {
-            let is_copied = |passage: &Passage| {
-                passage.is_copied_in(Excerpt::whole(&text), || scripts.rivals(passage))
+        let stages = NormalizedStages { repair: Script::from_text(repair), failing };
+        plain::decodings(text.as_bytes()).into_iter().any(|text| {
+            let is_copied = |pattern: &LeakPattern| {
+                pattern.is_copied_in(Excerpt::whole(&text), || stages.public_matches(pattern))
             };
-            scripts.telltales().iter().any(is_copied)
+            stages.leak_patterns().iter().any(is_copied)
         })
     }
 
     fn quotations(code: &str) -> Vec<String> {
-        let each = |dress: &dyn Fn(usize, &str) -> String| -> String {
-            code.lines().enumerate().map(|(at, line)| dress(at + 9, line)).collect()
+        let each = |format_line: &dyn Fn(usize, &str) -> String| -> String {
+            code.lines().enumerate().map(|(at, line)| format_line(at + 9, line)).collect()
         };
         let json = |text: &str| serde_json::to_string(text).unwrap();
         let html = |text: &str| html_escape::encode_quoted_attribute(text).into_owned();

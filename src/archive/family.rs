@@ -1,22 +1,23 @@
-//! A mechanism as its author knows it: all of its records, sound or not, and its folder.
+//! Tracks a mechanism's records and folders while its author edits them, even if they are broken.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::Archive;
 use crate::model::{CaseId, Entry, Problem};
 
+/// The IDs and paths whose problems affect one family.
 #[derive(Default)]
-pub struct Kin {
+pub struct FamilyFilter {
     ids: BTreeSet<CaseId>,
     folders: BTreeSet<PathBuf>,
-    /// Those whose markers are unknown, which stops every build.
+    /// The sources whose markers are unknown, which stops every build.
     unreadable: BTreeSet<PathBuf>,
 }
 
-impl Kin {
-    /// Whether the problem stands in the way of this mechanism.
+impl FamilyFilter {
+    /// Tells whether a problem keeps this family from being built.
+    #[deprecated(note = "rename: matches")]
     pub fn has(&self, problem: &Problem) -> bool {
         let file = problem.file.as_deref().map(Path::new);
         let is_own_file = file.is_some_and(|file| {
@@ -28,23 +29,25 @@ impl Kin {
 }
 
 impl Archive {
-    pub fn kin(&self, family: &str) -> Kin {
-        let mut kin = Kin::default();
+    #[deprecated(note = "rename: problem_filter")]
+    pub fn kin(&self, family: &str) -> FamilyFilter {
+        let mut filter = FamilyFilter::default();
         for entry in self.entries() {
             match entry.finding.family() {
                 Some(own) if own == family => {
-                    kin.ids.extend(entry.finding.id().cloned());
-                    kin.folders.extend(entry.source.mechanism_folder().map(PathBuf::from));
+                    filter.ids.extend(entry.finding.id().cloned());
+                    filter.folders.extend(entry.source.mechanism_folder().map(PathBuf::from));
                 }
                 Some(_other) => {}
-                None => drop(kin.unreadable.insert(entry.source.path().into())),
+                None => drop(filter.unreadable.insert(entry.source.path().into())),
             }
         }
-        kin
+        filter
     }
 
-    /// The ID that a record has now, given the entry that it once had. Not one that another has too,
-    /// whose address may yet turn out to be that one's.
+    /// Returns the ID that a record has now, given the entry that it once had. Returns `None` for a
+    /// new ID that another record has too, since its address may turn out to be that record's.
+    #[deprecated(note = "rename: current_id")]
     pub fn present_id(&self, former: &Entry) -> Option<CaseId> {
         let entries: Vec<_> = self.index.entries_under(former.source.path()).collect();
         let variant = |entry: &Entry| entry.finding.summary().and_then(|summary| summary.variant);
@@ -53,7 +56,7 @@ impl Archive {
             entry.finding.family() == former.finding.family() && variant(entry) == variant(former)
         };
         let find = |test: &dyn Fn(&Entry) -> bool| entries.iter().find(|entry| test(entry));
-        let found: Option<&&Arc<Entry>> = match &entries[..] {
+        let found = match &entries[..] {
             [only] => Some(only),
             _ if former.source.is_authored() => {
                 entries.get(former.span.offset as usize).or(entries.last())
@@ -61,7 +64,7 @@ impl Archive {
             _ => find(&has_its_id).or_else(|| find(&is_its_variant)),
         };
         let id = found?.finding.id()?;
-        let mut holders = self.entries().iter().filter(|entry| entry.finding.id() == Some(id));
-        (Some(id) == former.finding.id() || holders.nth(1).is_none()).then(|| id.clone())
+        let mut with_id = self.entries().iter().filter(|entry| entry.finding.id() == Some(id));
+        (Some(id) == former.finding.id() || with_id.nth(1).is_none()).then(|| id.clone())
     }
 }

@@ -1,4 +1,4 @@
-//! Public stages that give a gated repair away.
+//! Finds public stages that are copies of a gated repair.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,16 +9,17 @@ use super::Gates;
 use crate::model::words::clip;
 use crate::model::{CaseId, Digest, Entry, Finding, Kind, Problem, Stage};
 
-/// The first case of each sort in an evaluation group.
+/// The first open case and the first gated case of an evaluation group.
 #[derive(Default)]
-struct Group<'e> {
+struct GroupCases<'e> {
     open: Option<&'e Entry>,
     gated: Option<&'e Entry>,
 }
 
-/// Warnings, since mechanisms of one group usually share the correct program.
-pub fn open_beside_gated(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> {
-    let mut groups: HashMap<&str, Group> = HashMap::default();
+/// Warns of each evaluation group that has both an open and a gated repair, since its mechanisms
+/// usually share the correct program.
+pub fn partly_gated_groups(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> {
+    let mut groups: HashMap<&str, GroupCases> = HashMap::default();
     for entry in entries {
         let finding = &entry.finding;
         let Some(name) = finding.group() else { continue };
@@ -28,7 +29,7 @@ pub fn open_beside_gated(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> 
             groups.entry(name).or_default().open.get_or_insert(entry);
         }
     }
-    let warning = |group: Group| {
+    let warning = |group: GroupCases| {
         let gated = group.gated?.finding.id()?;
         let message =
             format!("its repair is open, but {gated} in the same evaluation group is gated");
@@ -40,9 +41,9 @@ pub fn open_beside_gated(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem> 
     BTreeMap::from_iter(groups).into_values().filter_map(warning).collect()
 }
 
-/// Gives an error for each mechanism that publishes a gated repair as one of its own stages, unless
-/// it says that it means to. It may be a copy of a folder, a sibling whose `family` is mistyped, or
-/// a follow-up whose failure is an earlier repair.
+/// Returns an error for each mechanism that publishes a gated repair as one of its own stages,
+/// unless it declares that with `open_copy_of`. It may be a copy of a folder, a sibling whose
+/// `family` is mistyped, or a follow-up whose failure is an earlier repair.
 pub fn open_copies<'e>(entries: &'e [Arc<Entry>], gates: &Gates) -> Vec<(&'e Entry, Problem)> {
     let findings = || entries.iter().map(|entry| &*entry.finding);
     let gated: Vec<_> = findings().filter(|finding| gates.withholds_repair(finding)).collect();
@@ -52,7 +53,7 @@ pub fn open_copies<'e>(entries: &'e [Arc<Entry>], gates: &Gates) -> Vec<(&'e Ent
             originals.entry(key).or_insert(finding);
         }
     }
-    let mut excused = meant_copies(findings(), &gated);
+    let mut excused = declared_copies(findings(), &gated);
     let mut errors = Vec::new();
     for entry in entries.iter().filter(|entry| entry.finding.is_public()) {
         let (finding, family) = (&entry.finding, entry.finding.family());
@@ -60,7 +61,7 @@ pub fn open_copies<'e>(entries: &'e [Arc<Entry>], gates: &Gates) -> Vec<(&'e Ent
             let keys = shown_keys(finding, stage, gates);
             let Some(original) = keys.iter().find_map(|key| originals.get(key)) else { continue };
             if !keys.iter().any(|&key| excused.contains(&(family, key))) {
-                // Once is enough for a mechanism.
+                // Report each mechanism once, and not once for each variant.
                 excused.extend(keys.iter().map(|&key| (family, key)));
                 errors.extend(copy_error(stage, original).map(|problem| (&**entry, problem)));
             }
@@ -69,42 +70,43 @@ pub fn open_copies<'e>(entries: &'e [Arc<Entry>], gates: &Gates) -> Vec<(&'e Ent
     errors
 }
 
-/// The gated repairs that each family says it means to show.
-fn meant_copies<'e>(
+/// Returns each family that sets `open_copy_of`, paired with each key of the repair that it names.
+fn declared_copies<'e>(
     all: impl Iterator<Item = &'e Finding>,
     gated: &[&Finding],
 ) -> HashSet<(Option<&'e str>, Digest)> {
-    let mut claimants: BTreeMap<&CaseId, Vec<_>> = BTreeMap::new();
-    for kinship in all.filter_map(Finding::kinship) {
-        if let Some(original) = &kinship.open_copy_of {
-            claimants.entry(original).or_default().push(Some(kinship.family.as_str()));
+    let mut declaring_families: BTreeMap<&CaseId, Vec<_>> = BTreeMap::new();
+    for gating in all.filter_map(Finding::kinship) {
+        if let Some(original) = &gating.open_copy_of {
+            declaring_families.entry(original).or_default().push(Some(gating.family.as_str()));
         }
     }
-    let mut meant = HashSet::default();
+    let mut declared = HashSet::default();
     for finding in gated {
-        for &family in finding.id().and_then(|id| claimants.get(id)).into_iter().flatten() {
-            meant.extend(withheld_keys(finding).map(|key| (family, key)));
+        for &family in finding.id().and_then(|id| declaring_families.get(id)).into_iter().flatten()
+        {
+            declared.extend(withheld_keys(finding).map(|key| (family, key)));
         }
     }
-    meant
+    declared
 }
 
-/// The keys by which a gated repair is known in any stage of another case.
+/// Returns the keys that identify a gated repair in any stage of another case.
 fn withheld_keys(finding: &Finding) -> impl Iterator<Item = Digest> {
     repair_keys(finding).chain(finding.repair_traces().map(|repair| repair.code))
 }
 
-/// Two repairs that share any of these are one.
+/// Returns the keys of a case's repair. Two repairs that share a key count as the same.
 pub fn repair_keys(finding: &Finding) -> impl Iterator<Item = Digest> {
     let keys = finding.repair_traces().map(|repair| [Some(repair.program), repair.functions]);
     keys.into_iter().flatten().flatten()
 }
 
-/// The keys of a stage that the public edition shows, and none for one that it does not.
+/// Returns the keys of a stage, or none if the public edition withholds it.
 fn shown_keys(finding: &Finding, stage: Stage, gates: &Gates) -> Vec<Digest> {
-    let Some(traces) = finding.summary().map(|summary| &summary.traces) else { return Vec::new() };
-    let repair = traces.repair.as_ref();
-    let [broken, attempt] = traces.failing_code;
+    let Some(summary) = finding.summary() else { return Vec::new() };
+    let repair = summary.traces.repair.as_ref();
+    let [broken, attempt] = summary.traces.failing_code;
     // Only a whole copy counts in a failing stage: mechanisms that each break one line of a shared
     // program have most of each other's repair. A copy of its own repair is reported elsewhere.
     let failing = |code| Vec::from_iter(repair.is_none_or(|own| own.code != code).then_some(code));
@@ -129,9 +131,6 @@ fn copy_error(stage: Stage, original: &Finding) -> Option<Problem> {
     };
     let message =
         format!("its {copy} is a copy of the gated repair of {id}, of the family `{family}`");
-    Some(
-        Problem::error(Kind::Gating, message).remedy(format!(
-            "{remedy}; if it is meant to be open, set its `open_copy_of` to \"{id}\""
-        )),
-    )
+    let remedy = format!("{remedy}; if it is meant to be open, set its `open_copy_of` to \"{id}\"");
+    Some(Problem::error(Kind::Gating, message).remedy(remedy))
 }

@@ -1,4 +1,4 @@
-//! The sources that are on disk, and how their files look, without reading any.
+//! Lists the sources on disk and their files' metadata, without reading them.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -9,30 +9,35 @@ use crate::load;
 use crate::model::{Problems, Source};
 use crate::system::stamp::Stamp;
 
-pub struct Survey<'p> {
+pub struct Discovery<'p> {
     pub path: &'p Path,
-    /// In path order.
-    pub found: Vec<Found>,
+    /// The sources, in path order.
+    pub found: Vec<DiscoveredSource>,
     pub problems: Problems,
 }
 
-pub struct Found {
+pub struct DiscoveredSource {
     pub source: Source,
-    /// Of its files. Absent if they could change without showing it.
+    /// The stamps of the source's files, or `None` if a file could change without its stamp
+    /// changing.
     pub stamps: Option<Box<[Stamp]>>,
     pub bytes: u64,
 }
 
-impl<'p> Survey<'p> {
-    /// Of all that is at or under `path`.
-    pub fn take(path: &'p Path) -> Self {
+impl<'p> Discovery<'p> {
+    /// Discovers the sources at or under `path`.
+    pub fn at(path: &'p Path) -> Self {
         let (mut problems, now) = (Problems::default(), SystemTime::now());
         let sources = load::discover(path, &mut problems).into_par_iter();
-        Self { path, found: sources.map(|source| Found::new(source, now)).collect(), problems }
+        Self {
+            path,
+            found: sources.map(|source| DiscoveredSource::new(source, now)).collect(),
+            problems,
+        }
     }
 }
 
-impl Found {
+impl DiscoveredSource {
     fn new(source: Source, now: SystemTime) -> Self {
         let stamps =
             load::files_of(&source).map(|file| Stamp::from_metadata(&file.metadata().ok()?));
