@@ -1,4 +1,4 @@
-//! What an output folder holds. A folder never changes kind.
+//! The kinds of output that a folder can hold. A folder never changes kind.
 
 use crate::model::Edition;
 

@@ -1,4 +1,4 @@
-//! The two lists kept in an output folder. Both have a header line, then one file a line.
+//! The two file lists in an output folder. Each has a header line, then one line per file.
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -11,12 +11,12 @@ use super::OutputKind;
 use crate::model::{Digest, Kind, Problem, Result};
 use crate::system::files;
 
-/// `DIGEST SIZE PATH` for every file of the last complete build.
+/// The manifest: `DIGEST SIZE PATH` for every file of the last complete build.
 pub const MANIFEST: &str = ".casebook-manifest";
-/// `- - PATH` for every file that may be there. It exists only while the folder is incomplete.
+/// The journal: `- - PATH` for each file that may be there. Only an incomplete folder has one.
 pub const JOURNAL: &str = ".casebook-incomplete";
 const HEADER: &str = "casebook-output 1";
-const LINES_AT_ONCE: usize = 1000;
+const LINES_PER_CHUNK: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Line {
@@ -25,13 +25,15 @@ pub struct Line {
     pub size: u64,
 }
 
-pub struct List {
+/// A parsed manifest or journal.
+pub struct FileList {
     pub kind: OutputKind,
     pub paths: Vec<Box<str>>,
-    /// Of the list's own bytes.
+    /// The digest of the list itself.
     pub digest: Digest,
 }
 
+/// Returns the bytes of a manifest.
 pub fn write<'l>(
     kind: OutputKind,
     lines: impl IndexedParallelIterator<Item = &'l Line>,
@@ -42,7 +44,7 @@ pub fn write<'l>(
         text
     };
     let mut pieces = vec![header(kind)];
-    pieces.par_extend(lines.fold_chunks(LINES_AT_ONCE, Vec::new, add));
+    pieces.par_extend(lines.fold_chunks(LINES_PER_CHUNK, Vec::new, add));
     pieces.concat()
 }
 
@@ -50,6 +52,7 @@ fn header(kind: OutputKind) -> Vec<u8> {
     format!("{HEADER} {}\n", kind.name()).into_bytes()
 }
 
+/// Returns the bytes of a journal.
 pub fn journal<'p>(kind: OutputKind, paths: impl Iterator<Item = &'p str>) -> Vec<u8> {
     let mut text = header(kind);
     for path in paths {
@@ -58,41 +61,34 @@ pub fn journal<'p>(kind: OutputKind, paths: impl Iterator<Item = &'p str>) -> Ve
     text
 }
 
-/// The kind of output that a folder holds, if it is ours.
+/// Returns the kind of output in `folder`, if Casebook wrote it.
 pub fn kind_in(folder: &Path) -> Option<OutputKind> {
-    [MANIFEST, JOURNAL]
-        .into_iter()
-        .find_map(|name| read(&folder.join(name)).ok()?)
-        .map(|list| list.kind)
+    [MANIFEST, JOURNAL].iter().find_map(|name| Some(read(&folder.join(name)).ok()??.kind))
 }
 
-pub fn read(path: &Path) -> Result<Option<List>> {
+/// Reads a manifest or journal, if it exists.
+pub fn read(path: &Path) -> Result<Option<FileList>> {
     if !path.exists() {
         return Ok(None);
     }
     let bytes = std::fs::read(path).map_err(|error| Problem::io("read", path, &error))?;
     // Without the list there is no knowing which files are stale, and one may be a withheld repair.
     parse(&bytes).map(Some).ok_or_else(|| {
-        Problem::error(
-            Kind::Output,
-            "this list of built files is damaged, or comes from a later Casebook",
-        )
-        .file(path)
-        .remedy("move the output folder away, and build again")
+        let message = "this list of built files is damaged, or comes from a later Casebook";
+        Problem::error(Kind::Output, message)
+            .file(path)
+            .remedy("move the output folder away, and build again")
     })
 }
 
-/// What the last complete build wrote, by path.
+/// Returns the digest of each file of the last complete build, by path.
 pub fn digests(folder: &Path) -> HashMap<String, Digest> {
     let file = |line: &str| {
         let (digest, rest) = line.split_once(' ')?;
         Some((rest.split_once(' ')?.1.into(), Digest::parse(digest)?))
     };
-    std::fs::read_to_string(folder.join(MANIFEST))
-        .unwrap_or_default()
-        .lines()
-        .filter_map(file)
-        .collect()
+    let text = std::fs::read_to_string(folder.join(MANIFEST)).unwrap_or_default();
+    text.lines().filter_map(file).collect()
 }
 
 pub(super) fn parse_kind(header: &str) -> Option<OutputKind> {
@@ -100,7 +96,7 @@ pub(super) fn parse_kind(header: &str) -> Option<OutputKind> {
     OutputKind::ALL.into_iter().find(|kind| kind.name() == name)
 }
 
-fn parse(bytes: &[u8]) -> Option<List> {
+fn parse(bytes: &[u8]) -> Option<FileList> {
     let text = std::str::from_utf8(bytes).ok().filter(|text| text.ends_with('\n'))?;
     let (header, lines) = text.split_once('\n')?;
     let kind = parse_kind(header)?;
@@ -111,5 +107,5 @@ fn parse(bytes: &[u8]) -> Option<List> {
         || lines.par_lines().map(path).collect::<Option<_>>(),
         || Digest::of_bytes(bytes),
     );
-    Some(List { kind, paths: paths?, digest })
+    Some(FileList { kind, paths: paths?, digest })
 }

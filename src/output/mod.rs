@@ -1,18 +1,18 @@
-//! Step five: bring an output folder in line with what was rendered.
+//! Updates an output folder to match the rendered files.
 //!
 //! ```text
-//! lease (lock) ──> reuse (ledger), or put (stage what differs) ──> commit: journal, renames, manifest
+//! open (lock) ──> reuse (cache) or put (stage what differs) ──> commit: journal, renames, manifest
 //! ```
 //!
 //! Nothing in the folder changes before `commit`, and each file changes by one rename. The journal
 //! names every file that a commit may add, so the next build can clean up after an interrupted one.
 
 mod kind;
-mod lease;
-mod ledger;
+mod lock;
 pub mod manifest;
 pub mod placement;
 pub mod receipt;
+mod render_cache;
 mod staging;
 
 pub use kind::OutputKind;
@@ -29,19 +29,20 @@ use crate::model::names::case_folded;
 use crate::model::{Digest, File, Kind, Problem, Result, Route};
 use crate::site::Site;
 use crate::system::{Lock, files, sorted};
-use lease::{Lease, State};
-use ledger::{Ledger, Placed, Unit};
+use lock::{FolderLock, FolderState};
 use manifest::{JOURNAL, Line, MANIFEST};
+use render_cache::{FileGroup, OutputFile, RenderCache};
 use staging::Staging;
 
+/// A locked output folder, with the files that are staged for it so far.
 pub struct Output {
     // Dropped first: the staging area belongs to whoever holds the lock.
     staging: Staging,
-    lease: Lease,
-    ledger: Ledger,
-    units: Mutex<Vec<Unit>>,
-    /// Files that are in the output or staged, but that count only if their key comes up again.
-    provisional: Mutex<HashMap<Digest, Unit>>,
+    lock: FolderLock,
+    cache: RenderCache,
+    groups: Mutex<Vec<FileGroup>>,
+    /// Files, in place or staged, that are kept only if [`Self::reuse`] is given their key.
+    provisional: Mutex<HashMap<Digest, FileGroup>>,
     site: Site,
 }
 
@@ -49,11 +50,11 @@ pub struct Output {
 pub struct Committed {
     pub folder: PathBuf,
     pub changes: Changes,
-    units: Vec<Unit>,
-    _lease: Lease,
+    groups: Vec<FileGroup>,
+    _lock: FolderLock,
 }
 
-/// Numbers of files.
+/// How many files a commit wrote, left alone and removed.
 #[derive(Clone, Copy)]
 pub struct Changes {
     pub written: usize,
@@ -62,50 +63,49 @@ pub struct Changes {
 }
 
 impl Committed {
-    /// Unlocks the folder, and leaves the list of its files for the process's end to free.
+    /// Unlocks the folder without freeing its file list, which is quicker just before exit.
+    #[deprecated(note = "rename: unlock_and_forget")]
     pub fn abandon(self) {
-        std::mem::forget(self.units);
+        std::mem::forget(self.groups);
     }
 
-    /// In no particular order.
+    /// Returns the manifest line of every file, in no particular order.
     pub fn files(&self) -> impl Iterator<Item = &Line> {
-        self.units.iter().flat_map(|unit| &unit.files).map(|file| &file.line)
+        self.groups.iter().flat_map(|group| &group.files).map(|file| &file.line)
     }
 }
 
 impl Output {
-    /// In `folder`, or else in the kind's own folder of the site.
+    /// Locks `folder`, or the default folder for `kind`, and prepares to write to it.
     pub fn open(site: &Site, folder: Option<&Path>, kind: OutputKind) -> Result<Self> {
         let folder = &folder.map_or_else(|| site.path(kind.default_folder()), PathBuf::from);
-        // From the site's root, which may have been checked out somewhere else since.
+        // Relative to the site's root, so that the cache still applies in another checkout.
         let resolved = files::resolve(folder);
         let name = Digest::key(&resolved.strip_prefix(site.home()).unwrap_or(&resolved)).short();
         let in_cache = |what| site.cache().join(format!("{what}-{name}"));
-        let lease = Lease::take(site, folder, kind)?;
-        let ledger = Ledger::at(in_cache("ledger"));
-        let staging = Staging::open(in_cache("staging"), folder);
+        let lock = FolderLock::acquire(site, folder, kind)?;
         Ok(Self {
-            staging,
-            lease,
-            ledger,
-            units: Mutex::default(),
+            staging: Staging::open(in_cache("staging"), folder),
+            lock,
+            cache: RenderCache::new(in_cache("ledger")),
+            groups: Mutex::default(),
             provisional: Mutex::default(),
             site: site.clone(),
         })
     }
 
-    /// Finds out which of the last build's files are as they were left. None is reused without this.
+    /// Loads the last build's render cache. Without this, none of that build's files is reused.
+    #[deprecated(note = "rename: load_cache")]
     pub fn recall(&mut self) {
-        self.ledger.recall(&self.lease.folder);
+        self.cache.load(&self.lock.folder);
     }
 
-    /// Keeps the files that `key` gave last time, and says so, if they are all as they were left.
+    /// Keeps the files last rendered for `key` if all are intact, and tells whether it did.
     pub fn reuse(&self, key: Digest) -> bool {
         let provisional = self.provisional.locked().remove(&key);
-        let Some(unit) = provisional.or_else(|| self.ledger.intact(key, &self.lease.folder)) else {
-            return false;
-        };
-        self.units.locked().push(unit);
+        let group = provisional.or_else(|| self.cache.take_if_intact(key, &self.lock.folder));
+        let Some(group) = group else { return false };
+        self.groups.locked().push(group);
         true
     }
 
@@ -117,49 +117,46 @@ impl Output {
 
     /// Makes all files so far provisional: they stay only if [`Self::reuse`] is given their key.
     pub fn make_provisional(&self) {
-        let units = std::mem::take(&mut *self.units.locked());
-        self.provisional
-            .locked()
-            .extend(units.into_iter().filter_map(|unit| Some((unit.key?, unit))));
+        let groups = std::mem::take(&mut *self.groups.locked());
+        let keyed = groups.into_iter().filter_map(|group| Some((group.key?, group)));
+        self.provisional.locked().extend(keyed);
     }
 
     /// Removes the provisional files that were not reused. Call it before putting their successors.
     pub fn discard_provisional(&self) -> Result<()> {
-        let files = std::mem::take(&mut *self.provisional.locked())
-            .into_values()
-            .flat_map(|unit| unit.files);
+        let groups = std::mem::take(&mut *self.provisional.locked());
+        let files = groups.into_values().flat_map(|group| group.files);
         files.filter(|file| file.staged).try_for_each(|file| self.staging.remove(&file.line.path))
     }
 
-    /// `key` must change whenever the files would.
+    /// Adds files to the output, staging those that differ from what is in place. `key` must change
+    /// whenever the files would.
     pub fn put(&self, key: Option<Digest>, files: &[File]) -> Result<()> {
-        let mut placed = Vec::with_capacity(files.len());
+        let mut output_files = Vec::with_capacity(files.len());
         for File { route, bytes } in files {
             let path = route.path();
-            let staged = !self.holds(&path, bytes);
+            let staged = !self.is_up_to_date(&path, bytes);
             if staged {
-                self.refuse_foreign(&path)?;
+                self.refuse_overwriting(&path)?;
                 self.staging.add(&path, bytes)?;
             }
             let (digest, size) = (Digest::sha256(bytes), bytes.len() as u64);
-            placed.push(Placed {
-                line: Line { path: path.into(), digest, size },
-                stamp: None,
-                staged,
-            });
+            let line = Line { path: path.into(), digest, size };
+            output_files.push(OutputFile { line, stamp: None, staged });
         }
-        self.units.locked().push(Unit { key, files: placed, is_untouched: false });
+        self.groups.locked().push(FileGroup { key, files: output_files, is_untouched: false });
         Ok(())
     }
 
-    fn refuse_foreign(&self, path: &str) -> Result<()> {
-        let file = self.lease.folder.join(path);
+    /// Fails if a file that Casebook did not write is at `path`.
+    fn refuse_overwriting(&self, path: &str) -> Result<()> {
+        let file = self.lock.folder.join(path);
         // A file system that ignores letter case finds our own file under its old spelling.
         let is_renamed = || {
             let folded = case_folded(path);
-            self.lease.known.iter().any(|known| case_folded(known) == folded)
+            self.lock.owned.iter().any(|owned| case_folded(owned) == folded)
         };
-        if self.lease.is_unused() || self.lease.knows(path) || !file.is_file() || is_renamed() {
+        if self.lock.was_never_built() || self.lock.owns(path) || !file.is_file() || is_renamed() {
             return Ok(());
         }
         let message = "the build would overwrite this file, which Casebook did not write";
@@ -168,75 +165,89 @@ impl Output {
             .remedy("remove it, or move it to static/"))
     }
 
-    fn holds(&self, path: &str, bytes: &[u8]) -> bool {
-        let file = self.lease.folder.join(path);
+    /// Tells whether the file at `path` is ours and already holds `bytes`.
+    fn is_up_to_date(&self, path: &str, bytes: &[u8]) -> bool {
+        let file = self.lock.folder.join(path);
         let has_the_size =
             |found: fs::Metadata| found.is_file() && found.len() == bytes.len() as u64;
         // After an interrupted build, the file may be an old one of another spelling, due to go.
-        self.lease.state != State::Incomplete
-            && self.lease.knows(path)
+        self.lock.state != FolderState::Incomplete
+            && self.lock.owns(path)
             && file.symlink_metadata().is_ok_and(has_the_size)
             && files::has_content(&file, bytes)
     }
 
+    /// Moves the staged files into place, removes the stale ones, and saves the render cache.
     pub fn commit(mut self) -> Result<Committed> {
-        let mut units = std::mem::take(&mut *self.units.locked());
-        let mut placed: Vec<_> = units.iter().flat_map(|unit| &unit.files).collect();
-        placed.par_sort_by_key(|file| &file.line.path);
-        let changes = self.install(&placed)?;
-        self.ledger.save(&mut units, &self.lease.folder);
+        let mut groups = std::mem::take(&mut *self.groups.locked());
+        let mut output_files: Vec<_> = groups.iter().flat_map(|group| &group.files).collect();
+        output_files.par_sort_by_key(|file| &file.line.path);
+        let changes = self.install(&output_files)?;
+        self.cache.save(&mut groups, &self.lock.folder);
         drop(self.staging);
-        Ok(Committed { folder: self.lease.folder.clone(), changes, units, _lease: self.lease })
+        Ok(Committed { folder: self.lock.folder.clone(), changes, groups, _lock: self.lock })
     }
 
-    /// Takes every file, in path order.
-    fn install(&mut self, placed: &[&Placed]) -> Result<Changes> {
-        let Self { staging, lease, site, .. } = self;
-        let folder = &lease.folder;
-        let known = lease.known.iter().map(|path| &**path);
-        let current = placed.iter().map(|file| &*file.line.path);
+    /// Makes the folder hold exactly these files, which must be in path order.
+    fn install(&mut self, output_files: &[&OutputFile]) -> Result<Changes> {
+        let Self { staging, lock, site, .. } = self;
+        let folder = &lock.folder;
+        let owned = lock.owned.iter().map(|path| &**path);
+        let current = output_files.iter().map(|file| &*file.line.path);
         let (stale, manifest) = rayon::join(
-            || Vec::from_iter(sorted::difference(known, current)),
-            || manifest::write(lease.kind, placed.par_iter().map(|file| &file.line)),
+            || Vec::from_iter(sorted::difference(owned, current)),
+            || manifest::write(lock.kind, output_files.par_iter().map(|file| &file.line)),
         );
-        let staged = || placed.iter().filter(|file| file.staged).map(|file| &*file.line.path);
+        let staged = || output_files.iter().filter(|file| file.staged).map(|file| &*file.line.path);
         let written = staged().count();
-        let changes = Changes { written, unchanged: placed.len() - written, removed: stale.len() };
-        if written == 0 && lease.state == State::Complete(Digest::of_bytes(&manifest)) {
+        let changes =
+            Changes { written, unchanged: output_files.len() - written, removed: stale.len() };
+        if written == 0 && lock.state == FolderState::Complete(Digest::of_bytes(&manifest)) {
             return Ok(changes);
         }
 
         for link in files::linked_folders(folder, staged().chain(stale.iter().copied())) {
-            placement::check_link(site, &link, lease.kind.edition())?;
+            placement::check_link(site, &link, lock.kind.edition())?;
         }
         // After an interrupted build, a file may be newer than the manifest says.
-        let is_complete = lease.state != State::Incomplete;
+        let is_complete = lock.state != FolderState::Incomplete;
         let digests = LazyCell::new(|| manifest::digests(folder));
         placement::check_removals(folder, &stale, |path| {
             digests.get(path).copied().filter(|_| is_complete)
         })?;
         // Both lists are on disk before anything moves, so a full disk stops the build here.
-        let carried_over = if lease.state == State::Incomplete { &lease.known[..] } else { &[] };
+        let carried_over =
+            if lock.state == FolderState::Incomplete { &lock.owned[..] } else { &[] };
         let may_be_there = carried_over.iter().map(|path| &**path).chain(staged());
-        let manifest = staging.draft(MANIFEST, manifest)?;
-        let journal = staging.draft(JOURNAL, manifest::journal(lease.kind, may_be_there))?;
-        lease.state = State::Incomplete;
+        let manifest = staging.write_list(MANIFEST, manifest)?;
+        let journal = staging.write_list(JOURNAL, manifest::journal(lock.kind, may_be_there))?;
+        lock.state = FolderState::Incomplete;
         staging::rename(&journal, &folder.join(JOURNAL))?;
 
-        // Old pages need their assets until they are replaced; anything else may be in a new file's way.
-        let is_asset = |path: &&str| Route::in_site(path).is_hashed();
-        let new_assets =
-            LazyCell::new(|| Vec::from_iter(staged().filter(is_asset).map(case_folded)));
-        let (stale_assets, other_stale): (Vec<_>, Vec<_>) = stale
-            .into_iter()
-            .partition(|path| is_asset(path) && !new_assets.contains(&case_folded(path)));
-        other_stale.into_iter().try_for_each(|path| files::remove(folder, path))?;
-        staging.install(folder)?;
-        stale_assets.into_iter().try_for_each(|path| files::remove(folder, path))?;
-
+        replace_files(folder, staging, staged(), stale)?;
         staging::rename(&manifest, &folder.join(MANIFEST))?;
         let journal = folder.join(JOURNAL);
         fs::remove_file(&journal).map_err(|error| Problem::io("remove", &journal, &error))?;
         Ok(changes)
     }
+}
+
+/// Moves the staged files into `folder` and removes the stale ones.
+///
+/// Stale assets go last, since old pages need them until they are replaced. Any other stale file
+/// goes first, since it may be in a new file's way.
+fn replace_files<'p>(
+    folder: &Path,
+    staging: &Staging,
+    staged: impl Iterator<Item = &'p str>,
+    stale: Vec<&str>,
+) -> Result<()> {
+    let is_asset = |path: &&str| Route::in_site(path).is_hashed();
+    let new_assets = LazyCell::new(|| Vec::from_iter(staged.filter(is_asset).map(case_folded)));
+    let (stale_assets, other_stale): (Vec<_>, Vec<_>) = stale
+        .into_iter()
+        .partition(|path| is_asset(path) && !new_assets.contains(&case_folded(path)));
+    other_stale.into_iter().try_for_each(|path| files::remove(folder, path))?;
+    staging.install(folder)?;
+    stale_assets.into_iter().try_for_each(|path| files::remove(folder, path))
 }

@@ -1,4 +1,4 @@
-//! Where an edition's files may go. Members' files never land where the public is served.
+//! Checks on where an edition's files may go. Members' files never land where the public is served.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
@@ -12,7 +12,7 @@ use crate::model::{Digest, Edition, Kind, Problem, Result};
 use crate::site::Site;
 use crate::system::files;
 
-/// For a folder to build or export in, which keeps to one kind of output.
+/// Checks that `kind` may be built or exported in `folder`. A folder holds only one kind.
 pub fn check_output(site: &Site, folder: &Path, kind: OutputKind) -> Result<()> {
     site.refuse_overlap(folder)?;
     let resolved = files::resolve(folder);
@@ -21,29 +21,28 @@ pub fn check_output(site: &Site, folder: &Path, kind: OutputKind) -> Result<()> 
     };
     let enclosing = || resolved.ancestors().skip(1).find_map(manifest::kind_in);
     match OutputKind::ALL.into_iter().find(lies_in_default_folder).or_else(enclosing) {
-        Some(other) => Err(taken(folder, other)),
+        Some(other) => Err(folder_taken(folder, other)),
         None if kind.edition() == Edition::Member => refuse_public_place(site, folder),
         None => Ok(()),
     }
 }
 
-/// For a link that stands in place of a folder of some output or target, and is to be followed.
+/// Checks that a symlink in place of a folder of an output or target is safe to follow.
 pub fn check_link(site: &Site, link: &Path, edition: Edition) -> Result<()> {
     site.refuse_overlap(link)?;
-    match edition {
-        Edition::Member => refuse_public_place(site, link),
-        Edition::Public
-            if files::resolve(link)
-                .ancestors()
-                .any(|folder| edition_of_folder(folder) == Some(Edition::Member)) =>
-        {
-            Err(taken(link, OutputKind::Site(Edition::Member)))
-        }
-        Edition::Public => Ok(()),
+    if edition == Edition::Member {
+        return refuse_public_place(site, link);
     }
+    let is_for_members = |folder| edition_of_folder(folder) == Some(Edition::Member);
+    if files::resolve(link).ancestors().any(is_for_members) {
+        return Err(folder_taken(link, OutputKind::Site(Edition::Member)));
+    }
+    Ok(())
 }
 
-/// A public target counts from when it is configured, before anything has been published to it.
+/// Fails if `folder` is, or lies inside, a public output or target. A target counts as soon as it
+/// is configured, before anything is published to it.
+#[deprecated(note = "rename: refuse_public_folder")]
 pub fn refuse_public_place(site: &Site, folder: &Path) -> Result<()> {
     let public_targets = site.config.publish.values().filter(|target| !target.private);
     let public_kinds = OutputKind::ALL.into_iter().filter(|kind| kind.edition() == Edition::Public);
@@ -54,29 +53,31 @@ pub fn refuse_public_place(site: &Site, folder: &Path) -> Result<()> {
     let is_public = |folder: &PathBuf| {
         public_folders.contains(folder) || edition_of_folder(folder) == Some(Edition::Public)
     };
-    if surroundings(folder).iter().any(is_public) {
-        return Err(taken(folder, OutputKind::Site(Edition::Public)));
+    if enclosing_folders(folder).iter().any(is_public) {
+        return Err(folder_taken(folder, OutputKind::Site(Edition::Public)));
     }
     Ok(())
 }
 
-/// A folder, and each through which it can be reached: by the path as written, or where its links lead.
-fn surroundings(folder: &Path) -> BTreeSet<PathBuf> {
-    // What comes before a `..` is left again.
+/// Returns `folder` and every folder that encloses it, both as written and with links resolved.
+fn enclosing_folders(folder: &Path) -> BTreeSet<PathBuf> {
+    // A folder before a `..` does not enclose it.
     let as_written = folder.ancestors().take_while(|folder| folder.file_name().is_some());
     let resolved: Vec<_> = as_written.chain([folder]).map(files::resolve).collect();
     resolved.iter().flat_map(|folder| folder.ancestors()).map(PathBuf::from).collect()
 }
 
-/// As deep as a site's own folders go. Each is resolved.
+/// Returns `folder` and the folders that it links to, resolved. It looks two levels down, which is
+/// as deep as a site's own folders go.
 fn with_linked_folders(folder: &Path) -> Vec<PathBuf> {
     let entries = WalkDir::new(folder).follow_links(true).max_depth(2).into_iter().flatten();
     let links = entries.filter(|entry| entry.path_is_symlink() && entry.file_type().is_dir());
     links.map(|link| files::resolve(link.path())).chain([files::resolve(folder)]).collect()
 }
 
-/// Behind a link there may be someone else's file of the same name, or a disk that is not mounted.
-/// `digest_of` tells what Casebook wrote at a path, if it knows.
+/// Checks that `paths` are safe to remove. Behind a link there may be someone else's file of the
+/// same name, or a disk that is not mounted. `digest_of` returns the digest of what Casebook wrote
+/// at a path, if it is known.
 pub fn check_removals(
     root: &Path,
     paths: &[&str],
@@ -102,12 +103,12 @@ pub fn check_removals(
     Ok(())
 }
 
-/// The lists by which Casebook knows a folder for its own.
+/// The names of the file lists that mark a folder as written by Casebook.
 pub const LISTS: [&str; 3] = [receipt::NAME, manifest::MANIFEST, manifest::JOURNAL];
-/// Enough of one to hold its header.
+/// A length that covers the header line of any of the [`LISTS`].
 pub const HEADER_BYTES: u64 = 64;
 
-/// The edition that one of those lists names.
+/// Returns the edition named in the header of one of the [`LISTS`].
 pub fn listed_edition(list: &[u8]) -> Option<Edition> {
     let header = str::from_utf8(list.split(|&byte| byte == b'\n').next()?).ok()?.trim_end();
     receipt::parse_edition(header).or_else(|| manifest::parse_kind(header).map(OutputKind::edition))
@@ -115,17 +116,16 @@ pub fn listed_edition(list: &[u8]) -> Option<Edition> {
 
 pub fn read_header(list: &Path) -> Option<Vec<u8>> {
     let mut header = Vec::new();
-    File::open(list)
-        .and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header))
-        .ok()
-        .map(|_| header)
+    File::open(list).ok()?.take(HEADER_BYTES).read_to_end(&mut header).ok()?;
+    Some(header)
 }
 
 fn edition_of_folder(folder: &Path) -> Option<Edition> {
     LISTS.iter().find_map(|list| listed_edition(&read_header(&folder.join(list))?))
 }
 
-pub(super) fn taken(folder: &Path, by: OutputKind) -> Problem {
+/// Returns the error for a folder that belongs to another kind of output.
+pub(super) fn folder_taken(folder: &Path, by: OutputKind) -> Problem {
     let message = format!("this is the folder of the {}, or lies inside it", by.name());
     Problem::error(Kind::Output, message)
         .file(folder)

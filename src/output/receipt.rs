@@ -1,5 +1,5 @@
-//! `.casebook-published`: the list that a publish target holds of the files that Casebook put there.
-//! It is read here too, so that member output can stay out of a public target.
+//! The receipt, `.casebook-published`: a publish target's list of the files that Casebook put
+//! there. It is defined here so that member output can stay out of a public target.
 //!
 //! A header line, `casebook-publish 2 EDITION`, then `gate FAMILY HOLDER…` per gated mechanism, then
 //! `DIGEST HEADERS WITHHELD PATH` per file, with `-` for the first two while an upload is pending.
@@ -25,16 +25,17 @@ pub struct Receipt<'r> {
     pub edition: Edition,
     /// Whether the target's history holds something that is now withheld.
     pub exposed: bool,
-    /// Each key that the site has been sealed under, in turn.
+    /// The epoch of each key that the site has been sealed under, oldest first.
     pub epochs: Vec<Tag>,
     pub gates: Gates,
     pub files: BTreeMap<&'r str, Delivery>,
 }
 
-/// For each family whose repair is withheld, the cases whose markers say so.
+/// Maps each family whose repair is withheld to the cases whose markers withhold it.
+#[deprecated(note = "rename: GatedFamilies")]
 pub type Gates = BTreeMap<Tag, BTreeSet<Tag>>;
 
-/// Stands for a name. A receipt is public, and the case that holds a marker may not be.
+/// A short hash of a name. A receipt is public, and the case that holds a marker may not be.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Tag(u64);
 
@@ -44,15 +45,18 @@ impl Tag {
     }
 }
 
+/// What a receipt records about one file.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[deprecated(note = "rename: PublishedFile")]
 pub struct Delivery {
     pub state: State,
     pub withheld: Withheld,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[deprecated(note = "rename: UploadState")]
 pub enum State {
-    /// The path is ours, and may hold anything or nothing.
+    /// The upload has not finished: the path is ours, and may hold anything or nothing.
     Pending,
     Sent {
         digest: Digest,
@@ -60,7 +64,7 @@ pub enum State {
     },
 }
 
-/// How much a case's page keeps back, least first. A rise means that history holds a secret.
+/// How much a case's page withholds, least first. If it rises, the target's history holds a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Withheld {
     /// This many fields, and not the repair.
@@ -73,7 +77,7 @@ pub enum Withheld {
 
 impl Withheld {
     pub const NOTHING: Self = Self::Fields(0);
-    /// What the file adds to the count of fields where the repair is among them.
+    /// The number added to the stored count of fields when the repair is among them.
     const REPAIR_OFFSET: u32 = 1 << 20;
 
     pub fn includes_repair(self) -> bool {
@@ -117,7 +121,7 @@ impl<'r> Receipt<'r> {
             exposed: header.ends_with(EXPOSED),
             epochs,
             gates: gates.map(parse_gate).collect::<Option<_>>()?,
-            files: lines.map(parse_line).collect::<Option<_>>()?,
+            files: lines.map(parse_file).collect::<Option<_>>()?,
         })
     }
 
@@ -129,17 +133,14 @@ impl<'r> Receipt<'r> {
         let exposed = if self.exposed { EXPOSED } else { "" };
         let mut text = format!("{HEADER}{}{exposed}\n", self.edition.name()).into_bytes();
         let mut write_tags = |name: &str, tags: &mut dyn Iterator<Item = &Tag>| {
-            let _ = writeln!(
-                text,
-                "{name}{}",
-                tags.map(|Tag(tag)| format!(" {tag:016x}")).collect::<String>()
-            );
+            let tags: String = tags.map(|Tag(tag)| format!(" {tag:016x}")).collect();
+            let _ = writeln!(text, "{name}{tags}");
         };
         if !self.epochs.is_empty() {
             write_tags(EPOCHS, &mut self.epochs.iter());
         }
-        for (family, holders) in &self.gates {
-            write_tags(GATE, &mut [family].into_iter().chain(holders));
+        for (family, cases) in &self.gates {
+            write_tags(GATE, &mut [family].into_iter().chain(cases));
         }
         for (path, delivery) in &self.files {
             let withheld = delivery.withheld.to_number();
@@ -156,16 +157,16 @@ impl<'r> Receipt<'r> {
 
 fn parse_gate(line: &str) -> Option<(Tag, BTreeSet<Tag>)> {
     let tags = parse_tags(line)?;
-    let (family, holders) = tags.split_first()?;
-    Some((*family, holders.iter().copied().collect()))
+    let (family, cases) = tags.split_first()?;
+    Some((*family, cases.iter().copied().collect()))
 }
 
-/// All of a line but its first word.
+/// Parses the tags that follow a line's first word.
 fn parse_tags(line: &str) -> Option<Vec<Tag>> {
     line.split(' ').skip(1).map(|word| u64::from_str_radix(word, 16).ok().map(Tag)).collect()
 }
 
-fn parse_line(line: &str) -> Option<(&str, Delivery)> {
+fn parse_file(line: &str) -> Option<(&str, Delivery)> {
     let mut words = line.splitn(4, ' ');
     let state = match (words.next()?, words.next()?) {
         ("-", "-") => State::Pending,
@@ -189,7 +190,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_is_withheld_keeps_its_numbers_and_their_order() {
+    fn withheld_round_trips_and_keeps_its_order() {
         let rising = [
             (Withheld::NOTHING, 0),
             (Withheld::Fields(9), 9),

@@ -1,4 +1,4 @@
-//! Files for programs rather than readers: `robots.txt`, sitemaps and the Atom feed.
+//! Renders the files for crawlers and feed readers: `robots.txt`, sitemaps and the Atom feed.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -6,8 +6,7 @@ use std::fmt::Write;
 
 use jiff::Timestamp;
 
-use super::Renderer;
-use super::listing::{self, Dated};
+use super::{Renderer, listing};
 use crate::edition::{Catalog, Listing};
 use crate::model::{Correction, Digest, Edition, Route};
 
@@ -17,9 +16,9 @@ const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n";
 const SITEMAPS: &str = "http://www.sitemaps.org/schemas/sitemap/0.9";
 
 impl Renderer {
-    /// For a site with this many pages worth indexing.
+    /// Returns the routes of these files, for a site with this many pages worth indexing.
     pub(super) fn crawler_routes(&self, pages: usize) -> Vec<Route> {
-        if self.public_address().is_none() {
+        if self.public_base_url().is_none() {
             return vec![Route::Robots];
         }
         let mut routes = vec![Route::Robots, Route::Sitemap, Route::Feed];
@@ -28,20 +27,20 @@ impl Renderer {
     }
 
     pub(super) fn robots(&self) -> String {
-        match (self.edition, self.public_address()) {
+        match (self.edition, self.public_base_url()) {
             (Edition::Member, _) => "User-agent: *\nDisallow: /\n".into(),
             (_, Some(base)) => format!("User-agent: *\nAllow: /\n\nSitemap: {base}sitemap.xml\n"),
             (_, None) => "User-agent: *\nAllow: /\n".into(),
         }
     }
 
-    /// The URLs themselves if they fit in one file, and otherwise the index of its parts.
+    /// Returns `sitemap.xml`: the URLs if they fit in one file, or else an index of its parts.
     pub(super) fn sitemap(&self, catalog: &Catalog) -> String {
         let parts = sitemap_parts(self.content_routes(catalog).len() + catalog.case_count());
         if parts == 0 {
             return self.sitemap_part(catalog, 0);
         }
-        let base = xml(self.public_address().unwrap_or_default());
+        let base = escape_xml(self.public_base_url().unwrap_or_default());
         let mut out = format!("{DECLARATION}<sitemapindex xmlns=\"{SITEMAPS}\">\n");
         for path in (0..parts).map(|part| Route::SitemapPart(part).path()) {
             let _ = writeln!(out, "<sitemap><loc>{base}{path}</loc></sitemap>");
@@ -56,7 +55,7 @@ impl Renderer {
     }
 
     pub(super) fn sitemap_part(&self, catalog: &Catalog, part: usize) -> String {
-        let base = xml(self.public_address().unwrap_or_default());
+        let base = escape_xml(self.public_base_url().unwrap_or_default());
         let cases = catalog.cases().map(|case| Route::case_page(case.id));
         let routes = self.content_routes(catalog).into_iter().chain(cases);
         let mut out = format!("{DECLARATION}<urlset xmlns=\"{SITEMAPS}\">\n");
@@ -68,11 +67,11 @@ impl Renderer {
     }
 
     pub(super) fn feed(&self, catalog: &Catalog) -> String {
-        let (base, title) = (xml(self.public_address().unwrap_or_default()), xml(&self.title));
+        let base = escape_xml(self.public_base_url().unwrap_or_default());
+        let title = escape_xml(&self.site.config.title);
         let mut entries = latest_corrections(catalog);
-        entries.extend(
-            listing::newest(catalog, FEED_ENTRIES).into_iter().map(FeedEntry::for_mechanism),
-        );
+        let newest = listing::newest(catalog, FEED_ENTRIES);
+        entries.extend(newest.into_iter().filter_map(FeedEntry::for_mechanism));
         entries.sort_by_key(|entry| Reverse(entry.date));
         // Atom requires a date, and the clock must not reach the output.
         let updated = entries.first().map_or(Timestamp::UNIX_EPOCH, |latest| latest.date);
@@ -85,7 +84,8 @@ impl Renderer {
             let page = Route::case_page(case.id);
             // An ID is permanent, wherever the host serves the page.
             let (id, link) = (page.path(), page.canonical(self.addresses));
-            let [title, category, summary] = [&title, &case.category().name, summary].map(xml);
+            let [title, category, summary] =
+                [&title, &case.category().name, summary].map(escape_xml);
             let _ = writeln!(
                 out,
                 "<entry><id>{base}{id}{fragment}</id><title>{title}</title><updated>{date}</updated>\
@@ -101,14 +101,14 @@ struct FeedEntry<'c> {
     case: Listing<'c>,
     title: String,
     summary: &'c str,
-    /// Tells its ID from those of the case's other entries.
+    /// The suffix that sets this entry's ID apart from the case's other entries.
     fragment: String,
 }
 
 impl<'c> FeedEntry<'c> {
-    fn for_mechanism(Dated { date, case }: Dated<'c>) -> Self {
+    fn for_mechanism(case: Listing<'c>) -> Option<Self> {
         let (title, summary) = (case.mechanism_title().into(), case.lead().unwrap_or_default());
-        Self { date, case, title, summary, fragment: String::new() }
+        Some(Self { date: case.date()?, case, title, summary, fragment: String::new() })
     }
 
     fn for_correction(case: Listing<'c>, correction: &'c Correction) -> Self {
@@ -123,30 +123,28 @@ impl<'c> FeedEntry<'c> {
     }
 }
 
-/// One that a mechanism's variants share is told once.
+/// Returns the latest corrections. One that a mechanism's variants share is listed once.
 fn latest_corrections(catalog: &Catalog) -> Vec<FeedEntry<'_>> {
-    let (mut told, mut all) = (BTreeSet::new(), Vec::new());
+    let (mut seen, mut all) = (BTreeSet::new(), Vec::new());
     for case in catalog.cases() {
-        let untold = case
-            .corrections()
-            .iter()
-            .filter(|&correction| told.insert((case.family(), correction)));
-        all.extend(untold.map(|correction| (case, correction)));
+        for correction in case.corrections() {
+            if seen.insert((case.family(), correction)) {
+                all.push((case, correction));
+            }
+        }
     }
     all.sort_by_key(|(_, correction)| Reverse(correction.date));
-    all.into_iter()
-        .take(FEED_ENTRIES)
-        .map(|(case, correction)| FeedEntry::for_correction(case, correction))
-        .collect()
+    all.truncate(FEED_ENTRIES);
+    all.into_iter().map(|(case, correction)| FeedEntry::for_correction(case, correction)).collect()
 }
 
-/// None if the sitemap itself can hold every page.
+/// Returns the number of sitemap parts, which is 0 if the sitemap itself can hold every page.
 fn sitemap_parts(pages: usize) -> usize {
     if pages <= URLS_PER_SITEMAP { 0 } else { pages.div_ceil(URLS_PER_SITEMAP) }
 }
 
-/// XML has no way at all to write most control characters.
-fn xml(text: &str) -> String {
+/// Escapes text for XML, and replaces the control characters that XML cannot represent.
+fn escape_xml(text: &str) -> String {
     let legal = text.replace(|c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
     html_escape::encode_double_quoted_attribute(&legal).into_owned()
 }

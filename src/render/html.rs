@@ -2,7 +2,7 @@
 
 use unicode_bidi::{BidiClass, bidi_class};
 
-/// Text between tags. A parser turns a bare carriage return into a line feed, so it is escaped too.
+/// Escapes text between tags. A carriage return is escaped too, or a parser makes it a line feed.
 pub fn text(text: &str, out: &mut String) {
     let mut done = 0;
     // `>` needs no escape between tags, and leaving it out keeps this to one vectorised search.
@@ -18,7 +18,7 @@ pub fn text(text: &str, out: &mut String) {
     out.push_str(&text[done..]);
 }
 
-/// As [`text`], for code and values, which read from left to right whatever they hold. Each
+/// Escapes code or a value, so that it reads from left to right whatever it holds. Each
 /// right-to-left phrase is isolated, and each invisible control is isolated and named.
 pub fn code(mut rest: &str, out: &mut String) {
     if rest.is_ascii() {
@@ -41,18 +41,18 @@ pub fn code(mut rest: &str, out: &mut String) {
     text(rest, out);
 }
 
-/// Those that steer direction, and the zero-width spaces.
+/// Tells whether `c` is a direction control or a zero-width space.
 fn is_control(c: char) -> bool {
     matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
         || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Arabic digits count, since a list of them would be drawn backwards too.
+/// Tells whether `c` runs right to left. Arabic digits count: a list of them is drawn backwards.
 fn is_right_to_left(c: char) -> bool {
     !c.is_ascii() && matches!(bidi_class(c), BidiClass::R | BidiClass::AL | BidiClass::AN)
 }
 
-/// Right-to-left words, with their accents and joiners, and the spaces between them.
+/// Returns the length of the leading right-to-left words, with their accents, joiners and spaces.
 fn phrase_length(text: &str) -> usize {
     let is_part = |c: char| {
         let is_attached = !c.is_ascii() && matches!(bidi_class(c), BidiClass::NSM | BidiClass::BN);
@@ -62,13 +62,13 @@ fn phrase_length(text: &str) -> usize {
     text[..end].trim_end_matches(' ').len()
 }
 
-/// A file's path, as a link has to spell it.
-pub fn address(path: &str) -> String {
+/// Escapes a file's path for use in a link.
+pub fn link_path(path: &str) -> String {
     path.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
 }
 
-/// The way from a page up to the site's root.
-pub fn way_up(path: &str) -> String {
+/// Returns the relative path from a page to the site's root.
+pub fn path_to_root(path: &str) -> String {
     "../".repeat(path.matches('/').count())
 }
 

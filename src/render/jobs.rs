@@ -1,9 +1,9 @@
-//! The work that makes a site, cut into pieces that can be done, or skipped, one by one.
+//! Divides a site into jobs, each of which can be rendered or skipped by itself.
 
 use serde_json::json;
 
 use super::case::{NoticeView, images};
-use super::mechanism::MechanismFiles;
+
 use super::{Page, Renderer, listing, search};
 use crate::archive::{MOST_VARIANTS, Mechanism, Shown, View};
 use crate::console::Reporting;
@@ -13,28 +13,31 @@ use crate::model::{CaseFile, Digest, Edition, File, Problem, Problems, Result, R
 pub enum Job<'c> {
     /// The files of some cases of one mechanism.
     Cases(Vec<Listing<'c>>),
-    /// Those of all of a mechanism's cases, and its sealed file.
+    /// The files of all cases of one mechanism, and its sealed file.
     Sealed(Vec<Listing<'c>>),
+    /// The page of a withdrawn case.
     Notice(Notice<'c>),
-    /// Those that this case's notes link to.
+    /// The images that this case's notes link to.
     Images(Listing<'c>),
     SearchIndex,
+    /// Any other file.
     Single(Route),
 }
 
-impl Job<'_> {
-    /// How many pages of cases it makes.
+impl<'c> Job<'c> {
+    /// Returns the cases whose files the job renders.
+    pub(super) fn cases(&self) -> &[Listing<'c>] {
+        if let Self::Cases(cases) | Self::Sealed(cases) = self { cases } else { &[] }
+    }
+
+    /// Returns how many case pages the job renders, counting that of a withdrawn case.
     pub fn case_pages(&self) -> usize {
-        match self {
-            Self::Cases(cases) | Self::Sealed(cases) => cases.len(),
-            Self::Notice(_) => 1,
-            Self::Images(_) | Self::SearchIndex | Self::Single(_) => 0,
-        }
+        if let Self::Notice(_) = self { 1 } else { self.cases().len() }
     }
 }
 
 impl Renderer {
-    /// Every job of a build.
+    /// Returns every job of a build.
     pub fn jobs<'c>(&self, catalog: &'c Catalog) -> Vec<Job<'c>> {
         let mut jobs: Vec<_> =
             catalog.mechanisms().flat_map(|first| self.case_jobs(&first)).collect();
@@ -45,7 +48,7 @@ impl Renderer {
         jobs
     }
 
-    /// Gives the jobs for the cases of this one's mechanism: one, unless the mechanism is very large.
+    /// Returns the jobs for the mechanism of `case`: one, unless the mechanism is very large.
     fn case_jobs<'c>(&self, case: &Listing<'c>) -> Vec<Job<'c>> {
         let cases: Vec<_> = case.variants().collect();
         if self.seals_mechanism(case) {
@@ -54,15 +57,14 @@ impl Renderer {
         cases.chunks(MOST_VARIANTS).map(|part| Job::Cases(part.into())).collect()
     }
 
-    /// Gives the job of a build that needs no case but those of this mechanism, if there is one.
+    /// Returns the job that needs only cases that `mechanism` holds, if there is one.
     pub fn job_within<'c>(&self, mechanism: &Mechanism, catalog: &'c Catalog) -> Option<Job<'c>> {
         let first = mechanism.cases().find_map(|case| catalog.case(&case.id))?;
-        self.case_jobs(&first).into_iter().find(|job| {
-            matches!(job, Job::Cases(cases) | Job::Sealed(cases) if cases.iter().all(|case| mechanism.holds(case)))
-        })
+        let is_loaded = |job: &Job| job.cases().iter().all(|case| mechanism.holds(case));
+        self.case_jobs(&first).into_iter().find(is_loaded)
     }
 
-    /// The job that would give this file, if the site has it.
+    /// Returns the job that renders `route`, if the site has such a file.
     pub fn job_for<'c>(&self, route: &Route, catalog: &'c Catalog) -> Option<Job<'c>> {
         match route {
             Route::Case(id, file) => match catalog.case(id) {
@@ -84,46 +86,47 @@ impl Renderer {
         }
     }
 
-    /// Every file that is a job by itself.
+    /// Returns the route of every [`Job::Single`].
     pub(super) fn single_routes(&self, catalog: &Catalog) -> Vec<Route> {
         let mut routes = self.content_routes(catalog);
         let crawler_routes = self.crawler_routes(routes.len() + catalog.case_count());
         routes.extend(crawler_routes);
         routes.push(Route::NotFound);
         for category in &catalog.categories {
-            routes.extend(
-                category
-                    .short_slug
-                    .iter()
-                    .flat_map(|slug| listing::category_routes(category, slug)),
-            );
+            if let Some(slug) = &category.short_slug {
+                routes.extend(listing::category_routes(category, slug));
+            }
         }
         routes.extend(self.member_routes());
         routes.extend(self.search.then_some(Route::Search));
-        // A site's own `robots.txt` is rendered under the crawlers' route.
-        routes.extend(self.own_files.static_routes().filter(|route| *route != Route::Robots));
+        // `crawler_routes` already lists `robots.txt`, even if the site has its own.
+        let statics = self.site_files.statics.keys().map(|path| Route::in_site(path));
+        routes.extend(statics.filter(|route| *route != Route::Robots));
         routes
     }
 
-    /// The pages that are worth indexing, besides the cases, in path order.
+    /// Returns the pages worth indexing, other than cases, in path order.
     pub(super) fn content_routes(&self, catalog: &Catalog) -> Vec<Route> {
         let mut routes = vec![Route::Home];
         routes.extend((0..listing::index_pages(catalog)).map(|page| Route::Categories { page }));
         for category in &catalog.categories {
             routes.extend(listing::category_routes(category, &category.slug));
         }
-        routes.extend(self.own_files.pages().map(|page| Route::Named(page.path.clone())));
+        routes.extend(self.site_files.pages.keys().cloned().map(Route::Named));
         routes.sort_by_cached_key(Route::path);
         routes
     }
 
-    /// Errors and warnings about the site's own pages and files.
+    /// Returns the errors and warnings about the site's own pages and files.
+    #[deprecated(note = "rename: site_problems")]
     pub fn faults(&self, catalog: &Catalog) -> Vec<Problem> {
-        let warnings = self.own_files.pages().filter_map(|page| page.source.warning.clone());
-        [warnings.collect(), self.own_files.collisions.clone(), self.broken_links(catalog)].concat()
+        let warnings =
+            self.site_files.pages.values().filter_map(|page| page.source.warning.clone());
+        [warnings.collect(), self.site_files.collisions.clone(), self.broken_links(catalog)]
+            .concat()
     }
 
-    /// Changes whenever any of the job's files would. A job without one is done on every build.
+    /// Returns a key that changes whenever the job's files would. A job without one is always done.
     pub fn key(&self, job: &Job, view: &View) -> Option<Digest> {
         match job {
             Job::Cases(cases) => self.cases_key(cases, view),
@@ -131,7 +134,7 @@ impl Renderer {
             Job::Notice(notice) => Some(Digest::key(&(self.key, NoticeView::new(notice)))),
             Job::SearchIndex => Some(search::key(&view.catalog)),
             // A site's own file takes the place of any page.
-            Job::Single(route) if self.own_files.static_file(&route.path()).is_some() => None,
+            Job::Single(route) if self.site_files.statics.contains_key(&route.path()) => None,
             Job::Single(Route::Category { slug, page }) => {
                 self.category_key(&view.catalog, slug, *page)
             }
@@ -147,12 +150,8 @@ impl Renderer {
         reporting: Reporting,
     ) -> Result<Shown<Vec<File>>, Problems> {
         let files = match job {
-            Job::Cases(cases) | Job::Sealed(cases) => {
-                let mut files = MechanismFiles::new(self, job);
-                for part in cases.chunks(MOST_VARIANTS) {
-                    files.add(part, &view.mechanism(part))?;
-                }
-                return files.finish();
+            Job::Cases(_) | Job::Sealed(_) => {
+                return self.mechanism_files(job, |cases| view.mechanism(cases));
             }
             Job::Notice(notice) => vec![self.notice(notice)?],
             Job::Images(listing) => images(listing, listing.note_links())?,
@@ -162,40 +161,34 @@ impl Renderer {
         Ok(Shown::faultless(files))
     }
 
-    /// Does a job that [`Self::job_within`] gave for this mechanism, without loading it again.
+    /// Renders a job that [`Self::job_within`] returned for `mechanism`, without loading it again.
     pub fn render_loaded(
         &self,
         job: &Job,
         mechanism: &Mechanism,
     ) -> Result<Shown<Vec<File>>, Problems> {
-        let mut files = MechanismFiles::new(self, job);
-        if let Job::Cases(cases) | Job::Sealed(cases) = job {
-            files.add(cases, mechanism)?;
-        }
-        files.finish()
+        self.mechanism_files(job, |_| mechanism)
     }
 
-    /// A static file needs no case, so the preview can serve it before any has been read.
+    /// Returns the static file at `route`, if any. It needs no case to have been read.
     pub fn static_file(&self, route: &Route) -> Option<Result<File>> {
         // A site's own `robots.txt` is meant for the public edition.
         if *route == Route::Robots && self.edition == Edition::Member {
             return None;
         }
-        let bytes = self.own_files.static_file(&route.path())?.bytes();
+        let bytes = self.site_files.statics.get(&route.path())?.bytes();
         Some(bytes.map(|bytes| File { route: route.clone(), bytes }))
     }
 
     pub fn not_found(&self, catalog: &Catalog) -> Result<File> {
-        self.page(Page {
-            route: Route::NotFound,
-            template: "404.html",
-            heading: Some("Not found"),
-            summary: None,
-            variable: "missing",
-            view: &json!({ "id_tables": if self.search { search::id_table_count(catalog) } else { 0 } }),
-        })
+        let id_tables = if self.search { search::id_table_count(catalog) } else { 0 };
+        let view = json!({ "id_tables": id_tables });
+        self.page(
+            Page::new(Route::NotFound, "404.html", "missing", &view).with_heading("Not found"),
+        )
     }
 
+    /// Renders the file of a [`Job::Single`], if the site has it.
     fn single(&self, route: &Route, view: &View) -> Result<Option<File>> {
         let catalog = &*view.catalog;
         if let Some(file) = self.static_file(route) {
@@ -210,14 +203,16 @@ impl Renderer {
             Route::Category { slug, page } => {
                 let file =
                     catalog.category(slug).map(|category| self.category(catalog, category, *page));
-                // At its second address it is the same page, with the same canonical link.
+                // Under its short slug it is the same page, with the same canonical link.
                 file.map(|file| Ok(File { route: route.clone(), ..file? }))
             }
             Route::Slot(name) => self.seals.as_ref().and_then(|seals| seals.slot(name)),
             Route::Named(_) if self.seals.is_some() && *route == Route::sign_in() => {
                 Some(self.sign_in_page())
             }
-            Route::Named(path) => self.own_files.page(path).map(|page| self.prose_page(page)),
+            Route::Named(path) => {
+                self.site_files.pages.get(path).map(|page| self.markdown_page(page))
+            }
             Route::Robots => text(self.robots()),
             Route::Sitemap => text(self.sitemap(catalog)),
             Route::SitemapPart(part) => text(self.sitemap_part(catalog, *part)),

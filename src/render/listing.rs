@@ -1,4 +1,4 @@
-//! The pages that lead to cases: home, the index of categories, and each category.
+//! Renders the pages that lead to cases: home, the index of categories, and each category.
 
 use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
@@ -16,7 +16,7 @@ const MECHANISMS_PER_PAGE: usize = 25;
 const CATEGORIES_PER_PAGE: usize = 120;
 const HOME_CATEGORIES: usize = 18;
 const HOME_NEWEST: usize = 5;
-/// Those that a pager names on each side of the current one.
+/// The number of pages that a pager links to on each side of the current one.
 const NEAR_PAGES: usize = 2;
 
 #[derive(Hash, Serialize)]
@@ -24,12 +24,13 @@ pub struct Link<'c> {
     id: &'c str,
     path: PagePath<'c>,
     variant: Option<i64>,
-    /// These two are set for a link to a whole mechanism.
+    /// The title to show. A link to a variant has none, and only one to a mechanism has `repair`.
     title: Option<&'c str>,
     repair: Option<Repair>,
 }
 
-/// Spelt out only for a page that is rendered. Most links go into a key, where the ID stands for it.
+/// The path of a case's page, computed only when it is serialised. Most links are only hashed into
+/// a key, which the ID already covers.
 struct PagePath<'c>(&'c CaseId);
 
 impl Hash for PagePath<'_> {
@@ -44,13 +45,8 @@ impl Serialize for PagePath<'_> {
 
 impl<'c> Link<'c> {
     pub fn to_variant(case: Listing<'c>) -> Self {
-        Self {
-            id: case.id.as_str(),
-            path: PagePath(case.id),
-            variant: case.variant(),
-            title: None,
-            repair: None,
-        }
+        let (id, path) = (case.id.as_str(), PagePath(case.id));
+        Self { id, path, variant: case.variant(), title: None, repair: None }
     }
 
     pub fn with_own_title(case: Listing<'c>) -> Self {
@@ -66,15 +62,15 @@ impl<'c> Link<'c> {
     }
 }
 
-/// A mechanism in a listing, with its variants folded in.
+/// A mechanism in a list, with links to its variants.
 #[derive(Hash, Serialize)]
-struct Shelf<'c> {
+struct MechanismRow<'c> {
     first: Link<'c>,
     lead: Option<&'c str>,
     variants: Vec<Link<'c>>,
 }
 
-impl<'c> Shelf<'c> {
+impl<'c> MechanismRow<'c> {
     fn new(cases: Vec<Listing<'c>>) -> Option<Self> {
         let first = *cases.first()?;
         Some(Self {
@@ -112,7 +108,7 @@ struct Pager {
     total: usize,
     previous: Option<String>,
     next: Option<String>,
-    /// The first, the last and those near this one, with their numbers.
+    /// The number and path of the first page, the last, and those near this one.
     near: Vec<(usize, String)>,
 }
 
@@ -133,11 +129,11 @@ impl Pager {
     }
 }
 
-fn numbered(heading: &str, page: usize) -> String {
+fn numbered_heading(heading: &str, page: usize) -> String {
     if page == 0 { heading.into() } else { format!("{heading}, page {}", page + 1) }
 }
 
-fn slice(page: usize, per_page: usize, total: usize) -> Range<usize> {
+fn page_range(page: usize, per_page: usize, total: usize) -> Range<usize> {
     total.min(page * per_page)..total.min((page + 1) * per_page)
 }
 
@@ -145,12 +141,13 @@ fn category_pages(category: &Category) -> usize {
     category.shelf_count().div_ceil(MECHANISMS_PER_PAGE).max(1)
 }
 
-/// Its pages, at one of its addresses.
+/// Returns the routes of a category's pages under one of its slugs.
 pub fn category_routes(category: &Category, slug: &str) -> impl Iterator<Item = Route> {
     (0..category_pages(category)).map(move |page| Route::Category { slug: slug.into(), page })
 }
 
-pub fn page_listing(case: &Listing) -> Route {
+/// Returns the page of its category that lists `case`.
+pub fn category_page_of(case: &Listing) -> Route {
     Route::Category { slug: case.category().slug.clone(), page: case.shelf() / MECHANISMS_PER_PAGE }
 }
 
@@ -161,17 +158,19 @@ pub fn index_pages(catalog: &Catalog) -> usize {
 #[derive(Hash, Serialize)]
 struct CategoryView<'c> {
     summary: CategoryLink<'c>,
-    shelves: Vec<Shelf<'c>>,
+    shelves: Vec<MechanismRow<'c>>,
     pager: Pager,
 }
 
 impl<'c> CategoryView<'c> {
     fn new(catalog: &'c Catalog, category: &'c Category, page: usize) -> Self {
         let route = |page| Route::Category { slug: category.slug.clone(), page };
-        let shelves = slice(page, MECHANISMS_PER_PAGE, category.shelf_count());
+        let shelves = page_range(page, MECHANISMS_PER_PAGE, category.shelf_count());
         Self {
             summary: CategoryLink::new(category),
-            shelves: shelves.filter_map(|at| Shelf::new(category.shelf(at, catalog))).collect(),
+            shelves: shelves
+                .filter_map(|at| MechanismRow::new(category.shelf(at, catalog)))
+                .collect(),
             pager: Pager::new(page, category_pages(category), route),
         }
     }
@@ -192,17 +191,17 @@ struct HomeView<'c> {
     category_count: usize,
     example: Option<Example<'c>>,
     map: Vec<map::Tile>,
-    /// Those that some case has.
+    /// The kinds of repair that some case has.
     repairs: Vec<Repair>,
-    newest: Vec<Shelf<'c>>,
-    /// The largest.
+    newest: Vec<MechanismRow<'c>>,
+    /// The largest categories.
     categories: Vec<CategoryLink<'c>>,
-    /// All, or as many of the largest as one page of the index holds.
+    /// The categories by name: all, or as many of the largest as one page of the index holds.
     by_name: Vec<CategoryLink<'c>>,
 }
 
 impl Renderer {
-    /// `slug` is either of its addresses.
+    /// Returns the key of a category's page. `slug` is either of the category's slugs.
     pub(super) fn category_key(
         &self,
         catalog: &Catalog,
@@ -219,34 +218,26 @@ impl Renderer {
         category: &Category,
         page: usize,
     ) -> Result<File> {
-        self.page(Page {
-            route: Route::Category { slug: category.slug.clone(), page },
-            template: "category.html",
-            heading: Some(&numbered(&category.name, page)),
-            summary: Some(&format!("Small, executable bug cases in {}.", category.name)),
-            variable: "category",
-            view: &CategoryView::new(catalog, category, page),
-        })
+        let route = Route::Category { slug: category.slug.clone(), page };
+        let view = CategoryView::new(catalog, category, page);
+        let heading = numbered_heading(&category.name, page);
+        let summary = format!("Small, executable bug cases in {}.", category.name);
+        let page = Page::new(route, "category.html", "category", &view).with_heading(&heading);
+        self.page(Page { summary: Some(&summary), ..page })
     }
 
     pub(super) fn categories(&self, catalog: &Catalog, page: usize) -> Result<File> {
         let total = catalog.categories.len();
-        let shown = &catalog.categories[slice(page, CATEGORIES_PER_PAGE, total)];
-        self.page(Page {
-            route: Route::Categories { page },
-            template: "categories.html",
-            heading: Some(&numbered("Categories", page)),
-            summary: None,
-            variable: "index",
-            view: &IndexView {
-                total,
-                categories: shown.iter().map(CategoryLink::new).collect(),
-                pager: Pager::new(page, index_pages(catalog), |page| Route::Categories { page }),
-            },
-        })
+        let shown = &catalog.categories[page_range(page, CATEGORIES_PER_PAGE, total)];
+        let categories = shown.iter().map(CategoryLink::new).collect();
+        let pager = Pager::new(page, index_pages(catalog), |page| Route::Categories { page });
+        let view = IndexView { total, categories, pager };
+        let heading = numbered_heading("Categories", page);
+        let page = Page::new(Route::Categories { page }, "categories.html", "index", &view);
+        self.page(page.with_heading(&heading))
     }
 
-    pub(super) fn home(&self, view: &View) -> Result<File> {
+    pub(super) fn home<'v>(&self, view: &'v View) -> Result<File> {
         let catalog = &*view.catalog;
         let mut by_size: Vec<_> = catalog.categories.iter().collect();
         by_size.sort_by_key(|category| Reverse(category.cases));
@@ -254,50 +245,29 @@ impl Renderer {
         by_name.sort_by_key(|category| &category.slug);
         let is_in_use =
             |repair: &Repair| by_size.iter().any(|category| category.cases_with(*repair) > 0);
-        let newest = newest(catalog, HOME_NEWEST).into_iter();
+        let is_open = |first: &Listing| first.repair() == Repair::Open;
+        let to_row = |first: Listing<'v>| MechanismRow::new(first.siblings().collect());
+        let largest = by_size.iter().copied().take(HOME_CATEGORIES);
         let view = HomeView {
             cases: catalog.case_count(),
             mechanisms: catalog.mechanisms().count(),
-            open_repairs: catalog
-                .mechanisms()
-                .filter(|first| first.repair() == Repair::Open)
-                .count(),
+            open_repairs: catalog.mechanisms().filter(is_open).count(),
             category_count: by_size.len(),
             example: example(view),
             map: map::tiles(&by_size),
             repairs: Repair::ALL.into_iter().filter(is_in_use).collect(),
             by_name: by_name.into_iter().map(CategoryLink::new).collect(),
-            newest: newest
-                .filter_map(|dated| Shelf::new(dated.case.siblings().collect()))
-                .collect(),
-            categories: by_size
-                .iter()
-                .copied()
-                .take(HOME_CATEGORIES)
-                .map(CategoryLink::new)
-                .collect(),
+            newest: newest(catalog, HOME_NEWEST).into_iter().filter_map(to_row).collect(),
+            categories: largest.map(CategoryLink::new).collect(),
         };
-        self.page(Page {
-            route: Route::Home,
-            template: "home.html",
-            heading: None,
-            summary: None,
-            variable: "home",
-            view: &view,
-        })
+        self.page(Page::new(Route::Home, "home.html", "home", &view))
     }
 }
 
-pub struct Dated<'c> {
-    pub date: jiff::Timestamp,
-    pub case: Listing<'c>,
-}
-
-/// The first cases of the latest mechanisms that have a date.
-pub fn newest(catalog: &Catalog, most: usize) -> Vec<Dated<'_>> {
-    let mut dated: Vec<_> =
-        catalog.mechanisms().filter_map(|case| Some(Dated { date: case.date()?, case })).collect();
-    dated.sort_by_key(|dated| Reverse((dated.date, dated.case.id)));
-    dated.truncate(most);
+/// Returns the first case of each of the latest mechanisms that have a date, newest first.
+pub fn newest(catalog: &Catalog, limit: usize) -> Vec<Listing<'_>> {
+    let mut dated: Vec<_> = catalog.mechanisms().filter(|case| case.date().is_some()).collect();
+    dated.sort_by_cached_key(|case| Reverse((case.date(), case.id)));
+    dated.truncate(limit);
     dated
 }

@@ -5,9 +5,9 @@ use serde::Serialize;
 use crate::edition::{Category, Repair};
 use crate::model::{Digest, Route};
 
-/// Of the map's area.
+/// The smallest share of the map's area that gets a tile.
 const SMALLEST_SHARE: f64 = 0.012;
-/// The shape that tiles are made square for. They are drawn in percentages, and stretch.
+/// The map's shape for making tiles square. They are placed in percentages, and stretch.
 const WIDTH: f64 = 1.5;
 const HEIGHT: f64 = 1.0;
 const TINTS: u8 = 6;
@@ -18,18 +18,18 @@ pub struct Tile {
     path: String,
     cases: usize,
     shares: Vec<Share>,
-    /// For a theme that colours by name.
+    /// A colour number derived from the name, for themes that want one.
     tint: u8,
     /// Left, top, width and height, in per cent.
     place: [String; 4],
 }
 
-/// The cases of a category that have one kind of repair, in a row with those that have the others.
+/// One segment of a category's bar: its cases that have one kind of repair.
 #[derive(Hash, Serialize)]
 pub struct Share {
     repair: Repair,
     cases: usize,
-    /// How many come before them.
+    /// The number of cases in the segments before this one.
     start: usize,
 }
 
@@ -50,7 +50,7 @@ pub fn shares(category: &Category) -> Vec<Share> {
     shares
 }
 
-/// `categories` come largest first. Those that are too small to carry their names are left out.
+/// Lays out `categories`, which come largest first. Those too small for their names are left out.
 pub fn tiles(categories: &[&Category]) -> Vec<Tile> {
     let (mut weights, mut total) = (Vec::new(), 0.0);
     for weight in categories.iter().map(|category| category.cases as f64) {
@@ -80,7 +80,8 @@ fn tile(category: &Category, at: &Rectangle) -> Tile {
     }
 }
 
-/// Lays strips along the shorter side of what is left: a column at its left, or a row at its top.
+/// Returns a rectangle for each weight. They are laid in strips along the shorter side of the free
+/// space: a column at its left, or a row at its top.
 fn squarify(weights: &[f64]) -> Vec<Rectangle> {
     let scale = WIDTH * HEIGHT / weights.iter().sum::<f64>();
     let areas: Vec<_> = weights.iter().map(|weight| weight * scale).collect();
@@ -114,7 +115,7 @@ fn squarify(weights: &[f64]) -> Vec<Rectangle> {
     rectangles
 }
 
-/// How many of the areas a strip along `side` takes, before one more would make them less square.
+/// Returns how many areas a strip along `side` takes before one more would make them less square.
 fn squarest_strip(areas: &[f64], side: f64) -> usize {
     let worst_ratio = |strip: &[f64]| {
         let square = (strip.iter().sum::<f64>() / side).powi(2);

@@ -1,4 +1,4 @@
-//! Markdown, for pages and for a mechanism's notes. Raw HTML in it stays text.
+//! Renders the Markdown of pages and of a mechanism's notes. Raw HTML in it stays text.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,20 +13,21 @@ use crate::model::names::slug;
 use crate::model::{CaseId, Route, Stage};
 use crate::site::LINK_SCHEMES;
 
-/// Stands for the site while a link is resolved. The extra folder shows when a link climbs out.
+/// A stand-in URL for the site's root. The extra folder reveals a link that climbs out of the site.
 const ORIGIN: &str = "https://site.invalid/root/";
-/// Every page has these.
+/// The anchors that every page has.
 pub const COMMON_ANCHORS: [&str; 3] = ["", "main", "top"];
 const CASE_ANCHORS: [&str; 4] = ["corrections", "hidden-checks", "related", "verification"];
-/// Keeps the headings of notes apart from those.
+/// The prefix that keeps the anchors of headings in notes apart from a case page's own.
 const NOTE_PREFIX: &str = "note-";
 
-/// Where the HTML will stand.
-#[derive(Clone, Copy, PartialEq)]
-enum Setting<'s> {
-    /// Under the page's title, which an opening level-one heading gives.
-    OwnPage,
-    /// Under the "Notes" heading of a case's page. An authored case has images under some case's ID.
+/// The kind of page that the HTML goes into.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum PageKind<'s> {
+    /// A page of its own, whose title an opening level-one heading gives.
+    #[default]
+    Standalone,
+    /// A case's notes. For an authored case, `images` is the ID that its images go under.
     CaseNotes { images: Option<&'s CaseId> },
 }
 
@@ -42,66 +43,56 @@ pub struct Rendered {
 pub struct InternalLink {
     offset: usize,
     pub written: String,
-    /// From the site's root; absent if the link leaves the site.
+    /// The target's path from the site's root, or `None` if the link climbs out of the site.
     pub path: Option<String>,
     pub fragment: Option<String>,
 }
 
 impl Rendered {
+    /// Returns the link's offset in the text before its comments were removed.
     pub fn offset_as_written(&self, link: &InternalLink) -> usize {
         self.markdown.offset_as_written(link.offset)
     }
 
-    /// On the page that has these notes.
+    /// Tells whether the case page that shows these notes has `anchor`.
     pub fn has_case_anchor(&self, anchor: &str) -> bool {
         is_case_anchor(anchor) || self.anchors.contains(anchor)
     }
 }
 
 impl InternalLink {
-    /// For one that is written outside of Markdown.
+    /// Resolves a link that is written outside Markdown, such as in the config.
     pub fn from_root(written: &str) -> Self {
         let path = resolve(written, "").and_then(|url| path_in_site(&url)).map(with_index);
         Self { offset: 0, written: written.trim_start_matches('.').into(), path, fragment: None }
     }
 }
 
-/// `path` is where the page is published.
+/// Renders a Markdown page that is published at `path`.
 pub fn page(text: &str, path: &str) -> Rendered {
-    render(text, path, Setting::OwnPage)
+    render(text, path, PageKind::Standalone)
 }
 
 pub fn notes(text: &str, case: &Listing) -> Rendered {
     let images = case.entry().source.is_authored().then(|| case.notes_owner().id);
-    render(text, &Route::case_page(case.id).path(), Setting::CaseNotes { images })
+    render(text, &Route::case_page(case.id).path(), PageKind::CaseNotes { images })
 }
 
-fn render(text: &str, path: &str, setting: Setting) -> Rendered {
+fn render(text: &str, path: &str, page_kind: PageKind) -> Rendered {
     let markdown = Uncommented::new(text);
-    let mut writer = Writer {
-        path,
-        setting,
-        events: Vec::new(),
-        heading_start: 0,
-        anchor_uses: HashMap::new(),
-        title: None,
-        anchors: HashSet::new(),
-        links: Vec::new(),
-    };
+    let mut rewriter = Rewriter { path, page_kind, ..Rewriter::default() };
     for (event, range) in Parser::new_ext(&markdown.text, OPTIONS).into_offset_iter() {
-        writer.take(event, range.start);
+        rewriter.push(event, range.start);
     }
-    let Writer { events, title, anchors, links, .. } = writer;
+    let Rewriter { events, title, anchors, links, .. } = rewriter;
     let (mut html, mut in_block) = (String::new(), false);
-    pulldown_cmark::html::push_html(
-        &mut html,
-        events.into_iter().map(|event| as_code(event, &mut in_block)),
-    );
+    let events = events.into_iter().map(|event| escape_code(event, &mut in_block));
+    pulldown_cmark::html::push_html(&mut html, events);
     Rendered { html, title, anchors, links, markdown }
 }
 
-/// Code keeps its order, as on the rest of a page.
-fn as_code<'t>(event: Event<'t>, in_block: &mut bool) -> Event<'t> {
+/// Escapes code with [`html::code`], so that it reads left to right as on the rest of a page.
+fn escape_code<'t>(event: Event<'t>, in_block: &mut bool) -> Event<'t> {
     let written = |before: &str, code: &str, after: &str| {
         let mut out = before.to_owned();
         html::code(code, &mut out);
@@ -117,11 +108,13 @@ fn as_code<'t>(event: Event<'t>, in_block: &mut bool) -> Event<'t> {
     }
 }
 
-struct Writer<'t> {
+/// Rewrites Markdown events, and collects the title, anchors and links.
+#[derive(Default)]
+struct Rewriter<'t> {
     path: &'t str,
-    setting: Setting<'t>,
+    page_kind: PageKind<'t>,
     events: Vec<Event<'t>>,
-    /// Where in `events` the latest heading opened.
+    /// The index in `events` of the latest heading's start.
     heading_start: usize,
     anchor_uses: HashMap<String, usize>,
     title: Option<String>,
@@ -129,8 +122,8 @@ struct Writer<'t> {
     links: Vec<InternalLink>,
 }
 
-impl<'t> Writer<'t> {
-    fn take(&mut self, mut event: Event<'t>, offset: usize) {
+impl<'t> Rewriter<'t> {
+    fn push(&mut self, mut event: Event<'t>, offset: usize) {
         match &mut event {
             Event::Html(raw) | Event::InlineHtml(raw) => event = Event::Text(raw.clone()),
             Event::Start(Tag::HtmlBlock) => event = Event::Start(Tag::Paragraph),
@@ -145,7 +138,7 @@ impl<'t> Writer<'t> {
             }
             Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-                *dest_url = self.destination(dest_url, offset).into();
+                *dest_url = self.rewrite_link(dest_url, offset).into();
             }
             Event::Start(Tag::Heading { .. }) => self.heading_start = self.events.len(),
             Event::End(TagEnd::Heading(level)) => return self.close_heading(*level),
@@ -155,17 +148,17 @@ impl<'t> Writer<'t> {
     }
 
     fn close_heading(&mut self, written_level: HeadingLevel) {
-        let words: String = self.events[self.heading_start..].iter().filter_map(words_in).collect();
-        let opens_the_page = self.setting == Setting::OwnPage && self.heading_start == 0;
+        let words: String = self.events[self.heading_start..].iter().filter_map(text_of).collect();
+        let opens_the_page = self.page_kind == PageKind::Standalone && self.heading_start == 0;
         if opens_the_page && written_level == HeadingLevel::H1 && self.title.is_none() {
             self.title = Some(words);
             self.events.clear();
             return;
         }
         let below_title = written_level.max(HeadingLevel::H2);
-        let (level, stem) = match self.setting {
-            Setting::OwnPage => (below_title, slug(&words)),
-            Setting::CaseNotes { .. } => {
+        let (level, stem) = match self.page_kind {
+            PageKind::Standalone => (below_title, slug(&words)),
+            PageKind::CaseNotes { .. } => {
                 (one_deeper(below_title), format!("{NOTE_PREFIX}{}", slug(&words)))
             }
         };
@@ -175,7 +168,7 @@ impl<'t> Writer<'t> {
         self.events.push(Event::End(TagEnd::Heading(level)));
     }
 
-    /// A numbered anchor may be another heading's own.
+    /// Returns `stem`, numbered until it is unused. A numbered anchor may be another heading's.
     fn new_anchor(&mut self, stem: String) -> String {
         let uses = self.anchor_uses.entry(stem.clone()).or_default();
         loop {
@@ -187,18 +180,16 @@ impl<'t> Writer<'t> {
         }
     }
 
-    /// Makes an internal link relative, so that it works under any sub-path, and disarms a script link.
-    fn destination(&mut self, written: &str, offset: usize) -> String {
+    /// Makes an internal link relative, so that it works under any sub-path. Empties a link whose
+    /// scheme is not allowed, such as a script.
+    fn rewrite_link(&mut self, written: &str, offset: usize) -> String {
         let Some(mut url) = resolve(written, self.path) else { return String::new() };
         if url.host_str() != Some("site.invalid") {
-            return if LINK_SCHEMES.contains(&url.scheme()) {
-                written.into()
-            } else {
-                String::new()
-            };
+            let is_allowed = LINK_SCHEMES.contains(&url.scheme());
+            return if is_allowed { written.into() } else { String::new() };
         }
         let mut path = path_in_site(&url).map(built_path);
-        if let Setting::CaseNotes { images } = self.setting {
+        if let PageKind::CaseNotes { images } = self.page_kind {
             if let Some((id, name)) = images.zip(images::name(written, "")) {
                 path = Some(Route::Image(id.clone(), name).path());
             }
@@ -208,14 +199,14 @@ impl<'t> Writer<'t> {
                 url.set_fragment(Some(&format!("{NOTE_PREFIX}{heading}")));
             }
         }
-        let target = html::address(path.as_deref().unwrap_or_default());
+        let target = html::link_path(path.as_deref().unwrap_or_default());
         let fragment = url.fragment().map(decoded);
         self.links.push(InternalLink { offset, written: written.into(), path, fragment });
-        format!("./{}{target}{}", html::way_up(self.path), &url[url::Position::AfterPath..])
+        format!("./{}{target}{}", html::path_to_root(self.path), &url[url::Position::AfterPath..])
     }
 }
 
-/// One of a case page's own, such as a stage or a line of one.
+/// Tells whether the anchor is one of a case page's own, such as a stage or a line of one.
 fn is_case_anchor(anchor: &str) -> bool {
     let stage = anchor.split_once("-L").map_or(anchor, |(stage, _)| stage);
     let fixed = COMMON_ANCHORS.into_iter().chain(CASE_ANCHORS);
@@ -226,11 +217,11 @@ fn one_deeper(level: HeadingLevel) -> HeadingLevel {
     HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6)
 }
 
-fn words_in<'e>(event: &'e Event) -> Option<&'e str> {
+fn text_of<'e>(event: &'e Event) -> Option<&'e str> {
     if let Event::Text(text) | Event::Code(text) = event { Some(text) } else { None }
 }
 
-/// A link that starts with one slash counts from the site's root, and any other from its page.
+/// Resolves a link: from the site's root if it starts with one slash, and otherwise from `page`.
 fn resolve(link: &str, page: &str) -> Option<Url> {
     let root = Url::parse(ORIGIN).ok()?;
     match link.strip_prefix('/').filter(|rest| !rest.starts_with('/')) {
@@ -239,7 +230,7 @@ fn resolve(link: &str, page: &str) -> Option<Url> {
     }
 }
 
-/// Nothing if the link climbs out of the site.
+/// Returns the path from the site's root, or `None` if the link climbs out of the site.
 fn path_in_site(url: &Url) -> Option<String> {
     url.path().strip_prefix("/root/").map(decoded)
 }
@@ -248,7 +239,7 @@ fn decoded(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
-/// The file that a link to a Markdown page, or to a folder, means.
+/// Returns the built file that a link to a Markdown page or a folder means.
 fn built_path(linked: String) -> String {
     match linked.rsplit_once('.') {
         Some((name, extension)) if extension.eq_ignore_ascii_case("md") => page_path(name),
@@ -260,7 +251,7 @@ fn with_index(path: String) -> String {
     if path.is_empty() || path.ends_with('/') { path + "index.html" } else { path }
 }
 
-/// Where a Markdown page is published, given its name less `.md`.
+/// Returns the path at which a Markdown page is published, given its name without `.md`.
 pub fn page_path(name: &str) -> String {
     name.split('/').map(slug).collect::<Vec<_>>().join("/") + ".html"
 }
@@ -272,19 +263,19 @@ mod tests {
     #[test]
     fn headings_stand_below_those_of_their_page() {
         let text = "# Top\n# Again\n## Again\n###### Deep";
-        let page = render(text, "a.html", Setting::OwnPage);
+        let page = render(text, "a.html", PageKind::Standalone);
         assert_eq!(page.title.as_deref(), Some("Top"));
         assert_eq!(
             page.html,
             "<h2 id=\"again\">Again</h2>\n<h2 id=\"again-1\">Again</h2>\n<h6 id=\"deep\">Deep</h6>\n"
         );
-        let notes = render(text, "a.html", Setting::CaseNotes { images: None });
+        let notes = render(text, "a.html", PageKind::CaseNotes { images: None });
         assert!(notes.title.is_none() && notes.html.starts_with("<h3 id=\"note-top\">Top</h3>"));
     }
 
     #[test]
     fn no_two_headings_share_an_anchor() {
-        let page = render("## A\n## A 1\n## A\n## A 2\n## Main", "a.html", Setting::OwnPage);
+        let page = render("## A\n## A 1\n## A\n## A 2\n## Main", "a.html", PageKind::Standalone);
         let anchors = page.html.split('"').skip(1).step_by(2);
         assert!(anchors.eq(["a", "a-1", "a-2", "a-2-1", "main-1"]), "{}", page.html);
     }
@@ -298,7 +289,8 @@ mod tests {
             ("tel:+15550100", "tel:+15550100"),
             ("javascript:alert", ""),
         ] {
-            let html = render(&format!("[a]({written})"), "guide/a.html", Setting::OwnPage).html;
+            let html =
+                render(&format!("[a]({written})"), "guide/a.html", PageKind::Standalone).html;
             assert_eq!(html, format!("<p><a href=\"{href}\">a</a></p>\n"));
         }
     }

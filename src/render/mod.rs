@@ -1,5 +1,4 @@
-//! Step four: an edition becomes bytes. Nothing here sees an unredacted record, or writes to
-//! the output.
+//! Renders an edition into files. Nothing here sees an unredacted record, or writes to the output.
 //!
 //! ```text
 //!          ┌─ Job::Cases        a mechanism's pages, JSON and zips
@@ -23,16 +22,15 @@ mod listing;
 mod map;
 mod markdown;
 mod mechanism;
-mod own_files;
 mod pages;
 mod sealed;
 mod search;
+mod site_files;
 mod theme;
 
 pub use jobs::Job;
 pub use theme::{BuiltInFile, built_in_files};
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -41,52 +39,45 @@ use tera::Context;
 use crate::load;
 use crate::members::Seals;
 use crate::model::{Addresses, Digest, Edition, File, Problems, Result, Route};
-use crate::site::{BaseUrl, Downloads, HeaderLink, PAGES, ProgramLimits, SignInUrl, Site};
-use markdown::InternalLink;
-use own_files::OwnFiles;
-use pages::ProsePage;
+use crate::site::{BaseUrl, HeaderLink, PAGES, Site};
+use pages::MarkdownPage;
+use site_files::SiteFiles;
 use theme::Theme;
 
-/// Top-level pages that the header links to.
+/// The most top-level pages that the header links to.
 const NAVIGATION_LIMIT: usize = 6;
 
 #[derive(Clone, Default)]
 pub struct Options {
     pub edition: Edition,
-    /// In place of the config's.
+    /// A base URL that overrides the config's.
     pub base_url: Option<BaseUrl>,
     pub addresses: Addresses,
     pub search: bool,
-    /// For the public edition of a site with members.
+    /// The sealing keys, for the public edition of a site with members.
     pub seals: Option<Arc<Seals>>,
 }
 
+/// The theme, pages and settings with which one edition of a site is rendered.
 pub struct Renderer {
+    site: Site,
     theme: Theme,
-    own_files: OwnFiles,
-    /// Those of the config that stay in the site.
-    header_links: Vec<InternalLink>,
-    title: String,
+    site_files: SiteFiles,
     edition: Edition,
     search: bool,
     pub base_url: Option<BaseUrl>,
     addresses: Addresses,
-    sign_in_url: Option<SignInUrl>,
     seals: Option<Arc<Seals>>,
-    downloads: Downloads,
-    program_limits: ProgramLimits,
-    /// Where the parts of the search index are kept.
-    cache: PathBuf,
-    /// Covers everything that a case's files take from the site rather than from cases.
+    /// A digest of everything that a case's files take from the site rather than from cases.
     key: Digest,
 }
 
-/// `site`, in every template.
+/// The `site` variable of every template.
 #[derive(Hash, Serialize)]
 struct SiteView<'s> {
     title: &'s str,
     description: &'s str,
-    /// From the site's root.
+    /// The logo's path from the site's root.
     logo: Option<String>,
     footer: Option<&'s str>,
     links: &'s [HeaderLink],
@@ -94,12 +85,12 @@ struct SiteView<'s> {
     base_url: Option<&'s str>,
     search: bool,
     feed: bool,
-    /// Titles and paths.
+    /// The title and path of each top-level page.
     navigation: Vec<(&'s str, &'s str)>,
     assets: &'s std::collections::BTreeMap<String, String>,
 }
 
-/// One page to make. `base.html` needs all of this but `view`.
+/// A page to render. `base.html` needs all of this but `view`.
 struct Page<'p, V> {
     route: Route,
     template: &'static str,
@@ -108,13 +99,25 @@ struct Page<'p, V> {
     /// The name under which the template finds `view`.
     variable: &'static str,
     view: &'p V,
+    /// The file that holds the members' version of the page, if there is one.
+    sealed: Option<Route>,
+}
+
+impl<'p, V> Page<'p, V> {
+    fn new(route: Route, template: &'static str, variable: &'static str, view: &'p V) -> Self {
+        Self { route, template, heading: None, summary: None, variable, view, sealed: None }
+    }
+
+    fn with_heading(self, heading: &'p str) -> Self {
+        Self { heading: Some(heading), ..self }
+    }
 }
 
 impl Renderer {
     pub fn new(site: &Site, options: &Options) -> Result<Self, Problems> {
         let mut problems = Problems::default();
         let pages = load::pages::load(&site.path(PAGES), &mut problems);
-        let mut pages: Vec<_> = pages.into_iter().map(ProsePage::new).collect();
+        let mut pages: Vec<_> = pages.into_iter().map(MarkdownPage::new).collect();
         pages.sort_by_key(|page| page.source.settings.weight);
         let seals = options.seals.clone().filter(|_| options.edition == Edition::Public);
         let theme = problems.keep(Theme::load(site, seals.is_some()));
@@ -129,7 +132,7 @@ impl Renderer {
         let view = SiteView {
             title: &config.title,
             description: &config.description,
-            logo: config.logo.as_ref().map(|logo| html::address(logo.path())),
+            logo: config.logo.as_ref().map(|logo| html::link_path(logo.path())),
             footer: config.footer.as_deref().map(str::trim),
             links: &config.links,
             edition: options.edition,
@@ -152,46 +155,35 @@ impl Renderer {
         let statics = std::mem::take(&mut theme.statics);
         let reserved = seals.as_ref().map(|_| Route::SEALED_FOLDER);
         Ok(Self {
-            own_files: OwnFiles::new(pages, statics, site, reserved),
-            header_links: (config.links.iter().filter(|link| link.is_internal))
-                .map(|link| InternalLink::from_root(&link.url))
-                .collect(),
+            site_files: SiteFiles::new(pages, statics, site, reserved),
+            site: site.clone(),
             seals,
             theme,
-            title: config.title.clone(),
             edition: options.edition,
             search: options.search,
             base_url,
             addresses: options.addresses,
-            sign_in_url: config.sign_in_url.clone(),
-            downloads: config.downloads,
-            program_limits: config.programs,
-            cache: site.cache().into(),
             key,
         })
     }
 
-    /// The base of absolute URLs, which only a public site with a base URL gives out.
-    fn public_address(&self) -> Option<&str> {
+    /// Returns the base of absolute URLs, which only a public site with a base URL has.
+    fn public_base_url(&self) -> Option<&str> {
         self.base_url.as_ref().filter(|_| self.edition == Edition::Public).map(BaseUrl::as_str)
     }
 
     fn page(&self, page: Page<impl Serialize>) -> Result<File> {
-        self.page_with_seal(page, None)
-    }
-
-    /// `sealed` holds the page as members get it.
-    fn page_with_seal(&self, page: Page<impl Serialize>, sealed: Option<Route>) -> Result<File> {
-        let Page { route, template, heading, summary, variable, view } = page;
+        let Page { route, template, heading, summary, variable, view, sealed } = page;
+        let path = route.path();
         let root = match route {
             // A host serves this one page at any depth, so its links cannot be relative.
             Route::NotFound => self.base_url.as_ref().map_or("/", BaseUrl::path).into(),
-            _ => html::way_up(&route.path()),
+            _ => html::path_to_root(&path),
         };
         let canonical =
-            self.public_address().map(|base| format!("{base}{}", route.canonical(self.addresses)));
+            self.public_base_url().map(|base| format!("{base}{}", route.canonical(self.addresses)));
         let mut context = Context::new();
-        context.insert("path", &route.path());
+        context.insert("path", &path);
         context.insert("root", &root);
         context.insert("heading", &heading);
         context.insert("summary", &summary);
@@ -200,7 +192,7 @@ impl Renderer {
         let mut bytes = Vec::with_capacity(64 << 10);
         let rendered = self.theme.tera.render_to(template, &context, &mut bytes);
         rendered.map_err(|error| self.theme.problem(&error))?;
-        self.add_member_script(&mut bytes, &root, sealed.map(|sealed| (&route, sealed)));
+        self.add_member_script(&mut bytes, &root, &path, sealed);
         Ok(File { route, bytes })
     }
 }

@@ -5,12 +5,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::markdown::{self, COMMON_ANCHORS, Rendered};
-use super::theme::Static;
+use super::theme::StaticFile;
 use super::{Page, Renderer};
 use crate::load::{self, images};
 use crate::model::{File, Result, Route};
 
-pub struct ProsePage {
+pub struct MarkdownPage {
     pub source: load::pages::Page,
     pub path: String,
     pub title: String,
@@ -23,7 +23,7 @@ struct PageView<'p> {
     html: &'p str,
 }
 
-impl ProsePage {
+impl MarkdownPage {
     pub fn new(source: load::pages::Page) -> Self {
         let path = markdown::page_path(&source.name);
         let body = markdown::page(&source.text[source.body_start..], &path);
@@ -31,11 +31,11 @@ impl ProsePage {
         Self { title: title.clone(), source, path, body }
     }
 
-    /// Those that it links to in the folder of all pages, each at the address that the link gives.
-    pub fn images(&self, folder: &Path) -> impl Iterator<Item = Static> {
+    /// Returns the images in the pages' `folder` that this page links to, each at its link's path.
+    pub fn images(&self, folder: &Path) -> impl Iterator<Item = StaticFile> {
         self.body.links.iter().filter_map(move |link| {
             let found = images::find(folder, images::name(&link.written, &self.source.name)?)?;
-            Some(Static::from_file(link.path.clone()?, found.path))
+            Some(StaticFile::from_file(link.path.clone()?, found.path))
         })
     }
 
@@ -45,14 +45,10 @@ impl ProsePage {
 }
 
 impl Renderer {
-    pub(super) fn prose_page(&self, page: &ProsePage) -> Result<File> {
-        self.page(Page {
-            route: Route::Named(page.path.clone()),
-            template: "page.html",
-            heading: Some(&page.title),
-            summary: page.source.settings.description.as_deref(),
-            variable: "page",
-            view: &PageView { title: &page.title, html: &page.body.html },
-        })
+    pub(super) fn markdown_page(&self, page: &MarkdownPage) -> Result<File> {
+        let view = PageView { title: &page.title, html: &page.body.html };
+        let summary = page.source.settings.description.as_deref();
+        let base = Page::new(Route::Named(page.path.clone()), "page.html", "page", &view);
+        self.page(Page { summary, ..base.with_heading(&page.title) })
     }
 }

@@ -1,5 +1,5 @@
-//! What a public site carries for its members: a sealed file for each gated mechanism, a slot for
-//! each member, the sign-in page, and one script on every page.
+//! Renders what a public site carries for its members: a sealed file for each gated mechanism, a
+//! slot for each member, the sign-in page, and one script on every page.
 
 use html_escape::encode_double_quoted_attribute as escaped;
 
@@ -8,11 +8,11 @@ use crate::archive::View;
 use crate::edition::Listing;
 use crate::model::{Digest, File, Result, Route};
 
-/// Under `static/`. A site without members has none of the built-in files there.
+/// The members' assets, under `static/`. A site without members omits the built-in ones.
 pub(super) const ASSETS: &str = "assets/members/";
 
 impl Renderer {
-    /// The file that holds what this case withholds, if there is one.
+    /// Returns the route of the file that holds what this case withholds, if there is one.
     pub(super) fn sealed_route(&self, listing: &Listing) -> Option<Route> {
         (self.seals.is_some() && listing.can_be_sealed()).then(|| Route::sealed(listing.family()))
     }
@@ -26,35 +26,27 @@ impl Renderer {
     }
 
     pub(super) fn sealed_key(&self, cases: &[Listing], view: &View) -> Option<Digest> {
-        // No key covers an image.
+        // No key covers an image, so a sealed file that may hold one is always rendered.
         if cases.iter().any(Listing::withholds_note_links) {
             return None;
         }
         let are_sealed: Vec<_> = cases.iter().map(Listing::can_be_sealed).collect();
-        Some(Digest::key(&(
-            self.seals.as_ref()?.epoch_id(),
-            self.cases_key(cases, view)?,
-            are_sealed,
-        )))
+        let epoch = self.seals.as_ref()?.epoch_id();
+        Some(Digest::key(&(epoch, self.cases_key(cases, view)?, are_sealed)))
     }
 
     pub(super) fn sign_in_page(&self) -> Result<File> {
-        self.page(Page {
-            route: Route::sign_in(),
-            template: "sign-in.html",
-            heading: Some("Sign in"),
-            summary: None,
-            variable: "sign_in",
-            view: &true,
-        })
+        let page = Page::new(Route::sign_in(), "sign-in.html", "sign_in", &true);
+        self.page(page.with_heading("Sign in"))
     }
 
-    /// It goes into the finished page, so that a theme made without members in mind has it too.
+    /// Inserts the members' script into a rendered page, so that any theme gets it.
     pub(super) fn add_member_script(
         &self,
         page: &mut Vec<u8>,
         root: &str,
-        sealed: Option<(&Route, Route)>,
+        path: &str,
+        sealed: Option<Route>,
     ) {
         if self.seals.is_none() {
             return;
@@ -64,10 +56,13 @@ impl Renderer {
         };
         let mut script =
             format!("<script defer src=\"{}{}\"", escaped(root), escaped(asset("entry.js")));
-        let always = [("root", root), ("session", asset("session.js")), ("seal", asset("seal.js"))];
-        let paths = sealed.map(|(page, sealed)| [("page", page.path()), ("sealed", sealed.path())]);
-        let paths = paths.iter().flatten().map(|(name, path)| (*name, path.as_str()));
-        for (name, value) in always.into_iter().chain(paths) {
+        let mut data =
+            vec![("root", root), ("session", asset("session.js")), ("seal", asset("seal.js"))];
+        let sealed = sealed.map(|route| route.path());
+        if let Some(sealed) = &sealed {
+            data.extend([("page", path), ("sealed", sealed)]);
+        }
+        for (name, value) in data {
             script += &format!(" data-{name}=\"{}\"", escaped(value));
         }
         script += "></script>\n";

@@ -1,4 +1,4 @@
-//! The theme in the binary, overridden file by file from the site's `templates/` and `static/`.
+//! The built-in theme, overridden file by file from the site's `templates/` and `static/`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use crate::system::files::{self, Found};
 static BUILT_IN_TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static BUILT_IN_STATIC: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/static");
 const STATIC_LIMIT_MB: u64 = 256;
-/// Tera limits all nesting but this: it takes a stack frame for each `elif`.
+/// The most `elif`s in a template. Tera takes a stack frame for each, and sets no limit itself.
 const ELIF_LIMIT: usize = 1000;
 const PARSING_STACK_BYTES: usize = 128 << 20;
 
@@ -25,13 +25,13 @@ pub struct Theme {
     pub tera: Tera,
     /// Each template's text, by name.
     pub templates: BTreeMap<String, String>,
-    pub statics: Vec<Static>,
-    /// From a name such as `site.css` to the path that holds its content's hash.
+    pub statics: Vec<StaticFile>,
+    /// Each asset's hashed path, by a name such as `site.css`.
     pub assets: BTreeMap<String, String>,
     folder: PathBuf,
 }
 
-pub struct Static {
+pub struct StaticFile {
     pub path: String,
     content: Content,
 }
@@ -41,7 +41,7 @@ enum Content {
     File(PathBuf),
 }
 
-impl Static {
+impl StaticFile {
     pub fn from_file(path: String, file: PathBuf) -> Self {
         Self { path, content: Content::File(file) }
     }
@@ -79,25 +79,24 @@ impl Theme {
     }
 
     fn load_statics(&mut self, site: &Site, has_members: bool, problems: &mut Problems) {
-        let embedded = built_in(&BUILT_IN_STATIC);
-        let is_unused = |name: &&String| !has_members && name.starts_with(sealed::ASSETS);
-        let unused: Vec<_> =
-            embedded.iter().map(|(name, _)| name).filter(is_unused).cloned().collect();
-        let embedded =
-            embedded.into_iter().map(|(name, bytes)| (name, Content::Bytes(bytes.into())));
-        let own = files::walk_within(&site.path(STATIC), problems)
-            .into_iter()
-            .map(|found| (found.name, Content::File(found.path)));
+        let mut contents = BTreeMap::new();
+        for (name, bytes) in built_in(&BUILT_IN_STATIC) {
+            contents.insert(name, Content::Bytes(bytes.into()));
+        }
+        for Found { name, path } in files::walk_within(&site.path(STATIC), problems) {
+            contents.insert(name, Content::File(path));
+        }
+        if !has_members {
+            contents.retain(|name, _| {
+                !(name.starts_with(sealed::ASSETS) && BUILT_IN_STATIC.get_file(name).is_some())
+            });
+        }
         let mut assets = BTreeMap::new();
-        assets.extend(
-            site.config
-                .accent
-                .iter()
-                .map(|accent| ("accent.css".into(), assets::accent_sheet(accent))),
-        );
-        let used = embedded.chain(own).filter(|(name, _)| !unused.contains(name));
-        for (path, content) in used.collect::<BTreeMap<_, _>>() {
-            let file = Static { path, content };
+        if let Some(accent) = &site.config.accent {
+            assets.insert("accent.css".into(), assets::accent_sheet(accent));
+        }
+        for (path, content) in contents {
+            let file = StaticFile { path, content };
             match assets::name_of(&file.path) {
                 Some(name) => {
                     assets.extend(problems.keep(file.bytes()).map(|bytes| (name.into(), bytes)))
@@ -107,21 +106,18 @@ impl Theme {
         }
         for (name, Asset { path, bytes }) in assets::with_hashes(assets) {
             self.assets.insert(name, path.clone());
-            self.statics.push(Static { path, content: Content::Bytes(bytes) });
+            self.statics.push(StaticFile { path, content: Content::Bytes(bytes) });
         }
         if let Some(logo) = site.config.logo.as_ref().map(Logo::path)
             && !self.statics.iter().any(|file| file.path == logo)
         {
-            let problem =
-                Problem::error(Kind::Link, format!("the logo {STATIC}/{logo} is missing"));
-            problems.push(
-                problem
-                    .file(site.path(config::FILE))
-                    .remedy("put the file there, or correct `logo`"),
-            );
+            let message = format!("the logo {STATIC}/{logo} is missing");
+            let problem = Problem::error(Kind::Link, message).file(site.path(config::FILE));
+            problems.push(problem.remedy("put the file there, or correct `logo`"));
         }
     }
 
+    /// Converts a Tera error to a problem, located in its template if possible.
     pub fn problem(&self, error: &tera::Error) -> Problem {
         let problem = match error.kind() {
             ErrorKind::SyntaxError(report) | ErrorKind::RenderingError(report) => {
@@ -157,7 +153,7 @@ fn read_template(path: &Path) -> Result<String> {
 }
 
 pub struct BuiltInFile {
-    /// At which a site overrides it.
+    /// The path at which a site overrides the file.
     pub path: String,
     pub bytes: &'static [u8],
 }
@@ -170,6 +166,7 @@ pub fn built_in_files() -> Vec<BuiltInFile> {
     under(TEMPLATES, &BUILT_IN_TEMPLATES).chain(under(STATIC, &BUILT_IN_STATIC)).collect()
 }
 
+/// Returns the path and bytes of every file under an embedded folder.
 fn built_in(folder: &'static Dir<'static>) -> Vec<(String, &'static [u8])> {
     let files =
         folder.files().filter(|file| !file.path().file_name().is_some_and(files::is_dropping));

@@ -16,28 +16,28 @@ use crate::verify::python::{CONDITIONS, HASH_SEED};
 const RERUN_NAME: &str = "rerun.py";
 const RERUN: &str = include_str!("rerun.py");
 static RERUN_DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::sha256(RERUN));
-/// It is the same in every bundle, so it is compressed once.
+/// A zip of `rerun.py` alone. The file is the same in every bundle, so it is compressed once.
 static RERUN_ZIPPED: LazyLock<Option<Vec<u8>>> = LazyLock::new(|| {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     add_file(&mut archive, RERUN_NAME.into(), RERUN.as_bytes(), Packing::Deflated).ok()?;
     Some(archive.finish().ok()?.into_inner())
 });
-/// A smaller file takes longer to set a compressor up for than it is worth.
+/// The size from which a file is worth setting a compressor up for.
 const COMPRESS_FROM: usize = 2048;
 
 #[derive(Clone, Copy)]
 pub enum Packing {
     Deflated,
-    /// For a bundle that is compressed together with its siblings.
+    /// Uncompressed, for a bundle that is compressed together with its siblings.
     Stored,
 }
 
-struct Member<'c> {
+struct BundleFile<'c> {
     name: String,
     bytes: &'c [u8],
 }
 
-/// `json` is the published record, which a Rust case needs in order to be checked.
+/// Returns a case's bundle. `json` is the published record, which checking a Rust case needs.
 pub fn zip(
     case: &Published,
     json: &[u8],
@@ -46,11 +46,11 @@ pub fn zip(
 ) -> Result<Vec<u8>> {
     let page =
         if case.language() == Language::Python { page_json(case, limits) } else { Vec::new() };
-    let mut members = Vec::new();
+    let mut files = Vec::new();
     let mut sums = String::new();
     let mut add = |name: String, bytes, digest| {
         sums += &format!("{digest}  {name}\n");
-        members.push(Member { name, bytes });
+        files.push(BundleFile { name, bytes });
     };
     for VerifiedStage { implementation, .. } in case.stages.iter() {
         let name = format!("{}.{}", implementation.stage, implementation.language.extension());
@@ -72,13 +72,13 @@ pub fn zip(
          To check the files:\n\n    sha256sum -c SHA256SUMS\n",
         case.id
     );
-    members.push(Member { name: "SHA256SUMS".into(), bytes: sums.as_bytes() });
-    members.push(Member { name: "README.txt".into(), bytes: readme.as_bytes() });
-    write(&case.id.lower(), &members, packing)
+    files.push(BundleFile { name: "SHA256SUMS".into(), bytes: sums.as_bytes() });
+    files.push(BundleFile { name: "README.txt".into(), bytes: readme.as_bytes() });
+    write(&case.id.lower(), &files, packing)
         .map_err(|error| Problem::error(Kind::System, format!("cannot make the bundle: {error}")))
 }
 
-/// The page's tables, and the conditions under which programs run for it.
+/// Returns `page.json`: the page's tables, and the conditions under which programs run for it.
 fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
     let seed = HASH_SEED.to_string();
     let environment = CONDITIONS.into_iter().chain([("PYTHONHASHSEED", seed.as_str())]);
@@ -96,17 +96,15 @@ fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
     ]))
 }
 
-fn write(folder: &str, members: &[Member], packing: Packing) -> ZipResult<Vec<u8>> {
-    let unpacked_size = members.iter().map(|member| member.bytes.len()).sum();
+fn write(folder: &str, files: &[BundleFile], packing: Packing) -> ZipResult<Vec<u8>> {
+    let unpacked_size = files.iter().map(|member| member.bytes.len()).sum();
     let mut archive = ZipWriter::new(Cursor::new(Vec::with_capacity(unpacked_size)));
-    for Member { name, bytes } in members {
+    for BundleFile { name, bytes } in files {
         let path = format!("{folder}/{name}");
         if name == RERUN_NAME {
             let zipped = RERUN_ZIPPED.as_ref().ok_or(ZipError::FileNotFound)?;
-            archive.raw_copy_file_rename(
-                ZipArchive::new(Cursor::new(zipped))?.by_index_raw(0)?,
-                path,
-            )?;
+            let mut rerun = ZipArchive::new(Cursor::new(zipped))?;
+            archive.raw_copy_file_rename(rerun.by_index_raw(0)?, path)?;
         } else {
             add_file(&mut archive, path, bytes, packing)?;
         }

@@ -1,33 +1,38 @@
-//! A value in a table cell: its `repr`, with the parts that differ from another value marked, and
-//! the rest folded if it is long.
+//! Renders a value in a table cell: its `repr`, with the parts that differ from another value
+//! marked, and the rest folded if it is long.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::marks::{self, Marks, Part};
+use super::marks::{self, Marks, Segment};
 use crate::load::python::literal;
 use crate::model::diff::{SharedEnds, shared_ends};
 use crate::model::value::repr;
 use crate::model::{Cell, Value};
 use crate::render::html;
 
-/// A shorter string is marked whole.
+/// The length above which only the differing words of a string are marked.
 const LONG_STRING: usize = 32;
-/// It has no text, so that a cell's text stays its value.
+/// The control that unfolds a cell. It has no text, so that a cell's text stays its value.
 const UNFOLD: &str =
     "<label class=\"unfold\"><input type=\"checkbox\" aria-label=\"Show all of it\"></label>";
 
+/// Returns the HTML of a cell with nothing marked.
 pub fn plain(text: &str) -> String {
     folded(text, &[])
 }
 
-pub fn against(cell: &Cell, other: &Cell) -> String {
-    let mut marked = Marked::default();
-    match real_value(cell) {
-        Some(value) => marked.value(&value, real_value(other).as_ref()),
-        None => marked.differing(&cell.text(), Some(&other.text())),
-    }
-    folded(&marked.text, &marked.marks)
+/// Returns the HTML of two cells, each with its differences from the other marked.
+pub fn compared(left: &Cell, right: &Cell) -> [String; 2] {
+    let (left, right) = ((left, real_value(left)), (right, real_value(right)));
+    [(&left, &right), (&right, &left)].map(|((cell, value), (other_cell, other_value))| {
+        let mut marked = MarkedText::default();
+        match value {
+            Some(value) => marked.value(value, other_value.as_ref()),
+            None => marked.differing(&cell.text(), Some(&other_cell.text())),
+        }
+        folded(&marked.text, &marked.marks)
+    })
 }
 
 fn folded(text: &str, marks: &[Range<usize>]) -> String {
@@ -35,14 +40,14 @@ fn folded(text: &str, marks: &[Range<usize>]) -> String {
     let write = |range, out: &mut String| {
         marks::write_marked(text, range, marks, out, |range, out| html::code(&text[range], out));
     };
-    let parts = marks::parts(text, 0..text.len(), marks);
-    if parts.len() > 1 {
+    let segments = marks::segments(text, 0..text.len(), marks);
+    if segments.len() > 1 {
         out.push_str(UNFOLD);
     }
-    for part in parts {
-        match part {
-            Part::Shown(range) => write(range, &mut out),
-            Part::Cut(range) => {
+    for segment in segments {
+        match segment {
+            Segment::Visible(range) => write(range, &mut out),
+            Segment::Elided(range) => {
                 out.push_str("<span class=\"cut\"><span>");
                 write(range, &mut out);
                 out.push_str("</span></span>");
@@ -52,7 +57,7 @@ fn folded(text: &str, marks: &[Range<usize>]) -> String {
     out
 }
 
-/// Only if it prints as the cell's own text again.
+/// Returns the cell's Python value, provided that it prints as the cell's own text again.
 fn real_value(cell: &Cell) -> Option<Value> {
     match &cell.repr {
         Some(repr) => literal::parse(repr).filter(|value| repr::text(value) == **repr),
@@ -60,14 +65,15 @@ fn real_value(cell: &Cell) -> Option<Value> {
     }
 }
 
+/// A `repr` being written, with the ranges that differ from another value.
 #[derive(Default)]
-struct Marked {
+struct MarkedText {
     text: String,
     marks: Marks,
 }
 
-impl Marked {
-    /// With no counterpart, the whole value is a difference.
+impl MarkedText {
+    /// Writes `value`, marking where it differs from `other`. Without `other`, all of it is marked.
     fn value(&mut self, value: &Value, other: Option<&Value>) {
         match (value, other) {
             (Value::List(items), Some(Value::List(others)))
@@ -100,7 +106,8 @@ impl Marked {
         }
     }
 
-    /// Lists of one length are compared item by item. Otherwise only their shared ends match.
+    /// Writes a list's items. Lists of one length are compared item by item; otherwise only their
+    /// shared ends match.
     fn items(&mut self, items: &[Value], others: &[Value]) {
         let differing = (items.len() != others.len()).then(|| {
             let SharedEnds { head, tail } = shared_ends(items, others, Value::is_met_by);
@@ -108,7 +115,7 @@ impl Marked {
         });
         for (at, item) in items.iter().enumerate() {
             if differing.as_ref().is_some_and(|differing| *differing == (at..at)) {
-                // Keeps in sight the place where the other list has more.
+                // An empty mark keeps the place where the other list has more from being folded.
                 self.marks.push(self.text.len()..self.text.len());
             }
             self.text.push_str(if at > 0 { ", " } else { "" });
@@ -120,12 +127,13 @@ impl Marked {
         }
     }
 
+    /// Writes `text` and marks it: only its differing words if both texts are long, or else all.
     fn differing(&mut self, text: &str, other: Option<&str>) {
         let start = self.text.len();
         self.text.push_str(text);
         match other.filter(|other| text.len().min(other.len()) > LONG_STRING && text != *other) {
             Some(other) => {
-                self.marks.extend(marks::moved(marks::differences(text, other).old, start))
+                self.marks.extend(marks::shifted(marks::differences(text, other).old, start))
             }
             None => self.marks.push(start..self.text.len()),
         }
@@ -158,7 +166,7 @@ mod tests {
                 "['one two three <mark>four</mark> five six seven']",
             ),
         ] {
-            assert_eq!(against(&cell(value), &cell(other)), html);
+            assert_eq!(compared(&cell(value), &cell(other))[0], html);
         }
     }
 }

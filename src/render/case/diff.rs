@@ -1,4 +1,4 @@
-//! A stage's difference from the failure: changed lines in context, with the changed words marked.
+//! Diffs a stage against the broken one: changed lines in context, with changed words marked.
 
 use std::ops::Range;
 
@@ -6,13 +6,13 @@ use serde::Serialize;
 use similar::{DiffOp, DiffTag};
 
 use super::highlight::Highlighted;
-use super::marks::{self, Marks, moved};
+use super::marks::{self, Marks, shifted};
 use crate::model::diff::compare;
 
 const CONTEXT_LINES: usize = 2;
-/// One side of a change shows this many lines at its start, and as many at its end.
+/// The number of lines shown at the start, and at the end, of one side of a long change.
 const LINES_AT_EACH_END: usize = 50;
-/// No further hunk is begun after this many lines.
+/// The number of lines after which no further hunk is begun.
 const SHOWN_LINES: usize = 400;
 
 pub struct Diff<'d> {
@@ -21,40 +21,42 @@ pub struct Diff<'d> {
     changes: Vec<DiffOp>,
 }
 
-/// A line of one side that the other does not leave alone.
+/// A line that the other side of a diff changes, or adds lines next to.
 #[derive(Clone, Copy, Serialize)]
-pub struct Touch {
+pub struct ChangedLine {
     pub number: usize,
-    pub change: Change,
+    pub change: LineChange,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum LineChange {
+    /// The line itself differs.
     Line,
-    /// The line itself stays, and the other side has more there.
+    /// The line stays, and the other side adds lines before it.
     Before,
+    /// The line stays, and the other side adds lines after it.
     After,
 }
 
-impl Touch {
+impl ChangedLine {
     fn of_line(at: usize) -> Self {
-        Self { number: at + 1, change: Change::Line }
+        Self { number: at + 1, change: LineChange::Line }
     }
 }
 
 #[derive(Clone, Serialize)]
 pub struct Line {
-    kind: Kind,
+    kind: LineKind,
     number: usize,
     pub html: String,
-    /// How many changed lines a gap stands for.
+    /// The number of changed lines that a gap stands for.
     left_out: usize,
 }
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum LineKind {
     Same,
     Removed,
     Added,
@@ -63,7 +65,7 @@ enum Kind {
 
 impl Line {
     fn gap(left_out: usize) -> Self {
-        Self { kind: Kind::Gap, number: 0, html: String::new(), left_out }
+        Self { kind: LineKind::Gap, number: 0, html: String::new(), left_out }
     }
 }
 
@@ -72,29 +74,26 @@ impl<'d> Diff<'d> {
         Self { old, new, changes: compare(&old.line_texts(), &new.line_texts()) }
     }
 
-    /// In the failure.
-    pub fn old_touches(&self) -> Vec<Touch> {
-        let mut touches = Vec::new();
+    /// Returns the changed lines of the old side, which is the broken stage.
+    pub fn old_changed_lines(&self) -> Vec<ChangedLine> {
+        let mut changed = Vec::new();
         for lines in self.changes.iter().filter(is_change).map(DiffOp::old_range) {
             match (lines.len(), lines.start) {
-                (0, 0) => touches.push(Touch { number: 1, change: Change::Before }),
-                (0, number) => touches.push(Touch { number, change: Change::After }),
-                _ => touches.extend(lines.map(Touch::of_line)),
+                (0, 0) => changed.push(ChangedLine { number: 1, change: LineChange::Before }),
+                (0, number) => changed.push(ChangedLine { number, change: LineChange::After }),
+                _ => changed.extend(lines.map(ChangedLine::of_line)),
             }
         }
-        touches
+        changed
     }
 
-    pub fn new_touches(&self) -> Vec<Touch> {
-        self.changes
-            .iter()
-            .filter(is_change)
-            .flat_map(DiffOp::new_range)
-            .map(Touch::of_line)
-            .collect()
+    pub fn new_changed_lines(&self) -> Vec<ChangedLine> {
+        let lines = self.changes.iter().filter(is_change).flat_map(DiffOp::new_range);
+        lines.map(ChangedLine::of_line).collect()
     }
 
-    /// The first that rewrites lines, which says more than one that adds an import.
+    /// Returns the first change that rewrites lines, which says more than one that adds an import,
+    /// or else the first change.
     pub fn main_change(&self) -> Option<&DiffOp> {
         let rewrites =
             |change: &&DiffOp| !change.old_range().is_empty() && !change.new_range().is_empty();
@@ -102,30 +101,29 @@ impl<'d> Diff<'d> {
         changes.clone().find(rewrites).or(changes.next())
     }
 
-    /// What `solve` needs is shown first, if not everything can be.
+    /// Returns the lines to show. If not all hunks fit, those in the harness are left out first.
     pub fn lines(&self) -> Vec<Line> {
         let hunks = similar::group_diff_ops(self.changes.clone(), CONTEXT_LINES);
-        let mut by_interest: Vec<_> = hunks.iter().enumerate().collect();
-        by_interest.sort_by_key(|(_, hunk)| self.is_in_harness(hunk));
-        let (mut drawn, mut length) = (Vec::new(), 0);
-        drawn.resize_with(hunks.len(), Vec::new);
-        for (at, hunk) in by_interest {
+        let mut by_priority: Vec<_> = hunks.iter().enumerate().collect();
+        by_priority.sort_by_key(|(_, hunk)| self.is_in_harness(hunk));
+        let (mut rendered, mut length) = (vec![Vec::new(); hunks.len()], 0);
+        for (at, hunk) in by_priority {
             if length < SHOWN_LINES {
-                drawn[at] = self.hunk(hunk);
-                length += drawn[at].len();
+                rendered[at] = self.hunk(hunk);
+                length += rendered[at].len();
             }
         }
 
         let (mut lines, mut left_out) = (Vec::new(), 0);
-        for (hunk, drawn) in hunks.iter().zip(drawn) {
-            if drawn.is_empty() {
-                left_out += changed_lines(hunk);
+        for (hunk, rendered) in hunks.iter().zip(rendered) {
+            if rendered.is_empty() {
+                left_out += changed_line_count(hunk);
                 continue;
             }
             if !lines.is_empty() || left_out > 0 {
                 lines.push(Line::gap(std::mem::take(&mut left_out)));
             }
-            lines.extend(drawn);
+            lines.extend(rendered);
         }
         lines.extend((left_out > 0).then(|| Line::gap(left_out)));
         lines
@@ -143,14 +141,21 @@ impl<'d> Diff<'d> {
         for change in hunk {
             let (removed, added) = (change.old_range(), change.new_range());
             if change.tag() == DiffTag::Equal {
-                lines.extend(added.map(|at| line(self.new, Kind::Same, at, &[])));
+                lines.extend(added.map(|at| line(self.new, LineKind::Same, at, &[])));
                 continue;
             }
-            let (old, new) = (self.old.extent(removed.clone()), self.new.extent(added.clone()));
+            let (old, new) =
+                (self.old.byte_range(removed.clone()), self.new.byte_range(added.clone()));
             let found =
                 marks::differences(&self.old.source[old.clone()], &self.new.source[new.clone()]);
-            side(self.old, Kind::Removed, removed, &moved(found.old, old.start), &mut lines);
-            side(self.new, Kind::Added, added, &moved(found.new, new.start), &mut lines);
+            push_side(
+                self.old,
+                LineKind::Removed,
+                removed,
+                &shifted(found.old, old.start),
+                &mut lines,
+            );
+            push_side(self.new, LineKind::Added, added, &shifted(found.new, new.start), &mut lines);
         }
         lines
     }
@@ -160,12 +165,19 @@ fn is_change(change: &&DiffOp) -> bool {
     change.tag() != DiffTag::Equal
 }
 
-fn changed_lines(hunk: &[DiffOp]) -> usize {
+fn changed_line_count(hunk: &[DiffOp]) -> usize {
     let both_sides = |change: &DiffOp| change.old_range().len() + change.new_range().len();
     hunk.iter().filter(is_change).map(both_sides).sum()
 }
 
-fn side(code: &Highlighted, kind: Kind, all: Range<usize>, marks: &Marks, lines: &mut Vec<Line>) {
+/// Appends one side of a change, with a gap in the middle if it is long.
+fn push_side(
+    code: &Highlighted,
+    kind: LineKind,
+    all: Range<usize>,
+    marks: &Marks,
+    lines: &mut Vec<Line>,
+) {
     let left_out = all.len().saturating_sub(2 * LINES_AT_EACH_END);
     let cut = all.end.min(all.start + LINES_AT_EACH_END);
     lines.extend((all.start..cut).map(|at| line(code, kind, at, marks)));
@@ -173,10 +185,10 @@ fn side(code: &Highlighted, kind: Kind, all: Range<usize>, marks: &Marks, lines:
     lines.extend((cut + left_out..all.end).map(|at| line(code, kind, at, marks)));
 }
 
-fn line(code: &Highlighted, kind: Kind, at: usize, marks: &[Range<usize>]) -> Line {
-    let range = code.extent(at..at + 1);
+fn line(code: &Highlighted, kind: LineKind, at: usize, marks: &[Range<usize>]) -> Line {
+    let range = code.byte_range(at..at + 1);
     let mut marks = marks::within(marks, &range).to_vec();
-    // A line that is new altogether has no change of indentation to show.
+    // The indentation of a wholly new line is not marked.
     let text = &code.source[range.clone()];
     if let Some(whole) =
         marks.iter_mut().find(|mark| mark.start <= range.start && mark.end >= range.end)
@@ -191,15 +203,15 @@ fn line(code: &Highlighted, kind: Kind, at: usize, marks: &[Range<usize>]) -> Li
 mod tests {
     use super::*;
 
-    fn drawn(old: &str, new: &str) -> Vec<String> {
-        let draw = |Line { kind, number, html, left_out }| match kind {
-            Kind::Same => format!("{number} {html}"),
-            Kind::Removed => format!("{number}-{html}"),
-            Kind::Added => format!("{number}+{html}"),
-            Kind::Gap => format!("gap {left_out}"),
+    fn rendered(old: &str, new: &str) -> Vec<String> {
+        let render = |Line { kind, number, html, left_out }| match kind {
+            LineKind::Same => format!("{number} {html}"),
+            LineKind::Removed => format!("{number}-{html}"),
+            LineKind::Added => format!("{number}+{html}"),
+            LineKind::Gap => format!("gap {left_out}"),
         };
-        let (old, new) = (Highlighted::uncoloured(old), Highlighted::uncoloured(new));
-        Diff::new(&old, &new).lines().into_iter().map(draw).collect()
+        let (old, new) = (Highlighted::without_tokens(old), Highlighted::without_tokens(new));
+        Diff::new(&old, &new).lines().into_iter().map(render).collect()
     }
 
     #[test]
@@ -221,13 +233,13 @@ mod tests {
                 &["1-<mark>p</mark>", "1 1", "2 2", "gap 0", "4 4", "5 5", "7-<mark>q</mark>"],
             ),
         ] {
-            assert_eq!(drawn(old, new), expected, "{old:?} to {new:?}");
+            assert_eq!(rendered(old, new), expected, "{old:?} to {new:?}");
         }
     }
 
     #[test]
     fn a_rewrite_shows_both_sides_and_counts_what_it_leaves_out() {
-        let lines = drawn(&"old\n".repeat(1000), &"new\n".repeat(1000));
+        let lines = rendered(&"old\n".repeat(1000), &"new\n".repeat(1000));
         assert_eq!(lines.len(), 202);
         assert_eq!(
             [&lines[50], &lines[151], &lines[201]],
@@ -238,7 +250,7 @@ mod tests {
     #[test]
     fn changes_far_apart_are_each_shown_alone() {
         let between: String = (0..2000).map(|number| format!("{number}\n")).collect();
-        let lines = drawn(&format!("a\n{between}b"), &format!("c\n{between}d"));
+        let lines = rendered(&format!("a\n{between}b"), &format!("c\n{between}d"));
         assert_eq!((lines.len(), lines[8].as_str()), (9, "2002+<mark>d</mark>"));
     }
 }

@@ -1,4 +1,4 @@
-//! A stage's error output: each traceback once, with its line numbers leading to the source.
+//! Renders a stage's error output: each traceback once, with its line numbers linked to the source.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,30 +8,30 @@ use crate::model::Stage;
 use crate::model::traceback::{Frame, Traceback};
 use crate::render::html;
 
-/// Longer output is folded.
+/// The size above which output is folded.
 const SHOWN_LINES: usize = 16;
 const SHOWN_BYTES: usize = 1600;
 
 pub struct ErrorOutput {
-    /// Without the folders of the machine that made it.
+    /// The output, with the folders removed from its file paths.
     pub text: String,
     pub had_repeats: bool,
 }
 
 impl ErrorOutput {
-    /// A harness prints a traceback for every fixture that raises. Those with the same frames
-    /// become one, with each message once.
+    /// Merges tracebacks with the same frames into one, with each message once. A harness prints a
+    /// traceback for every fixture that raises.
     pub fn new(stderr: &str) -> Self {
         let stderr: String = stderr.trim_end().lines().map(without_folders).collect();
         let mut groups: Vec<String> = Vec::new();
-        let (mut places, mut seen) = (HashMap::new(), HashSet::new());
+        let (mut group_by_frames, mut seen) = (HashMap::new(), HashSet::new());
         for Traceback { frames, ending } in Traceback::split(&stderr) {
-            let place = *places.entry(frames).or_insert_with(|| {
+            let group = *group_by_frames.entry(frames).or_insert_with(|| {
                 groups.push(frames.into());
                 groups.len() - 1
             });
-            if seen.insert((place, ending)) {
-                groups[place].push_str(ending);
+            if seen.insert((group, ending)) {
+                groups[group].push_str(ending);
             }
         }
         let text = groups.concat();
@@ -47,7 +47,7 @@ impl ErrorOutput {
         let mut lines = self.text.split_inclusive('\n').peekable();
         while let Some(line) = lines.next() {
             let quoted = lines.peek().map(|next| next.trim());
-            match Frame::read(line).filter(|frame| is_on_the_page(frame, quoted, code)) {
+            match Frame::read(line).filter(|frame| is_in_source(frame, quoted, code)) {
                 Some(Frame { indent, file, line, rest }) => {
                     html::code(&format!("{indent}File \"{file}\", "), &mut out);
                     out.push_str("<a href=\"#");
@@ -71,10 +71,11 @@ fn without_folders(text: &str) -> String {
     }
 }
 
-/// A recording may call the program anything, and then the line that it quotes tells.
-fn is_on_the_page(frame: &Frame, quoted: Option<&str>, code: &Highlighted) -> bool {
+/// Tells whether a frame points into the source on the page. A recording may give the program any
+/// file name, and then the quoted line decides.
+fn is_in_source(frame: &Frame, quoted: Option<&str>, code: &Highlighted) -> bool {
     let at = (frame.line as usize).checked_sub(1).filter(|at| *at < code.line_count());
-    let shown = at.map(|at| code.source[code.extent(at..at + 1)].trim());
+    let shown = at.map(|at| code.source[code.byte_range(at..at + 1)].trim());
     shown.is_some() && (frame.is_in_program() || quoted == shown)
 }
 
@@ -83,7 +84,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_traceback_is_told_once_and_links_only_to_its_own_source() {
+    fn a_traceback_is_shown_once_and_links_only_to_its_own_source() {
         let frames = |folder| {
             format!(
                 "Traceback (most recent call last):\n  File \"{folder}a.py\", line 2, in solve\n    \
@@ -94,7 +95,8 @@ mod tests {
         let output = ErrorOutput::new(&stderr.concat());
         assert_eq!(output.text, format!("{}KeyError: 1\nKeyError: 2", frames("")));
         assert!(output.had_repeats);
-        let html = output.html(Stage::Broken, &Highlighted::uncoloured("def solve(x):\n  g(x)"));
+        let html =
+            output.html(Stage::Broken, &Highlighted::without_tokens("def solve(x):\n  g(x)"));
         assert_eq!(html.matches("<a ").count(), 1);
         assert!(html.contains("<a href=\"#broken-L2\">line 2</a>"));
     }

@@ -1,10 +1,10 @@
-//! The case that the home page opens with: each of its stages, as one line.
+//! The example case on the home page, with one line from each of its stages.
 
 use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::diff::{Change, Diff};
+use super::diff::{ChangedLine, Diff, LineChange};
 use super::highlight::Highlighted;
 use super::marks;
 use crate::archive::View;
@@ -12,7 +12,7 @@ use crate::edition::{Listing, Published, Repair};
 use crate::model::{Stage, Strength};
 use crate::render::listing::Link;
 
-/// Each costs a reading of its record, on every build.
+/// The most mechanisms that are considered. Each one's record is read on every build.
 const CANDIDATES: usize = 8;
 const SHORT_LINE: usize = 64;
 
@@ -36,7 +36,7 @@ struct StageLine {
     checks: usize,
 }
 
-/// The clearest of the first few mechanisms, those with an open repair first.
+/// Picks the clearest of the first few mechanisms, trying those with an open repair first.
 pub fn example(view: &View) -> Option<Example<'_>> {
     let with = |repair| view.catalog.mechanisms().filter(move |first| first.repair() == repair);
     let candidates = Repair::ALL.into_iter().flat_map(with).take(CANDIDATES);
@@ -61,36 +61,36 @@ impl<'c> Example<'c> {
     fn new(listing: Listing<'c>, case: &Published) -> Option<Self> {
         let code = case.stages.map(|stage| Highlighted::new(&stage.implementation));
         let diffs: Vec<_> = code.iter().skip(1).map(|own| Diff::new(&code.broken, own)).collect();
-        let in_failure: Vec<_> = diffs.iter().flat_map(Diff::old_touches).collect();
-        let in_others: Vec<_> = diffs.iter().map(Diff::new_touches).collect();
-        // The last stage knows best which line was wrong.
+        let in_broken: Vec<_> = diffs.iter().flat_map(Diff::old_changed_lines).collect();
+        let in_others: Vec<_> = diffs.iter().map(Diff::new_changed_lines).collect();
+        // The last stage's diff is the best guide to which line was wrong.
         let wrong = diffs.last()?.main_change()?.old_range().start;
         let changed = diffs.iter().map(|diff| Some(diff.main_change()?.new_range().start));
         let shown: Vec<_> = [Some(wrong)].into_iter().chain(changed).collect::<Option<_>>()?;
 
         let lines: Vec<_> = code.iter().zip(shown).map(|(code, at)| Line::new(code, at)).collect();
-        let (failure, last) = (lines.first()?, lines.last()?);
+        let (broken, last) = (lines.first()?, lines.last()?);
         let stages = case.stages.iter().zip(&lines).map(|(stage, line)| StageLine {
             name: stage.stage(),
             heading: stage.stage().heading(),
-            html: line.html_against(if stage.stage() == Stage::Broken { last } else { failure }),
+            html: line.html_against(if stage.stage() == Stage::Broken { last } else { broken }),
             passes: stage.evidence.run().passes(),
             checks: stage.evidence.run().table.len(),
         });
+        let is_wrong_line =
+            |line: &ChangedLine| line.number == wrong + 1 && line.change == LineChange::Line;
         Some(Self {
             case: Link::to_mechanism(listing),
             strength: case.strength(),
             stages: stages.collect(),
-            is_whole: in_others.iter().all(|touches| touches.len() == 1)
-                && in_failure
-                    .iter()
-                    .all(|touch| touch.number == wrong + 1 && touch.change == Change::Line),
+            is_whole: in_others.iter().all(|changed| changed.len() == 1)
+                && in_broken.iter().all(is_wrong_line),
             longest_line: lines.iter().map(|line| line.text.len()).max()?,
         })
     }
 }
 
-/// Without its indentation.
+/// A line of source, without its indentation.
 struct Line<'l> {
     code: &'l Highlighted<'l>,
     start: usize,
@@ -99,7 +99,7 @@ struct Line<'l> {
 
 impl<'l> Line<'l> {
     fn new(code: &'l Highlighted, at: usize) -> Self {
-        let whole = code.extent(at..at + 1);
+        let whole = code.byte_range(at..at + 1);
         let text = code.source[whole.clone()].trim_start();
         Self { code, start: whole.end - text.len(), text }
     }
@@ -108,7 +108,7 @@ impl<'l> Line<'l> {
         // One stretch reads better at a glance than each changed word.
         let words = marks::differences(self.text, other.text).old;
         let stretch = words.first().zip(words.last()).map(|(first, last)| first.start..last.end);
-        let marks = marks::moved(stretch.into_iter().collect(), self.start);
+        let marks = marks::shifted(stretch.into_iter().collect(), self.start);
         self.code.excerpt(self.start..self.start + self.text.len(), &marks)
     }
 }

@@ -1,31 +1,31 @@
-//! "At a glance": what each stage did to each of the failure's checks.
+//! The "At a glance" table: each stage's result on each check, compared with the broken stage's.
 
 use serde::Serialize;
 
 use crate::edition::Published;
 use crate::model::{Observation, Stages};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Grid {
     rows: Vec<Row>,
-    /// What the unsuccessful fix did to the failure's checks.
+    /// The numbers of checks that the attempt mended, left failing, and broke.
     mended: usize,
     missed: usize,
     broke: usize,
-    /// Checks on which it cannot be compared, since either stage has no result.
+    /// The number of checks for which the broken stage or the attempt has no result.
     no_result: usize,
 }
 
 #[derive(Serialize)]
 struct Row {
     label: String,
-    /// One per stage.
-    cells: Vec<Cell>,
+    /// One cell per stage.
+    cells: Vec<Outcome>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Cell {
+enum Outcome {
     Passed,
     Failed,
     Mended,
@@ -38,30 +38,30 @@ enum Cell {
 pub fn grid(case: &Published) -> Grid {
     let tables = case.stages.map(|stage| &*stage.evidence.run().table);
     let longest = tables.iter().max_by_key(|table| table.len()).copied().unwrap_or_default();
-    let mut grid = Grid { rows: Vec::new(), mended: 0, missed: 0, broke: 0, no_result: 0 };
-    for (at, seen) in longest.iter().enumerate() {
+    let mut grid = Grid::default();
+    for (at, observation) in longest.iter().enumerate() {
         let cells = cells(&tables, at);
         match cells.attempt {
-            _ if cells.failing().contains(&&Cell::NoResult) => grid.no_result += 1,
-            Cell::Mended => grid.mended += 1,
-            Cell::Missed => grid.missed += 1,
-            Cell::Broke => grid.broke += 1,
-            Cell::Passed | Cell::Failed | Cell::NoResult => {}
+            _ if cells.failing().contains(&&Outcome::NoResult) => grid.no_result += 1,
+            Outcome::Mended => grid.mended += 1,
+            Outcome::Missed => grid.missed += 1,
+            Outcome::Broke => grid.broke += 1,
+            Outcome::Passed | Outcome::Failed | Outcome::NoResult => {}
         }
-        grid.rows.push(Row { label: seen.label(), cells: cells.iter().copied().collect() });
+        grid.rows.push(Row { label: observation.label(), cells: cells.iter().copied().collect() });
     }
     grid
 }
 
-fn cells(tables: &Stages<&[Observation]>, at: usize) -> Stages<Cell> {
+fn cells(tables: &Stages<&[Observation]>, at: usize) -> Stages<Outcome> {
     let passed = tables.map(|table| table.get(at).map(|row| row.passed));
     let cell = |before, now| match (before, now) {
-        (_, None) => Cell::NoResult,
-        (None | Some(true), Some(true)) => Cell::Passed,
-        (None, Some(false)) => Cell::Failed,
-        (Some(false), Some(true)) => Cell::Mended,
-        (Some(false), Some(false)) => Cell::Missed,
-        (Some(true), Some(false)) => Cell::Broke,
+        (_, None) => Outcome::NoResult,
+        (None | Some(true), Some(true)) => Outcome::Passed,
+        (None, Some(false)) => Outcome::Failed,
+        (Some(false), Some(true)) => Outcome::Mended,
+        (Some(false), Some(false)) => Outcome::Missed,
+        (Some(true), Some(false)) => Outcome::Broke,
     };
     Stages {
         broken: cell(None, passed.broken),

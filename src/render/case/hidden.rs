@@ -1,4 +1,4 @@
-//! What a page says of its mechanism's hidden checks.
+//! The template variables of a mechanism's hidden checks.
 
 use serde::Serialize;
 
@@ -11,9 +11,9 @@ pub struct HiddenView {
     /// Whether the repair was run on them for this page.
     passed: bool,
     smallest_failing: Option<SmallestFailingView>,
-    /// Empty in the public edition.
+    /// The checks themselves, which the public edition leaves out.
     checks: Vec<CheckView>,
-    /// Absent if there are no checks.
+    /// The name of the checks' format, if there are any checks.
     format: Option<&'static str>,
 }
 
@@ -22,7 +22,7 @@ struct SmallestFailingView {
     input: String,
     actual: String,
     expected: String,
-    /// Whether the failure was run on it for this page.
+    /// Whether the broken stage was run on it for this page.
     ran: bool,
 }
 

@@ -1,27 +1,27 @@
-//! Source code as HTML, coloured from a real lexer's tokens.
+//! Renders source code as HTML, coloured from a real lexer's tokens.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_lexer::{FrontmatterAllowed, LiteralKind, TokenKind as Lexed};
 
-use super::marks::{self, Part};
+use super::marks::{self, Segment};
 use crate::model::{Implementation, Language, Token, TokenKind};
 use crate::render::html;
 
-/// A shorter fixture literal is left as it is.
+/// The length from which a fixtures literal is folded.
 const FOLD_FROM: usize = 200;
 const RUST_KEYWORDS: &str = "as break const continue crate else enum false fn for if impl in let loop match mod \
     move mut pub ref return self static struct super trait true type use where while";
 
 pub struct Highlighted<'s> {
     pub source: &'s str,
-    /// Without their endings.
+    /// The range of each line, without its line ending.
     lines: Vec<Range<usize>>,
-    /// In order, without overlaps.
+    /// The tokens, in order and without overlaps.
     tokens: Arc<[Token]>,
     scaffolding: Arc<[Range<usize>]>,
-    /// Casebook's own harness, or else a long fixtures literal.
+    /// The range to fold: Casebook's own harness, or else a long fixtures literal.
     fold: Range<usize>,
 }
 
@@ -34,13 +34,8 @@ impl<'s> Highlighted<'s> {
         };
         let long_literal = || outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
         let fold = outline.harness.clone().or_else(long_literal).unwrap_or_default();
-        Self {
-            source,
-            lines: lines(source),
-            tokens,
-            scaffolding: outline.scaffolding.clone(),
-            fold,
-        }
+        let scaffolding = outline.scaffolding.clone();
+        Self { source, lines: lines(source), tokens, scaffolding, fold }
     }
 
     pub fn line_count(&self) -> usize {
@@ -51,8 +46,8 @@ impl<'s> Highlighted<'s> {
         self.lines.iter().map(|line| &self.source[line.clone()]).collect()
     }
 
-    /// From the start of the first of these lines to the end of the last.
-    pub fn extent(&self, lines: Range<usize>) -> Range<usize> {
+    /// Returns the range from the start of the first of these lines to the end of the last.
+    pub fn byte_range(&self, lines: Range<usize>) -> Range<usize> {
         match self.lines.get(lines).unwrap_or_default() {
             [] => 0..0,
             [only] => only.clone(),
@@ -62,7 +57,7 @@ impl<'s> Highlighted<'s> {
 
     pub fn line_ending(&self, at: usize) -> &'s str {
         let next = self.lines.get(at + 1).map_or(self.source.len(), |next| next.start);
-        &self.source[self.extent(at..at + 1).end..next]
+        &self.source[self.byte_range(at..at + 1).end..next]
     }
 
     pub fn folded_lines(&self) -> Range<usize> {
@@ -70,29 +65,30 @@ impl<'s> Highlighted<'s> {
         first..self.lines.partition_point(|line| line.start < self.fold.end)
     }
 
-    /// Whether the line is there to check `solve`, and is no part of it.
+    /// Tells whether the line is there to check `solve`, rather than being part of it.
     pub fn is_harness(&self, at: usize) -> bool {
-        let line = self.extent(at..at + 1);
+        let line = self.byte_range(at..at + 1);
         let statement = self.scaffolding.partition_point(|statement| statement.end <= line.start);
         self.fold.contains(&line.start)
             || self.scaffolding.get(statement).is_some_and(|found| found.start <= line.start)
     }
 
-    /// One line with its marks. Of a long one, only what is near them.
+    /// Returns the HTML of one line with its marks. A long line is cut to what is near them.
     pub fn excerpt(&self, line: Range<usize>, marks: &[Range<usize>]) -> String {
         let mut html = String::new();
-        for part in marks::parts(self.source, line, marks) {
-            match part {
-                Part::Shown(shown) => {
+        for segment in marks::segments(self.source, line, marks) {
+            match segment {
+                Segment::Visible(shown) => {
                     let write = |range, out: &mut String| self.write(range, out);
                     marks::write_marked(self.source, shown, marks, &mut html, write);
                 }
-                Part::Cut(_) => html.push_str("<span class=\"elided\">…</span>"),
+                Segment::Elided(_) => html.push_str("<span class=\"elided\">…</span>"),
             }
         }
         html
     }
 
+    /// Writes a range of the source, with a span around each token.
     pub fn write(&self, range: Range<usize>, out: &mut String) {
         let first = self.tokens.partition_point(|token| token.range.end <= range.start);
         let mut done = range.start;
@@ -114,7 +110,7 @@ impl<'s> Highlighted<'s> {
     }
 }
 
-/// As Python counts them: a carriage return alone ends one too.
+/// Splits a source into lines as Python does: a carriage return alone ends one too.
 fn lines(source: &str) -> Vec<Range<usize>> {
     let (mut lines, mut start) = (Vec::new(), 0);
     while start < source.len() {
@@ -163,7 +159,7 @@ fn rust_tokens(source: &str) -> Vec<Token> {
 
 #[cfg(test)]
 impl<'s> Highlighted<'s> {
-    pub fn uncoloured(source: &'s str) -> Self {
+    pub fn without_tokens(source: &'s str) -> Self {
         let (tokens, scaffolding) = Default::default();
         Self { source, lines: lines(source), tokens, scaffolding, fold: 0..0 }
     }

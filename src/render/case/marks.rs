@@ -1,4 +1,4 @@
-//! Where two texts differ, and which parts of a long one to show so that the difference is seen.
+//! Finds where two texts differ, and which segments of a long one to show so that this is seen.
 
 use std::ops::Range;
 
@@ -6,20 +6,20 @@ use similar::DiffTag;
 
 use crate::model::diff::compare;
 
-/// A longer word is compared letter by letter.
+/// The length above which a word is compared letter by letter.
 const WORD_LIMIT: usize = 24;
-/// A text of up to this many bytes is shown whole.
+/// The length in bytes up to which a text is shown whole.
 const SHOWN_WHOLE: usize = 240;
-/// Bytes kept on each side of a mark's start and end.
-const REACH: usize = 36;
-/// Those kept at the start of a text that has no mark.
-const OPENING: usize = 140;
-/// Marks that get a window in one text.
-const WINDOWS: usize = 8;
-/// Leaving out less would save nothing.
+/// The bytes kept on each side of a mark's start and end.
+const CONTEXT_BYTES: usize = 36;
+/// The bytes kept at the start of a text that has no mark.
+const OPENING_BYTES: usize = 140;
+/// The most marks in one text that are kept visible.
+const VISIBLE_MARKS: usize = 8;
+/// The fewest bytes that are worth eliding.
 const SHORTEST_CUT: usize = 16;
 
-/// Byte ranges, in order and apart.
+/// Byte ranges to highlight, in order and without overlaps.
 pub type Marks = Vec<Range<usize>>;
 
 pub struct Differences {
@@ -27,9 +27,9 @@ pub struct Differences {
     pub new: Marks,
 }
 
-pub enum Part {
-    Shown(Range<usize>),
-    Cut(Range<usize>),
+pub enum Segment {
+    Visible(Range<usize>),
+    Elided(Range<usize>),
 }
 
 pub fn differences(old: &str, new: &str) -> Differences {
@@ -44,10 +44,10 @@ pub fn differences(old: &str, new: &str) -> Differences {
     found
 }
 
-/// Runs of letters and digits, and every other character alone.
+/// A text split into words: each run of letters and digits, and every other character alone.
 struct Words<'t> {
     text: &'t str,
-    /// And the end of the text.
+    /// The offset of each word, followed by the length of the text.
     starts: Vec<usize>,
 }
 
@@ -73,8 +73,8 @@ impl<'t> Words<'t> {
         self.starts.windows(2).map(|pair| &self.text[pair[0]..pair[1]]).collect()
     }
 
-    /// One space between two changes is no likeness worth showing. An empty mark keeps the place
-    /// of what only the other text has.
+    /// Marks these words, joining the previous mark if at most a space lies between. An empty mark
+    /// keeps the place of what only the other text has.
     fn mark(&self, words: Range<usize>, marks: &mut Marks) {
         let range = self.starts[words.start]..self.starts[words.end];
         let adjoins =
@@ -86,39 +86,42 @@ impl<'t> Words<'t> {
     }
 }
 
-/// From offsets in a part of a text to offsets in the whole.
-pub fn moved(marks: Marks, by: usize) -> Marks {
+/// Shifts marks from offsets in a part of a text to offsets in the whole.
+pub fn shifted(marks: Marks, by: usize) -> Marks {
     marks.into_iter().map(|mark| mark.start + by..mark.end + by).collect()
 }
 
-/// The marks that touch `range`.
+/// Returns the marks that touch `range`.
 pub fn within<'m>(marks: &'m [Range<usize>], range: &Range<usize>) -> &'m [Range<usize>] {
     let later = &marks[marks.partition_point(|mark| mark.end < range.start)..];
     &later[..later.partition_point(|mark| mark.start <= range.end)]
 }
 
-/// All of `range`, which is cut only if it is long: its start, its end and its marks stay.
-pub fn parts(text: &str, range: Range<usize>, marks: &[Range<usize>]) -> Vec<Part> {
+/// Splits `range` into segments. A long one is elided except near its start, its end and its marks.
+pub fn segments(text: &str, range: Range<usize>, marks: &[Range<usize>]) -> Vec<Segment> {
     if range.len() <= SHOWN_WHOLE {
-        return vec![Part::Shown(range)];
+        return vec![Segment::Visible(range)];
     }
     let marks = within(marks, &range);
-    let opening = if marks.is_empty() { OPENING - REACH } else { 0 };
-    let windowed = marks.iter().take(WINDOWS - 1).chain(marks.iter().skip(WINDOWS - 1).last());
+    let opening = if marks.is_empty() { OPENING_BYTES - CONTEXT_BYTES } else { 0 };
+    let windowed =
+        marks.iter().take(VISIBLE_MARKS - 1).chain(marks.iter().skip(VISIBLE_MARKS - 1).last());
     let edges = windowed.flat_map(|mark| [mark.start, mark.end]);
 
-    let (mut parts, mut shown) = (Vec::new(), range.start..range.start + opening + REACH);
+    let (mut segments, mut shown) =
+        (Vec::new(), range.start..range.start + opening + CONTEXT_BYTES);
     for edge in edges.chain([range.end]).map(|edge| edge.clamp(range.start, range.end)) {
-        let window_start = edge.saturating_sub(REACH);
+        let window_start = edge.saturating_sub(CONTEXT_BYTES);
         if window_start > shown.end + SHORTEST_CUT {
             let cut = text.ceil_char_boundary(shown.end)..text.floor_char_boundary(window_start);
-            parts.extend([Part::Shown(shown.start..cut.start), Part::Cut(cut.clone())]);
+            segments
+                .extend([Segment::Visible(shown.start..cut.start), Segment::Elided(cut.clone())]);
             shown.start = cut.end;
         }
-        shown.end = shown.end.max(edge + REACH);
+        shown.end = shown.end.max(edge + CONTEXT_BYTES);
     }
-    parts.push(Part::Shown(shown.start..range.end));
-    parts
+    segments.push(Segment::Visible(shown.start..range.end));
+    segments
 }
 
 /// Writes `range` of the text through `write`, with its marks around the stretches that they cover.
@@ -160,10 +163,10 @@ mod tests {
         assert!(marks.iter().map(|mark| &new[mark.clone()]).eq(["p", "q"]));
 
         let (mut shown, mut whole) = (String::new(), String::new());
-        for part in parts(&new, 0..new.len(), &marks) {
-            let (Part::Shown(range) | Part::Cut(range)) = &part;
+        for segment in segments(&new, 0..new.len(), &marks) {
+            let (Segment::Visible(range) | Segment::Elided(range)) = &segment;
             whole += &new[range.clone()];
-            shown += if let Part::Shown(_) = part { &new[range.clone()] } else { "" };
+            shown += if let Segment::Visible(_) = segment { &new[range.clone()] } else { "" };
         }
         assert_eq!(whole, new);
         assert!(shown.len() < SHOWN_WHOLE && shown.contains("1pé") && shown.contains("1qé"));

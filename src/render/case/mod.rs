@@ -1,4 +1,4 @@
-//! A case's three files: its page, its record and its bundle.
+//! Renders a case's three files: its page, its record and its bundle.
 
 mod bundle;
 mod cells;
@@ -57,7 +57,7 @@ impl<'c> Neighbours<'c> {
     }
 }
 
-/// `withdrawn`, in `withdrawn.html`.
+/// The `withdrawn` variable of `withdrawn.html`.
 #[derive(Hash, Serialize)]
 pub struct NoticeView<'c> {
     id: &'c str,
@@ -75,12 +75,13 @@ impl<'c> NoticeView<'c> {
     }
 }
 
+/// The `case` variable of `case.html`.
 #[derive(Serialize)]
 struct CaseView<'c> {
     id: &'c str,
-    /// Absent fields are none.
+    /// The prose fields by key, with `None` for an absent one.
     text: std::collections::BTreeMap<&'static str, Option<&'c str>>,
-    /// The page of its category that lists it.
+    /// The path of the category page that lists the case.
     category_path: String,
     for_members: bool,
     /// The badge: the weakest stage's strength or, in a preview, `unsound`.
@@ -100,7 +101,7 @@ struct CaseView<'c> {
     sign_in_url: Option<String>,
     solver: Option<&'static str>,
     interpreter: Option<&'c str>,
-    recording: Option<Recording<'c>>,
+    recording: Option<RecordingView<'c>>,
     license: Option<&'c str>,
     neighbours: Neighbours<'c>,
     json_ld: String,
@@ -113,18 +114,19 @@ struct CorrectionView<'c> {
 }
 
 #[derive(Serialize)]
-struct Recording<'c> {
+struct RecordingView<'c> {
     by: Option<String>,
     at: Option<&'c str>,
 }
 
 impl Renderer {
-    /// Gives a key that changes whenever any file of these cases of one mechanism would.
+    /// Returns a key that changes whenever any file of these cases of one mechanism would.
     pub(super) fn cases_key(&self, cases: &[Listing], view: &View) -> Option<Digest> {
         let mut own = Vec::with_capacity(cases.len());
         for case in cases {
-            let places = (listing::page_listing(case).path(), case.notes_owner().id.as_str());
-            own.push((view.case_key(case)?, case.entry().source.is_authored(), places));
+            let locations =
+                (listing::category_page_of(case).path(), case.notes_owner().id.as_str());
+            own.push((view.case_key(case)?, case.entry().source.is_authored(), locations));
         }
         // Each case's neighbours lie between those of the first and of the last.
         let ends = [cases.first()?, cases.last()?].map(Neighbours::new);
@@ -132,25 +134,20 @@ impl Renderer {
         Some(Digest::key(&(self.key, own, ends, within)))
     }
 
+    /// Tells whether the site publishes this kind of file for its cases.
     pub(super) fn offers(&self, file: CaseFile) -> bool {
         match file {
             CaseFile::Page => true,
-            CaseFile::Json => self.downloads.json,
-            CaseFile::Bundle => self.downloads.zip,
+            CaseFile::Json => self.site.config.downloads.json,
+            CaseFile::Bundle => self.site.config.downloads.zip,
         }
     }
 
-    /// All that stays of a withdrawn case.
+    /// Renders the page that stands in for a withdrawn case.
     pub(super) fn notice(&self, notice: &Notice) -> Result<File> {
-        let id = &notice.withdrawal.id;
-        self.page(Page {
-            route: Route::case_page(id),
-            template: "withdrawn.html",
-            heading: Some(&format!("{id} is withdrawn")),
-            summary: None,
-            variable: "withdrawn",
-            view: &NoticeView::new(notice),
-        })
+        let (id, view) = (&notice.withdrawal.id, NoticeView::new(notice));
+        let page = Page::new(Route::case_page(id), "withdrawn.html", "withdrawn", &view);
+        self.page(page.with_heading(&format!("{id} is withdrawn")))
     }
 
     pub(super) fn case_files(
@@ -165,15 +162,11 @@ impl Renderer {
         case.write_json(&mut json);
         json.push(b'\n');
         let download = |file, bytes| File { route: Route::Case(case.id.clone(), file), bytes };
-        let mut files = vec![
-            self.case_page(listing, case, is_sound, sources)
-                .map_err(|problem| problem.case(case.id.as_str()))?,
-        ];
+        let page = self.case_page(listing, case, is_sound, sources);
+        let mut files = vec![page.map_err(|problem| problem.case(case.id.as_str()))?];
         if self.offers(CaseFile::Bundle) {
-            files.push(download(
-                CaseFile::Bundle,
-                bundle::zip(case, &json, &self.program_limits, packing)?,
-            ));
+            let zip = bundle::zip(case, &json, &self.site.config.programs, packing)?;
+            files.push(download(CaseFile::Bundle, zip));
         }
         if self.offers(CaseFile::Json) {
             files.push(download(CaseFile::Json, json));
@@ -189,7 +182,7 @@ impl Renderer {
         sources: &mut SourceViews,
     ) -> Result<File> {
         let (route, fields) = (Route::case_page(&case.id), &case.fields);
-        let path = route.path();
+        let provenance = &fields.provenance;
         let seen_by =
             |witness| case.stages.iter().find_map(|stage| stage.evidence.seen_by(witness));
         let download = |file: CaseFile| {
@@ -200,7 +193,7 @@ impl Renderer {
         let view = CaseView {
             id: case.id.as_str(),
             text: prose.chain([("sha256", fields.case_digest.as_deref())]).collect(),
-            category_path: listing::page_listing(listing).path(),
+            category_path: listing::category_page_of(listing).path(),
             for_members: case.for_members,
             strength: if is_sound { case.strength().name() } else { "unsound" },
             variant: fields.variant,
@@ -220,38 +213,32 @@ impl Renderer {
             repair_withheld: case.repair_withheld,
             marker_note: listing.marker().and_then(|marker| marker.note.as_deref()),
             // In the member edition it would lead back to this very page.
-            sign_in_url: (self.sign_in_url.as_ref().filter(|_| self.edition == Edition::Public))
-                .map(|url| url.for_case(case.id.as_str(), &path)),
+            sign_in_url: (self.site.config.sign_in_url.as_ref())
+                .filter(|_| self.edition == Edition::Public)
+                .map(|url| url.for_case(case.id.as_str(), &route.path())),
             solver: case.solver.filter(|_| seen_by(Witness::Solver).is_some()),
             interpreter: seen_by(Witness::Program).and_then(|run| run.by.as_deref()),
             recording: seen_by(Witness::Recorded).map(|run| match &run.by {
-                Some(by) => Recording { by: Some(by.to_string()), at: None },
-                None => Recording {
-                    by: fields
-                        .provenance
-                        .python
-                        .as_ref()
-                        .map(|version| format!("Python {version}")),
-                    at: fields.provenance.generated_at.as_deref(),
+                Some(by) => RecordingView { by: Some(by.to_string()), at: None },
+                None => RecordingView {
+                    by: provenance.python.as_ref().map(|version| format!("Python {version}")),
+                    at: provenance.generated_at.as_deref(),
                 },
             }),
-            license: fields.provenance.license.as_deref(),
+            license: provenance.license.as_deref(),
             neighbours: Neighbours::new(listing),
             json_ld: json_ld(case),
         };
-        let page = Page {
-            route,
-            template: "case.html",
+        self.page(Page {
             heading: Some(&format!("{}: {}", case.id, listing.title())),
             summary: listing.lead(),
-            variable: "case",
-            view: &view,
-        };
-        self.page_with_seal(page, self.sealed_route(listing))
+            sealed: self.sealed_route(listing),
+            ..Page::new(route, "case.html", "case", &view)
+        })
     }
 }
 
-/// Those that `links` in the case's notes lead to.
+/// Reads the images that `links` in the case's notes lead to.
 pub fn images(listing: &Listing, links: &[String]) -> Result<Vec<File>> {
     let read = |image: files::Found| {
         let bytes = files::read(&image.path, load::images::LIMIT_MB)?;
@@ -260,7 +247,7 @@ pub fn images(listing: &Listing, links: &[String]) -> Result<Vec<File>> {
     load::images::in_notes(&listing.entry().source, links).into_iter().map(read).collect()
 }
 
-/// schema.org markup, which tells a search engine that the marker is no cloaking.
+/// Returns schema.org markup, which tells a search engine that withholding is not cloaking.
 fn json_ld(case: &Published) -> String {
     let mut data = json!({
         "@context": "https://schema.org",

@@ -1,38 +1,39 @@
-//! A stage's whole source, line by line. Its text content is the source, byte for byte: the
-//! numbers are the stylesheet's.
+//! Renders a stage's whole source, line by line. The text content is the source, byte for byte:
+//! line numbers come from the stylesheet.
 
 use std::fmt::Write;
 
-use super::diff::{Change, Touch};
+use super::diff::{ChangedLine, LineChange};
 use super::highlight::Highlighted;
 use crate::model::Stage;
 use crate::render::html;
 
-/// The lines that differ in one other stage.
-pub struct Touches {
+/// The lines of a source that one stage changes.
+pub struct StageChanges {
     pub stage: Stage,
-    /// In order.
-    pub lines: Vec<Touch>,
+    /// The lines, in order.
+    pub lines: Vec<ChangedLine>,
 }
 
 pub fn write_anchor(stage: Stage, line_number: usize, out: &mut String) {
     let _ = write!(out, "{}-L{line_number}", stage.name());
 }
 
-pub fn listing(code: &Highlighted, stage: Stage, touches: &[Touches]) -> String {
+/// Returns the HTML of a stage's source, with its changed lines labelled.
+pub fn listing(code: &Highlighted, stage: Stage, changes: &[StageChanges]) -> String {
     let mut out = String::with_capacity(code.source.len() * 2);
     let folded = code.folded_lines();
     for (at, number) in (0..code.line_count()).zip(1..) {
-        let line = code.extent(at..at + 1);
+        let line = code.byte_range(at..at + 1);
         if folded.contains(&at) && at == folded.start {
             out.push_str("<span class=\"fold\">");
         }
         out.push_str("<span id=\"");
         write_anchor(stage, number, &mut out);
         out.push('"');
-        let changed_in = changed_in(touches, number);
+        let changed_in = changed_in(changes, number);
         if changed_in.is_empty() && code.is_harness(at) {
-            // What is folded recedes with its fold.
+            // A folded line is dimmed by its fold, so it needs no class.
             out.push_str(if folded.contains(&at) { ">" } else { " class=\"h\">" });
             html::code(&code.source[line.clone()], &mut out);
         } else {
@@ -51,16 +52,17 @@ pub fn listing(code: &Highlighted, stage: Stage, touches: &[Touches]) -> String 
     out
 }
 
-/// Such as `fixed`, or `after-fixed` if that stage only adds lines below this one.
-fn changed_in(touches: &[Touches], number: usize) -> Vec<String> {
-    let name = |Touches { stage, lines }: &Touches| {
-        let touch = lines.get(lines.partition_point(|touch| touch.number < number))?;
-        let prefix = match touch.change {
-            Change::Line => "",
-            Change::Before => "before-",
-            Change::After => "after-",
+/// Returns a label for each stage that changes this line: such as `fixed`, or `after-fixed` if that
+/// stage only adds lines below it.
+fn changed_in(changes: &[StageChanges], number: usize) -> Vec<String> {
+    let name = |StageChanges { stage, lines }: &StageChanges| {
+        let line = lines.get(lines.partition_point(|line| line.number < number))?;
+        let prefix = match line.change {
+            LineChange::Line => "",
+            LineChange::Before => "before-",
+            LineChange::After => "after-",
         };
-        (touch.number == number).then(|| format!("{prefix}{stage}"))
+        (line.number == number).then(|| format!("{prefix}{stage}"))
     };
-    touches.iter().filter_map(name).collect()
+    changes.iter().filter_map(name).collect()
 }

@@ -1,24 +1,24 @@
 //! Highlights and compares a mechanism's sources once for all of its variants.
 //!
-//! They are drawn with a placeholder for the value of `N`, which each variant then fills in.
+//! They are rendered with a placeholder for the value of `N`, which each variant then fills in.
 
 use serde::Serialize;
 
-use super::diff::{self, Diff, Touch};
+use super::diff::{self, ChangedLine, Diff};
 use super::highlight::Highlighted;
-use super::source::{self, Touches};
+use super::source::{self, StageChanges};
 use crate::model::{Implementation, Stage, Stages};
 
-/// Stands for one digit. Python refuses a source that holds it.
+/// The stand-in for one digit of `N`. Python refuses a source that holds it.
 const PLACEHOLDER: &str = "\0";
-/// Changed lines that the failure's key names for one stage.
+/// The most changed lines that the broken stage's legend names for one stage.
 const NAMED_LINES: usize = 6;
 
-/// The source views of the programs seen so far.
+/// A cache of the source views of the programs seen so far.
 #[derive(Default)]
-pub struct SourceViews(Vec<Drawn>);
+pub struct SourceViews(Vec<CachedViews>);
 
-struct Drawn {
+struct CachedViews {
     programs: Stages<Implementation>,
     views: Vec<SourceView>,
 }
@@ -27,9 +27,9 @@ struct Drawn {
 #[derive(Clone)]
 pub struct SourceView {
     pub html: String,
-    /// Its difference from the failure.
+    /// The stage's diff against the broken stage.
     pub diff: Vec<diff::Line>,
-    /// In the failure: where each published stage after it differs.
+    /// For the broken stage, the lines that each later published stage changes.
     pub changed_by: Vec<ChangedBy>,
     pub folds: bool,
 }
@@ -37,27 +37,25 @@ pub struct SourceView {
 #[derive(Clone, Serialize)]
 pub struct ChangedBy {
     stage: Stage,
-    lines: Vec<Touch>,
-    /// How many lines more.
+    lines: Vec<ChangedLine>,
+    /// The number of changed lines beyond those in `lines`.
     more: usize,
 }
 
 impl SourceViews {
-    /// Gives a view of each of these stages, in order.
+    /// Returns a view of each of these stages, in order.
     pub fn of(&mut self, programs: Stages<Implementation>) -> Vec<SourceView> {
         let digits = programs.broken.variant_digits();
         let has_the_digits = |stage: &Implementation| {
             stage.variant_digits() == digits && !stage.source.contains(PLACEHOLDER)
         };
         if !programs.iter().all(has_the_digits) {
-            return draw(&programs);
+            return render(&programs);
         }
-        let known = self.0.iter().rposition(|drawn| drawn.programs.are_same_programs(&programs));
+        let known = self.0.iter().rposition(|cached| cached.programs.are_same_programs(&programs));
         let at = known.unwrap_or_else(|| {
-            self.0.push(Drawn {
-                views: draw(&programs.map(with_placeholder)),
-                programs: programs.clone(),
-            });
+            let views = render(&programs.map(with_placeholder));
+            self.0.push(CachedViews { views, programs: programs.clone() });
             self.0.len() - 1
         });
         let mut views = self.0[at].views.clone();
@@ -69,6 +67,7 @@ impl SourceViews {
 }
 
 impl SourceView {
+    /// Replaces the placeholders with the digits of `N`.
     fn fill_in(&mut self, digits: &str) {
         for html in self.diff.iter_mut().map(|line| &mut line.html).chain([&mut self.html]) {
             let mut digits = digits.split_inclusive(|_| true);
@@ -87,26 +86,26 @@ fn with_placeholder(stage: &Implementation) -> Implementation {
     Implementation { source: source.into(), ..stage.clone() }
 }
 
-fn draw(programs: &Stages<Implementation>) -> Vec<SourceView> {
+fn render(programs: &Stages<Implementation>) -> Vec<SourceView> {
     let code = programs.map(Highlighted::new);
-    let view = |code: &Highlighted, stage, touches: &[Touches]| SourceView {
-        html: source::listing(code, stage, touches),
+    let view = |code: &Highlighted, stage, changes: &[StageChanges]| SourceView {
+        html: source::listing(code, stage, changes),
         diff: Vec::new(),
-        changed_by: touches.iter().filter(|by| by.stage != stage).map(changed_by).collect(),
+        changed_by: changes.iter().filter(|by| by.stage != stage).map(changed_by).collect(),
         folds: !code.folded_lines().is_empty(),
     };
-    let (mut views, mut in_failure) = (Vec::new(), Vec::new());
+    let (mut views, mut in_broken) = (Vec::new(), Vec::new());
     for (&Implementation { stage, .. }, own_code) in programs.iter().zip(code.iter()).skip(1) {
         let diff = Diff::new(&code.broken, own_code);
-        in_failure.push(Touches { stage, lines: diff.old_touches() });
-        let own = [Touches { stage, lines: diff.new_touches() }];
+        in_broken.push(StageChanges { stage, lines: diff.old_changed_lines() });
+        let own = [StageChanges { stage, lines: diff.new_changed_lines() }];
         views.push(SourceView { diff: diff.lines(), ..view(own_code, stage, &own) });
     }
-    views.insert(0, view(&code.broken, Stage::Broken, &in_failure));
+    views.insert(0, view(&code.broken, Stage::Broken, &in_broken));
     views
 }
 
-fn changed_by(Touches { stage, lines }: &Touches) -> ChangedBy {
+fn changed_by(StageChanges { stage, lines }: &StageChanges) -> ChangedBy {
     let (named, more) = lines.split_at(lines.len().min(NAMED_LINES));
     ChangedBy { stage: *stage, lines: named.into(), more: more.len() }
 }

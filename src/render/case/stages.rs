@@ -1,4 +1,6 @@
-//! A stage, as `case.html` sees it.
+//! The template variables of a case's stages.
+
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -8,7 +10,7 @@ use super::source_views::{ChangedBy, SourceView, SourceViews};
 use super::{cells, diff};
 use crate::edition::{Published, VerifiedStage};
 use crate::model::value::repr;
-use crate::model::{Cell, Fixture, Observation, Stage, Strength, Witness};
+use crate::model::{Observation, Stage, Strength, Witness};
 
 #[derive(Serialize)]
 pub struct StageView {
@@ -26,11 +28,11 @@ pub struct StageView {
     stderr: String,
     stderr_html: String,
     stderr_folds: bool,
-    /// Its last line.
+    /// The last line of the error output.
     last_words: Option<String>,
-    /// Whether tracebacks were left out of it for repeating another.
+    /// Whether repeated tracebacks were left out of the error output.
     stderr_repeats: bool,
-    /// In the failure: where each published stage after it differs.
+    /// For the broken stage, the lines that each later published stage changes.
     changed_by: Vec<ChangedBy>,
     diff: Vec<diff::Line>,
     source_html: String,
@@ -48,18 +50,33 @@ struct Row {
     actual_html: String,
     expected_html: String,
     passed: bool,
-    /// Why it failed, if its two cells do not show that.
+    /// Why the check failed, if its two cells do not show that.
     note: Option<String>,
 }
 
 pub fn stages(case: &Published, sources: &mut SourceViews) -> Vec<StageView> {
     let sources = sources.of(case.stages.map(|stage| stage.implementation.clone()));
-    case.stages.iter().zip(sources).map(|(stage, source)| stage_view(stage, source)).collect()
+    // The stages usually share one table of fixtures, whose inputs are then rendered once.
+    let table = |stage: &VerifiedStage| stage.fixtures.as_ref().map(Arc::as_ptr);
+    let broken_inputs = input_cells(&case.stages.broken);
+    let view = |(stage, source)| {
+        if table(stage) == table(&case.stages.broken) {
+            stage_view(stage, source, &broken_inputs)
+        } else {
+            stage_view(stage, source, &input_cells(stage))
+        }
+    };
+    case.stages.iter().zip(sources).map(view).collect()
 }
 
-fn stage_view(verified: &VerifiedStage, source: SourceView) -> StageView {
+/// Returns the HTML of each fixture's input, or nothing if the stage's fixtures are not known.
+fn input_cells(stage: &VerifiedStage) -> Vec<String> {
+    let fixtures = stage.fixtures.as_deref().unwrap_or_default();
+    fixtures.iter().map(|fixture| cells::plain(&repr::text(&fixture.input))).collect()
+}
+
+fn stage_view(verified: &VerifiedStage, source: SourceView, inputs: &[String]) -> StageView {
     let (stage, evidence) = (verified.stage(), &verified.evidence);
-    let fixture = |at: usize| verified.fixtures.as_ref()?.get(at);
     let errors = ErrorOutput::new(&evidence.latest().stderr);
     let rows = evidence.run().table.iter().enumerate();
     StageView {
@@ -87,21 +104,23 @@ fn stage_view(verified: &VerifiedStage, source: SourceView) -> StageView {
         source_html: source.html,
         folds: source.folds,
         folds_checks: verified.implementation.outline.harness.is_some(),
-        rows: rows.map(|(at, seen)| row(seen, fixture(at))).collect(),
+        rows: rows.map(|(at, observation)| row(observation, inputs.get(at).cloned())).collect(),
         sha256: verified.digest().to_string(),
     }
 }
 
-fn row(seen: &Observation, fixture: Option<&Fixture>) -> Row {
-    let cell = |value, other| {
-        if seen.passed { cells::plain(&Cell::text(value)) } else { cells::against(value, other) }
+fn row(observation: &Observation, input_html: Option<String>) -> Row {
+    let [actual_html, expected_html] = if observation.passed {
+        [&observation.actual, &observation.expected].map(|cell| cells::plain(&cell.text()))
+    } else {
+        cells::compared(&observation.actual, &observation.expected)
     };
     Row {
-        label: seen.label(),
-        input_html: fixture.map(|fixture| cells::plain(&repr::text(&fixture.input))),
-        actual_html: cell(&seen.actual, &seen.expected),
-        expected_html: cell(&seen.expected, &seen.actual),
-        passed: seen.passed,
-        note: seen.explanation().map(String::from),
+        label: observation.label(),
+        input_html,
+        actual_html,
+        expected_html,
+        passed: observation.passed,
+        note: observation.explanation().map(String::from),
     }
 }

@@ -10,9 +10,9 @@ use crate::site::Config;
 pub fn card(config: &Config, edition: Edition, shards: &[ShardSummary]) -> String {
     let (mut files, mut counts) = (String::new(), String::new());
     for split in DatasetSplit::ALL {
-        let own = || shards.iter().filter(|shard| shard.split == split);
-        let cases: usize = own().map(|shard| shard.cases).sum();
-        let withheld: usize = own().map(|shard| shard.withheld).sum();
+        let in_split = || shards.iter().filter(|shard| shard.split == split);
+        let cases: usize = in_split().map(|shard| shard.cases).sum();
+        let withheld: usize = in_split().map(|shard| shard.withheld).sum();
         let name = split.name();
         // `datasets` refuses a split that has no files.
         if cases > 0 {

@@ -1,6 +1,6 @@
 //! Licence names as the Hugging Face Hub spells them. It refuses a card with any other.
 
-/// Those of the Hub's list that code or data can be under.
+/// The licences on the Hub's list that code or data can be under.
 const ACCEPTED: &str = "afl-3.0 agpl-3.0 apache-2.0 artistic-2.0 bsd bsd-2-clause bsd-3-clause \
     bsd-3-clause-clear bsl-1.0 c-uda cc cc-by-2.0 cc-by-2.5 cc-by-3.0 cc-by-4.0 cc-by-nc-2.0 \
     cc-by-nc-3.0 cc-by-nc-4.0 cc-by-nc-nd-3.0 cc-by-nc-nd-4.0 cc-by-nc-sa-2.0 cc-by-nc-sa-3.0 \
@@ -9,14 +9,15 @@ const ACCEPTED: &str = "afl-3.0 agpl-3.0 apache-2.0 artistic-2.0 bsd bsd-2-claus
     gpl-3.0 isc lgpl lgpl-2.1 lgpl-3.0 lgpl-lr lppl-1.3c mit mpl-2.0 ms-pl ncsa odbl odc-by ofl-1.1 \
     openrail osl-3.0 pddl postgresql unknown unlicense wtfpl zlib";
 
-/// For the records' licences, with `None` for those that state none.
+/// Returns the Hub's name for the records' common licence, or `other` if they differ. `None` stands
+/// for a record that states none.
 pub fn overall<'l>(stated: impl Iterator<Item = Option<&'l str>>) -> &'static str {
-    let mut names = stated.map(|licence| licence.map_or("unknown", on_the_hub));
+    let mut names = stated.map(|licence| licence.map_or("unknown", hub_name));
     let first = names.next().unwrap_or("unknown");
     if names.all(|name| name == first) { first } else { "other" }
 }
 
-fn on_the_hub(licence: &str) -> &'static str {
+fn hub_name(licence: &str) -> &'static str {
     let name = licence.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase();
     let name = match name.trim_end_matches("-only").trim_end_matches("-or-later") {
         "cc0" => "cc0-1.0",

@@ -1,4 +1,4 @@
-//! An edition as a dataset: shards of JSON lines, a card and their checksums.
+//! Renders an edition as a dataset: shards of JSON lines, a card and their checksums.
 
 mod card;
 mod licence;
@@ -17,7 +17,7 @@ use crate::edition::{Catalog, Listing};
 use crate::model::{DatasetSplit, Digest, Edition, File, Problems, Route};
 use crate::site::Config;
 
-/// A shard is made in memory; this many cases come to some 20 MB.
+/// The most cases in a shard. A shard is made in memory, and this many come to some 20 MB.
 const CASES_PER_SHARD: usize = 500;
 
 pub struct Shard<'c> {
@@ -26,14 +26,14 @@ pub struct Shard<'c> {
     pub cases: Vec<Listing<'c>>,
 }
 
-/// What is remembered of a shard once it is written.
+/// What the card and the checksums need to know about a written shard.
 pub struct ShardSummary {
     split: DatasetSplit,
     path: String,
     digest: Digest,
     cases: usize,
     withheld: usize,
-    /// How many cases have each, or none.
+    /// The number of cases under each licence, or under none.
     licences: BTreeMap<Option<Arc<str>>, usize>,
 }
 
@@ -74,9 +74,10 @@ impl Shard<'_> {
     }
 }
 
-/// `datasets` caches a folder by its card and not by its shards, so the card has to change with them.
+/// The dataset's version, derived from its shards. `datasets` caches a folder by its card and not
+/// by its shards, so the card has to change with them.
 pub struct Version {
-    /// Of the shards' lines in `SHA256SUMS`.
+    /// The digest of the shards' lines in `SHA256SUMS`.
     pub digest: Digest,
 }
 
@@ -86,7 +87,7 @@ impl Version {
     }
 }
 
-/// `datasets` takes nothing but three numbers.
+/// Writes the version as three numbers, the only form that `datasets` accepts.
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "1.0.{}", self.digest.number())

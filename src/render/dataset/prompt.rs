@@ -1,10 +1,10 @@
-//! A request to repair a case, from its contract and its `solve` alone. No fixture is in it.
+//! The prompt that asks for a case's repair. It holds the contract and `solve`, and no fixture.
 
 use crate::edition::Published;
 use crate::load::python::SolveAlone;
 use crate::model::{Call, Language, Prose};
 
-/// Nothing if the program does more than pass each input on.
+/// Returns how `solve` is called, or `None` if the program does more than pass each input on.
 pub fn call(case: &Published) -> Option<Call> {
     let failure = &case.stages.broken.implementation;
     match failure.language {
@@ -13,7 +13,7 @@ pub fn call(case: &Published) -> Option<Call> {
     }
 }
 
-/// Empty if there is no `solve` to show.
+/// Returns the prompt, which is empty if there is no `solve` to show.
 pub fn prompt(case: &Published) -> String {
     let Some(SolveAlone { text: code, .. }) = SolveAlone::new(&case.stages.broken.implementation)
     else {

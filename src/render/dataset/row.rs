@@ -11,65 +11,66 @@ use crate::model::{Call, Fixture, Prose, Stage, Value};
 
 struct Column {
     name: &'static str,
-    cell: Cell,
+    content: Content,
 }
 
-enum Cell {
+/// How a column gets its value from a case.
+enum Content {
     Prose(Prose),
     Source(Stage),
     Solve(Stage),
     Text(fn(&Published) -> String),
     Integer(fn(&Published) -> i64),
     Flag(fn(&Published) -> bool),
-    /// Positions of the checks on which the failure passes, fails or has no result.
+    /// The indices of the checks that the broken stage passes, fails, or has no result for.
     Checks(Option<bool>),
 }
 
-const fn column(name: &'static str, cell: Cell) -> Column {
-    Column { name, cell }
+const fn column(name: &'static str, content: Content) -> Column {
+    Column { name, content }
 }
 
 const fn prose(field: Prose) -> Column {
-    column(field.key(), Cell::Prose(field))
+    column(field.key(), Content::Prose(field))
 }
 
 const COLUMNS: [Column; 31] = [
-    column("id", Cell::Text(|case| case.id.to_string())),
+    column("id", Content::Text(|case| case.id.to_string())),
     prose(Prose::Title),
     prose(Prose::Category),
     prose(Prose::Family),
     prose(Prose::EvaluationGroup),
-    column("variant", Cell::Integer(|case| case.fields.variant.unwrap_or(0))),
-    column("checks", Cell::Integer(|case| case.checks() as i64)),
+    column("variant", Content::Integer(|case| case.fields.variant.unwrap_or(0))),
+    column("checks", Content::Integer(|case| case.checks() as i64)),
     prose(Prose::Abstract),
     prose(Prose::Contract),
     prose(Prose::RootCause),
     prose(Prose::FailedApproach),
     prose(Prose::Repair),
-    column("sha256", Cell::Text(|case| case.fields.case_digest.as_deref().unwrap_or("").into())),
-    column("repair_withheld", Cell::Flag(|case| case.repair_withheld)),
-    column("evidence", Cell::Text(|case| case.strength().name().into())),
-    column("language", Cell::Text(|case| case.language().name().into())),
-    column("broken_source", Cell::Source(Stage::Broken)),
-    column("attempt_source", Cell::Source(Stage::Attempt)),
-    column("fixed_source", Cell::Source(Stage::Fixed)),
-    column("fail_to_pass", Cell::Checks(Some(false))),
-    column("pass_to_pass", Cell::Checks(Some(true))),
-    column("record", Cell::Text(record)),
-    column("no_result", Cell::Checks(None)),
-    column("broken_solve", Cell::Solve(Stage::Broken)),
-    column("attempt_solve", Cell::Solve(Stage::Attempt)),
-    column("fixed_solve", Cell::Solve(Stage::Fixed)),
-    column("call", Cell::Text(|case| prompt::call(case).map_or("", Call::name).into())),
-    column("fixtures", Cell::Text(|case| checks(case.stages.broken.fixtures.as_deref()))),
-    column("prompt", Cell::Text(prompt::prompt)),
+    column("sha256", Content::Text(|case| case.fields.case_digest.as_deref().unwrap_or("").into())),
+    column("repair_withheld", Content::Flag(|case| case.repair_withheld)),
+    column("evidence", Content::Text(|case| case.strength().name().into())),
+    column("language", Content::Text(|case| case.language().name().into())),
+    column("broken_source", Content::Source(Stage::Broken)),
+    column("attempt_source", Content::Source(Stage::Attempt)),
+    column("fixed_source", Content::Source(Stage::Fixed)),
+    column("fail_to_pass", Content::Checks(Some(false))),
+    column("pass_to_pass", Content::Checks(Some(true))),
+    column("record", Content::Text(record)),
+    column("no_result", Content::Checks(None)),
+    column("broken_solve", Content::Solve(Stage::Broken)),
+    column("attempt_solve", Content::Solve(Stage::Attempt)),
+    column("fixed_solve", Content::Solve(Stage::Fixed)),
+    column("call", Content::Text(|case| prompt::call(case).map_or("", Call::name).into())),
+    column("fixtures", Content::Text(|case| checks(case.stages.broken.fixtures.as_deref()))),
+    column("prompt", Content::Text(prompt::prompt)),
     column(
         "hidden_count",
-        Cell::Integer(|case| case.hidden.as_ref().map_or(0, |hidden| hidden.count as i64)),
+        Content::Integer(|case| case.hidden.as_ref().map_or(0, |hidden| hidden.count as i64)),
     ),
     column(
         "hidden_checks",
-        Cell::Text(|case| checks(case.hidden.as_ref().map(|hidden| &*hidden.checks))),
+        Content::Text(|case| checks(case.hidden.as_ref().map(|hidden| &*hidden.checks))),
     ),
 ];
 
@@ -84,18 +85,17 @@ fn record(case: &Published) -> String {
     String::from_utf8_lossy(&json).into()
 }
 
-impl Cell {
+impl Content {
     fn value(&self, case: &Published) -> Value {
         match self {
             Self::Prose(field) => case.fields.text(*field).unwrap_or_default().into(),
-            Self::Source(stage) => Value::from(
-                case.stages.get(*stage).map(|stage| stage.source().clone()).unwrap_or_default(),
-            ),
+            Self::Source(stage) => {
+                let source = case.stages.get(*stage).map(|stage| stage.source().clone());
+                source.unwrap_or_default().into()
+            }
             Self::Solve(stage) => {
-                let alone = case
-                    .stages
-                    .get(*stage)
-                    .and_then(|stage| SolveAlone::new(&stage.implementation));
+                let stage = case.stages.get(*stage);
+                let alone = stage.and_then(|stage| SolveAlone::new(&stage.implementation));
                 alone.map(|alone| alone.text).unwrap_or_default().into()
             }
             Self::Text(text) => text(case).into(),
@@ -120,15 +120,15 @@ impl Cell {
 }
 
 pub fn write(case: &Published, out: &mut Vec<u8>) {
-    let cells = COLUMNS.iter().map(|column| (column.name, column.cell.value(case)));
+    let cells = COLUMNS.iter().map(|column| (column.name, column.content.value(case)));
     json::write(&Value::dict(cells), out);
     out.push(b'\n');
 }
 
-/// The columns, as a dataset card declares them.
+/// Returns the columns as a dataset card declares them.
 pub fn features() -> String {
-    let feature = |Column { name, cell }: &Column| {
-        format!("  - name: {name}\n    {}\n", cell.declared_type())
+    let feature = |Column { name, content }: &Column| {
+        format!("  - name: {name}\n    {}\n", content.declared_type())
     };
     COLUMNS.iter().map(feature).collect()
 }

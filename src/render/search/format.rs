@@ -1,5 +1,5 @@
-//! The files of Pagefind 1.6, which does not export their types. Each is gzipped CBOR, in which a
-//! struct is an array. A test in `merge.rs` holds these against what Pagefind writes.
+//! The file formats of Pagefind 1.6, which does not export their types. Each file is gzipped CBOR,
+//! in which a struct is an array. A test in `merge.rs` compares these with what Pagefind writes.
 
 use std::io::{Read, Write};
 
@@ -15,14 +15,14 @@ pub const ENTRY: &str = "pagefind-entry.json";
 pub const LANGUAGE: &str = "en";
 const SIGNATURE: &[u8] = b"pagefind_dcd";
 
-pub fn packed(content: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn compress(content: &[u8]) -> Result<Vec<u8>, Error> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(SIGNATURE)?;
     encoder.write_all(content)?;
     Ok(encoder.finish()?)
 }
 
-pub fn unpacked(file: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn decompress(file: &[u8]) -> Result<Vec<u8>, Error> {
     let mut content = Vec::new();
     GzDecoder::new(file).read_to_end(&mut content)?;
     Ok(content.strip_prefix(SIGNATURE).ok_or("a file has no signature")?.into())
@@ -32,14 +32,14 @@ pub fn unpacked(file: &[u8]) -> Result<Vec<u8>, Error> {
 pub struct Meta {
     #[n(0)]
     pub version: String,
-    /// In the order of their numbers.
+    /// The pages, in the order of their numbers.
     #[n(1)]
     pub pages: Vec<Page>,
     #[n(2)]
     pub chunks: Vec<Chunk>,
     #[n(3)]
     pub filters: Vec<FilterName>,
-    /// There are none.
+    /// The sort keys, of which this site has none.
     #[n(4)]
     pub sorts: Vec<()>,
     #[n(5)]
@@ -48,17 +48,17 @@ pub struct Meta {
 
 #[derive(Decode, Encode, Deserialize, Serialize)]
 pub struct Page {
-    /// Of its fragment, which has its text.
+    /// The name of the page's fragment, which holds its text.
     #[n(0)]
     pub name: String,
     #[n(1)]
     pub word_count: u32,
-    /// The file that holds that.
+    /// The name of the file that holds the fragment.
     #[n(2)]
     pub group: String,
 }
 
-/// The file for the words in one range.
+/// A range of words, and the name of the file that indexes them.
 #[derive(Decode, Encode, Deserialize, Serialize)]
 pub struct Chunk {
     #[n(0)]
@@ -81,7 +81,7 @@ pub struct FilterName {
 pub struct Filter {
     #[n(0)]
     pub filter: String,
-    /// Each with its pages.
+    /// Each value of the filter, with the numbers of its pages.
     #[n(1)]
     pub values: Vec<(String, Vec<u32>)>,
 }
@@ -89,40 +89,40 @@ pub struct Filter {
 #[derive(Default, Deserialize, Serialize)]
 pub struct Word {
     pub text: String,
-    pub uses: Uses,
-    /// Its spellings with accents.
-    pub forms: Vec<(String, Uses)>,
+    pub postings: Postings,
+    /// The word's spellings with accents.
+    pub forms: Vec<(String, Postings)>,
 }
 
-/// Where a word stands on each page. A page's number counts on from the one before, so lists can be
-/// joined without being decoded.
+/// The positions of a word on each page. Page numbers are stored as differences, so two lists can
+/// be joined without being decoded.
 #[derive(Default, Deserialize, Serialize)]
-pub struct Uses {
+pub struct Postings {
     pages: u64,
     first_page: u32,
     last_page: u32,
-    /// Pages and places together, which is how Pagefind measures a chunk.
+    /// The number of pages plus positions, which is how Pagefind measures a chunk.
     pub weight: u64,
-    /// All that follows the first page's number.
+    /// The encoded bytes after the first page's number.
     #[serde(with = "serde_bytes")]
     rest: Vec<u8>,
 }
 
 impl Word {
-    /// Those of one chunk.
+    /// Decodes the words of one chunk.
     pub fn read_all(chunk: &[u8]) -> Result<Vec<Self>, Error> {
         let mut decoder = Decoder::new(chunk);
         decoder.array()?;
-        (0..length(&mut decoder)?).map(|_| Self::read(&mut decoder)).collect()
+        (0..array_length(&mut decoder)?).map(|_| Self::read(&mut decoder)).collect()
     }
 
     fn read(decoder: &mut Decoder) -> Result<Self, Error> {
         decoder.array()?;
         let mut word =
-            Self { text: decoder.decode()?, uses: Uses::read(decoder)?, forms: Vec::new() };
-        for _ in 0..length(decoder)? {
+            Self { text: decoder.decode()?, postings: Postings::read(decoder)?, forms: Vec::new() };
+        for _ in 0..array_length(decoder)? {
             decoder.array()?;
-            word.forms.push((decoder.decode()?, Uses::read(decoder)?));
+            word.forms.push((decoder.decode()?, Postings::read(decoder)?));
         }
         Ok(word)
     }
@@ -130,37 +130,37 @@ impl Word {
     pub fn write_all(words: &[Self]) -> Result<Vec<u8>, Error> {
         let mut encoder = Encoder::new(Vec::new());
         encoder.array(1)?.array(words.len() as u64)?;
-        for Self { text, uses, forms } in words {
-            uses.write(encoder.array(3)?.str(text)?)?;
+        for Self { text, postings, forms } in words {
+            postings.write(encoder.array(3)?.str(text)?)?;
             encoder.array(forms.len() as u64)?;
-            for (form, uses) in forms {
-                uses.write(encoder.array(2)?.str(form)?)?;
+            for (form, postings) in forms {
+                postings.write(encoder.array(2)?.str(form)?)?;
             }
         }
         Ok(encoder.into_writer())
     }
 }
 
-impl Uses {
+impl Postings {
     fn read(decoder: &mut Decoder) -> Result<Self, Error> {
-        let mut uses = Self { pages: length(decoder)?, ..Self::default() };
+        let mut postings = Self { pages: array_length(decoder)?, ..Self::default() };
         let mut rest_start = decoder.position();
-        for at in 0..uses.pages {
+        for at in 0..postings.pages {
             decoder.array()?;
-            uses.last_page += decoder.u32()?;
+            postings.last_page += decoder.u32()?;
             if at == 0 {
-                (uses.first_page, rest_start) = (uses.last_page, decoder.position());
+                (postings.first_page, rest_start) = (postings.last_page, decoder.position());
             }
             for _text_and_title in 0..2 {
-                uses.weight += decoder.array_iter::<i32>()?.count() as u64;
+                postings.weight += decoder.array_iter::<i32>()?.count() as u64;
             }
         }
-        uses.weight += uses.pages;
-        uses.rest = decoder.input()[rest_start..decoder.position()].into();
-        Ok(uses)
+        postings.weight += postings.pages;
+        postings.rest = decoder.input()[rest_start..decoder.position()].into();
+        Ok(postings)
     }
 
-    /// `later` counts its pages from `first_number`.
+    /// Appends `later`, adding `first_number` to its page numbers.
     pub fn append(&mut self, later: &Self, first_number: u32) -> Result<(), Error> {
         if later.pages == 0 {
             return Ok(());
@@ -186,6 +186,6 @@ impl Uses {
     }
 }
 
-fn length(decoder: &mut Decoder) -> Result<u64, Error> {
+fn array_length(decoder: &mut Decoder) -> Result<u64, Error> {
     Ok(decoder.array()?.ok_or("a list has no length")?)
 }

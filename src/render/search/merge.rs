@@ -1,4 +1,4 @@
-//! The parts become the one index that Pagefind would have made of all their entries.
+//! Merges partial indexes into the one index that Pagefind would have made of all their entries.
 
 use std::collections::BTreeMap;
 
@@ -6,59 +6,62 @@ use rayon::prelude::*;
 use serde_bytes::ByteBuf;
 
 use super::format::{self, Chunk, Error, Filter, FilterName, LANGUAGE, Meta, Word};
-use super::part::{Files, Part};
+use super::part::{Files, PartialIndex};
 use crate::model::{Digest, File, Route};
 use crate::system::store::Store;
 
-/// Pagefind's own, which gives a chunk of about 40 KB.
+/// The weight at which Pagefind ends a chunk, which gives one of about 40 KB.
 const CHUNK_WEIGHT: u64 = 20_000;
 
 #[derive(Default)]
-struct Whole {
+struct MergedIndex {
     meta: Meta,
     words: BTreeMap<String, Word>,
-    /// By filter, and then by value.
+    /// Page numbers by filter, and then by value.
     filters: BTreeMap<String, BTreeMap<String, Vec<u32>>>,
     files: Files,
 }
 
-/// An archive without cases has no index.
-pub fn merge(parts: Vec<Part>, store: &Store) -> Result<Vec<File>, Error> {
+/// Returns the files of the merged index. An archive without cases has none.
+pub fn merge(parts: Vec<PartialIndex>, store: &Store) -> Result<Vec<File>, Error> {
     if parts.is_empty() {
         return Ok(Vec::new());
     }
-    let mut whole = Whole::default();
-    parts.into_iter().try_for_each(|part| whole.append(part))?;
+    let mut index = MergedIndex::default();
+    parts.into_iter().try_for_each(|part| index.append(part))?;
     let file = |(name, bytes): (String, ByteBuf)| File {
         route: Route::in_search_index(&name),
         bytes: bytes.into_vec(),
     };
-    Ok(whole.into_files(store)?.into_iter().map(file).collect())
+    Ok(index.into_files(store)?.into_iter().map(file).collect())
 }
 
-impl Whole {
-    fn append(&mut self, Part { meta, words, filters, files }: Part) -> Result<(), Error> {
+impl MergedIndex {
+    fn append(
+        &mut self,
+        PartialIndex { meta, words, filters, files }: PartialIndex,
+    ) -> Result<(), Error> {
         let first_number = u32::try_from(self.meta.pages.len())?;
         (self.meta.version, self.meta.fields) = (meta.version, meta.fields);
         self.meta.pages.extend(meta.pages);
         self.files.extend(files);
-        for Word { text, uses, forms } in words {
+        for Word { text, postings, forms } in words {
             let word = self.words.entry(text).or_default();
-            word.uses.append(&uses, first_number)?;
-            for (form, uses) in forms {
+            word.postings.append(&postings, first_number)?;
+            for (form, postings) in forms {
                 let known = word.forms.iter().position(|(known, _)| *known == form);
-                let at = known.unwrap_or(word.forms.len());
-                word.forms.extend(known.is_none().then(|| (form, Default::default())));
-                word.forms[at].1.append(&uses, first_number)?;
+                let at = known.unwrap_or_else(|| {
+                    word.forms.push((form, Default::default()));
+                    word.forms.len() - 1
+                });
+                word.forms[at].1.append(&postings, first_number)?;
             }
         }
         for Filter { filter, values } in filters {
             let known = self.filters.entry(filter).or_default();
             for (value, pages) in values {
-                known
-                    .entry(value)
-                    .or_default()
-                    .extend(pages.iter().map(|page| first_number + page));
+                let pages = pages.iter().map(|page| first_number + page);
+                known.entry(value).or_default().extend(pages);
             }
         }
         Ok(())
@@ -66,18 +69,18 @@ impl Whole {
 
     fn into_files(self, store: &Store) -> Result<Files, Error> {
         let Self { mut meta, words, filters, mut files } = self;
-        // After an edit most chunks are as they were.
+        // Compression is cached, since most chunks are unchanged after an edit.
         let pack = |content: Vec<u8>| {
             let digest = Digest::of_bytes(&content);
             let bytes =
-                store.get_or_make(digest, || format::packed(&content).map(ByteBuf::from))?;
+                store.get_or_make(digest, || format::compress(&content).map(ByteBuf::from))?;
             Ok::<_, Error>((format!("{LANGUAGE}_{}", digest.short()), bytes))
         };
         let chunks = chunks(words);
         let packed = chunks.par_iter().map(|words| pack(Word::write_all(words)?));
         for (at, (name, bytes)) in packed.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
             files.insert(format!("index/{name}.pf_index"), bytes);
-            meta.chunks.push(range_of(&chunks, at, name));
+            meta.chunks.push(chunk_range(&chunks, at, name));
         }
         for (filter, values) in filters {
             let filter = Filter { filter, values: values.into_iter().collect() };
@@ -98,80 +101,81 @@ impl Whole {
 }
 
 fn chunks(words: BTreeMap<String, Word>) -> Vec<Vec<Word>> {
-    let (mut chunks, mut open, mut weight) = (Vec::new(), Vec::new(), 0);
+    let (mut chunks, mut current, mut weight) = (Vec::new(), Vec::new(), 0);
     for (text, word) in words {
-        weight +=
-            word.uses.weight + word.forms.iter().map(|(_, uses)| uses.weight + 1).sum::<u64>();
-        open.push(Word { text, ..word });
+        weight += word.postings.weight
+            + word.forms.iter().map(|(_, postings)| postings.weight + 1).sum::<u64>();
+        current.push(Word { text, ..word });
         if weight >= CHUNK_WEIGHT {
-            chunks.push(std::mem::take(&mut open));
+            chunks.push(std::mem::take(&mut current));
             weight = 0;
         }
     }
-    chunks.extend((!open.is_empty()).then_some(open));
+    chunks.extend((!current.is_empty()).then_some(current));
     chunks
 }
 
-/// Its first and last words, each cut to the letters that tell it from its neighbour's.
-fn range_of(chunks: &[Vec<Word>], at: usize, name: String) -> Chunk {
+/// Returns the range of a chunk: its first and last words, each cut to the shortest prefix that
+/// sets it apart from the neighbouring chunk.
+fn chunk_range(chunks: &[Vec<Word>], at: usize, name: String) -> Chunk {
     let first = |at: usize| Some(chunks.get(at)?.first()?.text.as_str());
     let last = |at: usize| Some(chunks.get(at)?.last()?.text.as_str());
-    let against = |own: Option<&str>, other: Option<&str>| -> String {
+    let distinct_prefix = |own: Option<&str>, other: Option<&str>| -> String {
         let own = own.unwrap_or_default();
         let shared =
             other.map(|other| own.chars().zip(other.chars()).take_while(|(a, b)| a == b).count());
         own.chars().take(shared.map_or(usize::MAX, |shared| shared + 1)).collect()
     };
-    let from = against(first(at), at.checked_sub(1).and_then(last));
-    let to = Some(against(last(at), first(at + 1))).filter(|to| *to >= from);
-    Chunk { to: to.unwrap_or_else(|| against(last(at), None)), from, name }
+    let from = distinct_prefix(first(at), at.checked_sub(1).and_then(last));
+    let to = Some(distinct_prefix(last(at), first(at + 1))).filter(|to| *to >= from);
+    Chunk { to: to.unwrap_or_else(|| distinct_prefix(last(at), None)), from, name }
 }
 
 #[cfg(test)]
 mod tests {
     use std::ops::Range;
 
-    use super::super::part::{Card, pagefind_files};
+    use super::super::part::{EntryInfo, pagefind_files};
     use super::*;
     use crate::edition::Repair;
 
-    fn entries(numbers: Range<u64>) -> (Vec<Card<'static>>, Vec<String>) {
+    fn entries(numbers: Range<u64>) -> (Vec<EntryInfo<'static>>, Vec<String>) {
         let entry = |number: u64| {
             let mut random = fastrand::Rng::with_seed(number);
             let mut word =
                 || format!("w{}{}", random.u32(..40), ["e", "é", "è-x"][random.usize(..3)]);
-            let card = Card {
+            let info = EntryInfo {
                 path: format!("cases/_/c{number:03}.html"),
                 title: ["Running late", "Café"][number as usize % 2],
                 categories: vec![["A", "B", "C"][number as usize % 3]],
                 repair: Repair::Open,
             };
-            (card, Vec::from_iter((0..400).map(|_| word())).join(" "))
+            (info, Vec::from_iter((0..400).map(|_| word())).join(" "))
         };
         numbers.map(entry).unzip()
     }
 
-    /// The contents of the chunks and the filters, with the ranges of the chunks.
+    /// Returns the contents of the chunks and the filters, and the ranges of the chunks.
     fn index_in(files: &Files) -> (Vec<Vec<u8>>, Vec<[String; 2]>) {
         let of_kind = |ending| files.iter().filter(move |(name, _)| name.ends_with(ending));
-        let unpacked = |(_, bytes): (_, &ByteBuf)| format::unpacked(bytes).unwrap();
+        let decompress = |(_, bytes): (_, &ByteBuf)| format::decompress(bytes).unwrap();
         let mut contents: Vec<_> =
-            of_kind(".pf_index").chain(of_kind(".pf_filter")).map(unpacked).collect();
+            of_kind(".pf_index").chain(of_kind(".pf_filter")).map(decompress).collect();
         contents.sort();
         let meta: Meta =
-            minicbor::decode(&of_kind(".pf_meta").map(unpacked).next().unwrap()).unwrap();
+            minicbor::decode(&of_kind(".pf_meta").map(decompress).next().unwrap()).unwrap();
         (contents, meta.chunks.into_iter().map(|chunk| [chunk.from, chunk.to]).collect())
     }
 
     #[test]
     fn merged_parts_are_what_pagefind_makes_of_the_whole() {
-        let mut whole = Whole::default();
-        for (cards, texts) in [0..1, 1..40, 40..70].map(entries) {
-            whole.append(Part::new(cards, texts).unwrap()).unwrap();
+        let mut index = MergedIndex::default();
+        for (infos, texts) in [0..1, 1..40, 40..70].map(entries) {
+            index.append(PartialIndex::new(infos, texts).unwrap()).unwrap();
         }
-        let merged = index_in(&whole.into_files(&Store::temporary()).unwrap());
-        let (cards, texts) = entries(0..70);
+        let merged = index_in(&index.into_files(&Store::temporary()).unwrap());
+        let (infos, texts) = entries(0..70);
         assert!(merged.1.len() > 2);
-        assert!(merged == index_in(&pagefind_files(cards, texts).unwrap()));
+        assert!(merged == index_in(&pagefind_files(infos, texts).unwrap()));
     }
 }

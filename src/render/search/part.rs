@@ -1,4 +1,4 @@
-//! What Pagefind makes of a run of mechanisms, in a form that can be joined to others.
+//! Pagefind's index of one batch of mechanisms, in a form that can be merged with others.
 
 use std::collections::BTreeMap;
 
@@ -12,24 +12,25 @@ use crate::edition::{Listing, Repair};
 use crate::model::{Digest, Route};
 use crate::system::files;
 
-/// They tell C++ from C#, and belong to U+FFFD. `search/words.js` keeps them too.
+/// The symbols that count as part of a word. They tell C++ from C#, and belong to U+FFFD.
+/// `search/words.js` keeps them too.
 const WORD_SYMBOLS: &str = "+#";
-/// With the index chunks and ID tables, this keeps 100,000 cases under 1,000 files.
+/// The fragments in one file. With the chunks and ID tables, 100,000 cases stay under 1,000 files.
 const FRAGMENTS_PER_FILE: usize = 30;
 
-/// By path within the index's folder.
+/// File contents by path within the index's folder.
 pub type Files = BTreeMap<String, ByteBuf>;
 
 /// What a mechanism's entry takes from the catalog rather than from its first record.
 #[derive(Hash)]
-pub struct Card<'c> {
+pub struct EntryInfo<'c> {
     pub path: String,
     pub title: &'c str,
     pub categories: Vec<&'c str>,
     pub repair: Repair,
 }
 
-impl<'c> Card<'c> {
+impl<'c> EntryInfo<'c> {
     pub fn new(first: &Listing<'c>) -> Self {
         Self {
             path: Route::case_page(first.id).path(),
@@ -41,26 +42,26 @@ impl<'c> Card<'c> {
 }
 
 #[derive(Deserialize, Serialize)]
-pub struct Part {
+pub struct PartialIndex {
     pub meta: Meta,
     pub words: Vec<Word>,
     pub filters: Vec<Filter>,
-    /// Its fragments, and what every part has alike: the entry file and the engine.
+    /// The fragments, plus the entry file and the engine, which are alike in every batch.
     pub files: Files,
 }
 
-/// As much of one as is read here.
+/// The one field of a Pagefind fragment that is read here.
 #[derive(Deserialize)]
 struct Fragment {
     url: String,
 }
 
-impl Part {
-    pub fn new(cards: Vec<Card>, texts: Vec<String>) -> Result<Self, Error> {
-        let mut written = pagefind_files(cards, texts)?;
+impl PartialIndex {
+    pub fn new(infos: Vec<EntryInfo>, texts: Vec<String>) -> Result<Self, Error> {
+        let mut written = pagefind_files(infos, texts)?;
         let meta_name = written.keys().find(|name| name.ends_with(".pf_meta")).cloned();
         let mut take =
-            |name: String| format::unpacked(&written.remove(&name).ok_or(name + " is missing")?);
+            |name: String| format::decompress(&written.remove(&name).ok_or(name + " is missing")?);
         let mut meta: Meta = minicbor::decode(&take(meta_name.unwrap_or_default())?)?;
         let (mut words, mut filters, mut files) = (Vec::new(), Vec::new(), Files::new());
         for chunk in meta.chunks.drain(..) {
@@ -70,20 +71,18 @@ impl Part {
             filters.push(minicbor::decode(&take(format!("filter/{}.pf_filter", filter.name))?)?);
         }
         for pages in meta.pages.chunks_mut(FRAGMENTS_PER_FILE) {
-            let mut members = Vec::new();
+            let mut fragments = Vec::new();
             for page in pages.iter_mut() {
                 let text = String::from_utf8(take(format!("fragment/{}.pf_fragment", page.name))?)?;
                 // Pagefind's own names are unique only within a part.
                 let Fragment { url } = serde_json::from_str(&text)?;
                 page.name = url.rsplit(['/', '.']).nth(1).unwrap_or_default().into();
-                members.push(format!("\"{}\":{text}", page.name));
+                fragments.push(format!("\"{}\":{text}", page.name));
             }
-            let group = format!("{{{}}}", members.join(","));
+            let group = format!("{{{}}}", fragments.join(","));
             let name = format!("{LANGUAGE}_{}", Digest::sha256(&group).short());
-            files.insert(
-                format!("fragment/{name}.pf_fragment"),
-                format::packed(group.as_bytes())?.into(),
-            );
+            let compressed = format::compress(group.as_bytes())?;
+            files.insert(format!("fragment/{name}.pf_fragment"), compressed.into());
             pages.iter_mut().for_each(|page| page.group = name.clone());
         }
         // Pagefind also emits its own user interfaces, which this site does not use.
@@ -93,22 +92,23 @@ impl Part {
     }
 }
 
-pub fn pagefind_files(cards: Vec<Card>, texts: Vec<String>) -> Result<Files, Error> {
+/// Runs Pagefind on these entries, and returns the files that it makes.
+pub fn pagefind_files(infos: Vec<EntryInfo>, texts: Vec<String>) -> Result<Files, Error> {
     let config = PagefindServiceConfig::builder()
         .keep_index_url(true)
         .include_characters(WORD_SYMBOLS.into());
     let mut index = PagefindIndex::new(Some(config.build()))?;
     let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build()?;
     let written = runtime.block_on(async {
-        for (card, text) in cards.into_iter().zip(texts) {
-            let categories = card.categories.into_iter().map(String::from).collect();
+        for (info, text) in infos.into_iter().zip(texts) {
+            let categories = info.categories.into_iter().map(String::from).collect();
             let filters = [
                 ("category".into(), categories),
-                ("repair".into(), vec![card.repair.name().into()]),
+                ("repair".into(), vec![info.repair.name().into()]),
             ];
-            let meta = [("title".into(), card.title.into())];
+            let meta = [("title".into(), info.title.into())];
             let (meta, filters) = (Some(meta.into()), Some(filters.into()));
-            index.add_custom_record(card.path, text, LANGUAGE.into(), meta, filters, None).await?;
+            index.add_custom_record(info.path, text, LANGUAGE.into(), meta, filters, None).await?;
         }
         index.get_files().await
     })?;

@@ -1,32 +1,33 @@
-//! JSON becomes values.
+//! Parses JSON into values.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, NumberAny, NumberInt, Peek};
+use serde_bytes::ByteBuf;
 
 use crate::model::value::{DEPTH_LIMIT, Value};
 use crate::model::words::clip;
 use crate::model::{Kind, Problem, Result};
 
 pub fn parse(bytes: &[u8]) -> Result<Value> {
-    Parser::new(bytes).whole(|parser| parser.next_value(0))
+    Parser::new(bytes).parse_all(|parser| parser.next_value(0))
 }
 
-/// Parses all but the members with these keys, at any depth, which become `None`.
+/// Parses JSON, but gives `None` as the value of any field with one of these keys, at any depth.
 pub fn parse_without(bytes: &[u8], skipped_keys: &'static [&'static str]) -> Result<Value> {
-    Parser { skipped_keys, ..Parser::new(bytes) }.whole(|parser| parser.next_value(0))
+    Parser { skipped_keys, ..Parser::new(bytes) }.parse_all(|parser| parser.next_value(0))
 }
 
-/// The value that a program's output starts with, whatever follows it. Python prints the keys `1`
-/// and `'1'` alike, and reads back the last.
+/// Parses the value at the start of a program's output, and ignores the rest. Of two equal keys the
+/// last wins, as in Python, which prints `1` and `'1'` alike.
 pub fn parse_printed(bytes: &[u8]) -> Option<Value> {
-    Parser { repeated_keys: RepeatedKeys::LastCounts, ..Parser::new(bytes) }.next_value(0).ok()
+    Parser { repeated_keys: RepeatedKeys::LastWins, ..Parser::new(bytes) }.next_value(0).ok()
 }
 
-/// Where each element of a top-level array lies, so that they can be parsed one at a time.
+/// Returns the byte range of each element of a top-level array, for parsing one at a time.
 pub fn elements(bytes: &[u8]) -> Result<Vec<Range<usize>>> {
-    Parser::new(bytes).whole(|parser| {
+    Parser::new(bytes).parse_all(|parser| {
         let mut spans = Vec::new();
         let mut next = parser.json.next_array()?;
         while next.is_some() {
@@ -37,43 +38,46 @@ pub fn elements(bytes: &[u8]) -> Result<Vec<Range<usize>>> {
     })
 }
 
-/// One `"key": value` of an object.
-pub(super) struct Member {
+/// An object's key, with the byte range of its value.
+pub(super) struct Field {
     pub key: Value,
     pub value: Range<usize>,
 }
 
-pub(super) fn members(bytes: &[u8]) -> Result<Vec<Member>> {
-    Parser::new(bytes).whole(|parser| {
-        let mut members = Vec::new();
+/// Returns the fields of the object at `object`, with ranges counted from the start of `text`.
+pub(super) fn fields(text: &[u8], object: Range<usize>) -> Result<Vec<Field>> {
+    let mut parser = Parser::new(&text[..object.end]);
+    parser.resume_at(&text[object]);
+    parser.parse_all(|parser| {
+        let mut fields = Vec::new();
         let mut next = parser.key(Jiter::next_object)?;
         while let Some(key) = next {
-            members.push(Member { key, value: parser.skip_value()? });
+            fields.push(Field { key, value: parser.skip_value()? });
             next = parser.key(Jiter::next_key)?;
         }
-        Ok(members)
+        Ok(fields)
     })
 }
 
 #[derive(Clone, Copy)]
 enum RepeatedKeys {
-    /// Readers disagree on which of two equal keys counts, and one of them may be a marker.
+    /// A repeated key is an error: readers disagree on which one counts, and one may be a marker.
     Refused,
-    LastCounts,
+    LastWins,
 }
 
-struct Fault {
+struct Error {
     offset: usize,
     cause: String,
 }
 
-impl From<JiterError> for Fault {
+impl From<JiterError> for Error {
     fn from(error: JiterError) -> Self {
         Self { offset: error.index, cause: error.error_type.to_string() }
     }
 }
 
-impl Fault {
+impl Error {
     fn problem(self, bytes: &[u8]) -> Problem {
         match std::str::from_utf8(bytes) {
             Err(error) => Problem::not_utf8(bytes, error),
@@ -84,12 +88,12 @@ impl Fault {
     }
 }
 
-/// Containers grow on two shared stacks, so each is allocated once, at its final size.
+/// A parser whose containers grow on two shared stacks, so each is allocated once at full size.
 struct Parser<'j> {
     bytes: &'j [u8],
     json: Jiter<'j>,
-    /// Where in `bytes` `json` was started.
-    skipped: usize,
+    /// The offset in `bytes` at which `json` was started.
+    base: usize,
     repeated_keys: RepeatedKeys,
     skipped_keys: &'static [&'static str],
     items: Vec<Value>,
@@ -102,7 +106,7 @@ impl<'j> Parser<'j> {
         Self {
             bytes,
             json,
-            skipped: 0,
+            base: 0,
             repeated_keys: RepeatedKeys::Refused,
             skipped_keys: &[],
             items: Vec::new(),
@@ -110,33 +114,34 @@ impl<'j> Parser<'j> {
         }
     }
 
-    fn whole<T>(mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T> {
+    /// Runs `read`, and checks that nothing but whitespace follows.
+    fn parse_all<T>(mut self, read: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T> {
         let result = read(&mut self).and_then(|value| Ok(self.json.finish().map(|()| value)?));
-        result.map_err(|fault| {
-            Fault { offset: self.skipped + fault.offset, ..fault }.problem(self.bytes)
+        result.map_err(|error| {
+            Error { offset: self.base + error.offset, ..error }.problem(self.bytes)
         })
     }
 
-    /// Returns where in `bytes` it was.
-    fn skip_value(&mut self) -> Result<Range<usize>, Fault> {
+    /// Skips the next value, and returns its range in `bytes`.
+    fn skip_value(&mut self) -> Result<Range<usize>, Error> {
         let first = self.json.peek()?;
-        let start = self.skipped + self.json.current_index();
+        let start = self.base + self.json.current_index();
         match self.json.known_skip(first) {
-            Err(error) if is_about_a_surrogate(&error) => {
+            Err(error) if is_surrogate_error(&error) => {
                 self.resume_at(&self.bytes[start..]);
                 self.next_value(0)?;
             }
-            skipped => skipped?,
+            result => result?,
         }
-        Ok(start..self.skipped + self.json.current_index())
+        Ok(start..self.base + self.json.current_index())
     }
 
-    fn next_value(&mut self, depth: usize) -> Result<Value, Fault> {
+    fn next_value(&mut self, depth: usize) -> Result<Value, Error> {
         let first = self.json.peek()?;
         self.value(first, depth)
     }
 
-    fn value(&mut self, first: Peek, depth: usize) -> Result<Value, Fault> {
+    fn value(&mut self, first: Peek, depth: usize) -> Result<Value, Error> {
         Ok(match first {
             Peek::Null => self.json.known_null().map(|()| Value::None)?,
             Peek::True | Peek::False => self.json.known_bool(first)?.into(),
@@ -146,9 +151,8 @@ impl<'j> Parser<'j> {
                 text.or_else(|error| self.text_with_surrogates(start, error))?
             }
             Peek::Array | Peek::Object if depth >= DEPTH_LIMIT => {
-                return Err(
-                    self.fault(format!("nesting is past the limit of {DEPTH_LIMIT} levels"))
-                );
+                let cause = format!("nesting is past the limit of {DEPTH_LIMIT} levels");
+                return Err(self.error(cause));
             }
             Peek::Array => self.list(depth + 1)?,
             Peek::Object => self.dict(depth + 1)?,
@@ -157,11 +161,11 @@ impl<'j> Parser<'j> {
                 NumberAny::Int(NumberInt::BigInt(number)) => number.into(),
                 NumberAny::Float(number) => Value::Float(number),
             },
-            _ => return Err(self.fault("expected a value".into())),
+            _ => return Err(self.error("expected a value".into())),
         })
     }
 
-    fn list(&mut self, depth: usize) -> Result<Value, Fault> {
+    fn list(&mut self, depth: usize) -> Result<Value, Error> {
         let start = self.items.len();
         let mut next = self.json.known_array()?;
         while let Some(first) = next {
@@ -172,7 +176,7 @@ impl<'j> Parser<'j> {
         Ok(Value::List(self.items.drain(start..).collect()))
     }
 
-    fn dict(&mut self, depth: usize) -> Result<Value, Fault> {
+    fn dict(&mut self, depth: usize) -> Result<Value, Error> {
         let start = self.pairs.len();
         let mut next = self.key(Jiter::known_object)?;
         while let Some(key) = next {
@@ -187,12 +191,12 @@ impl<'j> Parser<'j> {
         }
         match (repeated_key(&self.pairs[start..]), self.repeated_keys) {
             (None, _) => Ok(Value::Dict(self.pairs.drain(start..).collect())),
-            (Some(_), RepeatedKeys::LastCounts) => {
+            (Some(_), RepeatedKeys::LastWins) => {
                 Ok(Value::dict_by(self.pairs.drain(start..), Value::to_string))
             }
             (Some(key), RepeatedKeys::Refused) => {
                 let key = clip(key, 60);
-                Err(self.fault(format!("the object that ends here has the key \"{key}\" twice")))
+                Err(self.error(format!("the object that ends here has the key \"{key}\" twice")))
             }
         }
     }
@@ -200,41 +204,42 @@ impl<'j> Parser<'j> {
     fn key(
         &mut self,
         read: for<'a> fn(&'a mut Jiter<'j>) -> Result<Option<&'a str>, JiterError>,
-    ) -> Result<Option<Value>, Fault> {
+    ) -> Result<Option<Value>, Error> {
         let start = self.json.current_index();
         let key = read(&mut self.json).map(|key| key.map(Value::from));
         key.or_else(|error| {
             let key = self.text_with_surrogates(start, error)?;
-            let rest = self.bytes[self.skipped..].trim_ascii_start().strip_prefix(b":");
-            self.resume_at(rest.ok_or_else(|| self.fault("expected `:`".into()))?);
+            let rest = self.bytes[self.base..].trim_ascii_start().strip_prefix(b":");
+            self.resume_at(rest.ok_or_else(|| self.error("expected `:`".into()))?);
             Ok(Some(key))
         })
     }
 
-    /// Reads the first string from `start` on, if what the parser refused in it is a lone surrogate.
-    fn text_with_surrogates(&mut self, start: usize, error: JiterError) -> Result<Value, Fault> {
-        if !is_about_a_surrogate(&error) {
+    /// Reads the first string at or after `start`, if `error` is about a lone surrogate in it.
+    fn text_with_surrogates(&mut self, start: usize, error: JiterError) -> Result<Value, Error> {
+        if !is_surrogate_error(&error) {
             return Err(error.into());
         }
-        let rest = &self.bytes[self.skipped + start..];
+        let rest = &self.bytes[self.base + start..];
         let rest = &rest[memchr::memchr(b'"', rest).unwrap_or(0)..];
-        let mut texts = serde_json::Deserializer::from_slice(rest).into_iter::<CodePoints>();
-        let Some(Ok(CodePoints(points))) = texts.next() else { return Err(error.into()) };
+        let mut texts = serde_json::Deserializer::from_slice(rest).into_iter::<ByteBuf>();
+        // Asked for bytes, `serde_json` gives a string as UTF-8 that may encode surrogates too.
+        let points = texts.next().and_then(|text| code_points(&text.ok()?)).ok_or(error)?;
         self.resume_at(&rest[texts.byte_offset()..]);
         Ok(Value::from_code_points(points))
     }
 
     fn resume_at(&mut self, rest: &'j [u8]) {
-        self.skipped = self.bytes.len() - rest.len();
+        self.base = self.bytes.len() - rest.len();
         self.json = Jiter::new(rest).with_allow_inf_nan();
     }
 
-    fn fault(&self, cause: String) -> Fault {
-        Fault { offset: self.json.current_index(), cause }
+    fn error(&self, cause: String) -> Error {
+        Error { offset: self.json.current_index(), cause }
     }
 }
 
-fn is_about_a_surrogate(error: &JiterError) -> bool {
+fn is_surrogate_error(error: &JiterError) -> bool {
     use JsonErrorType::{LoneLeadingSurrogateInHexEscape, UnexpectedEndOfHexEscape};
     matches!(
         error.error_type,
@@ -242,45 +247,28 @@ fn is_about_a_surrogate(error: &JiterError) -> bool {
     )
 }
 
-/// Asked for bytes, `serde_json` gives a string as UTF-8 that may encode surrogates too.
-struct CodePoints(Vec<u32>);
-
-impl<'de> serde::Deserialize<'de> for CodePoints {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Self(Vec::new()))
+/// Decodes UTF-8 in which surrogates are allowed.
+fn code_points(mut bytes: &[u8]) -> Option<Vec<u32>> {
+    let mut points = Vec::new();
+    while let Some(chunk) = bytes.utf8_chunks().next() {
+        points.extend(chunk.valid().chars().map(u32::from));
+        bytes = match bytes[chunk.valid().len()..] {
+            [] => &[],
+            [0xed, high @ 0xa0..=0xbf, low @ 0x80..=0xbf, ref rest @ ..] => {
+                points.push(0xd000 | u32::from(high & 0x3f) << 6 | u32::from(low & 0x3f));
+                rest
+            }
+            _ => return None,
+        };
     }
-}
-
-impl serde::de::Visitor<'_> for CodePoints {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E: serde::de::Error>(mut self, mut bytes: &[u8]) -> Result<Self, E> {
-        while let Some(chunk) = bytes.utf8_chunks().next() {
-            self.0.extend(chunk.valid().chars().map(u32::from));
-            bytes = match bytes[chunk.valid().len()..] {
-                [] => &[],
-                [0xed, high @ 0xa0..=0xbf, low @ 0x80..=0xbf, ref rest @ ..] => {
-                    self.0.push(0xd000 | u32::from(high & 0x3f) << 6 | u32::from(low & 0x3f));
-                    rest
-                }
-                _ => return Err(E::custom("not UTF-8")),
-            };
-        }
-        Ok(self)
-    }
+    Some(points)
 }
 
 fn repeated_key(pairs: &[(Value, Value)]) -> Option<&str> {
     let keys = || pairs.iter().filter_map(|(key, _)| key.as_str());
     if pairs.len() <= 32 {
-        return keys()
-            .enumerate()
-            .find(|(at, key)| keys().take(*at).any(|earlier| earlier == *key))
-            .map(|found| found.1);
+        let is_repeat = |(at, key): &(usize, &str)| keys().take(*at).any(|earlier| earlier == *key);
+        return keys().enumerate().find(is_repeat).map(|(_, key)| key);
     }
     let mut seen = HashSet::with_capacity(pairs.len());
     keys().find(|key| !seen.insert(*key))

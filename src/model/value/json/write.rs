@@ -1,4 +1,4 @@
-//! Values become compact JSON. What JSON has no form for is written as an authored program prints it.
+//! Writes compact JSON. A value with no JSON form is written as an authored program prints it.
 
 use std::io::Write;
 
@@ -10,7 +10,7 @@ pub fn to_vec(value: &Value) -> Vec<u8> {
     out
 }
 
-/// Writes to a `Vec` cannot fail, so their results are dropped.
+/// Appends `value` to `out`. Writing to a `Vec` cannot fail, so the results are dropped.
 pub fn write(value: &Value, out: &mut Vec<u8>) {
     match value {
         Value::None => out.extend(b"null"),
@@ -26,7 +26,7 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         }
         Value::Str(text) => drop(serde_json::to_writer(out, text.as_str())),
         Value::Verbatim(text) => drop(serde_json::to_writer(out, &**text)),
-        Value::Surrogates(points) => surrogates(points, out),
+        Value::Surrogates(points) => write_surrogates(points, out),
         Value::Bytes(_) | Value::Object(_) => write(&value.to_string().into(), out),
         Value::Expectation(expectation) => match &**expectation {
             Expectation::Approx { value, .. } => write(value, out),
@@ -58,7 +58,7 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
     }
 }
 
-fn surrogates(points: &[u32], out: &mut Vec<u8>) {
+fn write_surrogates(points: &[u32], out: &mut Vec<u8>) {
     out.push(b'"');
     for &point in points {
         match char::from_u32(point) {

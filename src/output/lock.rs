@@ -1,4 +1,4 @@
-//! Making sure that a folder is ours to write, and that no other build is writing it.
+//! Locks an output folder, after checking that it is ours to write.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -10,20 +10,21 @@ use crate::site::Site;
 
 const LOCK: &str = ".casebook-lock";
 
-/// The right to write to an output folder, until this is dropped.
-pub struct Lease {
+/// An exclusive lock on an output folder, released when this is dropped.
+pub struct FolderLock {
     pub folder: PathBuf,
     pub kind: OutputKind,
-    /// Files that an earlier build wrote or may have written, in path order.
-    pub known: Vec<Box<str>>,
-    pub state: State,
+    /// The files that an earlier build wrote or may have written, in path order.
+    pub owned: Vec<Box<str>>,
+    pub state: FolderState,
     _lock: File,
 }
 
+/// What earlier builds left in an output folder.
 #[derive(Clone, Copy, PartialEq)]
-pub enum State {
-    /// The folder was made just now. A build that fails takes it away again.
-    Made,
+pub enum FolderState {
+    /// The folder was created just now. A build that fails removes it again.
+    Created,
     /// Nothing was ever built here. A build that fails leaves no trace.
     Empty,
     /// It holds the build whose manifest has this digest.
@@ -32,8 +33,8 @@ pub enum State {
     Incomplete,
 }
 
-impl Lease {
-    pub fn take(site: &Site, folder: &Path, kind: OutputKind) -> Result<Self> {
+impl FolderLock {
+    pub fn acquire(site: &Site, folder: &Path, kind: OutputKind) -> Result<Self> {
         placement::check_output(site, folder, kind)?;
         refuse_foreign_folder(folder)?;
         let existed = folder.exists();
@@ -41,38 +42,38 @@ impl Lease {
         let manifest = manifest::read(&folder.join(MANIFEST))?;
         let journal = manifest::read(&folder.join(JOURNAL))?;
         let state = match (&manifest, &journal) {
-            (_, Some(_)) => State::Incomplete,
-            (Some(manifest), None) => State::Complete(manifest.digest),
-            (None, None) if existed => State::Empty,
-            (None, None) => State::Made,
+            (_, Some(_)) => FolderState::Incomplete,
+            (Some(manifest), None) => FolderState::Complete(manifest.digest),
+            (None, None) if existed => FolderState::Empty,
+            (None, None) => FolderState::Created,
         };
-        let mut known = Vec::new();
+        let mut owned = Vec::new();
         for list in manifest.into_iter().chain(journal) {
             if list.kind != kind {
-                return Err(placement::taken(folder, list.kind));
+                return Err(placement::folder_taken(folder, list.kind));
             }
-            known.extend(list.paths);
+            owned.extend(list.paths);
         }
-        known.sort_unstable();
-        known.dedup();
-        Ok(Self { folder: folder.to_owned(), kind, known, state, _lock: lock })
+        owned.sort_unstable();
+        owned.dedup();
+        Ok(Self { folder: folder.to_owned(), kind, owned, state, _lock: lock })
     }
 
-    pub fn knows(&self, path: &str) -> bool {
-        self.known.binary_search_by(|known| (**known).cmp(path)).is_ok()
+    pub fn owns(&self, path: &str) -> bool {
+        self.owned.binary_search_by(|owned| (**owned).cmp(path)).is_ok()
     }
 
-    pub fn is_unused(&self) -> bool {
-        matches!(self.state, State::Made | State::Empty)
+    pub fn was_never_built(&self) -> bool {
+        matches!(self.state, FolderState::Created | FolderState::Empty)
     }
 }
 
-impl Drop for Lease {
+impl Drop for FolderLock {
     fn drop(&mut self) {
-        if self.is_unused() {
+        if self.was_never_built() {
             let _ = fs::remove_file(self.folder.join(LOCK));
         }
-        if self.state == State::Made {
+        if self.state == FolderState::Created {
             let _ = fs::remove_dir(&self.folder);
         }
     }
@@ -91,16 +92,13 @@ fn refuse_foreign_folder(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The system releases the lock however the process ends.
+/// Creates and locks the folder's lock file. The system releases it however the process ends.
 fn lock(folder: &Path) -> Result<File> {
     let failed = |error| Problem::io("write here", folder, &error);
     fs::create_dir_all(folder).map_err(failed)?;
-    let file = File::options()
-        .create(true)
-        .truncate(false)
-        .write(true)
-        .open(folder.join(LOCK))
-        .map_err(failed)?;
+    let mut options = File::options();
+    options.create(true).truncate(false).write(true);
+    let file = options.open(folder.join(LOCK)).map_err(failed)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::Error(error)) => Err(failed(error)),
