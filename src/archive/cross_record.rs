@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::leaks::{Leaks, Secrets};
 use super::{Archive, Scope};
 use crate::edition;
-use crate::members::Confidences;
+use crate::members::MemberSecrets;
 use crate::model::{CaseId, Entry, Kind, Problem, Severity};
 
 /// A cache of those results. It stays valid when records are verified or the archive is narrowed.
@@ -22,20 +22,25 @@ impl Archive {
         self.cross_record.next_free_id.get_or_init(|| edition::next_free_id(self.entries())).clone()
     }
 
-    #[deprecated(note = "rename: member_secrets")]
-    pub fn confidences(&self) -> &Confidences {
-        self.member_secrets.get_or_init(|| Confidences::load(self.site()))
+    pub fn member_secrets(&self) -> &MemberSecrets {
+        self.member_secrets.get_or_init(|| MemberSecrets::load(self.site()))
     }
 
     /// Returns a searcher for all that the public edition must not contain.
     pub fn secrets(&self) -> Secrets<'_> {
-        Secrets::new(self.entries(), self.gates(), self.confidences(), self.hidden(), self.leaks())
+        Secrets::new(
+            self.entries(),
+            self.gates(),
+            self.member_secrets(),
+            self.hidden(),
+            self.leaks(),
+        )
     }
 
     /// Returns the leaks in the records, which are errors only for the public edition.
     pub fn leaks(&self) -> &Leaks {
         self.cross_record.leaks.get_or_init(|| {
-            Leaks::find(self.entries(), self.gates(), self.confidences(), self.hidden())
+            Leaks::find(self.entries(), self.gates(), self.member_secrets(), self.hidden())
         })
     }
 
@@ -64,12 +69,13 @@ impl Archive {
         if self.context.scope != Scope::All || self.gates().incomplete {
             return Vec::new();
         }
-        self.hidden().strays(self.entries().iter().filter_map(|entry| entry.finding.family()))
+        self.hidden()
+            .unused_file_warnings(self.entries().iter().filter_map(|entry| entry.finding.family()))
     }
 
     /// Tells whether a record's problems may be shown to the public unredacted.
     pub fn is_open(&self, entry: &Entry) -> bool {
-        self.gates().leaves_open(&entry.finding) && !self.leaks().taint(&entry.finding)
+        self.gates().leaves_open(&entry.finding) && !self.leaks().affects(&entry.finding)
     }
 
     /// Returns the results for the whole archive, keeping only the problems about `ids`.

@@ -17,8 +17,7 @@ pub struct FamilyFilter {
 
 impl FamilyFilter {
     /// Tells whether a problem keeps this family from being built.
-    #[deprecated(note = "rename: matches")]
-    pub fn has(&self, problem: &Problem) -> bool {
+    pub fn matches(&self, problem: &Problem) -> bool {
         let file = problem.file.as_deref().map(Path::new);
         let is_own_file = file.is_some_and(|file| {
             self.unreadable.contains(file)
@@ -29,8 +28,7 @@ impl FamilyFilter {
 }
 
 impl Archive {
-    #[deprecated(note = "rename: problem_filter")]
-    pub fn kin(&self, family: &str) -> FamilyFilter {
+    pub fn problem_filter(&self, family: &str) -> FamilyFilter {
         let mut filter = FamilyFilter::default();
         for entry in self.entries() {
             match entry.finding.family() {
@@ -47,8 +45,7 @@ impl Archive {
 
     /// Returns the ID that a record has now, given the entry that it once had. Returns `None` for a
     /// new ID that another record has too, since its address may turn out to be that record's.
-    #[deprecated(note = "rename: current_id")]
-    pub fn present_id(&self, former: &Entry) -> Option<CaseId> {
+    pub fn current_id(&self, former: &Entry) -> Option<CaseId> {
         let entries: Vec<_> = self.index.entries_under(former.source.path()).collect();
         let variant = |entry: &Entry| entry.finding.summary().and_then(|summary| summary.variant);
         let has_its_id = |entry: &Entry| entry.finding.id() == former.finding.id();

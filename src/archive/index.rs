@@ -193,7 +193,7 @@ impl IndexedSource {
 
     /// Tells whether every finding holds for as long as the files do.
     pub fn is_cacheable(&self) -> bool {
-        self.entries.iter().all(|entry| entry.finding.lasts())
+        self.entries.iter().all(|entry| entry.finding.is_cacheable())
     }
 
     /// Creates the entry of a folder or link that could not be read, and so may hide any marker.
@@ -203,7 +203,7 @@ impl IndexedSource {
             source: source.clone(),
             span: Span::default(),
             digest: Digest::default(),
-            finding: Arc::new(Finding::nameless(Gating::Unknown, vec![problem])),
+            finding: Arc::new(Finding::unidentified(Gating::Unknown, vec![problem])),
         };
         Self { source, stamps: None, entries: vec![Arc::new(entry)] }
     }

@@ -8,10 +8,10 @@ use crate::edition::copies::Fingerprinter;
 use crate::edition::{Listing, Split};
 use crate::load::authored::{self, example};
 use crate::load::python::Outliner;
-use crate::load::{self, Loaded, Outcome, Unread};
+use crate::load::{self, LoadOutcome, Loaded, ReadFailure};
 use crate::model::{
-    Case, Content, Entry, Evidence, Finding, Hidden, HiddenEvidence, Kind, Problem, Problems,
-    Prose, Result, Severity, Source, Stages, Status, Summary, Traces, Value, Withdrawal, Witness,
+    Case, Content, Entry, Evidence, Finding, Fingerprints, Hidden, HiddenEvidence, Kind, Problem,
+    Problems, Prose, Result, Severity, Source, Stages, Status, Summary, Value, Withdrawal, Witness,
 };
 use crate::verify::{Verification, Verifier};
 
@@ -33,11 +33,9 @@ struct Variant {
 }
 
 /// Content and the errors found in it. A preview shows both, and a build stops at the errors.
-#[deprecated(note = "rename: WithErrors")]
-pub struct Shown<T> {
+pub struct WithErrors<T> {
     pub content: T,
-    #[deprecated(note = "rename: errors")]
-    pub faults: Vec<Problem>,
+    pub errors: Vec<Problem>,
 }
 
 /// What the variants of a mechanism share while they load.
@@ -101,40 +99,45 @@ impl Mechanism {
     pub fn problems(&self, listing: &Listing) -> Vec<Problem> {
         let problems =
             self.variant(listing).into_iter().flat_map(|variant| &variant.entry.finding.problems);
-        problems.map(|problem| listing.screen(listing.entry().blame(problem.clone()))).collect()
+        problems
+            .map(|problem| listing.redact_problem(listing.entry().locate(problem.clone())))
+            .collect()
     }
 
     /// Returns a verified case, from which each edition's part can be taken.
-    pub fn split<'s>(&'s self, listing: &Listing<'s>) -> Result<Shown<Split<'s>>, Problems> {
-        let faults: Vec<_> = self.problems(listing).into_iter().filter(Problem::is_error).collect();
+    pub fn split<'s>(&'s self, listing: &Listing<'s>) -> Result<WithErrors<Split<'s>>, Problems> {
+        let errors: Vec<_> = self.problems(listing).into_iter().filter(Problem::is_error).collect();
         let Some(Variant { case: Some(case), evidence: Some((evidence, hidden)), .. }) =
             self.variant(listing)
         else {
-            return Err(faults.into());
+            return Err(errors.into());
         };
         // A failing stage that passes may be the repair, saved under the wrong name.
         let withholds_repair = listing.withheld().is_some_and(|marker| marker.repair);
         if withholds_repair
-            && !faults.is_empty()
+            && !errors.is_empty()
             && evidence.failing().iter().any(|stage| stage.run().passed())
         {
-            return Err(faults.into());
+            return Err(errors.into());
         }
-        Ok(Shown { content: Split::new(case, evidence.clone(), *hidden, listing.marker()), faults })
+        Ok(WithErrors {
+            content: Split::new(case, evidence.clone(), *hidden, listing.marker()),
+            errors,
+        })
     }
 }
 
 impl Loader {
     fn variant(&mut self, entry: &Entry, record: Result<Value>) -> Variant {
         let Loaded { gating, outcome, mut problems } =
-            load::triage(record.map_err(Unread::from), &mut self.outliner);
+            load::classify(record.map_err(ReadFailure::from), &mut self.outliner);
         let (content, case) = match outcome {
-            Outcome::Invalid(id) => (id.map_or(Content::Nameless, Content::Invalid), None),
-            Outcome::Withdrawn(withdrawal, case) => {
+            LoadOutcome::Invalid(id) => (id.map_or(Content::Unidentified, Content::Invalid), None),
+            LoadOutcome::Withdrawn(withdrawal, case) => {
                 let repair = case.and_then(|case| self.fingerprinter.fingerprints(&case).repair);
                 (Content::Withdrawn(Withdrawal { repair, ..*withdrawal }.into()), None)
             }
-            Outcome::Case(mut case) => {
+            LoadOutcome::Case(mut case) => {
                 match self.hidden.clone() {
                     Ok(in_file) => case.hidden = in_file.or(case.hidden.take()),
                     Err(problem) => problems.push(problem),
@@ -157,15 +160,15 @@ impl Loader {
         let languages = case.stages.map(|stage| stage.language);
         Summary {
             has_hidden_checks: case.has_hidden_checks(),
-            traces: self.fingerprints(case, earlier),
+            fingerprints: self.fingerprints(case, earlier),
             ..Summary::new(case.id.clone(), &case.fields, languages, load::note_links(&case.fields))
         }
     }
 
     /// Returns the fingerprints of the `earlier` finding if it has them, or else computes them.
-    fn fingerprints(&mut self, case: &Case, earlier: &Finding) -> Traces {
+    fn fingerprints(&mut self, case: &Case, earlier: &Finding) -> Fingerprints {
         match earlier.summary().filter(|_| earlier.status >= Status::Loaded) {
-            Some(known) => known.traces.clone(),
+            Some(known) => known.fingerprints.clone(),
             None => self.fingerprinter.fingerprints(case),
         }
     }
@@ -187,15 +190,14 @@ impl Variant {
     }
 }
 
-impl<T> Shown<T> {
-    #[deprecated(note = "rename: without_errors")]
-    pub fn faultless(content: T) -> Self {
-        Self { content, faults: Vec::new() }
+impl<T> WithErrors<T> {
+    pub fn without_errors(content: T) -> Self {
+        Self { content, errors: Vec::new() }
     }
 
     /// Returns the content if there are no errors.
     pub fn into_result(self) -> Result<T, Problems> {
-        Problems(self.faults).or(self.content)
+        Problems(self.errors).or(self.content)
     }
 }
 
@@ -225,7 +227,7 @@ fn authoring_warnings(case: &Case, evidence: &Stages<Evidence>, source: &Source)
         let remedy = "run `casebook check --record`";
         warnings.push(Problem::warning(Kind::NoEvidence, message).remedy(remedy));
     }
-    warnings.extend(authored::marker_slips(case));
+    warnings.extend(authored::marker_warnings(case));
     if case.fields.text(Prose::RootCause).is_some_and(example::has_root_cause) {
         let message = "it still tells the example's story, as it was scaffolded";
         let remedy = "describe your own bug in it before you publish, or remove its folder";

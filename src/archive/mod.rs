@@ -20,8 +20,8 @@ mod skim;
 mod stored;
 mod view;
 
-pub use mechanism::{MOST_VARIANTS, Mechanism, Shown};
-pub use selector::Named;
+pub use mechanism::{MOST_VARIANTS, Mechanism, WithErrors};
+pub use selector::CaseSelector;
 pub use view::View;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -31,7 +31,7 @@ use std::sync::{Arc, OnceLock};
 use crate::console::{Progress, Reporting};
 use crate::edition::{self, Catalog, Gates};
 use crate::load::hidden::HiddenFolder;
-use crate::members::Confidences;
+use crate::members::MemberSecrets;
 use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Status};
 use crate::site::{CASES, HIDDEN, Site};
 use crate::verify::Verifier;
@@ -83,7 +83,7 @@ pub struct Archive {
     gates: OnceLock<Gates>,
     views: HashMap<Edition, View>,
     cross_record: CrossRecordResults,
-    member_secrets: OnceLock<Confidences>,
+    member_secrets: OnceLock<MemberSecrets>,
 }
 
 impl Archive {
@@ -124,7 +124,7 @@ impl Archive {
     pub fn has_programs_to_run(&self) -> bool {
         let has_one = |finding: &Finding| {
             finding.status <= Status::Loaded
-                && finding.summary().is_some_and(|summary| summary.programs > 0)
+                && finding.summary().is_some_and(|summary| summary.python_stages > 0)
         };
         self.verifier().python().is_some()
             && self.index.entries().any(|entry| has_one(&entry.finding))
@@ -162,7 +162,7 @@ impl Archive {
             View {
                 catalog: Arc::new(Catalog::new(&entries, Vec::new(), self.gates(), edition)),
                 errors: Arc::default(),
-                screened_errors: Arc::default(),
+                redacted_errors: Arc::default(),
                 context: self.context.clone(),
             }
         })
@@ -286,21 +286,21 @@ impl Archive {
 
     /// Includes the selected paths outside the site as drafts, and reports selectors that match no
     /// case.
-    pub fn include_named(&mut self, selectors: &[Named]) -> Problems {
+    pub fn include_named(&mut self, selectors: &[CaseSelector]) -> Problems {
         let cases = self.site().path(CASES);
         for draft in
-            selectors.iter().filter_map(Named::path).filter(|path| !path.starts_with(&cases))
+            selectors.iter().filter_map(CaseSelector::path).filter(|path| !path.starts_with(&cases))
         {
             self.include(draft);
         }
         let is_absent =
-            |selector: &&Named| !self.entries().iter().any(|entry| selector.covers(entry));
-        selectors.iter().filter(is_absent).map(|selector| self.absence(selector)).collect()
+            |selector: &&CaseSelector| !self.entries().iter().any(|entry| selector.covers(entry));
+        selectors.iter().filter(is_absent).map(|selector| self.not_found_error(selector)).collect()
     }
 
     /// Forgets all but the selected cases, and reports selectors that match none. The missing case
     /// may be in a file that could not be read, so those files are then kept.
-    pub fn narrow(&mut self, selectors: &[Named]) -> Problems {
+    pub fn narrow(&mut self, selectors: &[CaseSelector]) -> Problems {
         let absent = self.include_named(selectors);
         // A named file's case may share its ID with one elsewhere.
         let named = self
@@ -334,7 +334,8 @@ impl Archive {
                 if !is_replaced(entry, &drafted, &self.drafts) {
                     return entry.clone();
                 }
-                let finding = Arc::new(Finding::nameless(entry.finding.gating.clone(), Vec::new()));
+                let finding =
+                    Arc::new(Finding::unidentified(entry.finding.gating.clone(), Vec::new()));
                 Arc::new(Entry { finding, ..Entry::clone(entry) })
             };
             self.index.entries().map(unless_replaced).collect()
@@ -347,7 +348,7 @@ impl Archive {
 
     pub fn entry(&self, id: &CaseId) -> Result<&Arc<Entry>, Problem> {
         let found = self.entries().iter().find(|entry| entry.finding.id() == Some(id));
-        found.ok_or_else(|| self.absence(&Named::Id(id.clone())))
+        found.ok_or_else(|| self.not_found_error(&CaseSelector::Id(id.clone())))
     }
 
     pub fn first_id_in(&self, source: &Path) -> Option<CaseId> {

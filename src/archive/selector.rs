@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use super::Archive;
 use crate::load;
-use crate::load::authored::{self, CASE_FILE, Folder};
+use crate::load::authored::{self, CASE_FILE, MechanismFolder};
 use crate::model::names::slug;
 use crate::model::{CaseId, Entry, Kind, Problem, Problems, Result, Source};
 use crate::site::{CASES, Site};
 use crate::system::files;
 
 /// An argument that selects cases.
-#[deprecated(note = "rename: CaseSelector")]
-pub enum Named {
+pub enum CaseSelector {
     /// The case with this ID, or the family with this name.
     Id(CaseId),
     Source(Source),
@@ -21,15 +20,15 @@ pub enum Named {
     Folder(PathBuf),
 }
 
-impl Named {
+impl CaseSelector {
     /// Resolves an ID, a mechanism's name, or a path from the working directory or the site's root.
     pub fn find(given: &Path, site: &Site) -> Result<Self> {
         let words = given.to_str().filter(|text| !text.contains(['/', '\\', '.']));
         // `casebook new` names a mechanism's folder by this slug.
         let name = words.filter(|text| text.contains(char::is_alphanumeric)).map(slug);
         let folder = name.iter().map(|name| site.path(CASES).join(name));
-        let folder =
-            folder.filter(|folder| Folder::holding(&folder.join(CASE_FILE)).is_a_mechanisms());
+        let folder = folder
+            .filter(|folder| MechanismFolder::containing(&folder.join(CASE_FILE)).is_mechanism());
         let existing = [given.to_owned(), site.path(given)]
             .into_iter()
             .chain(folder)
@@ -42,10 +41,10 @@ impl Named {
         };
         let path = as_indexed(&path, site);
         let part = if path.is_dir() { path.join(CASE_FILE) } else { path.clone() };
-        let mechanism = || Folder::holding(&part).case_file().map(Source::Authored);
+        let mechanism = || MechanismFolder::containing(&part).case_file().map(Source::Authored);
         match load::source_at(path.clone()).filter(|_| path.is_file()).or_else(mechanism) {
             Some(source) => Ok(Self::Source(source)),
-            None if Folder::holding(&part).lacks_case_file()
+            None if MechanismFolder::containing(&part).lacks_case_file()
                 && load::discover(&path, &mut Problems::default()).is_empty() =>
             {
                 Err(authored::missing_case_file(&part.with_file_name(CASE_FILE)))
@@ -76,8 +75,7 @@ impl Named {
 
     /// Returns the error for a selector that matches no case. The archive's method adds a better
     /// remedy.
-    #[deprecated(note = "rename: not_found_error")]
-    pub fn absence(&self) -> Problem {
+    pub fn not_found_error(&self) -> Problem {
         match self {
             Self::Id(id) => Problem::error(
                 Kind::Usage,
@@ -91,11 +89,10 @@ impl Named {
 
 impl Archive {
     /// Returns the error for a selector that matches none of the archive's cases.
-    #[deprecated(note = "rename: not_found_error")]
-    pub fn absence(&self, selector: &Named) -> Problem {
+    pub fn not_found_error(&self, selector: &CaseSelector) -> Problem {
         let has_no_id = |entry: &Arc<Entry>| entry.finding.id().is_none();
-        let error = selector.absence();
-        if matches!(selector, Named::Id(_)) && self.index.entries().any(has_no_id) {
+        let error = selector.not_found_error();
+        if matches!(selector, CaseSelector::Id(_)) && self.index.entries().any(has_no_id) {
             return error
                 .remedy("it may be in a file that does not load; `casebook check` says why");
         }

@@ -10,7 +10,7 @@ use super::discovery::DiscoveredSource;
 use super::index::IndexedSource;
 use super::mechanism::with_errors_located;
 use crate::console::Progress;
-use crate::load::{self, Loaded, RawRecord, Skimmed, Unread};
+use crate::load::{self, Loaded, RawRecord, ReadFailure, Skimmed};
 use crate::model::{Content, Digest, Entry, Finding, Source, Status, Value};
 
 pub struct Skimmer<'a> {
@@ -27,8 +27,8 @@ impl<'a> Skimmer<'a> {
         earlier: impl Iterator<Item = &'a Arc<Entry>>,
         progress: Progress,
     ) -> Self {
-        let valid =
-            earlier.filter(|entry| entry.finding.lasts() && context.is_current(&entry.finding));
+        let valid = earlier
+            .filter(|entry| entry.finding.is_cacheable() && context.is_current(&entry.finding));
         let known = valid.map(|entry| (entry.digest, &entry.finding)).collect();
         Self { context, known, progress, new_records: AtomicUsize::new(0) }
     }
@@ -40,7 +40,7 @@ impl<'a> Skimmer<'a> {
         IndexedSource { source, stamps, entries }
     }
 
-    fn entry(&self, raw: Result<RawRecord, Unread>, source: &Arc<Source>) -> Arc<Entry> {
+    fn entry(&self, raw: Result<RawRecord, ReadFailure>, source: &Arc<Source>) -> Arc<Entry> {
         let (span, digest) =
             raw.as_ref().map(|raw| (raw.span, Digest::of_bytes(raw.bytes))).unwrap_or_default();
         let finding = self.known.get(&digest).copied().cloned().unwrap_or_else(|| {
@@ -58,7 +58,7 @@ impl<'a> Skimmer<'a> {
     fn skim(&self, record: &Value) -> Finding {
         let Skimmed { gating, summary } = load::skim(record);
         let mut finding =
-            Finding { status: Status::Skimmed, ..Finding::nameless(gating, Vec::new()) };
+            Finding { status: Status::Skimmed, ..Finding::unidentified(gating, Vec::new()) };
         finding.hidden_file = self.context.hidden.digest(finding.family());
         if let Some(mut summary) = summary {
             summary.has_hidden_checks |= finding.hidden_file.is_some();
@@ -73,7 +73,7 @@ impl<'a> Skimmer<'a> {
     }
 }
 
-fn unreadable(unread: Unread, source: &Source) -> Finding {
-    let Loaded { gating, problems, .. } = load::triage(Err(unread), &mut Default::default());
-    Finding::nameless(gating, with_errors_located(problems, source))
+fn unreadable(unread: ReadFailure, source: &Source) -> Finding {
+    let Loaded { gating, problems, .. } = load::classify(Err(unread), &mut Default::default());
+    Finding::unidentified(gating, with_errors_located(problems, source))
 }

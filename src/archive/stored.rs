@@ -69,21 +69,21 @@ impl StoredSource {
     /// Returns `None` for a path that is not Unicode. Such a source is read on every run.
     fn new(indexed: &IndexedSource, site: &Site) -> Option<Self> {
         let relative = site.relative(indexed.source.path()).to_str()?;
-        let cacheable = indexed.entries.iter().filter(|entry| entry.finding.lasts());
+        let cacheable = indexed.entries.iter().filter(|entry| entry.finding.is_cacheable());
         let stored = |entry: &Arc<Entry>| StoredEntry {
             span: entry.span,
             digest: entry.digest,
             finding: entry.finding.clone(),
         };
         Some(Self {
-            source: indexed.source.at(relative.into()),
+            source: indexed.source.with_path(relative.into()),
             stamps: indexed.stamps.clone().filter(|_| indexed.is_cacheable()),
             entries: cacheable.map(stored).collect(),
         })
     }
 
     fn into_indexed(self, site: &Site) -> IndexedSource {
-        let source = Arc::new(self.source.at(site.path(self.source.path())));
+        let source = Arc::new(self.source.with_path(site.path(self.source.path())));
         let entry = |StoredEntry { span, digest, finding }| {
             Arc::new(Entry { source: source.clone(), span, digest, finding })
         };

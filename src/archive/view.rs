@@ -16,8 +16,7 @@ pub struct View {
     /// The errors that keep cases out of the catalog.
     pub errors: Arc<[Problem]>,
     /// The same errors, redacted for this edition.
-    #[deprecated(note = "rename: redacted_errors")]
-    pub screened_errors: Arc<[Problem]>,
+    pub redacted_errors: Arc<[Problem]>,
     pub(super) context: Context,
 }
 
@@ -33,7 +32,7 @@ impl View {
             for error in entry.problems(Severity::Error) {
                 errors.push(error.clone());
                 let is_open = edition == Edition::Member || archive.is_open(entry);
-                redacted.push(if is_open { error } else { edition::screened(error) });
+                redacted.push(if is_open { error } else { edition::redact_problem(error) });
             }
         }
         errors.extend(between_records.clone().cloned());
@@ -41,7 +40,7 @@ impl View {
         Self {
             catalog: Arc::new(catalog),
             errors: errors.into(),
-            screened_errors: redacted.into(),
+            redacted_errors: redacted.into(),
             context: archive.context.clone(),
         }
     }
@@ -64,9 +63,8 @@ impl View {
     }
 
     /// Fills in the file, line and ID of a problem about this case.
-    #[deprecated(note = "rename: locate_problem")]
-    pub fn blame(&self, listing: &Listing, problem: Problem) -> Problem {
-        listing.entry().blame(locate(problem, &listing.entry().source))
+    pub fn locate_problem(&self, listing: &Listing, problem: Problem) -> Problem {
+        listing.entry().locate(locate(problem, &listing.entry().source))
     }
 
     /// Tells whether the command was to verify the case, and stopped before doing so.
@@ -103,7 +101,7 @@ fn arrange(archive: &Archive, edition: Edition) -> (Catalog, Option<&Leaks>) {
         let mut clashes = Vec::new();
         let mut entries =
             edition::without_clashes(archive.entries(), &|| archive.next_free_id(), &mut clashes);
-        entries.retain(|entry| leaks.is_none_or(|leaks| !leaks.taint(&entry.finding)));
+        entries.retain(|entry| leaks.is_none_or(|leaks| !leaks.affects(&entry.finding)));
         Catalog::new(&entries, clashes, archive.gates(), edition)
     };
     let find_leaks = || {

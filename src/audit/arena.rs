@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::subject::Subject;
 use crate::model::value::{Expectation, Tolerance};
 use crate::model::{Answer, Fixture, Result, Stage, Value};
-use crate::verify::runner::{Candidate, Difference, OnLimit, Reference, Solve, Traced};
+use crate::verify::runner::{Candidate, Divergence, OnLimit, Reference, Solve, TracedAnswer};
 
 /// Lines that the repair may run for a fixture.
 const FIXTURE_STEPS: usize = 1_000_000;
@@ -71,7 +71,7 @@ impl<'a> Arena<'a> {
         Self { subject, steps: FIXTURE_STEPS, tolerance: Some(own.unwrap_or(noise)) }
     }
 
-    pub fn keep_within(&mut self, fixtures: &[Traced]) {
+    pub fn keep_within(&mut self, fixtures: &[TracedAnswer]) {
         let steps = || fixtures.iter().map(|surveyed| surveyed.steps);
         let (lightest, heaviest) = (steps().min().unwrap_or(0), steps().max().unwrap_or(0));
         self.steps = (heaviest * HEAVIER).clamp(LEAST_STEPS, MOST_STEPS).max(2 * lightest);
@@ -105,7 +105,7 @@ impl<'a> Arena<'a> {
         }
     }
 
-    pub fn survey(&self, inputs: &[Value]) -> Result<Vec<Traced>> {
+    pub fn survey(&self, inputs: &[Value]) -> Result<Vec<TracedAnswer>> {
         self.subject.runner.trace(self.reference(), inputs)
     }
 
@@ -203,7 +203,7 @@ impl<'a> Arena<'a> {
     }
 
     /// For each difference, the check that it fails.
-    fn failures(&self, differences: &[&Difference], course: Course) -> Result<Vec<Option<Miss>>> {
+    fn failures(&self, differences: &[&Divergence], course: Course) -> Result<Vec<Option<Miss>>> {
         let checks = match course {
             Course::Checks(checks) => {
                 differences.iter().map(|found| checks.get(found.at).cloned()).collect()
@@ -218,7 +218,7 @@ impl<'a> Arena<'a> {
         let answered =
             answered.filter_map(|(check, found)| Some((check.as_ref()?, &found.candidate)));
         let mut passes = self.subject.judge.passes(answered)?.into_iter();
-        let miss = |(check, found): (Option<Fixture>, &&Difference)| {
+        let miss = |(check, found): (Option<Fixture>, &&Divergence)| {
             let check = check.filter(|_| passes.next() == Some(false))?;
             Some(Miss {
                 check,
@@ -234,7 +234,7 @@ impl<'a> Arena<'a> {
         entrants: &[Entrant<'a>],
         course: Course,
         enough: usize,
-    ) -> Result<Vec<Option<Vec<Difference>>>> {
+    ) -> Result<Vec<Option<Vec<Divergence>>>> {
         let (inputs, steps) = match course {
             Course::Checks(checks) => (Fixture::inputs(checks).into(), FIXTURE_STEPS),
             Course::New(inputs) => (Cow::from(inputs), self.steps),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::contract::Probe;
 use super::domain::Domain;
 use crate::model::{Digest, Value};
-use crate::verify::runner::Traced;
+use crate::verify::runner::TracedAnswer;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Feature {
@@ -16,7 +16,7 @@ enum Feature {
     Answer(Digest),
 }
 
-fn features(input: &Value, repair: &Traced, domain: &Domain) -> Vec<Feature> {
+fn features(input: &Value, repair: &TracedAnswer, domain: &Domain) -> Vec<Feature> {
     let mut path = repair.path.clone();
     path.sort_unstable();
     let mut traits = domain.traits(input);
@@ -37,7 +37,7 @@ fn features(input: &Value, repair: &Traced, domain: &Domain) -> Vec<Feature> {
 /// or by what is `covered` already.
 pub fn varied<'p>(
     probes: &[&'p Probe],
-    covered: impl Iterator<Item = (&'p Value, &'p Traced)>,
+    covered: impl Iterator<Item = (&'p Value, &'p TracedAnswer)>,
     count: usize,
     domain: &Domain,
 ) -> Vec<&'p Probe> {

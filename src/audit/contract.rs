@@ -10,7 +10,7 @@ use super::hints::{Hints, Topic};
 use super::thinned;
 use crate::model::value::Tolerance;
 use crate::model::{Answer, Language, Result, Value};
-use crate::verify::runner::Traced;
+use crate::verify::runner::TracedAnswer;
 
 /// New inputs to look for, and variations to try for each.
 const POOL_SIZE: usize = 500;
@@ -39,7 +39,7 @@ pub struct Contract<'c> {
 /// An input inside the contract that no fixture has.
 pub struct Probe {
     pub input: Value,
-    pub repair: Traced,
+    pub repair: TracedAnswer,
 }
 
 struct Walk<'w> {
@@ -50,7 +50,7 @@ struct Walk<'w> {
 
 impl<'c> Contract<'c> {
     /// `repairs` has the repair's answer to each fixture.
-    pub fn learn(arena: &'c Arena<'c>, repairs: &[Traced]) -> Result<Self> {
+    pub fn learn(arena: &'c Arena<'c>, repairs: &[TracedAnswer]) -> Result<Self> {
         let subject = arena.subject;
         let hints = match subject.language {
             Language::Python => Hints::new(
@@ -101,7 +101,7 @@ impl<'c> Contract<'c> {
     fn are_same_mirrored(&self, answered: &[(&Value, &Value)]) -> Result<Vec<bool>> {
         let mirrored: Vec<_> =
             answered.iter().map(|(input, _)| self.domain.mirrored(input)).collect();
-        let is_same = |((_, answer), mirrored): (&(&Value, &Value), Traced)| {
+        let is_same = |((_, answer), mirrored): (&(&Value, &Value), TracedAnswer)| {
             mirrored
                 .answer
                 .returned()
@@ -114,7 +114,7 @@ impl<'c> Contract<'c> {
     pub fn confirmed(&self, answered: &[(&Value, &Answer)]) -> Result<Vec<bool>> {
         let is_inferred = self.arena.subject.valid.is_none();
         let is_plausible = |input: &Value, answer: &Value| {
-            !answer.holds(Value::is_nan)
+            !answer.contains(Value::is_nan)
                 && answer.to_string().len() <= self.longest
                 && (!is_inferred || self.answers.admit(input, answer))
         };

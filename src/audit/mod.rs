@@ -30,7 +30,7 @@ use fastrand::Rng;
 
 use crate::load::hidden::text;
 use crate::model::{CallResult, Digest, Fixture, Language, Result, SmallestFailing, Stage};
-use crate::verify::runner::Traced;
+use crate::verify::runner::TracedAnswer;
 use arena::{Arena, Contender, Miss};
 use contract::Contract;
 use mutants::Mutant;
@@ -98,14 +98,14 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
 }
 
 /// Its answer to each fixture. Each is asked for twice: a repair with a memory has no one answer.
-fn try_repair(arena: &Arena) -> Result<Result<Vec<Traced>, Obstacle>> {
+fn try_repair(arena: &Arena) -> Result<Result<Vec<TracedAnswer>, Obstacle>> {
     let Subject { fixtures, judge, .. } = arena.subject;
     let mut repairs =
         arena.survey(&Fixture::inputs(fixtures.iter().chain(fixtures.iter().rev())))?;
     let again = repairs.split_off(fixtures.len());
     let answers = || repairs.iter().map(|repair| &repair.answer);
     let again = again.iter().rev().map(|repair| &repair.answer);
-    Ok(if answers().any(|answer| matches!(answer.result, CallResult::Lost(_))) {
+    Ok(if answers().any(|answer| matches!(answer.result, CallResult::HitLimit(_))) {
         Err(Obstacle::RepairIsSlow)
     } else if judge.passes(fixtures.iter().zip(answers()))?.contains(&false) {
         Err(Obstacle::RepairFails)
@@ -153,7 +153,7 @@ fn smallest_failing_entry(miss: &Miss, subject: &Subject) -> String {
         input: miss.check.input.clone(),
         actual: miss.answer.brief(),
         expected: miss.check.expected.clone(),
-        code: SmallestFailing::code_of(&subject.broken.text),
+        code: SmallestFailing::code_digest(&subject.broken.text),
     })
 }
 

@@ -9,7 +9,7 @@ use ruff_text_size::{Ranged, TextRange};
 use serde::{Deserialize, Serialize};
 
 use super::thinned;
-use crate::load::python::{self, SolveAlone};
+use crate::load::python::{self, StandaloneSolve};
 
 const MUTANT_LIMIT: usize = 200;
 
@@ -74,7 +74,7 @@ pub struct Change {
 }
 
 /// In the order of the source. A long repair has an even share of them.
-pub fn mutants(repair: &SolveAlone) -> Vec<Mutant> {
+pub fn mutants(repair: &StandaloneSolve) -> Vec<Mutant> {
     let source = &repair.text;
     let edits = python::with_module(source, |parsed| {
         let mut mutator = Mutator { source, tokens: parsed.tokens(), edits: Vec::new() };
@@ -94,7 +94,7 @@ struct Edit {
 }
 
 impl Edit {
-    fn apply(&self, repair: &SolveAlone) -> Mutant {
+    fn apply(&self, repair: &StandaloneSolve) -> Mutant {
         let (start, end) = (usize::from(self.range.start()), usize::from(self.range.end()));
         let (before, after) = (&repair.text[..start], &repair.text[end..]);
         let (head, tail) = (before.rsplit('\n').next(), after.split('\n').next());
@@ -297,8 +297,9 @@ mod tests {
             ("return [x for x in a if x]", "return [x for x in a if True]"),
             ("a.sort()", "pass"),
         ] {
-            let found =
-                mutants(&SolveAlone::whole(&format!("def solve(a, b: 1):\n  'Doc'\n  {line}")));
+            let found = mutants(&StandaloneSolve::whole(&format!(
+                "def solve(a, b: 1):\n  'Doc'\n  {line}"
+            )));
             assert!(found.iter().any(|mutant| mutant.change.after == mutated), "{line}");
             assert!(found.iter().all(|mutant| mutant.change.line >= 3), "{line}");
         }

@@ -10,7 +10,7 @@ use super::search::{self, Suspect};
 use super::second_solver;
 use crate::load::hidden::text;
 use crate::model::{Fixture, Result, Stage, Value};
-use crate::verify::runner::Traced;
+use crate::verify::runner::TracedAnswer;
 
 /// How many a mechanism gets, unless its survivors need more.
 const CHECKS: usize = 40;
@@ -130,7 +130,7 @@ impl<'p> Proposer<'p> {
     pub fn finish(
         mut self,
         probes: &[Probe],
-        fixtures: &[Traced],
+        fixtures: &[TracedAnswer],
         contract: &Contract,
     ) -> Result<Proposal> {
         let subject = self.arena.subject;

@@ -39,6 +39,6 @@ pub fn agrees(solver: &Solver, miss: &Miss) -> bool {
 fn are_alike(solvers: &Answer, repairs: &Answer) -> bool {
     let answers = solvers.returned().zip(repairs.returned());
     answers.is_some_and(|(own, right)| {
-        right.as_printed().approx(Tolerance::rounding()).is_met_by(&own.as_printed())
+        right.json_round_trip().approx(Tolerance::rounding()).is_met_by(&own.json_round_trip())
     })
 }

@@ -25,7 +25,7 @@ pub fn size(input: &Value) -> (usize, String) {
 impl Miss {
     /// A hang costs the time limit to confirm, so any other failure comes first.
     pub fn rank(&self) -> (bool, (usize, String)) {
-        (matches!(self.answer.result, CallResult::Lost(_)), size(&self.check.input))
+        (matches!(self.answer.result, CallResult::HitLimit(_)), size(&self.check.input))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::valid::{Valid, ValidFile};
-use crate::load::python::SolveAlone;
+use crate::load::python::StandaloneSolve;
 use crate::model::{Case, Digest, Fixture, Language, Prose, Stage, Table};
 use crate::solvers::{self, Solver};
 use crate::verify::runner::{Runner, Solve};
@@ -19,9 +19,9 @@ pub struct Subject<'s> {
     pub hidden: Table,
     /// The smallest failing input that was saved with those.
     pub saved_smallest: Option<Fixture>,
-    pub broken: SolveAlone,
-    pub attempt: SolveAlone,
-    pub repair: SolveAlone,
+    pub broken: StandaloneSolve,
+    pub attempt: StandaloneSolve,
+    pub repair: StandaloneSolve,
     pub runner: Runner<'s>,
     pub language: Language,
     solver: Option<&'static Solver>,
@@ -73,20 +73,22 @@ impl<'s> Subject<'s> {
     ) -> Result<Self, Obstacle> {
         let with_repair = cases.iter().find_map(|case| Some((case, case.stages.fixed.as_ref()?)));
         let (case, repair) = with_repair.ok_or(Obstacle::NoRepair)?;
-        let solver = case.solver.and_then(solvers::named);
+        let solver = case.solver.and_then(solvers::by_name);
         let judge = Judge::new(repair, runner).ok_or(Obstacle::UnknownFixtures)?;
-        runner.stage(Stage::Fixed, repair.language, "", solver).ok_or(match repair.language {
-            Language::Python => Obstacle::NoPython,
-            Language::Rust => Obstacle::NoSolver,
-        })?;
+        runner.solve_for_stage(Stage::Fixed, repair.language, "", solver).ok_or(
+            match repair.language {
+                Language::Python => Obstacle::NoPython,
+                Language::Rust => Obstacle::NoSolver,
+            },
+        )?;
         let mut inputs = HashSet::new();
-        let tables = verify::variants(cases).into_iter().map(|variant| variant.fixtures);
+        let tables = verify::fixtures_by_variant(cases).into_iter().map(|variant| variant.fixtures);
         let mut fixtures: Vec<_> = tables.flat_map(|table| table.to_vec()).collect();
         fixtures.retain(|fixture| inputs.insert(fixture.input.to_string()));
         if fixtures.is_empty() {
             return Err(Obstacle::UnknownFixtures);
         }
-        let alone = |stage| SolveAlone::new(stage).ok_or(Obstacle::UnknownFixtures);
+        let alone = |stage| StandaloneSolve::new(stage).ok_or(Obstacle::UnknownFixtures);
         let valid = valid
             .map(|file| runner.python().map(|_| Valid { file, runner }).ok_or(Obstacle::NoPython));
         Ok(Self {
@@ -118,7 +120,7 @@ impl<'s> Subject<'s> {
             Stage::Attempt => &self.attempt,
             Stage::Fixed => &self.repair,
         };
-        let solve = self.runner.stage(stage, self.language, &alone.text, self.solver);
+        let solve = self.runner.solve_for_stage(stage, self.language, &alone.text, self.solver);
         solve.unwrap_or(Solve::Python(&alone.text))
     }
 

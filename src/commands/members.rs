@@ -4,7 +4,7 @@
 use crate::cli::{self, MemberAction};
 use crate::console::{notice, say};
 use crate::members::key_file::{self, FILE as KEY_FILE, VARIABLE};
-use crate::members::{Invitation, LIST_FILE, List, Member, SiteKey};
+use crate::members::{Invitation, LIST_FILE, Member, MemberList, SiteKey};
 use crate::model::words::count;
 use crate::model::{Kind, Problem, Problems, Result, Route, names};
 use crate::site::{BaseUrl, LockScope, Site};
@@ -13,7 +13,7 @@ pub fn run(args: &cli::Members) -> Result<(), Problems> {
     let site = &Site::open(&args.root)?;
     let only_reads = matches!(args.action, MemberAction::List | MemberAction::Link(_));
     let _lock = (!only_reads).then(|| site.lock(LockScope::Members)).transpose()?;
-    let list = List::load(site)?;
+    let list = MemberList::load(site)?;
     let base_url = args.base_url.as_ref().or_else(|| public_base_url(site));
     let print = |invitation| print_link(&invitation, base_url);
     match &args.action {
@@ -30,21 +30,21 @@ pub fn run(args: &cli::Members) -> Result<(), Problems> {
     Ok(())
 }
 
-fn required(list: Option<List>) -> Result<List> {
+fn required(list: Option<MemberList>) -> Result<MemberList> {
     list.ok_or_else(|| {
         Problem::error(Kind::Usage, "this site has no members")
             .remedy("invite one with `casebook members add NAME`")
     })
 }
 
-fn find_member<'l>(list: &'l List, name: &str) -> Result<&'l Member> {
+fn find_member<'l>(list: &'l MemberList, name: &str) -> Result<&'l Member> {
     list.find(name).ok_or_else(|| {
         Problem::error(Kind::Usage, "no member has that name").remedy("see `casebook members list`")
     })
 }
 
-fn add(site: &Site, list: Option<List>, name: &str) -> Result<Invitation> {
-    if names::by_looks(name).is_empty() || name.contains(char::is_control) {
+fn add(site: &Site, list: Option<MemberList>, name: &str) -> Result<Invitation> {
+    if names::fold_lookalikes(name).is_empty() || name.contains(char::is_control) {
         return Err(Problem::error(Kind::Usage, "a member's name is one line of text"));
     }
     let invitation = match list {
@@ -55,7 +55,7 @@ fn add(site: &Site, list: Option<List>, name: &str) -> Result<Invitation> {
     Ok(invitation)
 }
 
-fn add_to(site: &Site, mut list: List, name: &str) -> Result<Invitation> {
+fn add_to(site: &Site, mut list: MemberList, name: &str) -> Result<Invitation> {
     let key = key_file::load_for(site, &list)?;
     if list.find(name).is_some() {
         return Err(Problem::error(Kind::Usage, "a member has that name already")
@@ -70,16 +70,16 @@ fn add_to(site: &Site, mut list: List, name: &str) -> Result<Invitation> {
 fn add_first(site: &Site, name: &str) -> Result<Invitation> {
     if let Some(key) = key_file::load(site)? {
         key_file::keep_out_of_git(site)?;
-        return add_to(site, List::new(&key)?, name);
+        return add_to(site, MemberList::new(&key)?, name);
     }
     let key = SiteKey::generate()?;
-    let mut list = List::new(&key)?;
+    let mut list = MemberList::new(&key)?;
     let id = list.add(name)?;
     save_new_key(site, &key, &list)?;
     Ok(key.invitation(&id))
 }
 
-fn save_new_key(site: &Site, key: &SiteKey, list: &List) -> Result<()> {
+fn save_new_key(site: &Site, key: &SiteKey, list: &MemberList) -> Result<()> {
     key_file::save_with_list(site, key, list)?;
     let path = site.path(KEY_FILE);
     notice(format!("made the site key in {}, which git ignores", path.display()));
@@ -90,11 +90,11 @@ fn save_new_key(site: &Site, key: &SiteKey, list: &List) -> Result<()> {
     Ok(())
 }
 
-fn link(site: &Site, list: &List, name: &str) -> Result<Invitation> {
+fn link(site: &Site, list: &MemberList, name: &str) -> Result<Invitation> {
     Ok(key_file::load_for(site, list)?.invitation(&find_member(list, name)?.id))
 }
 
-fn relink(site: &Site, mut list: List, name: &str) -> Result<Invitation> {
+fn relink(site: &Site, mut list: MemberList, name: &str) -> Result<Invitation> {
     let key = key_file::load_for(site, &list)?;
     let Member { name, id } = find_member(&list, name)?;
     let (name, old_id) = (name.clone(), *id);
@@ -107,7 +107,7 @@ fn relink(site: &Site, mut list: List, name: &str) -> Result<Invitation> {
     Ok(key.invitation(&id))
 }
 
-fn remove(site: &Site, mut list: List, name: &str) -> Result<()> {
+fn remove(site: &Site, mut list: MemberList, name: &str) -> Result<()> {
     list.remove(find_member(&list, name)?.id)?;
     list.save(site)?;
     let left = count(list.members.len(), "member");
@@ -115,7 +115,7 @@ fn remove(site: &Site, mut list: List, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn reseal(site: &Site, mut list: List) -> Result<()> {
+fn reseal(site: &Site, mut list: MemberList) -> Result<()> {
     list.begin_epoch()?;
     list.save(site)?;
     say(
@@ -124,7 +124,7 @@ fn reseal(site: &Site, mut list: List) -> Result<()> {
     Ok(())
 }
 
-fn rekey(site: &Site, mut list: List) -> Result<()> {
+fn rekey(site: &Site, mut list: MemberList) -> Result<()> {
     let key = SiteKey::generate()?;
     list.rekey(&key)?;
     save_new_key(site, &key, &list)?;

@@ -8,7 +8,7 @@ use crate::archive::Archive;
 use crate::console::say;
 use crate::model::Strength;
 use crate::model::words::{count, thousands};
-use crate::verify::python::Programs;
+use crate::verify::python::Execution;
 
 /// The number of stages in sound cases, by the strength of their evidence.
 #[derive(Default, Serialize)]
@@ -26,7 +26,7 @@ impl Tally {
         let mut tally = Self::default();
         for finding in archive.entries().iter().map(|entry| &entry.finding) {
             let Some(summary) = finding.summary() else { continue };
-            tally.programs += summary.programs;
+            tally.programs += summary.python_stages;
             let Some(strengths) = summary.strengths.filter(|_| !finding.has_errors()) else {
                 continue;
             };
@@ -61,11 +61,11 @@ pub fn report(archive: &Archive) {
     let programs = tally.programs;
     match &archive.verifier().programs {
         _ if programs == 0 => {}
-        Programs::Run(python) => {
+        Execution::Run(python) => {
             let [run, reused] =
                 [python.runs(), programs.saturating_sub(python.runs())].map(thousands);
             say(format!("  programs: {run} run, {reused} reused, on {}", python.name));
         }
-        Programs::Skipped { cause } => say(format!("  programs: none run, because {cause}")),
+        Execution::Skipped { cause } => say(format!("  programs: none run, because {cause}")),
     }
 }

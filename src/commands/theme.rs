@@ -5,7 +5,7 @@ use crate::console::{notice, say};
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::render::{BuiltInFile, built_in_files};
 use crate::site::Site;
-use crate::system::draft::Draft;
+use crate::system::atomic::PendingFile;
 
 pub fn run(args: &cli::Theme) -> Result<(), Problems> {
     let all = built_in_files();
@@ -23,7 +23,7 @@ pub fn run(args: &cli::Theme) -> Result<(), Problems> {
         if path.symlink_metadata().is_ok() {
             notice(format!("kept your {}; remove it first for a fresh copy", path.display()));
         } else {
-            Draft::new(&path, bytes)?.create()?;
+            PendingFile::new(&path, bytes)?.create()?;
             say(format!("Wrote {}", path.display()));
         }
     }

@@ -11,8 +11,7 @@ use crate::site::Site;
 pub enum OnLoadErrors {
     /// Run none, since the command will fail anyway.
     Stop,
-    #[deprecated(note = "rename: Continue")]
-    GoOn,
+    Continue,
 }
 
 /// Reports the errors that are known before any program runs, and tells whether to go on and verify.

@@ -39,7 +39,7 @@ pub fn report(problems: &[Problem]) {
     let mut printed = PRINTED.locked();
     let new: Vec<_> =
         problems.iter().filter(|problem| printed.insert(Digest::key(problem))).cloned().collect();
-    printer::draw(&new).iter().flat_map(Line::indented).for_each(|line| print_stderr(&line));
+    printer::to_lines(&new).iter().flat_map(Line::indented).for_each(|line| print_stderr(&line));
 }
 
 fn print_stderr(line: &str) {

@@ -33,8 +33,7 @@ impl Line {
 
 /// Formats problems, with errors last so that they end up nearest the prompt. Long lists are cut
 /// short, except for gating warnings: one may be the only sign of a leak.
-#[deprecated(note = "rename: to_lines")]
-pub fn draw(problems: &[Problem]) -> Vec<Line> {
+pub fn to_lines(problems: &[Problem]) -> Vec<Line> {
     let (errors, warnings): (Vec<_>, Vec<_>) =
         problems.iter().partition(|problem| problem.is_error());
     let (about_gating, other_warnings): (Vec<_>, Vec<_>) =
@@ -88,7 +87,7 @@ fn push_lines(problem: &Problem, others: usize, lines: &mut Vec<Line>) {
         Severity::Error => "error",
         Severity::Warning => "warning",
     };
-    let place = problem.place();
+    let place = problem.location();
     let parts = [Some(severity), place.as_deref(), problem.case.as_deref(), Some(&problem.message)];
     let mut headline = parts.into_iter().flatten().collect::<Vec<_>>().join(": ");
     if others > 0 {
@@ -115,7 +114,7 @@ mod tests {
             Line::Excerpt(" \"é\": ?}\n      ^".into()),
             Line::Help("help: add one".into()),
         ];
-        assert_eq!(draw(&[problem]), expected);
+        assert_eq!(to_lines(&[problem]), expected);
     }
 
     #[test]
@@ -123,6 +122,6 @@ mod tests {
         let mut problems = vec![Problem::warning(Kind::Shape, "odd"); 30];
         problems.push(Problem::error(Kind::Shape, "wrong"));
         let expected = [Line::More("… and 25 more".into()), Line::Headline("error: wrong".into())];
-        assert_eq!(draw(&problems)[MAX_WARNINGS..], expected);
+        assert_eq!(to_lines(&problems)[MAX_WARNINGS..], expected);
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Category, Gates, Listing, Notice, categories};
+use super::{Category, Gates, Listing, WithdrawalNotice, categories};
 use crate::model::{CaseId, Content, Edition, Entry, Marker, Problem};
 
 /// The cases of one edition. Each `usize` in it indexes `cases`, `mechanisms`, `groups`,
@@ -67,7 +67,9 @@ impl Catalog {
         for &entry in entries {
             let finding = &entry.finding;
             let Some(family) = finding.family().filter(|_| !finding.has_errors()) else { continue };
-            if self.edition == Edition::Public && (!finding.is_public() || gates.bars(family)) {
+            if self.edition == Edition::Public
+                && (!finding.is_public() || gates.has_unclear_marker(family))
+            {
                 continue;
             }
             let mechanism = *mechanism_numbers.entry(family).or_insert_with(|| {
@@ -82,7 +84,7 @@ impl Catalog {
                     self.cases.push(case);
                 }
                 Content::Withdrawn(_) => self.withdrawn.push(case),
-                Content::Nameless | Content::Invalid(_) => {}
+                Content::Unidentified | Content::Invalid(_) => {}
             }
         }
     }
@@ -137,8 +139,8 @@ impl Catalog {
         self.mechanisms.iter().filter_map(|mechanism| self.listings(&mechanism.cases).next())
     }
 
-    pub fn withdrawals(&self) -> impl Iterator<Item = Notice<'_>> {
-        self.withdrawn.iter().filter_map(|case| Notice::new(self, case))
+    pub fn withdrawals(&self) -> impl Iterator<Item = WithdrawalNotice<'_>> {
+        self.withdrawn.iter().filter_map(|case| WithdrawalNotice::new(self, case))
     }
 
     pub fn case(&self, id: &CaseId) -> Option<Listing<'_>> {
@@ -146,9 +148,9 @@ impl Catalog {
         Listing::new(self, at.ok()?)
     }
 
-    pub fn withdrawal(&self, id: &CaseId) -> Option<Notice<'_>> {
+    pub fn withdrawal(&self, id: &CaseId) -> Option<WithdrawalNotice<'_>> {
         let at = self.withdrawn.binary_search_by_key(&Some(id), |case| case.entry.finding.id());
-        Notice::new(self, &self.withdrawn[at.ok()?])
+        WithdrawalNotice::new(self, &self.withdrawn[at.ok()?])
     }
 
     /// Finds a category by its slug or its short slug.

@@ -117,14 +117,12 @@ impl Category {
         self.cases_by_repair[repair as usize]
     }
 
-    #[deprecated(note = "rename: row_count")]
-    pub fn shelf_count(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         self.rows.len()
     }
 
     /// Returns the cases in one row.
-    #[deprecated(note = "rename: row")]
-    pub fn shelf<'c>(&'c self, at: usize, catalog: &'c Catalog) -> Vec<Listing<'c>> {
+    pub fn row<'c>(&'c self, at: usize, catalog: &'c Catalog) -> Vec<Listing<'c>> {
         self.rows.get(at).into_iter().flat_map(|row| catalog.listings(&row.cases)).collect()
     }
 }

@@ -8,7 +8,7 @@ use crate::model::words::clip;
 use crate::model::{CaseId, Entry, Kind, Problem};
 
 fn clash(entry: &Entry, message: String, remedy: &str) -> Problem {
-    entry.blame(Problem::error(Kind::Clash, message).remedy(remedy))
+    entry.locate(Problem::error(Kind::Clash, message).remedy(remedy))
 }
 
 /// Returns the entries in ID order, and reports every clash. All entries that share an ID are left
@@ -28,7 +28,7 @@ pub fn without_clashes<'e>(
             unique.push(*first);
             continue;
         }
-        let message = format!("duplicate ID: {id} is in {} too", first.place());
+        let message = format!("duplicate ID: {id} is in {} too", first.location());
         let next = free_id().map(|id| format!(": the next free one is {id}")).unwrap_or_default();
         let remedy =
             format!("give each case its own ID{next}. Letter case does not tell IDs apart");

@@ -5,23 +5,21 @@ use std::sync::Arc;
 use crate::model::{CaseId, Entry};
 
 /// How many IDs an authored mechanism reserves, so that its author can add variants.
-#[deprecated(note = "rename: RESERVED_IDS")]
-pub const KEPT_IDS: usize = 5;
+pub const RESERVED_IDS: usize = 5;
 
 /// Returns the ID after the highest one in use, with the same prefix.
 pub fn next_free_id(entries: &[Arc<Entry>]) -> Option<CaseId> {
-    highest(entries.iter().filter_map(|entry| first_id_after(entry)))
+    highest_id(entries.iter().filter_map(|entry| first_id_after(entry)))
 }
 
 /// Returns the ID with the highest number, whatever its prefix.
-#[deprecated(note = "rename: highest_id")]
-pub fn highest(ids: impl Iterator<Item = CaseId>) -> Option<CaseId> {
+pub fn highest_id(ids: impl Iterator<Item = CaseId>) -> Option<CaseId> {
     ids.max_by_key(|id| id.parts().1.parse::<usize>().ok())
 }
 
 /// Returns the first ID after an entry's own and those that its mechanism reserves.
 fn first_id_after(entry: &Entry) -> Option<CaseId> {
     let variant = entry.finding.summary().and_then(|summary| summary.variant).unwrap_or(1);
-    let unwritten = KEPT_IDS.saturating_sub(usize::try_from(variant).unwrap_or(1));
+    let unwritten = RESERVED_IDS.saturating_sub(usize::try_from(variant).unwrap_or(1));
     entry.finding.id()?.after(1 + if entry.source.is_authored() { unwritten } else { 0 }).ok()
 }

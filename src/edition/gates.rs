@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::{Entry, Finding, Gating, Marker, Marking, Visibility};
+use crate::model::{Entry, Finding, Gating, Marker, MarkerState, Visibility};
 
 /// What each family withholds from the public edition.
 #[derive(Default)]
@@ -39,10 +39,10 @@ impl Gates {
                 let shows_repair = entry.finding.has_rust_repair();
                 uses.push(SolverUse { family: &gating.family, solver, shows_repair });
             }
-            match &gating.marking {
-                Marking::Open => {}
-                Marking::Marked(marker) => gates.add_marker(&gating.family, marker),
-                Marking::Unclear => {
+            match &gating.marker_state {
+                MarkerState::Open => {}
+                MarkerState::Marked(marker) => gates.add_marker(&gating.family, marker),
+                MarkerState::Unclear => {
                     gates.unclear.insert(gating.family.clone());
                     gates.add_marker(&gating.family, &Marker::for_repair());
                 }
@@ -96,15 +96,14 @@ impl Gates {
 
     /// Tells whether it is certain that nothing of a record is withheld.
     pub fn leaves_open(&self, finding: &Finding) -> bool {
-        let is_open = finding.kinship().is_some_and(|gating| {
+        let is_open = finding.family_gating().is_some_and(|gating| {
             gating.visibility == Visibility::Public && self.marker(&gating.family).is_none()
         });
         is_open && !self.incomplete
     }
 
     /// Tells whether a record of the family has a marker that could not be understood.
-    #[deprecated(note = "rename: has_unclear_marker")]
-    pub fn bars(&self, family: &str) -> bool {
+    pub fn has_unclear_marker(&self, family: &str) -> bool {
         self.unclear.contains(family)
     }
 }

@@ -86,8 +86,7 @@ impl<'c> Listing<'c> {
     }
 
     /// Returns the row of its category's page that lists the case.
-    #[deprecated(note = "rename: row")]
-    pub fn shelf(&self) -> usize {
+    pub fn row(&self) -> usize {
         self.catalog.cases[self.at].row
     }
 
@@ -215,30 +214,27 @@ impl<'c> Listing<'c> {
     }
 
     /// Redacts a problem about this case, if the edition withholds any of the case.
-    #[deprecated(note = "rename: redact_problem")]
-    pub fn screen(&self, problem: Problem) -> Problem {
-        if self.withheld().is_some() { super::screened(problem) } else { problem }
+    pub fn redact_problem(&self, problem: Problem) -> Problem {
+        if self.withheld().is_some() { super::redact_problem(problem) } else { problem }
     }
 }
 
 /// The notice that replaces a withdrawn case's page.
 #[derive(Clone, Copy)]
-#[deprecated(note = "rename: WithdrawalNotice")]
-pub struct Notice<'c> {
+pub struct WithdrawalNotice<'c> {
     pub withdrawal: &'c Withdrawal,
     catalog: &'c Catalog,
     mechanism: &'c CatalogMechanism,
 }
 
-impl<'c> Notice<'c> {
+impl<'c> WithdrawalNotice<'c> {
     pub(super) fn new(catalog: &'c Catalog, case: &'c CatalogCase) -> Option<Self> {
         let mechanism = catalog.mechanisms.get(case.mechanism)?;
         Some(Self { withdrawal: case.entry.finding.withdrawal()?, catalog, mechanism })
     }
 
     /// Returns the first few variants that the mechanism still has.
-    #[deprecated(note = "rename: remaining_variants")]
-    pub fn survivors(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
+    pub fn remaining_variants(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
         self.catalog.listings(&self.mechanism.cases).take(NEIGHBOURS)
     }
 }

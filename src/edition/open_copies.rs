@@ -35,7 +35,7 @@ pub fn partly_gated_groups(entries: &[Arc<Entry>], gates: &Gates) -> Vec<Problem
             format!("its repair is open, but {gated} in the same evaluation group is gated");
         let problem = Problem::warning(Kind::Gating, message)
             .remedy("gate the whole group if its mechanisms share the correct program");
-        Some(group.open?.blame(problem))
+        Some(group.open?.locate(problem))
     };
     groups.retain(|_, group| group.open.is_some() && group.gated.is_some());
     BTreeMap::from_iter(groups).into_values().filter_map(warning).collect()
@@ -76,7 +76,7 @@ fn declared_copies<'e>(
     gated: &[&Finding],
 ) -> HashSet<(Option<&'e str>, Digest)> {
     let mut declaring_families: BTreeMap<&CaseId, Vec<_>> = BTreeMap::new();
-    for gating in all.filter_map(Finding::kinship) {
+    for gating in all.filter_map(Finding::family_gating) {
         if let Some(original) = &gating.open_copy_of {
             declaring_families.entry(original).or_default().push(Some(gating.family.as_str()));
         }
@@ -93,20 +93,20 @@ fn declared_copies<'e>(
 
 /// Returns the keys that identify a gated repair in any stage of another case.
 fn withheld_keys(finding: &Finding) -> impl Iterator<Item = Digest> {
-    repair_keys(finding).chain(finding.repair_traces().map(|repair| repair.code))
+    repair_keys(finding).chain(finding.repair_fingerprint().map(|repair| repair.code))
 }
 
 /// Returns the keys of a case's repair. Two repairs that share a key count as the same.
 pub fn repair_keys(finding: &Finding) -> impl Iterator<Item = Digest> {
-    let keys = finding.repair_traces().map(|repair| [Some(repair.program), repair.functions]);
+    let keys = finding.repair_fingerprint().map(|repair| [Some(repair.program), repair.functions]);
     keys.into_iter().flatten().flatten()
 }
 
 /// Returns the keys of a stage, or none if the public edition withholds it.
 fn shown_keys(finding: &Finding, stage: Stage, gates: &Gates) -> Vec<Digest> {
     let Some(summary) = finding.summary() else { return Vec::new() };
-    let repair = summary.traces.repair.as_ref();
-    let [broken, attempt] = summary.traces.failing_code;
+    let repair = summary.fingerprints.repair.as_ref();
+    let [broken, attempt] = summary.fingerprints.failing_code;
     // Only a whole copy counts in a failing stage: mechanisms that each break one line of a shared
     // program have most of each other's repair. A copy of its own repair is reported elsewhere.
     let failing = |code| Vec::from_iter(repair.is_none_or(|own| own.code != code).then_some(code));

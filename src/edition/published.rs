@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::model::{
     Case, CaseId, Digest, Evidence, Fields, Hidden, HiddenEvidence, Implementation, Language,
-    Marker, Record, Stage, Stages, Standing, Strength, Table, Witness,
+    Marker, Record, SmallestFailingStatus, Stage, Stages, Strength, Table, Witness,
 };
 
 /// The largest `checks` count that is believed. If every stage crashed, nothing has verified it.
@@ -41,12 +41,15 @@ impl VerifiedStage {
     pub(super) fn new(mut implementation: Implementation, evidence: Evidence) -> Self {
         implementation.recording = None;
         let (outline, table) = (&*implementation.outline, &evidence.run().table);
-        let did_run = evidence.seen_by(Witness::Solver).is_some()
-            || (outline.feed.is_some() && implementation.written_fixtures().is_some());
+        let did_run = evidence.run_by(Witness::Solver).is_some()
+            || (outline.call_style.is_some() && implementation.written_fixtures().is_some());
         let fixtures = implementation.fixtures.take().filter(|fixtures| {
             did_run
                 && fixtures.len() == table.len()
-                && table.iter().zip(fixtures.iter()).all(|(row, fixture)| row.asks(fixture))
+                && table
+                    .iter()
+                    .zip(fixtures.iter())
+                    .all(|(row, fixture)| row.matches_fixture(fixture))
         });
         Self { implementation, evidence, fixtures }
     }
@@ -75,7 +78,9 @@ impl Published {
         let mut record = completed_record(case, &stages, marker);
         let mut hidden = case.hidden.clone();
         if let Some(hidden) = &mut hidden {
-            hidden.smallest_failing.take_if(|_| hidden_evidence.smallest_failing == Standing::Void);
+            hidden
+                .smallest_failing
+                .take_if(|_| hidden_evidence.smallest_failing == SmallestFailingStatus::Invalid);
             record.set_hidden(hidden);
         }
         Self {
@@ -145,7 +150,7 @@ fn completed_record(
         record.fill_in_source(&stage.implementation);
     }
     for VerifiedStage { evidence, .. } in stages.iter() {
-        if evidence.seen_by(Witness::Recorded).is_none() {
+        if evidence.run_by(Witness::Recorded).is_none() {
             record.set_run(evidence.stage, evidence.run());
         }
     }

@@ -1,15 +1,14 @@
 //! Removes withheld details from problems, for readers of the public edition.
 
-use crate::model::{Kind, Problem, Reveals};
+use crate::model::{Disclosure, Kind, Problem};
 
 /// Redacts a problem about a case that may have withheld parts. A message can quote any value of a
 /// record, so it is kept only if its kind never does. The location is always kept.
-#[deprecated(note = "rename: redact_problem")]
-pub fn screened(problem: Problem) -> Problem {
+pub fn redact_problem(problem: Problem) -> Problem {
     let message = match (problem.reveals, problem.kind, problem.stage) {
-        (Reveals::Repair, ..) => "something is wrong with a repair that may be withheld".into(),
+        (Disclosure::Repair, ..) => "something is wrong with a repair that may be withheld".into(),
         (
-            Reveals::Nothing,
+            Disclosure::Nothing,
             Kind::Gating
             | Kind::Clash
             | Kind::Changed
@@ -28,7 +27,7 @@ pub fn screened(problem: Problem) -> Problem {
         message,
         remedy: Some(remedy.into()),
         excerpt: None,
-        reveals: Reveals::Nothing,
+        reveals: Disclosure::Nothing,
         ..problem
     }
 }

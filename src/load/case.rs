@@ -6,8 +6,8 @@ use super::python::{Outlined, Outliner};
 use super::{fixtures, hidden, marker, shape};
 use crate::model::words::clip;
 use crate::model::{
-    Case, CaseId, Digest, Fields, Implementation, Kind, Language, Marker, Part, Problem, Problems,
-    Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
+    Case, CaseId, Digest, FaultyPart, Fields, Implementation, Kind, Language, Marker, Problem,
+    Problems, Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
 };
 use crate::solvers::{self, Solver};
 use crate::system::files::MB;
@@ -41,7 +41,7 @@ pub fn case(record: Value, outliner: &mut Outliner) -> Result<Case, Problems> {
     let id = record.text("id").and_then(|id| problems.keep(CaseId::parse(id)));
     let solver = solver_for(&record);
     if let (Some(name), None) = (record.text("solver"), solver) {
-        problems.push(solvers::unknown(name).about(Part::Field("solver")));
+        problems.push(solvers::unknown_name_error(name).about(FaultyPart::Field("solver")));
     }
     let rows = record.get("fixtures").and_then(Value::items);
     let listed_fixtures = rows.and_then(|rows| problems.keep(fixtures::table(rows)));
@@ -80,8 +80,8 @@ pub fn unrecorded(record: &Value) -> Result<Case, Problems> {
 /// Returns the solver that a record names, or else the one that declares its family.
 pub fn solver_for(record: &Value) -> Option<&'static Solver> {
     match record.text("solver") {
-        Some(name) => solvers::named(name),
-        None => solvers::serving(record.text(Prose::Family.key())?),
+        Some(name) => solvers::by_name(name),
+        None => solvers::for_family(record.text(Prose::Family.key())?),
     }
 }
 
@@ -104,7 +104,7 @@ fn check_fields(record: &Value, problems: &mut Problems) -> Option<Marker> {
 
 pub fn empty_field(field: &'static str) -> Problem {
     let problem = Problem::error(Kind::Shape, format!("`{field}` is empty"));
-    problem.about(Part::Field(field)).remedy("give it some text")
+    problem.about(FaultyPart::Field(field)).remedy("give it some text")
 }
 
 /// Returns the language of each stage, assuming that the record is valid.

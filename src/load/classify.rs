@@ -2,11 +2,11 @@
 
 use super::near_miss::near_miss;
 use super::python::Outliner;
-use super::{Unread, case, markdown, marker};
+use super::{ReadFailure, case, markdown, marker};
 use crate::model::words::clip;
 use crate::model::{
-    Case, CaseId, Correction, Fields, Gating, Hidden, Kind, Kinship, Marker, Marking, Problem,
-    Problems, Prose, Result, Reveals, Summary, Value, Visibility, Withdrawal, names,
+    Case, CaseId, Correction, Disclosure, FamilyGating, Fields, Gating, Hidden, Kind, Marker,
+    MarkerState, Problem, Problems, Prose, Result, Summary, Value, Visibility, Withdrawal, names,
 };
 
 /// How many characters of a withdrawal's reason its notice shows.
@@ -15,13 +15,12 @@ const REASON_LENGTH: usize = 2000;
 /// The result of checking one record.
 pub struct Loaded {
     pub gating: Gating,
-    pub outcome: Outcome,
+    pub outcome: LoadOutcome,
     pub problems: Vec<Problem>,
 }
 
 /// What a record turned out to be.
-#[deprecated(note = "rename: LoadOutcome")]
-pub enum Outcome {
+pub enum LoadOutcome {
     Case(Box<Case>),
     /// A withdrawal, with its case if the record is still a valid one.
     Withdrawn(Box<Withdrawal>, Option<Box<Case>>),
@@ -56,25 +55,24 @@ pub fn note_links(fields: &Fields) -> Box<[String]> {
 }
 
 /// Checks a record, and classifies it as a case, a withdrawal or invalid.
-#[deprecated(note = "rename: classify")]
-pub fn triage(record: Result<Value, Unread>, outliner: &mut Outliner) -> Loaded {
+pub fn classify(record: Result<Value, ReadFailure>, outliner: &mut Outliner) -> Loaded {
     let record = match record {
         Ok(record) => record,
-        Err(Unread { problems, partial_record }) => {
+        Err(ReadFailure { problems, partial_record }) => {
             let gating = partial_record.as_ref().map_or(Gating::Unknown, gating);
             let problems = problems.map(flag_excerpt).0;
-            return Loaded { gating, outcome: Outcome::Invalid(None), problems };
+            return Loaded { gating, outcome: LoadOutcome::Invalid(None), problems };
         }
     };
     let gating = gating(&record);
     let outcome = match outcome(&record, outliner) {
         Ok(outcome) => outcome,
         Err(Problems(problems)) => {
-            return Loaded { gating, outcome: Outcome::Invalid(valid_id(&record)), problems };
+            return Loaded { gating, outcome: LoadOutcome::Invalid(valid_id(&record)), problems };
         }
     };
     let mut problems = Vec::new();
-    if let Outcome::Case(case) = &outcome {
+    if let LoadOutcome::Case(case) = &outcome {
         problems.extend(misspelt_visibility(&record, &case.fields));
         problems.extend(unreadable_date(&record, &case.fields));
         problems.extend(unreadable_correction(&record, case.marker.as_ref()));
@@ -87,11 +85,11 @@ pub fn triage(record: Result<Value, Unread>, outliner: &mut Outliner) -> Loaded 
     Loaded { gating, outcome, problems }
 }
 
-fn outcome(record: &Value, outliner: &mut Outliner) -> Result<Outcome, Problems> {
+fn outcome(record: &Value, outliner: &mut Outliner) -> Result<LoadOutcome, Problems> {
     let mut case = || case::case(record.clone(), outliner).map(Box::new);
     Ok(match record.get("withdrawn") {
-        Some(reason) => Outcome::Withdrawn(Box::new(withdrawal(record, reason)?), case().ok()),
-        None => Outcome::Case(case()?),
+        Some(reason) => LoadOutcome::Withdrawn(Box::new(withdrawal(record, reason)?), case().ok()),
+        None => LoadOutcome::Case(case()?),
     })
 }
 
@@ -101,34 +99,34 @@ fn valid_id(record: &Value) -> Option<CaseId> {
 
 /// Marks a problem that quotes its file as revealing that excerpt.
 fn flag_excerpt(mut problem: Problem) -> Problem {
-    if problem.excerpt.is_some() && problem.reveals == Reveals::Nothing {
-        problem.reveals = Reveals::Excerpt;
+    if problem.excerpt.is_some() && problem.reveals == Disclosure::Nothing {
+        problem.reveals = Disclosure::Excerpt;
     }
     problem
 }
 
 fn gating(record: &Value) -> Gating {
     let written = record.text(Prose::Family.key()).unwrap_or_default();
-    let family = names::by_looks(written);
+    let family = names::fold_lookalikes(written);
     let is_marked = |value: &Value| !matches!(marker::read(value), Ok(None));
-    if family.is_empty() && record.holds(is_marked) {
+    if family.is_empty() && record.contains(is_marked) {
         return Gating::Unknown;
     }
-    let marking = match marker::read(record) {
-        Ok(None) => Marking::Open,
+    let marker_state = match marker::read(record) {
+        Ok(None) => MarkerState::Open,
         Ok(Some(marker)) if near_miss(record, &marker).is_some_and(|miss| miss.is_error()) => {
-            Marking::Unclear
+            MarkerState::Unclear
         }
-        Ok(Some(marker)) => Marking::Marked(marker),
-        Err(_) => Marking::Unclear,
+        Ok(Some(marker)) => MarkerState::Marked(marker),
+        Err(_) => MarkerState::Unclear,
     };
-    Gating::Known(Kinship {
+    Gating::Known(FamilyGating {
         spelling: Some(written.trim().to_lowercase()).filter(|spelling| *spelling != family),
         solver: case::solver_for(record).map(|solver| solver.name.into()),
         visibility: Visibility::read(record),
         open_copy_of: record.text("open_copy_of").and_then(|id| id.parse().ok()),
         family,
-        marking,
+        marker_state,
     })
 }
 
@@ -178,7 +176,7 @@ fn unreadable_date(record: &Value, fields: &Fields) -> Option<Problem> {
 fn unreadable_correction(record: &Value, marker: Option<&Marker>) -> Option<Problem> {
     let is_withheld =
         |part| marker.is_some_and(|marker| marker.covers(&format!("{}.{part}", Correction::KEY)));
-    let unreadable = Correction::listed(record).position(|correction| correction.is_none());
+    let unreadable = Correction::read_all(record).position(|correction| correction.is_none());
     let number = unreadable.filter(|_| !["date", "note"].into_iter().any(is_withheld))? + 1;
     let message =
         format!("correction {number} lacks a `note` or a readable `date`, so it is not shown");

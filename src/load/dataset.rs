@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::case::case;
-use super::records::{self, RawRecord, Unread};
+use super::records::{self, RawRecord, ReadFailure};
 use crate::model::value::json;
 use crate::model::{
     Case, CaseId, DatasetSplit, Kind, Problem, Problems, Result, Source, Span, names,
@@ -29,14 +29,13 @@ struct RowKey {
     family: String,
 }
 
-#[deprecated(note = "rename: is_dataset")]
-pub fn is_one(folder: &Path) -> bool {
+pub fn is_dataset(folder: &Path) -> bool {
     DatasetSplit::ALL.iter().any(|split| folder.join(split.name()).is_dir())
 }
 
 /// Lists a dataset's rows, without parsing their records.
 pub fn rows(folder: &Path) -> Result<Vec<Row>, Problems> {
-    if !is_one(folder) {
+    if !is_dataset(folder) {
         let message = "this is not a dataset: it has no train, validation or test folder";
         let problem = Problem::error(Kind::Usage, message).file(folder);
         return Err(problem.remedy("name the folder that `casebook export` wrote").into());
@@ -55,17 +54,17 @@ pub fn rows(folder: &Path) -> Result<Vec<Row>, Problems> {
     problems.or(rows)
 }
 
-fn row(raw: Result<RawRecord, Unread>, shard: &Arc<Source>) -> Result<Row, Problems> {
+fn row(raw: Result<RawRecord, ReadFailure>, shard: &Arc<Source>) -> Result<Row, Problems> {
     let RawRecord { span, bytes } =
         raw.map_err(|failure| failure.problems.map(|problem| problem.file(shard.path())))?;
     let RowKey { id, family } = serde_json::from_slice(bytes).map_err(|_| damaged(shard, span))?;
     let id = CaseId::parse(&id).map_err(|_| damaged(shard, span))?;
-    Ok(Row { id, family: names::by_looks(&family), shard: shard.clone(), span })
+    Ok(Row { id, family: names::fold_lookalikes(&family), shard: shard.clone(), span })
 }
 
 fn damaged(shard: &Source, span: Span) -> Problem {
     Problem::error(Kind::Shape, "this is not a line of a Casebook dataset")
-        .below(span.line)
+        .offset_line(span.line)
         .file(shard.path())
         .remedy("check the files against SHA256SUMS, or export again")
 }
@@ -79,7 +78,8 @@ impl Row {
             .ok()
             .and_then(|line| json::parse(line.text("record")?.as_bytes()).ok());
         let record = record.ok_or_else(|| damaged(&self.shard, self.span))?;
-        case(record, &mut Default::default())
-            .map_err(|problems| problems.map(|problem| problem.below(self.span.line).file(path)))
+        case(record, &mut Default::default()).map_err(|problems| {
+            problems.map(|problem| problem.offset_line(self.span.line).file(path))
+        })
     }
 }

@@ -3,7 +3,7 @@
 use super::python::literal;
 use crate::model::value::Expectation;
 use crate::model::words::count;
-use crate::model::{Fixture, Kind, Part, Problem, Result, Table, Value};
+use crate::model::{FaultyPart, Fixture, Kind, Problem, Result, Table, Value};
 
 pub const LITERAL_REMEDY: &str = "write fixtures = [[(label, input, expected), …], …]";
 pub const MISPLACED_EXPECTATION_REMEDY: &str =
@@ -20,7 +20,7 @@ pub fn tables(literal: &Value) -> Result<Vec<Table>> {
 }
 
 fn variant_table(variant: usize, rows: &Value) -> Result<Table> {
-    let part = |at| Part::Fixture { variant, at };
+    let part = |at| FaultyPart::Fixture { variant, at };
     let rows = non_empty_list(rows).map_err(|problem| problem.about(part(0)))?;
     let error =
         |at, row| wrong_shape(at, row, &format!("variant {}: ", variant + 1)).about(part(at));
@@ -49,9 +49,9 @@ pub fn misplaces_an_expectation(Fixture { label, input, expected }: &Fixture) ->
     fn is_raises(value: &Value) -> bool {
         matches!(value, Value::Expectation(expectation) if matches!(**expectation, Expectation::Raises { .. }))
     }
-    label.holds(Value::is_expectation)
-        || input.holds(Value::is_expectation)
-        || (!is_raises(expected) && expected.holds(is_raises))
+    label.contains(Value::is_expectation)
+        || input.contains(Value::is_expectation)
+        || (!is_raises(expected) && expected.contains(is_raises))
 }
 
 fn non_empty_list(value: &Value) -> Result<&[Value]> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::model::Source;
-use crate::system::files::{self, Found};
+use crate::system::files::{self, WalkedFile};
 
 const EXTENSIONS: [&str; 7] = ["avif", "gif", "jpeg", "jpg", "png", "svg", "webp"];
 pub const LIMIT_MB: u64 = 32;
@@ -31,20 +31,20 @@ pub fn name(link: &str, page: &str) -> Option<String> {
 fn is_image(path: &Path) -> bool {
     EXTENSIONS.iter().any(|known| files::has_extension(path, known))
         && !path.iter().any(files::is_hidden)
-        && !path.file_name().is_some_and(files::is_dropping)
+        && !path.file_name().is_some_and(files::is_junk)
 }
 
 /// Finds the image `name` in `folder`. A symbolic link to another kind of file, or to a file
 /// outside the folder, is ignored, since it could publish anything.
-pub fn find(folder: &Path, name: String) -> Option<Found> {
+pub fn find(folder: &Path, name: String) -> Option<WalkedFile> {
     let path = folder.join(&name);
     let target = files::resolve(&path);
     let inside = target.strip_prefix(files::resolve(folder)).ok()?;
-    (is_image(inside) && target.is_file()).then_some(Found { name, path })
+    (is_image(inside) && target.is_file()).then_some(WalkedFile { name, path })
 }
 
 /// Finds the images that these links in a mechanism's notes point to.
-pub fn in_notes(source: &Source, links: &[String]) -> Vec<Found> {
+pub fn in_notes(source: &Source, links: &[String]) -> Vec<WalkedFile> {
     let Some(folder) = source.mechanism_folder() else { return Vec::new() };
     let mut names: Vec<_> = links.iter().filter_map(|link| name(link, "")).collect();
     names.sort();

@@ -1,7 +1,7 @@
 //! Reads a record's `member_only` marker. Anything doubtful is an error, and never "not gated".
 
 use crate::model::words::clip;
-use crate::model::{Kind, Marker, Part, Problem, Prose, Result, Stage, Value, names};
+use crate::model::{FaultyPart, Kind, Marker, Problem, Prose, Result, Stage, Value, names};
 
 /// The fields that keep content private, so that a typo in one's name would publish it.
 pub const PRIVACY_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
@@ -136,7 +136,7 @@ pub fn is_typo_of(name: &str, meant: &str) -> bool {
     {
         return false;
     }
-    let normalized = names::by_looks(name);
+    let normalized = names::fold_lookalikes(name);
     normalized.len().abs_diff(meant.len()) <= allowed_typos
         && normalized.starts_with(&meant[..1])
         && strsim::osa_distance(&normalized, meant) <= allowed_typos
@@ -153,7 +153,7 @@ fn looks_like_repair_path(path: &str) -> bool {
 
 fn invalid_marker(cause: String) -> Problem {
     Problem::error(Kind::Gating, format!("the `{}` marker cannot be honoured: {cause}", Marker::KEY))
-        .about(Part::Field(Marker::KEY))
+        .about(FaultyPart::Field(Marker::KEY))
         .remedy(r#"write "member_only": {"stages": ["fixed"]}; to keep a whole case private, set `visibility`"#)
 }
 

@@ -28,9 +28,9 @@ pub mod schema;
 mod shape;
 mod source;
 
-pub use classify::{Loaded, Outcome, Skimmed, note_links, skim, triage};
+pub use classify::{LoadOutcome, Loaded, Skimmed, classify, note_links, skim};
 pub use marker::can_be_withheld;
-pub use records::{RawRecord, Unread, read, reread_all};
+pub use records::{RawRecord, ReadFailure, read, reread_all};
 pub use source::{apparent_ids, discover, files_of, source_at};
 
 use crate::model::{Case, Entry, Fields, Marker, Problem, Result};
@@ -42,8 +42,7 @@ pub fn fields_at(entry: &Entry) -> Result<Fields> {
 }
 
 /// Loads an entry's case again, or `None` if its record is incomplete, as a withdrawn one may be.
-#[deprecated(note = "rename: case_if_valid")]
-pub fn case_if_whole(entry: &Entry) -> Result<Option<Case>> {
+pub fn case_if_valid(entry: &Entry) -> Result<Option<Case>> {
     reread(entry).map(|record| case::case(record, &mut Default::default()).ok())
 }
 

@@ -43,7 +43,7 @@ fn misspelt_repair(record: &Value, marker: &Marker) -> Option<(&'static str, Str
 
 /// Finds a path listed in the marker that nearly matches a field. Returns the path and the field.
 fn misspelt_path<'m>(record: &Value, marker: &'m Marker) -> Option<(&'m str, String)> {
-    let mut paths = marker.further_paths().take(PATH_COUNT_LIMIT).peekable();
+    let mut paths = marker.extra_paths().take(PATH_COUNT_LIMIT).peekable();
     paths.peek()?;
     let mut fields = BTreeSet::new();
     collect_paths(record, "", PATH_DEPTH_LIMIT, &mut fields);
@@ -67,7 +67,7 @@ fn intended_field<'f>(
 
 /// Tells whether `path` names `field` apart from a typo or two, word separators, or parent fields.
 fn is_near(path: &str, field: &str) -> bool {
-    let normalize = |text: &str| names::by_looks(text).replace(['_', '-', ' '], "");
+    let normalize = |text: &str| names::fold_lookalikes(text).replace(['_', '-', ' '], "");
     let last_part = |text: &str| normalize(text.rsplit('.').next().unwrap_or(text));
     let allowed_typos = match last_part(path).chars().count() {
         0..=2 => 0,

@@ -24,14 +24,13 @@ pub struct RawRecord<'b> {
 }
 
 /// The failure to read a record, or a whole source.
-#[deprecated(note = "rename: ReadFailure")]
-pub struct Unread {
+pub struct ReadFailure {
     pub problems: Problems,
     /// As much of the record as could be read, if that includes its gating marker.
     pub partial_record: Option<Value>,
 }
 
-impl<P: Into<Problems>> From<P> for Unread {
+impl<P: Into<Problems>> From<P> for ReadFailure {
     fn from(problems: P) -> Self {
         Self { problems: problems.into(), partial_record: None }
     }
@@ -50,14 +49,14 @@ impl RawRecord<'_> {
 
     fn parse_without(&self, keys: &'static [&'static str], limits: &Limits) -> Result<Value> {
         if self.bytes.len() as u64 > record_limit(limits) {
-            return Err(too_large(limits).below(self.span.line));
+            return Err(too_large(limits).offset_line(self.span.line));
         }
-        json::parse_without(self.bytes, keys).map_err(|problem| problem.below(self.span.line))
+        json::parse_without(self.bytes, keys).map_err(|problem| problem.offset_line(self.span.line))
     }
 }
 
 /// A callback that gets each record of a source, or the failure to read it.
-type RecordVisitor<'v, T> = &'v (dyn Fn(Result<RawRecord, Unread>) -> T + Sync);
+type RecordVisitor<'v, T> = &'v (dyn Fn(Result<RawRecord, ReadFailure>) -> T + Sync);
 
 /// Visits every record in parallel, and returns the results in the source's order.
 pub fn read<T: Send>(source: &Source, limits: &Limits, visit: RecordVisitor<T>) -> Vec<T> {
@@ -65,17 +64,18 @@ pub fn read<T: Send>(source: &Source, limits: &Limits, visit: RecordVisitor<T>) 
         Source::Json(path) if is_orphaned_runs_file(path) => {
             let problem = authored::missing_case_file(&path.with_file_name(authored::CASE_FILE));
             // Saved runs hold no marker, so an empty record says all that gating needs.
-            Err(Unread { problems: problem.into(), partial_record: Some(Value::dict([])) })
+            Err(ReadFailure { problems: problem.into(), partial_record: Some(Value::dict([])) })
         }
-        Source::Json(path) => read_json(path, limits, visit).map_err(Unread::from),
-        Source::Lines(path) => read_lines(path, limits, visit).map_err(Unread::from),
+        Source::Json(path) => read_json(path, limits, visit).map_err(ReadFailure::from),
+        Source::Lines(path) => read_lines(path, limits, visit).map_err(ReadFailure::from),
         Source::Authored(path) => read_authored(path, visit),
     };
     visited.unwrap_or_else(|failure| vec![visit(Err(failure))])
 }
 
 fn is_orphaned_runs_file(path: &Path) -> bool {
-    files::is_named(path, authored::runs::FILE) && authored::Folder::holding(path).lacks_case_file()
+    files::is_named(path, authored::runs::FILE)
+        && authored::MechanismFolder::containing(path).lacks_case_file()
 }
 
 /// Reads and parses records again. A record that has changed since it was indexed is an error.
@@ -84,7 +84,7 @@ pub fn reread_all(entries: &[&Entry]) -> Vec<Result<Value>> {
     let records = by_source.flat_map(|entries| entries.iter().zip(reread_from_one_source(entries)));
     records
         .map(|(entry, bytes)| {
-            json::parse(&bytes?).map_err(|problem| problem.below(entry.span.line))
+            json::parse(&bytes?).map_err(|problem| problem.offset_line(entry.span.line))
         })
         .collect()
 }
@@ -131,7 +131,10 @@ fn too_large(limits: &Limits) -> Problem {
         .remedy("shorten it, or raise `record_mb` under [limits] in casebook.toml")
 }
 
-fn read_authored<T: Send>(case_file: &Path, visit: RecordVisitor<T>) -> Result<Vec<T>, Unread> {
+fn read_authored<T: Send>(
+    case_file: &Path,
+    visit: RecordVisitor<T>,
+) -> Result<Vec<T>, ReadFailure> {
     let variant = |(at, record): (usize, &Value)| {
         let span = Span { offset: at as u64, length: 0, line: 1 };
         visit(Ok(RawRecord { span, bytes: &json::to_vec(record) }))
@@ -173,7 +176,7 @@ fn count_newlines(bytes: &[u8]) -> u32 {
 }
 
 fn read_lines<T: Send>(path: &Path, limits: &Limits, visit: RecordVisitor<T>) -> Result<Vec<T>> {
-    files::regular(path)?;
+    files::regular_metadata(path)?;
     let file = File::open(path).map_err(|error| Problem::io("read", path, &error))?;
     let batches = Batches {
         file: Some(file),
@@ -238,7 +241,7 @@ impl Iterator for Batches<'_> {
         loop {
             let searched = bytes.len();
             if searched as u64 > record_limit(self.limits) {
-                return Some(Err(too_large(self.limits).below(line)));
+                return Some(Err(too_large(self.limits).offset_line(line)));
             }
             bytes.reserve(BATCH_BYTES as usize);
             match (&file).take(BATCH_BYTES).read_to_end(&mut bytes) {

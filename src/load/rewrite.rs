@@ -10,19 +10,17 @@ use crate::model::value::json;
 use crate::model::{
     Case, Digest, Entry, Kind, Problem, Problems, Result, Run, Span, Stages, Value,
 };
-use crate::system::draft::Draft;
+use crate::system::atomic::PendingFile;
 
 /// One stage's new run.
-#[deprecated(note = "rename: NewRun")]
-pub struct Take {
+pub struct NewRun {
     pub run: Run,
     /// The process that gave the run. Absent for a solver's run.
-    pub process: Option<Process>,
+    pub process: Option<ProcessDetails>,
 }
 
 /// What a record keeps about the process that ran a stage.
-#[deprecated(note = "rename: ProcessDetails")]
-pub struct Process {
+pub struct ProcessDetails {
     pub stdout: String,
     pub elapsed_ms: f64,
     /// The Python version.
@@ -58,7 +56,7 @@ impl Rewrite {
     /// Writes `runs` into the record's text. Returns `None` if it already has these results.
     pub fn finish(
         mut self,
-        runs: &Stages<Take>,
+        runs: &Stages<NewRun>,
         now: jiff::Timestamp,
     ) -> Result<Option<Replacement>> {
         let before = self.text.clone();
@@ -105,7 +103,7 @@ impl Rewrite {
         Ok(())
     }
 
-    fn set_run(&mut self, stage: &str, Take { run, process }: &Take) -> Result<()> {
+    fn set_run(&mut self, stage: &str, NewRun { run, process }: &NewRun) -> Result<()> {
         let recording = run.to_recording();
         let old_rows =
             self.old_field(&["verification", stage, "observations"]).and_then(Value::items);
@@ -162,7 +160,7 @@ fn with_unknown_fields(new: &Value, old: Option<&Value>) -> Value {
 /// or moved while its programs ran is an error, and the file stays as its author left it.
 pub fn save(path: &Path, replacements: &[Replacement]) -> Result<()> {
     let mut is_unchanged = true;
-    let draft = Draft::written_by(path, |draft| {
+    let draft = PendingFile::with_writer(path, |draft| {
         let (mut old, mut new) = (BufReader::new(File::open(path)?), BufWriter::new(draft));
         let mut copied_to = 0;
         for Replacement { span, old_digest, text } in replacements {

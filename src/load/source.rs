@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::authored::{CASE_FILE, FIXTURES_FILE, Folder, missing_case_file, runs};
+use super::authored::{CASE_FILE, FIXTURES_FILE, MechanismFolder, missing_case_file, runs};
 use crate::model::{CaseId, Problem, Problems, Severity, Source};
 use crate::system::files;
 
 /// Returns the source that a file is, or `None` if it holds no records.
 pub fn source_at(path: PathBuf) -> Option<Source> {
-    let is_saved_runs =
-        files::is_named(&path, runs::FILE) && Folder::holding(&path).case_file().is_some();
+    let is_saved_runs = files::is_named(&path, runs::FILE)
+        && MechanismFolder::containing(&path).case_file().is_some();
     if is_saved_runs {
         None
     } else if files::has_extension(&path, "json") {
@@ -25,7 +25,7 @@ pub fn source_at(path: PathBuf) -> Option<Source> {
 /// Returns all the files that a source's records are made from.
 pub fn files_of(source: &Source) -> impl Iterator<Item = PathBuf> {
     let files = match source {
-        Source::Authored(case_file) => Folder::holding(case_file).into_input_files(),
+        Source::Authored(case_file) => MechanismFolder::containing(case_file).into_input_files(),
         Source::Json(path) | Source::Lines(path) => vec![path.clone()],
     };
     files.into_iter()

@@ -3,10 +3,10 @@
 
 use std::path::Path;
 
-use super::{List, SiteKey};
+use super::{MemberList, SiteKey};
 use crate::model::{Digest, Kind, Problem, Result};
 use crate::site::Site;
-use crate::system::draft::Draft;
+use crate::system::atomic::PendingFile;
 use crate::system::files;
 use crate::system::git::Git;
 
@@ -22,7 +22,7 @@ pub fn load(site: &Site) -> Result<Option<SiteKey>> {
 
 /// Loads the key that the list was made with. If that key is in a backup or is hidden by the
 /// variable, the error says how to restore it.
-pub fn load_for(site: &Site, list: &List) -> Result<SiteKey> {
+pub fn load_for(site: &Site, list: &MemberList) -> Result<SiteKey> {
     let problem = match load(site) {
         Ok(Some(key)) if list.was_made_with(&key) => return Ok(key),
         Ok(Some(_)) => {
@@ -45,7 +45,7 @@ pub fn load_for(site: &Site, list: &List) -> Result<SiteKey> {
 }
 
 /// Returns a remedy that names the file with the list's key, and how to use it and lose no other.
-fn restore_remedy(site: &Site, list: &List) -> Option<String> {
+fn restore_remedy(site: &Site, list: &MemberList) -> Option<String> {
     let has_list_key =
         |name: &str| read(&site.path(name)).is_some_and(|key| list.was_made_with(&key));
     if has_list_key(FILE) {
@@ -127,12 +127,12 @@ fn backup_name(fingerprint: &str) -> String {
 ///
 /// Every file is written before any is replaced, so a full disk changes nothing. The list goes
 /// last: if the process is killed before that, [`load_for`] finds the old list's key in the backup.
-pub fn save_with_list(site: &Site, key: &SiteKey, list: &List) -> Result<()> {
+pub fn save_with_list(site: &Site, key: &SiteKey, list: &MemberList) -> Result<()> {
     let list = list.write_pending(site)?;
     keep_out_of_git(site)?;
-    let key = Draft::secret(&site.path(FILE), format!("{}\n", key.to_text()).as_bytes())?;
+    let key = PendingFile::secret(&site.path(FILE), format!("{}\n", key.to_text()).as_bytes())?;
     if let Some(Backup { name, bytes }) = Backup::of_current_key(site)? {
-        Draft::secret(&site.path(name), &bytes)?.replace()?;
+        PendingFile::secret(&site.path(name), &bytes)?.replace()?;
     }
     key.replace()?;
     list.replace()
@@ -140,7 +140,7 @@ pub fn save_with_list(site: &Site, key: &SiteKey, list: &List) -> Result<()> {
 
 /// Adds the key file and its backups to `.gitignore`. Fails if git already tracks the file.
 pub fn keep_out_of_git(site: &Site) -> Result<()> {
-    let tracked = Git::around(&site.home()).text(&["ls-files", "--", FILE]);
+    let tracked = Git::at(&site.absolute_root()).run_text(&["ls-files", "--", FILE]);
     if tracked.is_ok_and(|listed| !listed.is_empty()) {
         return Err(usage_error("git tracks this file, so a key in it would be committed")
             .file(site.path(FILE))
@@ -153,5 +153,5 @@ pub fn keep_out_of_git(site: &Site) -> Result<()> {
         return Ok(());
     }
     let line_break = if old.is_empty() || old.ends_with(b"\n") { "" } else { "\n" };
-    Draft::new(&path, &[old, format!("{line_break}{pattern}\n").into()].concat())?.replace()
+    PendingFile::new(&path, &[old, format!("{line_break}{pattern}\n").into()].concat())?.replace()
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::scheme::{RandomBytes, SiteKey};
 use crate::model::{Kind, Problem, Result, names};
 use crate::site::{Site, config};
-use crate::system::draft::Draft;
+use crate::system::atomic::PendingFile;
 use crate::system::files;
 
 pub const FILE: &str = "members.toml";
@@ -17,8 +17,7 @@ const HEADING: &str =
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[deprecated(note = "rename: MemberList")]
-pub struct List {
+pub struct MemberList {
     format: u32,
     pub key_fingerprint: String,
     pub salt: RandomBytes,
@@ -39,7 +38,7 @@ struct Version {
     format: u32,
 }
 
-impl List {
+impl MemberList {
     pub fn new(key: &SiteKey) -> Result<Self> {
         Ok(Self {
             format: FORMAT,
@@ -70,7 +69,7 @@ impl List {
         let list: Self = config::from_toml(&text, 0..text.len()).map_err(damaged)?;
         let (mut ids, mut names) = (BTreeSet::new(), HashSet::new());
         let is_repeated = |member: &Member| {
-            !ids.insert(member.id) || !names.insert(names::by_looks(&member.name))
+            !ids.insert(member.id) || !names.insert(names::fold_lookalikes(&member.name))
         };
         match list.members.iter().position(is_repeated) {
             None => Ok(Some(list)),
@@ -86,10 +85,10 @@ impl List {
     }
 
     /// Writes the list to a temporary file, ready to replace `members.toml`.
-    pub fn write_pending(&self, site: &Site) -> Result<Draft> {
+    pub fn write_pending(&self, site: &Site) -> Result<PendingFile> {
         let text =
             toml::to_string_pretty(self).map_err(|error| Problem::error(Kind::System, error))?;
-        Draft::new(&site.path(FILE), format!("{HEADING}{text}").as_bytes())
+        PendingFile::new(&site.path(FILE), format!("{HEADING}{text}").as_bytes())
     }
 
     pub fn was_made_with(&self, key: &SiteKey) -> bool {
@@ -98,8 +97,8 @@ impl List {
 
     /// Finds the member whose name looks the same as `name`.
     pub fn find(&self, name: &str) -> Option<&Member> {
-        let name = names::by_looks(name);
-        self.members.iter().find(|member| names::by_looks(&member.name) == name)
+        let name = names::fold_lookalikes(name);
+        self.members.iter().find(|member| names::fold_lookalikes(&member.name) == name)
     }
 
     /// Adds a member, and returns their new ID.

@@ -12,8 +12,8 @@ mod list;
 mod payload;
 mod scheme;
 
-pub use list::{FILE as LIST_FILE, List, Member};
-pub use payload::Parcel;
+pub use list::{FILE as LIST_FILE, Member, MemberList};
+pub use payload::SealPayload;
 pub use scheme::{Invitation, SiteKey};
 
 use std::collections::{BTreeMap, HashSet};
@@ -28,11 +28,9 @@ pub enum Membership {
     /// There is no member list, or this is the member edition.
     NoList,
     /// The list is empty and there is no usable key, which locks no one out.
-    #[deprecated(note = "rename: EmptyList")]
-    Nobody,
+    EmptyList,
     /// There are members, but the key is missing or wrong, as the problem says.
-    #[deprecated(note = "rename: NoKey")]
-    Keyless(Problem),
+    NoKey(Problem),
     Sealing(Arc<Seals>),
 }
 
@@ -46,8 +44,7 @@ pub struct Seals {
 /// The values that no public file may contain: the site key, each invitation, and each member's ID,
 /// which would show that the list and its names have leaked.
 #[derive(Default)]
-#[deprecated(note = "rename: MemberSecrets")]
-pub struct Confidences(HashSet<Digest>);
+pub struct MemberSecrets(HashSet<Digest>);
 
 impl Membership {
     /// Loads the list and the key, unless this is the member edition, which has nothing to seal.
@@ -55,12 +52,12 @@ impl Membership {
         if edition == Edition::Member {
             return Ok(Self::NoList);
         }
-        Ok(match List::load(site)? {
+        Ok(match MemberList::load(site)? {
             None => Self::NoList,
             Some(list) => match key_file::load_for(site, &list) {
                 Ok(key) => Self::Sealing(Arc::new(Seals::new(&key, &list))),
-                Err(_) if list.members.is_empty() => Self::Nobody,
-                Err(problem) => Self::Keyless(problem),
+                Err(_) if list.members.is_empty() => Self::EmptyList,
+                Err(problem) => Self::NoKey(problem),
             },
         })
     }
@@ -71,14 +68,14 @@ impl Membership {
 
     /// Returns the notice to print when a command goes on without the key.
     pub fn notice(&self) -> Option<String> {
-        let Self::Keyless(problem) = self else { return None };
+        let Self::NoKey(problem) = self else { return None };
         let (cause, remedy) = (&problem.message, problem.remedy.as_deref().unwrap_or_default());
         Some(format!("going on without seals, so no member can sign in: {cause}; {remedy}"))
     }
 }
 
 impl Seals {
-    fn new(key: &SiteKey, list: &List) -> Self {
+    fn new(key: &SiteKey, list: &MemberList) -> Self {
         let invitations = list.members.iter().map(|member| key.invitation(&member.id));
         Self {
             epoch: key.epoch(&list.salt),
@@ -104,15 +101,15 @@ impl Seals {
         Some(bytes.map(|bytes| File { route, bytes }))
     }
 
-    pub fn seal(&self, route: Route, payload: Parcel) -> Result<File> {
+    pub fn seal(&self, route: Route, payload: SealPayload) -> Result<File> {
         Ok(File { bytes: self.epoch.seal(&route.path(), payload.into_bytes()?)?, route })
     }
 }
 
-impl Confidences {
+impl MemberSecrets {
     /// Loads whichever secrets can be read. Errors are left to the commands that need the key.
     pub fn load(site: &Site) -> Self {
-        let list = List::load(site).ok().flatten();
+        let list = MemberList::load(site).ok().flatten();
         let members = || list.iter().flat_map(|list| &list.members);
         let mut secrets: HashSet<_> = members().map(|member| Digest(member.id.0)).collect();
         for key in key_file::all_keys(site) {

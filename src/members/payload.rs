@@ -17,8 +17,7 @@ const PADDING: usize = 4096;
 const SHORTEST_SHARED: usize = 32;
 
 /// A set of files with their repeated lines shared. `docs/members.md` calls it a parcel.
-#[deprecated(note = "rename: SealPayload")]
-pub struct Parcel<'f> {
+pub struct SealPayload<'f> {
     pool: Vec<u8>,
     /// The offset of each line in the pool.
     lines: HashMap<&'f [u8], usize>,
@@ -26,7 +25,7 @@ pub struct Parcel<'f> {
     ranges: BTreeMap<String, Vec<[usize; 2]>>,
 }
 
-impl<'f> Parcel<'f> {
+impl<'f> SealPayload<'f> {
     pub fn new(files: &'f [File]) -> Self {
         let mut payload = Self {
             pool: Vec::with_capacity(files.iter().map(|file| file.bytes.len()).sum()),

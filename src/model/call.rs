@@ -24,8 +24,7 @@ pub enum Call {
 
 impl Call {
     /// Returns the call as Python source.
-    #[deprecated(note = "rename: as_python")]
-    pub fn spelling(self) -> &'static str {
+    pub fn as_python(self) -> &'static str {
         match self {
             Self::Whole => "solve(input)",
             Self::Spread => "solve(*input)",
@@ -59,8 +58,7 @@ pub enum CallResult {
     },
     Raised(Exception),
     /// The call was stopped by a limit that applied to it alone.
-    #[deprecated(note = "rename: HitLimit")]
-    Lost(Limit),
+    HitLimit(Limit),
     /// The source does not compile. Holds the interpreter's message.
     Uncompilable(String),
     /// No call was made. Holds the reason, worded to follow "the program".
@@ -113,7 +111,7 @@ impl fmt::Display for Answer {
                 let words: Vec<_> = exception.message.split_whitespace().collect();
                 f.write_str(format!("raised {class}: {}", words.join(" ")).trim_end())
             }
-            CallResult::Lost(limit) => f.write_str(limit.mishap()),
+            CallResult::HitLimit(limit) => f.write_str(limit.description()),
             CallResult::Uncompilable(cause) => write!(f, "does not compile: {cause}"),
             CallResult::NotCalled(cause) => f.write_str(cause),
         }

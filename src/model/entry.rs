@@ -25,8 +25,7 @@ impl Source {
     }
 
     /// Returns the same kind of source with another path.
-    #[deprecated(note = "rename: with_path")]
-    pub fn at(&self, path: PathBuf) -> Self {
+    pub fn with_path(&self, path: PathBuf) -> Self {
         match self {
             Self::Json(_) => Self::Json(path),
             Self::Lines(_) => Self::Lines(path),
@@ -66,12 +65,11 @@ impl Entry {
         let problems = self.finding.problems.iter();
         problems
             .filter(move |problem| problem.severity == severity)
-            .map(|problem| self.blame(problem.clone()))
+            .map(|problem| self.locate(problem.clone()))
     }
 
     /// Adds this record's ID to a problem, and its file and line unless the problem has its own.
-    #[deprecated(note = "rename: locate")]
-    pub fn blame(&self, mut problem: Problem) -> Problem {
+    pub fn locate(&self, mut problem: Problem) -> Problem {
         // An authored program starts with its stage's file, so their line numbers agree.
         if let (Source::Authored(case_file), Some(stage), Some(line)) =
             (&*self.source, problem.stage, problem.program_line)
@@ -89,8 +87,7 @@ impl Entry {
     }
 
     /// Returns `file` or `file:line`.
-    #[deprecated(note = "rename: location")]
-    pub fn place(&self) -> String {
+    pub fn location(&self) -> String {
         let file = self.source.path().display();
         self.line().map_or_else(|| file.to_string(), |line| format!("{file}:{line}"))
     }

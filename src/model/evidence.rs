@@ -47,8 +47,7 @@ impl Strength {
 
 /// A run and the witness that it came from.
 #[derive(Clone)]
-#[deprecated(note = "rename: WitnessRun")]
-pub struct Testimony {
+pub struct WitnessRun {
     pub witness: Witness,
     pub run: Run,
 }
@@ -60,8 +59,8 @@ pub struct Evidence {
     pub strength: Strength,
     /// The run that the page shows. It is the recording if there is one, so that a page has the
     /// same tables wherever it is built.
-    pub shown: Testimony,
-    pub others: Vec<Testimony>,
+    pub shown: WitnessRun,
+    pub others: Vec<WitnessRun>,
 }
 
 impl Evidence {
@@ -71,24 +70,21 @@ impl Evidence {
     }
 
     /// Returns every run, in the order solver, program, recording.
-    #[deprecated(note = "rename: witness_runs")]
-    pub fn testimonies(&self) -> impl Iterator<Item = &Testimony> {
+    pub fn witness_runs(&self) -> impl Iterator<Item = &WitnessRun> {
         self.others.iter().chain([&self.shown])
     }
 
     pub fn witnesses(&self) -> impl Iterator<Item = Witness> {
-        self.testimonies().map(|seen| seen.witness)
+        self.witness_runs().map(|seen| seen.witness)
     }
 
-    #[deprecated(note = "rename: run_by")]
-    pub fn seen_by(&self, witness: Witness) -> Option<&Run> {
-        self.testimonies().find(|found| found.witness == witness).map(|found| &found.run)
+    pub fn run_by(&self, witness: Witness) -> Option<&Run> {
+        self.witness_runs().find(|found| found.witness == witness).map(|found| &found.run)
     }
 
     /// Returns the run to take the exit code and error output from: the program's, if it ran.
-    #[deprecated(note = "rename: diagnostic_run")]
-    pub fn latest(&self) -> &Run {
-        self.seen_by(Witness::Program).unwrap_or(self.run())
+    pub fn diagnostic_run(&self) -> &Run {
+        self.run_by(Witness::Program).unwrap_or(self.run())
     }
 
     pub fn clear_error_output(&mut self) {

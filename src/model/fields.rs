@@ -112,8 +112,7 @@ impl Correction {
     pub const KEY: &str = "corrections";
 
     /// Reads each of a record's corrections, yielding `None` for one that lacks a date or a note.
-    #[deprecated(note = "rename: read_all")]
-    pub fn listed(record: &Value) -> impl Iterator<Item = Option<Self>> {
+    pub fn read_all(record: &Value) -> impl Iterator<Item = Option<Self>> {
         let read = |entry: &Value| {
             let note = Some(entry.text("note")?.trim()).filter(|note| !note.is_empty())?;
             Some(Self { date: read_date(entry.text("date")?)?, note: note.into() })
@@ -139,7 +138,7 @@ impl Fields {
     pub fn read(record: &Value) -> Self {
         let prose = |field: Prose| Some((field, record.shared_text(field.key())?));
         let provenance = |key| record.get("provenance")?.shared_text(key);
-        let mut corrections: Vec<_> = Correction::listed(record).flatten().collect();
+        let mut corrections: Vec<_> = Correction::read_all(record).flatten().collect();
         corrections.sort_by_key(|correction| correction.date);
         Self {
             corrections,

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::words::clip;
 use super::{
-    CaseId, Correction, Digest, Fields, Language, Marking, Problem, Prose, RepairTraces, Stages,
-    Strength, Traces, Visibility,
+    CaseId, Correction, Digest, Fields, Fingerprints, Language, MarkerState, Problem, Prose,
+    RepairFingerprint, Stages, Strength, Visibility,
 };
 
 /// The most characters of a title or an abstract that a listing shows.
@@ -43,23 +43,21 @@ pub enum Status {
 /// A record's effect on gating, which applies even when the record is invalid or left out.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Gating {
-    Known(Kinship),
+    Known(FamilyGating),
     /// The record may hold any marker, for any mechanism.
     Unknown,
 }
 
 /// The family that a record belongs to, and what the record asks to withhold of it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "rename: FamilyGating")]
-pub struct Kinship {
+pub struct FamilyGating {
     /// The family after [`super::names::fold_lookalikes`], so that a stray character cannot expose a
     /// sibling's repair.
     pub family: String,
     /// The family only trimmed and lower-cased, if that differs. It picks the dataset's split.
     pub spelling: Option<String>,
     pub solver: Option<String>,
-    #[deprecated(note = "rename: marker_state")]
-    pub marking: Marking,
+    pub marker_state: MarkerState,
     pub visibility: Visibility,
     /// The gated case whose repair this mechanism shows on purpose.
     pub open_copy_of: Option<CaseId>,
@@ -69,8 +67,7 @@ pub struct Kinship {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Content {
     /// A record without a readable ID.
-    #[deprecated(note = "rename: Unidentified")]
-    Nameless,
+    Unidentified,
     /// A record that failed to load.
     Invalid(CaseId),
     Withdrawn(Box<Withdrawal>),
@@ -84,7 +81,7 @@ pub struct Withdrawal {
     pub group: Option<String>,
     pub visibility: Visibility,
     /// The fingerprint of the repair, if the record still has one. It may be withheld.
-    pub repair: Option<RepairTraces>,
+    pub repair: Option<RepairFingerprint>,
 }
 
 /// What listings and leak checks need to know about a case.
@@ -108,13 +105,11 @@ pub struct Summary {
     pub repair_language: Option<Language>,
     /// The links from the case's notes to other files of the site, as written.
     pub note_links: Box<[String]>,
-    #[deprecated(note = "rename: fingerprints")]
-    pub traces: Traces,
+    pub fingerprints: Fingerprints,
     /// Whether the case has the hidden checks themselves, rather than only their count.
     pub has_hidden_checks: bool,
     /// The number of stages written in Python.
-    #[deprecated(note = "rename: python_stages")]
-    pub programs: usize,
+    pub python_stages: usize,
     /// The strength of each stage's evidence, once the case has been verified.
     pub strengths: Option<Stages<Strength>>,
 }
@@ -145,22 +140,24 @@ impl Summary {
             visibility: fields.visibility,
             prose_key: Digest::key(&Prose::SEARCHED.map(|field| fields.verbatim(field))),
             repair_language: languages.fixed,
-            programs: languages.iter().filter(|&&language| language == Language::Python).count(),
+            python_stages: languages
+                .iter()
+                .filter(|&&language| language == Language::Python)
+                .count(),
             has_hidden_checks: false,
             strengths: None,
             note_links,
-            traces: Traces::default(),
+            fingerprints: Fingerprints::default(),
         }
     }
 }
 
 impl Finding {
     /// Returns the finding of a record without a readable ID, which may still affect gating.
-    #[deprecated(note = "rename: unidentified")]
-    pub fn nameless(gating: Gating, problems: Vec<Problem>) -> Self {
+    pub fn unidentified(gating: Gating, problems: Vec<Problem>) -> Self {
         Self {
             gating,
-            content: Content::Nameless,
+            content: Content::Unidentified,
             problems,
             status: Status::Verified,
             hidden_file: None,
@@ -169,7 +166,7 @@ impl Finding {
 
     pub fn id(&self) -> Option<&CaseId> {
         match &self.content {
-            Content::Nameless => None,
+            Content::Unidentified => None,
             Content::Invalid(id) => Some(id),
             Content::Withdrawn(withdrawal) => Some(&withdrawal.id),
             Content::Case(summary) => Some(&summary.id),
@@ -184,18 +181,17 @@ impl Finding {
         if let Content::Withdrawn(withdrawal) = &self.content { Some(withdrawal) } else { None }
     }
 
-    #[deprecated(note = "rename: family_gating")]
-    pub fn kinship(&self) -> Option<&Kinship> {
+    pub fn family_gating(&self) -> Option<&FamilyGating> {
         if let Gating::Known(gating) = &self.gating { Some(gating) } else { None }
     }
 
     pub fn family(&self) -> Option<&str> {
-        self.kinship().map(|gating| gating.family.as_str())
+        self.family_gating().map(|gating| gating.family.as_str())
     }
 
     pub fn group(&self) -> Option<&str> {
         match &self.content {
-            Content::Nameless | Content::Invalid(_) => None,
+            Content::Unidentified | Content::Invalid(_) => None,
             Content::Withdrawn(withdrawal) => withdrawal.group.as_deref(),
             Content::Case(summary) => summary.group.as_deref(),
         }
@@ -203,7 +199,7 @@ impl Finding {
 
     pub fn is_public(&self) -> bool {
         match &self.content {
-            Content::Nameless | Content::Invalid(_) => false,
+            Content::Unidentified | Content::Invalid(_) => false,
             Content::Withdrawn(withdrawal) => withdrawal.visibility == Visibility::Public,
             Content::Case(summary) => summary.visibility == Visibility::Public,
         }
@@ -214,12 +210,11 @@ impl Finding {
         self.is_public() && self.summary().is_some_and(|summary| summary.repair_language.is_some())
     }
 
-    #[deprecated(note = "rename: repair_fingerprint")]
-    pub fn repair_traces(&self) -> Option<&RepairTraces> {
+    pub fn repair_fingerprint(&self) -> Option<&RepairFingerprint> {
         match &self.content {
-            Content::Nameless | Content::Invalid(_) => None,
+            Content::Unidentified | Content::Invalid(_) => None,
             Content::Withdrawn(withdrawal) => withdrawal.repair.as_ref(),
-            Content::Case(summary) => summary.traces.repair.as_ref(),
+            Content::Case(summary) => summary.fingerprints.repair.as_ref(),
         }
     }
 
@@ -234,8 +229,7 @@ impl Finding {
 
     /// Tells whether the finding stays valid while its record is unchanged. One with an error does
     /// not, since the error may be a transient fault of the machine.
-    #[deprecated(note = "rename: is_cacheable")]
-    pub fn lasts(&self) -> bool {
+    pub fn is_cacheable(&self) -> bool {
         !self.has_errors() && self.status != Status::Provisional
     }
 }

@@ -7,14 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::Digest;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "rename: Fingerprints")]
-pub struct Traces {
-    pub repair: Option<RepairTraces>,
+pub struct Fingerprints {
+    pub repair: Option<RepairFingerprint>,
     /// The code key of each failing stage, which is public and may be another mechanism's repair.
     pub failing_code: [Digest; 2],
     /// Keywords of the hidden checks. Text with none of them contains no hidden check.
-    #[deprecated(note = "rename: check_keywords")]
-    pub check_clues: Box<[Clue]>,
+    pub check_keywords: Box<[Keyword]>,
     /// The paths of the case's own fields that contain a hidden check.
     pub fields_with_checks: Box<[String]>,
     /// The digests that appear in the case's public fields, its stages aside.
@@ -25,8 +23,7 @@ pub struct Traces {
 
 /// Digests and keywords by which a copy of a repair is recognised.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "rename: RepairFingerprint")]
-pub struct RepairTraces {
+pub struct RepairFingerprint {
     /// The digest of the whole source.
     pub digest: Digest,
     /// The digest of the source's lines, without the fixtures.
@@ -38,30 +35,26 @@ pub struct RepairTraces {
     /// The digest of those functions without their comments.
     pub bare_functions: Option<Digest>,
     /// Keywords of the repair. Text with none of them contains no copy of it.
-    #[deprecated(note = "rename: keywords")]
-    pub clues: Arc<[Clue]>,
+    pub keywords: Arc<[Keyword]>,
     /// Whether the repair also appears in a field that would stay public if the case were gated.
     pub is_in_other_fields: bool,
 }
 
 /// A short run of letters from one line, searched for before any costlier comparison.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[deprecated(note = "rename: Keyword")]
-pub struct Clue {
+pub struct Keyword {
     #[serde(with = "serde_bytes")]
     letters: [u8; Self::MAX_LENGTH],
     length: u8,
 }
 
-impl Clue {
+impl Keyword {
     const MAX_LENGTH: usize = 23;
     /// The fewest letters that make a keyword distinctive. Shorter ones match almost any text.
-    #[deprecated(note = "rename: DISTINCTIVE_LENGTH")]
-    pub const TELLING: usize = 12;
+    pub const DISTINCTIVE_LENGTH: usize = 12;
 
     /// Makes a keyword of the last of `letters`, since many lines start alike.
-    #[deprecated(note = "rename: from_suffix")]
-    pub fn ending(letters: &[u8]) -> Option<Self> {
+    pub fn from_suffix(letters: &[u8]) -> Option<Self> {
         let kept = &letters[letters.len().saturating_sub(Self::MAX_LENGTH)..];
         let mut keyword = Self { letters: [0; Self::MAX_LENGTH], length: kept.len() as u8 };
         keyword.letters[..kept.len()].copy_from_slice(kept);
@@ -69,7 +62,7 @@ impl Clue {
     }
 }
 
-impl AsRef<[u8]> for Clue {
+impl AsRef<[u8]> for Keyword {
     fn as_ref(&self) -> &[u8] {
         self.letters.get(..self.length.into()).unwrap_or_default()
     }

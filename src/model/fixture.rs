@@ -19,13 +19,13 @@ impl Fixture {
     pub fn to_value(&self) -> Value {
         let mut row = Value::dict([
             ("check", self.label.clone()),
-            ("input", self.input.as_printed()),
-            ("expected", self.expected.as_printed()),
+            ("input", self.input.json_round_trip()),
+            ("expected", self.expected.json_round_trip()),
         ]);
         // A solver treats a tuple as a list. Anything else that JSON loses is added as a literal.
         let is_lost = |part: &Value| !part.is_json() && !matches!(part, Value::Tuple(_));
         for (key, value) in [("input_repr", &self.input), ("expected_repr", &self.expected)] {
-            if value.holds(is_lost) {
+            if value.contains(is_lost) {
                 row = row.with(key, value.to_string());
             }
         }

@@ -14,13 +14,12 @@ pub struct Hidden {
     /// The smallest failing input, which is public.
     pub smallest_failing: Option<SmallestFailing>,
     /// The file that the checks were read from. `None` if they came from the record.
-    pub file: Option<HiddenPlaces>,
+    pub file: Option<HiddenLocations>,
 }
 
 /// Where a mechanism's hidden checks are written.
 #[derive(Clone)]
-#[deprecated(note = "rename: HiddenLocations")]
-pub struct HiddenPlaces {
+pub struct HiddenLocations {
     pub path: PathBuf,
     /// One row for each check.
     pub rows: Arc<[HiddenRow]>,
@@ -49,19 +48,16 @@ pub struct SmallestFailing {
 #[derive(Clone, Copy, Default)]
 pub struct HiddenEvidence {
     /// Whether the repair was run on the checks and passed them.
-    #[deprecated(note = "rename: repair_passed")]
-    pub are_passed: bool,
-    pub smallest_failing: Standing,
+    pub repair_passed: bool,
+    pub smallest_failing: SmallestFailingStatus,
 }
 
 /// How far the saved smallest failing input was confirmed.
 #[derive(Clone, Copy, Default, PartialEq)]
-#[deprecated(note = "rename: SmallestFailingStatus")]
-pub enum Standing {
+pub enum SmallestFailingStatus {
     /// There is none, or it is out of date.
     #[default]
-    #[deprecated(note = "rename: Invalid")]
-    Void,
+    Invalid,
     /// `broken` was not run on it, but has not changed since it was saved.
     Saved,
     /// `broken` was run on it, and gave the saved answer.
@@ -81,8 +77,7 @@ impl Hidden {
     }
 
     /// Points a problem at the checks' file, and at the line of `check` if one is given.
-    #[deprecated(note = "rename: locate")]
-    pub fn place(&self, problem: Problem, check: Option<usize>) -> Problem {
+    pub fn locate(&self, problem: Problem, check: Option<usize>) -> Problem {
         let Some(file) = &self.file else { return problem };
         let line = check.and_then(|at| file.rows.get(at).map(|row| row.line));
         Problem { line, ..problem }.file(&file.path)
@@ -91,7 +86,7 @@ impl Hidden {
     /// Returns the error for a repair that fails the check at this index.
     pub fn failure(&self, check: usize) -> Problem {
         let message = format!("the repair does not pass hidden check {}", check + 1);
-        self.place(Problem::error(Kind::HiddenCheck, message), Some(check)).remedy(
+        self.locate(Problem::error(Kind::HiddenCheck, message), Some(check)).remedy(
             "mend the repair, or correct or remove the check; `casebook score ID fixed.py --edition member` shows its answer",
         )
     }
@@ -121,8 +116,7 @@ impl Hidden {
 
 impl SmallestFailing {
     /// Returns a short digest of the source of `solve` and what it needs.
-    #[deprecated(note = "rename: code_digest")]
-    pub fn code_of(solve_alone: &str) -> String {
+    pub fn code_digest(solve_alone: &str) -> String {
         Digest::sha256(solve_alone).short()
     }
 

@@ -7,8 +7,7 @@ pub const INVITATION_PREFIX: &str = "invite=1.";
 const DIGITS: usize = 64;
 
 /// Tells whether `text` contains a complete key or invitation, of any site.
-#[deprecated(note = "rename: appear_in")]
-pub fn are_in(text: &[u8]) -> bool {
+pub fn appear_in(text: &[u8]) -> bool {
     digit_ranges(text).any(|digits| digits.len() >= DIGITS)
 }
 

@@ -21,8 +21,7 @@ pub struct Marker {
 
 /// Whether one record has a marker, and whether it could be read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "rename: MarkerState")]
-pub enum Marking {
+pub enum MarkerState {
     Open,
     Marked(Marker),
     /// There is a marker, but what it withholds is not known.
@@ -46,12 +45,11 @@ impl Marker {
     /// Returns every withheld path.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let implied = if self.repair { &REPAIR_PATHS[..] } else { &[] };
-        implied.iter().copied().chain(self.further_paths())
+        implied.iter().copied().chain(self.extra_paths())
     }
 
     /// Returns the withheld paths that withholding the repair does not imply.
-    #[deprecated(note = "rename: extra_paths")]
-    pub fn further_paths(&self) -> impl Iterator<Item = &str> {
+    pub fn extra_paths(&self) -> impl Iterator<Item = &str> {
         let is_implied = |path: &&str| self.repair && REPAIR_PATHS.contains(path);
         self.fields.iter().map(String::as_str).filter(move |path| !is_implied(path))
     }

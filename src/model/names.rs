@@ -50,8 +50,7 @@ pub fn case_folded(path: &str) -> String {
 /// It ignores letter case, spacing, invisible characters, the kind of dash, the encoding of
 /// accents, and the script of letters that look Latin. ASCII letters stay distinct: `modern` is
 /// not `modem`.
-#[deprecated(note = "rename: fold_lookalikes")]
-pub fn by_looks(name: &str) -> String {
+pub fn fold_lookalikes(name: &str) -> String {
     let latin = if name.is_ascii() {
         name.to_ascii_lowercase()
     } else {
@@ -97,7 +96,11 @@ mod tests {
             ("cafe", "café", false),
             ("東京", "東亰", false),
         ] {
-            assert_eq!(by_looks(name) == by_looks(other), look_alike, "{name} and {other}");
+            assert_eq!(
+                fold_lookalikes(name) == fold_lookalikes(other),
+                look_alike,
+                "{name} and {other}"
+            );
         }
     }
 }

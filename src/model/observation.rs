@@ -11,8 +11,8 @@ use super::{Fixture, Limit, Value};
 pub struct Observation {
     /// The fixture's label.
     pub check: Value,
-    pub actual: Cell,
-    pub expected: Cell,
+    pub actual: ObservedValue,
+    pub expected: ObservedValue,
     pub passed: bool,
     /// Why the check failed, if the two values do not show it.
     pub note: Option<Arc<str>>,
@@ -22,18 +22,17 @@ pub struct Observation {
 
 /// The actual or expected value of an observation.
 #[derive(Clone, Debug)]
-#[deprecated(note = "rename: ObservedValue")]
-pub struct Cell {
+pub struct ObservedValue {
     /// The value as the record stores it. JSON has no tuples, sets or dates.
     pub json: Value,
     /// The value's Python `repr`, if it is known and says more than the JSON.
     pub repr: Option<Arc<str>>,
 }
 
-impl Cell {
+impl ObservedValue {
     pub fn new(value: &Value) -> Self {
-        if value.holds(|part| !part.is_json()) {
-            Self { json: value.as_printed(), repr: Some(value.to_string().into()) }
+        if value.contains(|part| !part.is_json()) {
+            Self { json: value.json_round_trip(), repr: Some(value.to_string().into()) }
         } else {
             Self { json: value.clone(), repr: None }
         }
@@ -54,8 +53,8 @@ impl Observation {
     pub fn judged(fixture: &Fixture, actual: &Value) -> Self {
         Self {
             check: fixture.label.clone(),
-            actual: Cell::new(actual),
-            expected: Cell::new(&fixture.expected),
+            actual: ObservedValue::new(actual),
+            expected: ObservedValue::new(&fixture.expected),
             passed: fixture.expected.is_met_by(actual),
             note: None,
             limit: None,
@@ -65,8 +64,8 @@ impl Observation {
     pub(super) fn read(row: &Value) -> Option<Self> {
         Some(Self {
             check: row.entry("check")?.clone(),
-            actual: Cell::read(row, "actual", "actual_repr")?,
-            expected: Cell::read(row, "expected", "expected_repr")?,
+            actual: ObservedValue::read(row, "actual", "actual_repr")?,
+            expected: ObservedValue::read(row, "expected", "expected_repr")?,
             passed: row.entry("passed")?.as_bool()?,
             note: row.shared_text("note"),
             limit: row.text("limit").and_then(Limit::named),
@@ -95,8 +94,7 @@ impl Observation {
     }
 
     /// Tells whether this row could have come from running `fixture`.
-    #[deprecated(note = "rename: matches_fixture")]
-    pub fn asks(&self, fixture: &Fixture) -> bool {
+    pub fn matches_fixture(&self, fixture: &Fixture) -> bool {
         fixture.label.could_print_as(&self.check)
             && fixture.expected.could_print_as(&self.expected.json)
     }
@@ -122,7 +120,7 @@ impl Observation {
         let (actual, expected) = (self.actual.text(), self.expected.text());
         if actual == expected {
             let holds_nan =
-                self.actual.json.holds(Value::is_nan) || actual.contains("Decimal('NaN')");
+                self.actual.json.contains(Value::is_nan) || actual.contains("Decimal('NaN')");
             return Some(Cow::from(if holds_nan {
                 "NaN equals nothing, not even NaN."
             } else {

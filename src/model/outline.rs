@@ -15,8 +15,7 @@ pub struct Outline {
     /// The byte range of the value of `N`, if it is written in plain digits.
     pub variant_digits: Option<Range<usize>>,
     /// How the fixtures are passed to `solve`, if they clearly reach it unmodified.
-    #[deprecated(note = "rename: call_style")]
-    pub feed: Option<Feed>,
+    pub call_style: Option<CallStyle>,
     /// The byte range of the fixtures and checks that Casebook added to an authored stage.
     pub harness: Option<Range<usize>>,
     /// The top-level statements that `solve` does not need, in order.
@@ -25,16 +24,14 @@ pub struct Outline {
     pub code_key: Option<Digest>,
     /// Whether the program may compare approximately, as `math.isclose` does.
     pub has_tolerance: bool,
-    #[deprecated(note = "rename: syntax")]
-    pub code: Code,
+    pub syntax: SyntaxStatus,
     /// The tokens to highlight, in order. The literal has none, nor has what follows it in a harness.
     pub tokens: Arc<[Token]>,
 }
 
 /// How a program passes its fixtures to `solve`.
 #[derive(Clone, Debug, PartialEq)]
-#[deprecated(note = "rename: CallStyle")]
-pub struct Feed {
+pub struct CallStyle {
     /// The variable that holds the literal, usually `fixtures`.
     pub name: Arc<str>,
     pub call: Call,
@@ -42,8 +39,7 @@ pub struct Feed {
 
 /// Whether a program parses.
 #[derive(Clone, Default)]
-#[deprecated(note = "rename: SyntaxStatus")]
-pub enum Code {
+pub enum SyntaxStatus {
     #[default]
     Valid,
     /// The program has nothing but comments and a docstring.

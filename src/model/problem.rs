@@ -68,8 +68,7 @@ pub enum Severity {
 /// The withholdable content that a problem's text may disclose.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[deprecated(note = "rename: Disclosure")]
-pub enum Reveals {
+pub enum Disclosure {
     Nothing,
     /// The repair's answers, error output, source or digest.
     Repair,
@@ -80,8 +79,7 @@ pub enum Reveals {
 /// The part of a record that a problem is about, from which an authored mechanism's file and line
 /// are found. Positions count from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[deprecated(note = "rename: FaultyPart")]
-pub enum Part {
+pub enum FaultyPart {
     Field(&'static str),
     /// This text in the notes.
     Notes(String),
@@ -110,9 +108,9 @@ pub struct Problem {
     pub stage: Option<Stage>,
     /// A line number in the program of `stage`.
     pub program_line: Option<u32>,
-    pub reveals: Reveals,
+    pub reveals: Disclosure,
     #[serde(skip)]
-    pub part: Option<Box<Part>>,
+    pub part: Option<Box<FaultyPart>>,
 }
 
 impl Problem {
@@ -129,7 +127,7 @@ impl Problem {
             severity: Severity::Error,
             stage: None,
             program_line: None,
-            reveals: Reveals::Nothing,
+            reveals: Disclosure::Nothing,
             part: None,
         }
     }
@@ -186,12 +184,12 @@ impl Problem {
     pub fn stage(mut self, stage: Stage) -> Self {
         self.stage = Some(stage);
         if stage == Stage::Fixed {
-            self.reveals = Reveals::Repair;
+            self.reveals = Disclosure::Repair;
         }
         self
     }
 
-    pub fn about(mut self, part: Part) -> Self {
+    pub fn about(mut self, part: FaultyPart) -> Self {
         self.part = Some(part.into());
         self
     }
@@ -229,15 +227,13 @@ impl Problem {
     }
 
     /// Converts a line number within a record to one within its file, given the record's first line.
-    #[deprecated(note = "rename: offset_line")]
-    pub fn below(mut self, first_line: u32) -> Self {
+    pub fn offset_line(mut self, first_line: u32) -> Self {
         self.line = Some(self.line.unwrap_or(1).saturating_add(first_line.saturating_sub(1)));
         self
     }
 
     /// Returns `file:line:column`, leaving out the numbers that are unknown.
-    #[deprecated(note = "rename: location")]
-    pub fn place(&self) -> Option<String> {
+    pub fn location(&self) -> Option<String> {
         let numbers = [self.line, self.column].into_iter().flatten();
         Some(numbers.fold(self.file.as_deref()?.to_owned(), |text, n| format!("{text}:{n}")))
     }

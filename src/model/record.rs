@@ -47,8 +47,7 @@ impl FieldText {
     }
 
     /// Tells whether the field is a stage's source or digest, or a part of its run.
-    #[deprecated(note = "rename: belongs_to_stage")]
-    pub fn is_of_a_stage(&self) -> bool {
+    pub fn belongs_to_stage(&self) -> bool {
         let mut keys = self.path.split('.');
         matches!(
             [keys.next(), keys.next(), keys.next(), keys.next()],

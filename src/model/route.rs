@@ -54,8 +54,7 @@ pub enum Route {
 
 /// The form of URL at which a host serves a page without redirecting.
 #[derive(Clone, Copy, Default, Hash)]
-#[deprecated(note = "rename: UrlStyle")]
-pub enum Addresses {
+pub enum UrlStyle {
     /// `about.html` and `guide/index.html`.
     #[default]
     Files,
@@ -128,7 +127,7 @@ impl Route {
 
     /// Returns the route of the file that Pagefind calls `name`.
     pub fn in_search_index(name: &str) -> Self {
-        Self::in_site(&format!("{SEARCH_FOLDER}{name}"))
+        Self::from_path(&format!("{SEARCH_FOLDER}{name}"))
     }
 
     /// Returns the relative, `/`-separated path.
@@ -162,8 +161,7 @@ impl Route {
     }
 
     /// Returns the route that has this path, whether or not the site has such a file.
-    #[deprecated(note = "rename: from_path")]
-    pub fn in_site(path: &str) -> Self {
+    pub fn from_path(path: &str) -> Self {
         // The round trip rules out near misses, such as a case in the wrong folder.
         Self::guess(path)
             .filter(|route| route.path() == path)
@@ -205,7 +203,7 @@ impl Route {
         let path = path.to_lowercase();
         let first = path.split('/').next().unwrap_or_default();
         matches!(first, "cases" | "categories" | "pagefind" | "search.html" | "feed.xml")
-            || matches!(Self::in_site(&path), Self::Home | Self::NotFound)
+            || matches!(Self::from_path(&path), Self::Home | Self::NotFound)
             || (path.starts_with("sitemap") && path.ends_with(".xml"))
     }
 
@@ -241,14 +239,14 @@ impl Route {
     }
 
     /// Returns the path to append to the base URL, which is empty for the home page.
-    pub fn canonical(&self, addresses: Addresses) -> String {
+    pub fn canonical(&self, addresses: UrlStyle) -> String {
         let path = self.path();
         match (self, addresses, path.strip_suffix(".html")) {
             (Self::Home, ..) => String::new(),
-            (_, Addresses::Bare, Some(page)) if page.ends_with("/index") => {
+            (_, UrlStyle::Bare, Some(page)) if page.ends_with("/index") => {
                 page.trim_end_matches("index").into()
             }
-            (_, Addresses::Bare, Some(page)) => page.into(),
+            (_, UrlStyle::Bare, Some(page)) => page.into(),
             _ => path,
         }
     }
@@ -294,7 +292,7 @@ mod tests {
             (Route::Named("guide/start.html".into()), "guide/start.html"),
         ] {
             assert_eq!(route.path(), path);
-            assert_eq!(Route::in_site(path), route);
+            assert_eq!(Route::from_path(path), route);
         }
     }
 
@@ -311,7 +309,7 @@ mod tests {
             "../index.html",
             "",
         ] {
-            assert_eq!(Route::in_site(path), Route::Named(path.into()));
+            assert_eq!(Route::from_path(path), Route::Named(path.into()));
         }
     }
 }

@@ -41,8 +41,7 @@ impl Limit {
     }
 
     /// Describes what happened, worded to follow "the program".
-    #[deprecated(note = "rename: description")]
-    pub fn mishap(self) -> &'static str {
+    pub fn description(self) -> &'static str {
         match self {
             Self::Time => "ran past its time limit",
             Self::Memory => "ran out of memory",
@@ -91,8 +90,7 @@ impl Run {
     }
 
     /// Tells whether the output seems to contain a table, readable or not.
-    #[deprecated(note = "rename: mentions_table")]
-    pub fn attempts_a_table(stdout: &str) -> bool {
+    pub fn mentions_table(stdout: &str) -> bool {
         stdout.contains(TABLE_KEY) || stdout.contains("'observations'")
     }
 
@@ -112,7 +110,7 @@ impl Run {
 
     fn with_table(table: Arc<[Observation]>, fields: &Value) -> Self {
         let has_unreadable_table =
-            table.is_empty() && fields.text("stdout").is_some_and(Self::attempts_a_table);
+            table.is_empty() && fields.text("stdout").is_some_and(Self::mentions_table);
         Self {
             table,
             exit_code: fields.get("exit_code").and_then(Value::as_int),
@@ -141,16 +139,14 @@ impl Run {
         !self.table.is_empty() && self.table.iter().all(|row| row.passed)
     }
 
-    #[deprecated(note = "rename: passed_count")]
-    pub fn passes(&self) -> usize {
+    pub fn passed_count(&self) -> usize {
         self.table.iter().filter(|row| row.passed).count()
     }
 
     /// Explains why there is no table, worded to follow "the program".
-    #[deprecated(note = "rename: no_table_reason")]
-    pub fn mishap(&self) -> Option<String> {
+    pub fn no_table_reason(&self) -> Option<String> {
         self.table.is_empty().then(|| match (self.limit, self.signal(), self.exit_code) {
-            (Some(limit), ..) => limit.mishap().into(),
+            (Some(limit), ..) => limit.description().into(),
             (_, Some(signal), _) => format!("was ended by a signal, {signal}"),
             (.., Some(0)) => "ended without printing its checks".into(),
             _ => "crashed before it printed its checks".into(),
@@ -170,13 +166,12 @@ impl Run {
 
     /// Returns the type of the exception that ended the run.
     pub fn exception(&self) -> Option<&str> {
-        let name = traceback::exception_type(self.last_words()?)?;
+        let name = traceback::exception_type(self.last_error_line()?)?;
         (name.ends_with("Error") && !name.contains(' ')).then_some(name)
     }
 
-    #[deprecated(note = "rename: last_error_line")]
-    pub fn last_words(&self) -> Option<&str> {
-        words::last_words(&self.stderr)
+    pub fn last_error_line(&self) -> Option<&str> {
+        words::last_error_line(&self.stderr)
     }
 }
 

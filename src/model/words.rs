@@ -9,8 +9,7 @@ pub fn clip(text: &str, limit: usize) -> String {
 }
 
 /// Returns the last line of a program's error output, which names the exception if there was one.
-#[deprecated(note = "rename: last_error_line")]
-pub fn last_words(stderr: &str) -> Option<&str> {
+pub fn last_error_line(stderr: &str) -> Option<&str> {
     stderr.trim_end().lines().next_back()
 }
 

@@ -64,8 +64,7 @@ pub struct Changes {
 
 impl Committed {
     /// Unlocks the folder without freeing its file list, which is quicker just before exit.
-    #[deprecated(note = "rename: unlock_and_forget")]
-    pub fn abandon(self) {
+    pub fn unlock_and_forget(self) {
         std::mem::forget(self.groups);
     }
 
@@ -81,7 +80,8 @@ impl Output {
         let folder = &folder.map_or_else(|| site.path(kind.default_folder()), PathBuf::from);
         // Relative to the site's root, so that the cache still applies in another checkout.
         let resolved = files::resolve(folder);
-        let name = Digest::key(&resolved.strip_prefix(site.home()).unwrap_or(&resolved)).short();
+        let name =
+            Digest::key(&resolved.strip_prefix(site.absolute_root()).unwrap_or(&resolved)).short();
         let in_cache = |what| site.cache().join(format!("{what}-{name}"));
         let lock = FolderLock::acquire(site, folder, kind)?;
         Ok(Self {
@@ -95,8 +95,7 @@ impl Output {
     }
 
     /// Loads the last build's render cache. Without this, none of that build's files is reused.
-    #[deprecated(note = "rename: load_cache")]
-    pub fn recall(&mut self) {
+    pub fn load_cache(&mut self) {
         self.cache.load(&self.lock.folder);
     }
 
@@ -242,7 +241,7 @@ fn replace_files<'p>(
     staged: impl Iterator<Item = &'p str>,
     stale: Vec<&str>,
 ) -> Result<()> {
-    let is_asset = |path: &&str| Route::in_site(path).is_hashed();
+    let is_asset = |path: &&str| Route::from_path(path).is_hashed();
     let new_assets = LazyCell::new(|| Vec::from_iter(staged.filter(is_asset).map(case_folded)));
     let (stale_assets, other_stale): (Vec<_>, Vec<_>) = stale
         .into_iter()

@@ -22,7 +22,7 @@ pub fn check_output(site: &Site, folder: &Path, kind: OutputKind) -> Result<()> 
     let enclosing = || resolved.ancestors().skip(1).find_map(manifest::kind_in);
     match OutputKind::ALL.into_iter().find(lies_in_default_folder).or_else(enclosing) {
         Some(other) => Err(folder_taken(folder, other)),
-        None if kind.edition() == Edition::Member => refuse_public_place(site, folder),
+        None if kind.edition() == Edition::Member => refuse_public_folder(site, folder),
         None => Ok(()),
     }
 }
@@ -31,7 +31,7 @@ pub fn check_output(site: &Site, folder: &Path, kind: OutputKind) -> Result<()> 
 pub fn check_link(site: &Site, link: &Path, edition: Edition) -> Result<()> {
     site.refuse_overlap(link)?;
     if edition == Edition::Member {
-        return refuse_public_place(site, link);
+        return refuse_public_folder(site, link);
     }
     let is_for_members = |folder| edition_of_folder(folder) == Some(Edition::Member);
     if files::resolve(link).ancestors().any(is_for_members) {
@@ -42,8 +42,7 @@ pub fn check_link(site: &Site, link: &Path, edition: Edition) -> Result<()> {
 
 /// Fails if `folder` is, or lies inside, a public output or target. A target counts as soon as it
 /// is configured, before anything is published to it.
-#[deprecated(note = "rename: refuse_public_folder")]
-pub fn refuse_public_place(site: &Site, folder: &Path) -> Result<()> {
+pub fn refuse_public_folder(site: &Site, folder: &Path) -> Result<()> {
     let public_targets = site.config.publish.values().filter(|target| !target.private);
     let public_kinds = OutputKind::ALL.into_iter().filter(|kind| kind.edition() == Edition::Public);
     let public_folders: HashSet<_> = (public_targets.filter_map(|target| target.folder.as_deref()))

@@ -27,13 +27,12 @@ pub struct Receipt<'r> {
     pub exposed: bool,
     /// The epoch of each key that the site has been sealed under, oldest first.
     pub epochs: Vec<Tag>,
-    pub gates: Gates,
-    pub files: BTreeMap<&'r str, Delivery>,
+    pub gates: GatedFamilies,
+    pub files: BTreeMap<&'r str, PublishedFile>,
 }
 
 /// Maps each family whose repair is withheld to the cases whose markers withhold it.
-#[deprecated(note = "rename: GatedFamilies")]
-pub type Gates = BTreeMap<Tag, BTreeSet<Tag>>;
+pub type GatedFamilies = BTreeMap<Tag, BTreeSet<Tag>>;
 
 /// A short hash of a name. A receipt is public, and the case that holds a marker may not be.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -47,15 +46,13 @@ impl Tag {
 
 /// What a receipt records about one file.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[deprecated(note = "rename: PublishedFile")]
-pub struct Delivery {
-    pub state: State,
+pub struct PublishedFile {
+    pub state: UploadState,
     pub withheld: Withheld,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[deprecated(note = "rename: UploadState")]
-pub enum State {
+pub enum UploadState {
     /// The upload has not finished: the path is ours, and may hold anything or nothing.
     Pending,
     Sent {
@@ -145,8 +142,8 @@ impl<'r> Receipt<'r> {
         for (path, delivery) in &self.files {
             let withheld = delivery.withheld.to_number();
             let _ = match delivery.state {
-                State::Pending => writeln!(text, "- - {withheld} {path}"),
-                State::Sent { digest, headers } => {
+                UploadState::Pending => writeln!(text, "- - {withheld} {path}"),
+                UploadState::Sent { digest, headers } => {
                     writeln!(text, "{digest} {headers:x} {withheld} {path}")
                 }
             };
@@ -166,18 +163,18 @@ fn parse_tags(line: &str) -> Option<Vec<Tag>> {
     line.split(' ').skip(1).map(|word| u64::from_str_radix(word, 16).ok().map(Tag)).collect()
 }
 
-fn parse_file(line: &str) -> Option<(&str, Delivery)> {
+fn parse_file(line: &str) -> Option<(&str, PublishedFile)> {
     let mut words = line.splitn(4, ' ');
     let state = match (words.next()?, words.next()?) {
-        ("-", "-") => State::Pending,
-        (digest, headers) => State::Sent {
+        ("-", "-") => UploadState::Pending,
+        (digest, headers) => UploadState::Sent {
             digest: Digest::parse(digest)?,
             headers: u32::from_str_radix(headers, 16).ok()?,
         },
     };
     let withheld = Withheld::from_number(words.next()?.parse().ok()?);
     let path = words.next().filter(|path| files::is_plain_path(path))?;
-    Some((path, Delivery { state, withheld }))
+    Some((path, PublishedFile { state, withheld }))
 }
 
 pub(super) fn parse_edition(header: &str) -> Option<Edition> {

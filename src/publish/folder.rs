@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::transfer::{self, FileTarget};
-use super::{Destination, Difference, NestedSite, Remote, Upload, target_error};
+use super::{Destination, NestedSite, PublishPlan, Remote, Upload, target_error};
 use crate::console::Progress;
 use crate::model::{Digest, Edition, Problem, Result, Route};
 use crate::output::receipt::{self, Receipt};
@@ -44,7 +44,7 @@ impl Folder {
             return Err(target_error(message).file(path).remedy("publish to another folder"));
         }
         if edition == Edition::Member {
-            placement::refuse_public_place(site, path)?;
+            placement::refuse_public_folder(site, path)?;
         }
         Ok(Self { site: site.clone(), path: path.into(), edition, existed: false, lock: None })
     }
@@ -71,7 +71,7 @@ impl Folder {
         // A folder that cannot be read is not ours; writing there would fail, and say so.
         let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
         for entry in entries.filter(|entry| !entry.file_type().is_dir()) {
-            let name = entry.path().strip_prefix(&self.path).ok().and_then(files::slashed);
+            let name = entry.path().strip_prefix(&self.path).ok().and_then(files::to_slash_path);
             let (Some(name), Ok(metadata)) = (name, entry.metadata()) else { continue };
             let is_ours = || {
                 (Route::is_reserved(&name) && name.matches('/').count() < 2)
@@ -104,7 +104,7 @@ impl Folder {
             remove_empty_folders(&path);
         }
         let placed = files::write(&temporary, bytes)
-            .and_then(|()| files::in_folder(&path, || files::move_file(&temporary, &path)));
+            .and_then(|()| files::creating_parent(&path, || files::move_file(&temporary, &path)));
         placed.map_err(|error| Problem::io("write", &path, &error))
     }
 }
@@ -134,7 +134,7 @@ impl Destination for Folder {
         Ok(Remote { receipt, nested, ignores_case: self.ignores_case(&remote), ..remote })
     }
 
-    fn apply(&mut self, plan: &Difference) -> Result<()> {
+    fn apply(&mut self, plan: &PublishPlan) -> Result<()> {
         placement::check_removals(&self.path, &plan.removed, |path| plan.sent_digest(path))?;
         if !self.existed {
             fs::create_dir_all(&self.path)

@@ -7,32 +7,29 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::edition::{Catalog, Listing, Repair};
-use crate::model::{CaseId, Edition, Entry, Finding, Kinship, Marking, Route};
-use crate::output::receipt::{Gates, Receipt, Tag, Withheld};
+use crate::model::{CaseId, Edition, Entry, FamilyGating, Finding, MarkerState, Route};
+use crate::output::receipt::{GatedFamilies, Receipt, Tag, Withheld};
 
 /// How a publish changes which repairs are withheld.
 #[derive(Default)]
-#[deprecated(note = "rename: GateChanges")]
-pub struct Openings<'c> {
+pub struct GateChanges<'c> {
     /// Cases whose repair was withheld and becomes public, in ID order.
-    pub opened: Vec<Opening<'c>>,
+    pub opened: Vec<OpenedRepair<'c>>,
     /// Cases that are new to the target and have a public repair.
     pub new: Vec<&'c CaseId>,
     /// The gates for the next receipt. A gate outlives its cases, in case they come back.
-    pub gates: Gates,
+    pub gates: GatedFamilies,
 }
 
 /// A case whose withheld repair becomes public.
-#[deprecated(note = "rename: OpenedRepair")]
-pub struct Opening<'c> {
+pub struct OpenedRepair<'c> {
     pub case: Listing<'c>,
-    pub cause: Cause,
+    pub cause: OpenReason,
 }
 
 /// Why a repair is no longer withheld.
 #[derive(Clone, Copy, PartialEq)]
-#[deprecated(note = "rename: OpenReason")]
-pub enum Cause {
+pub enum OpenReason {
     /// The marker was removed from a case that still exists.
     Unmarked,
     /// Every case that held its marker was deleted or withdrawn.
@@ -43,7 +40,7 @@ pub enum Cause {
     Unknown,
 }
 
-impl<'c> Openings<'c> {
+impl<'c> GateChanges<'c> {
     pub fn new(old: &Receipt, catalog: &'c Catalog, entries: &[Arc<Entry>]) -> Self {
         if catalog.edition == Edition::Member {
             return Self::default();
@@ -57,7 +54,7 @@ impl<'c> Openings<'c> {
             }
             if let Some(cause) = last.open_reason(&case) {
                 changes.gates.remove(&Tag::of(case.family()));
-                changes.opened.push(Opening { case, cause });
+                changes.opened.push(OpenedRepair { case, cause });
             } else if last.old_page(case.id).is_none() {
                 changes.new.push(case.id);
             }
@@ -68,15 +65,15 @@ impl<'c> Openings<'c> {
     }
 
     /// Returns the repairs that open only because the marked case was deleted or withdrawn.
-    pub fn by_lost_markers(&self) -> impl Iterator<Item = &Opening<'c>> {
-        self.opened.iter().filter(|opened| opened.cause == Cause::MarkerLost)
+    pub fn by_lost_markers(&self) -> impl Iterator<Item = &OpenedRepair<'c>> {
+        self.opened.iter().filter(|opened| opened.cause == OpenReason::MarkerLost)
     }
 }
 
 fn holds_marker(finding: &Finding) -> bool {
-    finding
-        .kinship()
-        .is_some_and(|kinship| matches!(&kinship.marking, Marking::Marked(marker) if marker.repair))
+    finding.family_gating().is_some_and(
+        |kinship| matches!(&kinship.marker_state, MarkerState::Marked(marker) if marker.repair),
+    )
 }
 
 fn case_tag(finding: &Finding) -> Option<Tag> {
@@ -92,7 +89,7 @@ fn page_tag(id: &CaseId) -> Tag {
 struct PreviousGates<'p> {
     old: &'p Receipt<'p>,
     /// Cases that held a marker, and still exist without one.
-    unmarked: HashMap<Tag, &'p Kinship>,
+    unmarked: HashMap<Tag, &'p FamilyGating>,
     /// Gated cases that this publish removes.
     removed_gated: Vec<CaseId>,
     /// Whether this publish removes the notice of a withdrawn case, which may have held a marker.
@@ -104,13 +101,13 @@ impl<'p> PreviousGates<'p> {
         let holders: HashSet<_> = old.gates.values().flatten().collect();
         let unmarked = (entries.iter().map(|entry| &*entry.finding))
             .filter(|finding| finding.summary().is_some() && !holds_marker(finding))
-            .filter_map(|finding| Some((case_tag(finding)?, finding.kinship()?)))
+            .filter_map(|finding| Some((case_tag(finding)?, finding.family_gating()?)))
             .filter(|(tag, _)| holders.contains(tag))
             .collect();
 
         let mut last = Self { old, unmarked, removed_gated: Vec::new(), removes_notice: false };
         for (path, page) in old.files.iter().filter(|(_, page)| page.withheld.includes_repair()) {
-            match (Route::in_site(path), page.withheld) {
+            match (Route::from_path(path), page.withheld) {
                 (Route::Case(id, _), _) if catalog.case(&id).is_some() => {}
                 (Route::Case(id, _), Withheld::Repair { .. }) => last.removed_gated.push(id),
                 (Route::Case(id, _), _) => last.removes_notice |= catalog.withdrawal(&id).is_none(),
@@ -126,12 +123,12 @@ impl<'p> PreviousGates<'p> {
     }
 
     /// Returns why a case's repair is public now, or `None` if the target was not withholding it.
-    fn open_reason(&self, case: &Listing) -> Option<Cause> {
+    fn open_reason(&self, case: &Listing) -> Option<OpenReason> {
         let (gates, finding) = (&self.old.gates, &case.entry().finding);
         // The case that held the marker may now belong to an unrelated mechanism.
-        let would_gate_it = |holder: &&Kinship| {
+        let would_gate_it = |holder: &&FamilyGating| {
             let shares_solver = finding.has_rust_repair()
-                && finding.kinship().is_some_and(|own| own.solver == holder.solver);
+                && finding.family_gating().is_some_and(|own| own.solver == holder.solver);
             holder.family == case.family() || shares_solver
         };
         let is_deliberate = match (gates.get(&Tag::of(case.family())), self.old_page(case.id)) {
@@ -140,7 +137,7 @@ impl<'p> PreviousGates<'p> {
             }
             (None, _) if gates.contains_key(&page_tag(case.id)) => false,
             (None, None | Some(Withheld::Fields(_))) => return None,
-            (None, Some(Withheld::Everything)) => return Some(Cause::Restored),
+            (None, Some(Withheld::Everything)) => return Some(OpenReason::Restored),
             // Its family has been renamed.
             (None, Some(Withheld::Repair { .. })) if !gates.is_empty() => {
                 self.unmarked.values().any(would_gate_it)
@@ -148,20 +145,20 @@ impl<'p> PreviousGates<'p> {
             (None, Some(Withheld::Repair { .. }))
                 if self.removed_gated.is_empty() && !self.removes_notice =>
             {
-                return Some(Cause::Unknown);
+                return Some(OpenReason::Unknown);
             }
             (None, Some(Withheld::Repair { .. })) => false,
         };
-        Some(if is_deliberate { Cause::Unmarked } else { Cause::MarkerLost })
+        Some(if is_deliberate { OpenReason::Unmarked } else { OpenReason::MarkerLost })
     }
 }
 
 /// Maps each gated family in `catalog` to the cases whose markers gate it.
-fn current_gates(catalog: &Catalog, entries: &[Arc<Entry>]) -> Gates {
+fn current_gates(catalog: &Catalog, entries: &[Arc<Entry>]) -> GatedFamilies {
     let mut by_family: HashMap<&str, BTreeSet<Tag>> = HashMap::new();
     let mut by_solver = BTreeMap::new();
     for finding in entries.iter().map(|entry| &*entry.finding).filter(|found| holds_marker(found)) {
-        let (Some(kinship), Some(holder)) = (finding.kinship(), case_tag(finding)) else {
+        let (Some(kinship), Some(holder)) = (finding.family_gating(), case_tag(finding)) else {
             continue;
         };
         by_family.entry(&kinship.family).or_default().insert(holder);
@@ -169,11 +166,12 @@ fn current_gates(catalog: &Catalog, entries: &[Arc<Entry>]) -> Gates {
             by_solver.entry(solver).or_insert(holder);
         }
     }
-    let mut gates = Gates::new();
+    let mut gates = GatedFamilies::new();
     for case in catalog.mechanisms().filter(|case| case.repair() == Repair::Gated) {
         // A family with no marker of its own is gated because it shares a solver with one that has.
         let holders = by_family.get(case.family()).cloned().unwrap_or_else(|| {
-            let solver = case.entry().finding.kinship().and_then(|kinship| kinship.solver.as_ref());
+            let solver =
+                case.entry().finding.family_gating().and_then(|kinship| kinship.solver.as_ref());
             solver.and_then(|solver| by_solver.get(solver)).copied().into_iter().collect()
         });
         gates.insert(Tag::of(case.family()), holders);

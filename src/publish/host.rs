@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Target, Upload, target_error};
 use crate::model::words::thousands;
-use crate::model::{Addresses, CaseFile, Edition, Problems, Result, Route};
+use crate::model::{CaseFile, Edition, Problems, Result, Route, UrlStyle};
 use crate::site::Host;
 use crate::system::files::MB;
 
@@ -30,10 +30,10 @@ pub fn files(target: &Target) -> Vec<HostFile> {
 }
 
 /// Returns the form of page URL that the target's host serves.
-pub fn addresses(target: &Target) -> Addresses {
+pub fn addresses(target: &Target) -> UrlStyle {
     match target.settings.host {
-        Some(Host::CloudflarePages) => Addresses::Bare,
-        _ => Addresses::Files,
+        Some(Host::CloudflarePages) => UrlStyle::Bare,
+        _ => UrlStyle::Files,
     }
 }
 

@@ -16,9 +16,9 @@ mod target;
 mod transfer;
 mod upload;
 
-pub use gates::{Cause, Opening, Openings};
+pub use gates::{GateChanges, OpenReason, OpenedRepair};
 pub use git::History;
-pub use plan::Difference;
+pub use plan::PublishPlan;
 pub use target::Target;
 pub use upload::{Upload, uploads};
 
@@ -75,7 +75,7 @@ pub trait Destination {
     /// Lists what the target holds, without changing it.
     fn inspect(&mut self) -> Result<Remote>;
     /// Carries out the plan.
-    fn apply(&mut self, plan: &Difference) -> Result<()>;
+    fn apply(&mut self, plan: &PublishPlan) -> Result<()>;
 }
 
 fn target_error(message: impl Display) -> Problem {

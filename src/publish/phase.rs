@@ -59,7 +59,7 @@ mod tests {
         ];
         assert!(order.is_sorted_by_key(|(.., phase)| *phase));
         for (path, change, expected) in order {
-            assert_eq!(phase(&Route::in_site(path), change), expected, "{path}");
+            assert_eq!(phase(&Route::from_path(path), change), expected, "{path}");
         }
     }
 }

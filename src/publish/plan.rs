@@ -6,19 +6,18 @@ use std::sync::Arc;
 
 use super::host::NO_JEKYLL;
 use super::phase::{FileChange, phase};
-use super::{NestedSite, Openings, Remote, Upload, target_error};
+use super::{GateChanges, NestedSite, Remote, Upload, target_error};
 use crate::edition::Catalog;
 use crate::members::Seals;
 use crate::model::{Digest, Edition, Entry, Result, Route};
-use crate::output::receipt::{Receipt, State, Tag};
+use crate::output::receipt::{Receipt, Tag, UploadState};
 use crate::system::{files, sorted};
 
 /// The file that sets a custom domain. It is never removed, even if the build no longer has it.
 const CUSTOM_DOMAIN: &str = "CNAME";
 
 /// The changes that make a target match a build.
-#[deprecated(note = "rename: PublishPlan")]
-pub struct Difference<'d> {
+pub struct PublishPlan<'d> {
     pub added: Vec<&'d Upload<'d>>,
     pub changed: Vec<&'d Upload<'d>>,
     pub removed: Vec<&'d str>,
@@ -30,15 +29,14 @@ pub struct Difference<'d> {
     /// Files that block an upload in the same ways, and that Casebook did not put there.
     pub foreign_in_the_way: Vec<&'d str>,
     pub unchanged: usize,
-    #[deprecated(note = "rename: gate_changes")]
-    pub openings: Openings<'d>,
+    pub gate_changes: GateChanges<'d>,
     /// The epoch of the build's seals, if it has any.
     epoch: Option<Tag>,
     old: Receipt<'d>,
     all: &'d [Upload<'d>],
 }
 
-impl<'d> Difference<'d> {
+impl<'d> PublishPlan<'d> {
     /// Compares `all`, the files built from `catalog` in path order, with what the target holds.
     pub fn between(
         all: &'d [Upload<'d>],
@@ -91,7 +89,7 @@ impl<'d> Difference<'d> {
         foreign_in_the_way.sort_unstable();
         Ok(Self {
             epoch: seals.map(|seals| Tag::of(&seals.epoch_id())),
-            openings: Openings::new(&old, catalog, entries),
+            gate_changes: GateChanges::new(&old, catalog, entries),
             added,
             changed,
             removed,
@@ -109,7 +107,7 @@ impl<'d> Difference<'d> {
         self.added.is_empty()
             && self.changed.is_empty()
             && self.removed.is_empty()
-            && self.openings.gates == self.old.gates
+            && self.gate_changes.gates == self.old.gates
             && self.epochs() == self.old.epochs
     }
 
@@ -123,17 +121,16 @@ impl<'d> Difference<'d> {
     }
 
     pub fn removed_case_pages(&self) -> impl Iterator<Item = &'d str> {
-        self.removed.iter().copied().filter(|path| Route::in_site(path).is_case_page())
+        self.removed.iter().copied().filter(|path| Route::from_path(path).is_case_page())
     }
 
     pub fn removes_slots(&self) -> bool {
-        self.removed.iter().any(|path| matches!(Route::in_site(path), Route::Slot(_)))
+        self.removed.iter().any(|path| matches!(Route::from_path(path), Route::Slot(_)))
     }
 
     /// Tells whether a former member has the key that the build is sealed with. Only the target can
     /// show that, since the member list may have been edited, merged or reverted.
-    #[deprecated(note = "rename: reuses_revoked_key")]
-    pub fn reuses_spent_key(&self) -> bool {
+    pub fn reuses_revoked_key(&self) -> bool {
         let Some((epoch, (&latest, earlier))) = self.epoch.zip(self.old.epochs.split_last()) else {
             return false;
         };
@@ -150,8 +147,7 @@ impl<'d> Difference<'d> {
     }
 
     /// Tells whether an earlier publish showed something that is now gated, withdrawn or removed.
-    #[deprecated(note = "rename: history_has_withheld")]
-    pub fn exposes(&self) -> bool {
+    pub fn history_has_withheld(&self) -> bool {
         let withheld_before = |path: &str| self.old.files.get(path).map(|sent| sent.withheld);
         let withholds_more = |upload: &&Upload| {
             withheld_before(upload.path).is_some_and(|before| before < upload.delivery.withheld)
@@ -179,8 +175,8 @@ impl<'d> Difference<'d> {
     /// Returns the digest of what an earlier publish put at `path`, if that upload completed.
     pub(super) fn sent_digest(&self, path: &str) -> Option<Digest> {
         match self.old.files.get(path)?.state {
-            State::Sent { digest, .. } => Some(digest),
-            State::Pending => None,
+            UploadState::Sent { digest, .. } => Some(digest),
+            UploadState::Pending => None,
         }
     }
 
@@ -189,16 +185,17 @@ impl<'d> Difference<'d> {
     pub(super) fn pending_receipt(&self) -> Receipt<'d> {
         let mut files = self.old.files.clone();
         for upload in self.to_send() {
-            files.entry(upload.path).or_insert(upload.delivery).state = State::Pending;
+            files.entry(upload.path).or_insert(upload.delivery).state = UploadState::Pending;
         }
-        let gates = self.old.gates.clone().into_iter().chain(self.openings.gates.clone()).collect();
+        let gates =
+            self.old.gates.clone().into_iter().chain(self.gate_changes.gates.clone()).collect();
         let epochs = self.old.epochs.clone();
         Receipt { files, gates, epochs, edition: self.old.edition, exposed: false }
     }
 
     pub(super) fn final_receipt(&self) -> Receipt<'d> {
         let files = self.all.iter().map(|upload| (upload.path, upload.delivery)).collect();
-        let gates = self.openings.gates.clone();
+        let gates = self.gate_changes.gates.clone();
         Receipt { files, gates, epochs: self.epochs(), edition: self.old.edition, exposed: false }
     }
 }

@@ -191,7 +191,7 @@ impl Target {
                 if let (Edition::Member, git::Repository::Local(path)) =
                     (self.edition, git::Repository::find(site, remote))
                 {
-                    placement::refuse_public_place(site, &path)?;
+                    placement::refuse_public_folder(site, &path)?;
                 }
                 Box::new(git::Branch::open(site, remote, &self.settings, self.edition, history)?)
             }

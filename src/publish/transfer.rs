@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Difference, Upload};
+use super::{PublishPlan, Upload};
 use crate::console::Progress;
 use crate::model::{Result, Route};
 
@@ -20,7 +20,7 @@ pub trait FileTarget {
 
 /// Carries out the plan. The receipt lists a path from before it is written until after it is
 /// deleted, so after any interruption the next publish knows every file that is ours.
-pub fn apply(store: &impl FileTarget, plan: &Difference) -> Result<()> {
+pub fn apply(store: &impl FileTarget, plan: &PublishPlan) -> Result<()> {
     if plan.is_empty() {
         return Ok(());
     }
@@ -40,7 +40,7 @@ pub fn apply(store: &impl FileTarget, plan: &Difference) -> Result<()> {
     }
     // Pages first, so that none is left without its assets.
     let (pages, rest): (Vec<_>, Vec<_>) =
-        plan.removed_last().partition(|path| Route::in_site(path).is_html());
+        plan.removed_last().partition(|path| Route::from_path(path).is_html());
     store.delete(&pages).and_then(|()| store.delete(&rest))?;
     store.put_receipt(plan.final_receipt().to_bytes())
 }

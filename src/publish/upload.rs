@@ -12,13 +12,13 @@ use super::host::HostFile;
 use crate::edition::Catalog;
 use crate::model::{CaseFile, Digest, Kind, Problem, Result, Route};
 use crate::output::Committed;
-use crate::output::receipt::{Delivery, State, Withheld};
+use crate::output::receipt::{PublishedFile, UploadState, Withheld};
 
 pub struct Upload<'b> {
     pub path: &'b str,
     pub size: u64,
     /// The file's entry in the next receipt.
-    pub(super) delivery: Delivery,
+    pub(super) delivery: PublishedFile,
     content: Content<'b>,
     target: &'b Target,
 }
@@ -38,15 +38,15 @@ pub fn uploads<'b>(
     target: &'b Target,
 ) -> Result<Vec<Upload<'b>>> {
     let upload = |path: &'b str, size, digest, content| {
-        let route = Route::in_site(path);
+        let route = Route::from_path(path);
         let headers = if target.stores_headers() {
             let encoding = if target.gzips(&route) { "; gzip" } else { "" };
             headers_checksum(&(route.content_type() + encoding), &target.cache_control(&route))?
         } else {
             0
         };
-        let state = State::Sent { digest, headers };
-        let delivery = Delivery { state, withheld: withheld(&route, catalog) };
+        let state = UploadState::Sent { digest, headers };
+        let delivery = PublishedFile { state, withheld: withheld(&route, catalog) };
         Ok(Upload { path, size, delivery, content, target })
     };
     let built = (output.files())
@@ -82,7 +82,7 @@ fn headers_checksum(content_type: &str, cache_control: &str) -> Result<u32> {
 
 impl Upload<'_> {
     pub fn route(&self) -> Route {
-        Route::in_site(self.path)
+        Route::from_path(self.path)
     }
 
     pub fn is_gzipped(&self) -> bool {
@@ -115,7 +115,9 @@ impl Upload<'_> {
         };
         let bytes = std::fs::read(&path).map_err(|error| Problem::io("read", &path, &error))?;
         match self.delivery.state {
-            State::Sent { digest, .. } if digest == Digest::sha256(&bytes) => Ok(bytes.into()),
+            UploadState::Sent { digest, .. } if digest == Digest::sha256(&bytes) => {
+                Ok(bytes.into())
+            }
             _ => Err(Problem::error(Kind::Changed, "the file has changed since it was built")
                 .file(path)
                 .remedy("publish again")),

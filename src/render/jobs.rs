@@ -5,9 +5,9 @@ use serde_json::json;
 use super::case::{NoticeView, images};
 
 use super::{Page, Renderer, listing, search};
-use crate::archive::{MOST_VARIANTS, Mechanism, Shown, View};
+use crate::archive::{MOST_VARIANTS, Mechanism, View, WithErrors};
 use crate::console::Reporting;
-use crate::edition::{Catalog, Listing, Notice};
+use crate::edition::{Catalog, Listing, WithdrawalNotice};
 use crate::model::{CaseFile, Digest, Edition, File, Problem, Problems, Result, Route};
 
 pub enum Job<'c> {
@@ -16,7 +16,7 @@ pub enum Job<'c> {
     /// The files of all cases of one mechanism, and its sealed file.
     Sealed(Vec<Listing<'c>>),
     /// The page of a withdrawn case.
-    Notice(Notice<'c>),
+    Notice(WithdrawalNotice<'c>),
     /// The images that this case's notes link to.
     Images(Listing<'c>),
     SearchIndex,
@@ -100,7 +100,7 @@ impl Renderer {
         routes.extend(self.member_routes());
         routes.extend(self.search.then_some(Route::Search));
         // `crawler_routes` already lists `robots.txt`, even if the site has its own.
-        let statics = self.site_files.statics.keys().map(|path| Route::in_site(path));
+        let statics = self.site_files.statics.keys().map(|path| Route::from_path(path));
         routes.extend(statics.filter(|route| *route != Route::Robots));
         routes
     }
@@ -118,8 +118,7 @@ impl Renderer {
     }
 
     /// Returns the errors and warnings about the site's own pages and files.
-    #[deprecated(note = "rename: site_problems")]
-    pub fn faults(&self, catalog: &Catalog) -> Vec<Problem> {
+    pub fn site_problems(&self, catalog: &Catalog) -> Vec<Problem> {
         let warnings =
             self.site_files.pages.values().filter_map(|page| page.source.warning.clone());
         [warnings.collect(), self.site_files.collisions.clone(), self.broken_links(catalog)]
@@ -148,7 +147,7 @@ impl Renderer {
         job: &Job,
         view: &View,
         reporting: Reporting,
-    ) -> Result<Shown<Vec<File>>, Problems> {
+    ) -> Result<WithErrors<Vec<File>>, Problems> {
         let files = match job {
             Job::Cases(_) | Job::Sealed(_) => {
                 return self.mechanism_files(job, |cases| view.mechanism(cases));
@@ -158,7 +157,7 @@ impl Renderer {
             Job::SearchIndex => self.search_index(view, reporting)?,
             Job::Single(route) => self.single(route, view)?.into_iter().collect(),
         };
-        Ok(Shown::faultless(files))
+        Ok(WithErrors::without_errors(files))
     }
 
     /// Renders a job that [`Self::job_within`] returned for `mechanism`, without loading it again.
@@ -166,7 +165,7 @@ impl Renderer {
         &self,
         job: &Job,
         mechanism: &Mechanism,
-    ) -> Result<Shown<Vec<File>>, Problems> {
+    ) -> Result<WithErrors<Vec<File>>, Problems> {
         self.mechanism_files(job, |_| mechanism)
     }
 

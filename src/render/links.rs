@@ -8,7 +8,7 @@ use super::pages::MarkdownPage;
 use crate::archive::View;
 use crate::edition::{Catalog, Listing};
 use crate::load::images;
-use crate::model::{Kind, Part, Problem, Route};
+use crate::model::{FaultyPart, Kind, Problem, Route};
 use crate::site::config;
 
 /// The most broken links reported for one file. Finding each one's line costs a pass over the file.
@@ -25,7 +25,7 @@ struct LinkTargets<'t> {
 impl LinkTargets<'_> {
     fn contains(&self, link: &InternalLink) -> bool {
         let Some(path) = &link.path else { return false };
-        match (self.renderer.site_files.pages.get(path), &link.fragment, Route::in_site(path)) {
+        match (self.renderer.site_files.pages.get(path), &link.fragment, Route::from_path(path)) {
             (Some(page), Some(fragment), _) => page.has_anchor(fragment),
             (.., route @ Route::Case(..)) => self.renderer.job_for(&route, self.catalog).is_some(),
             (.., Route::Image(id, name)) => {
@@ -90,10 +90,10 @@ impl Renderer {
             };
             problems.extend(notes.links.iter().filter(is_broken).take(REPORTED_PER_FILE).map(|link| {
                 let problem = Problem::warning(Kind::Link, self.broken_link_message(link))
-                    .about(Part::Notes(link.written.clone()))
+                    .about(FaultyPart::Notes(link.written.clone()))
                     .remedy("keep an image in the mechanism's folder, and link to anything else from the root, as /about.html");
                 // Its line may hold a comment, which no edition shows.
-                Problem { excerpt: None, ..view.blame(&case, problem) }
+                Problem { excerpt: None, ..view.locate_problem(&case, problem) }
             }));
         }
         problems

@@ -138,7 +138,7 @@ fn page_range(page: usize, per_page: usize, total: usize) -> Range<usize> {
 }
 
 fn category_pages(category: &Category) -> usize {
-    category.shelf_count().div_ceil(MECHANISMS_PER_PAGE).max(1)
+    category.row_count().div_ceil(MECHANISMS_PER_PAGE).max(1)
 }
 
 /// Returns the routes of a category's pages under one of its slugs.
@@ -148,7 +148,7 @@ pub fn category_routes(category: &Category, slug: &str) -> impl Iterator<Item = 
 
 /// Returns the page of its category that lists `case`.
 pub fn category_page_of(case: &Listing) -> Route {
-    Route::Category { slug: case.category().slug.clone(), page: case.shelf() / MECHANISMS_PER_PAGE }
+    Route::Category { slug: case.category().slug.clone(), page: case.row() / MECHANISMS_PER_PAGE }
 }
 
 pub fn index_pages(catalog: &Catalog) -> usize {
@@ -165,11 +165,11 @@ struct CategoryView<'c> {
 impl<'c> CategoryView<'c> {
     fn new(catalog: &'c Catalog, category: &'c Category, page: usize) -> Self {
         let route = |page| Route::Category { slug: category.slug.clone(), page };
-        let shelves = page_range(page, MECHANISMS_PER_PAGE, category.shelf_count());
+        let shelves = page_range(page, MECHANISMS_PER_PAGE, category.row_count());
         Self {
             summary: CategoryLink::new(category),
             shelves: shelves
-                .filter_map(|at| MechanismRow::new(category.shelf(at, catalog)))
+                .filter_map(|at| MechanismRow::new(category.row(at, catalog)))
                 .collect(),
             pager: Pager::new(page, category_pages(category), route),
         }

@@ -4,10 +4,10 @@ use std::borrow::Borrow;
 
 use super::case::{Packing, SourceViews, images};
 use super::{Job, Renderer};
-use crate::archive::{MOST_VARIANTS, Mechanism, Shown};
+use crate::archive::{MOST_VARIANTS, Mechanism, WithErrors};
 use crate::edition::{Listing, Published};
 use crate::load;
-use crate::members::Parcel;
+use crate::members::SealPayload;
 use crate::model::{Edition, File, Problems, Result, Route};
 
 impl Renderer {
@@ -17,16 +17,16 @@ impl Renderer {
         &self,
         job: &Job,
         load_mechanism: impl Fn(&[Listing]) -> M,
-    ) -> Result<Shown<Vec<File>>, Problems> {
+    ) -> Result<WithErrors<Vec<File>>, Problems> {
         let is_sealed = matches!(job, Job::Sealed(_));
-        let (mut files, mut member_files, mut all_faults) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut files, mut member_files, mut all_errors) = (Vec::new(), Vec::new(), Vec::new());
         for cases in job.cases().chunks(MOST_VARIANTS) {
             let mechanism = load_mechanism(cases);
             let mut sources = SourceViews::default();
             for listing in cases {
-                let Shown { content: split, faults } = mechanism.borrow().split(listing)?;
+                let WithErrors { content: split, errors } = mechanism.borrow().split(listing)?;
                 let mut render = |case: &Published, packing| {
-                    self.case_files(listing, case, faults.is_empty(), packing, &mut sources)
+                    self.case_files(listing, case, errors.is_empty(), packing, &mut sources)
                 };
                 if let Some(case) = split.edition(self.edition) {
                     files.extend(render(&case, Packing::Deflated)?);
@@ -40,12 +40,12 @@ impl Renderer {
                     }
                     member_files.extend(render(&case, Packing::Stored)?);
                 }
-                all_faults.extend(faults);
+                all_errors.extend(errors);
             }
         }
         if is_sealed && let (Some(seals), [first, ..]) = (&self.seals, job.cases()) {
-            files.push(seals.seal(Route::sealed(first.family()), Parcel::new(&member_files))?);
+            files.push(seals.seal(Route::sealed(first.family()), SealPayload::new(&member_files))?);
         }
-        Ok(Shown { content: files, faults: all_faults })
+        Ok(WithErrors { content: files, errors: all_errors })
     }
 }

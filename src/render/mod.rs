@@ -38,7 +38,7 @@ use tera::Context;
 
 use crate::load;
 use crate::members::Seals;
-use crate::model::{Addresses, Digest, Edition, File, Problems, Result, Route};
+use crate::model::{Digest, Edition, File, Problems, Result, Route, UrlStyle};
 use crate::site::{BaseUrl, HeaderLink, PAGES, Site};
 use pages::MarkdownPage;
 use site_files::SiteFiles;
@@ -52,7 +52,7 @@ pub struct Options {
     pub edition: Edition,
     /// A base URL that overrides the config's.
     pub base_url: Option<BaseUrl>,
-    pub addresses: Addresses,
+    pub addresses: UrlStyle,
     pub search: bool,
     /// The sealing keys, for the public edition of a site with members.
     pub seals: Option<Arc<Seals>>,
@@ -66,7 +66,7 @@ pub struct Renderer {
     edition: Edition,
     search: bool,
     pub base_url: Option<BaseUrl>,
-    addresses: Addresses,
+    addresses: UrlStyle,
     seals: Option<Arc<Seals>>,
     /// A digest of everything that a case's files take from the site rather than from cases.
     key: Digest,

@@ -12,7 +12,7 @@ use super::sealed;
 use crate::model::words::thousands;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::{Logo, STATIC, Site, TEMPLATES, config};
-use crate::system::files::{self, Found};
+use crate::system::files::{self, WalkedFile};
 
 static BUILT_IN_TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static BUILT_IN_STATIC: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/static");
@@ -62,7 +62,7 @@ impl Theme {
             .into_iter()
             .map(|(name, bytes)| (name, String::from_utf8_lossy(bytes).into()))
             .collect();
-        for Found { name, path } in files::walk_within(&folder, &mut problems) {
+        for WalkedFile { name, path } in files::walk_within(&folder, &mut problems) {
             templates.extend(problems.keep(read_template(&path)).map(|text| (name, text)));
         }
         let mut tera = Tera::new();
@@ -83,7 +83,7 @@ impl Theme {
         for (name, bytes) in built_in(&BUILT_IN_STATIC) {
             contents.insert(name, Content::Bytes(bytes.into()));
         }
-        for Found { name, path } in files::walk_within(&site.path(STATIC), problems) {
+        for WalkedFile { name, path } in files::walk_within(&site.path(STATIC), problems) {
             contents.insert(name, Content::File(path));
         }
         if !has_members {
@@ -168,8 +168,8 @@ pub fn built_in_files() -> Vec<BuiltInFile> {
 
 /// Returns the path and bytes of every file under an embedded folder.
 fn built_in(folder: &'static Dir<'static>) -> Vec<(String, &'static [u8])> {
-    let files =
-        folder.files().filter(|file| !file.path().file_name().is_some_and(files::is_dropping));
-    let named = files.filter_map(|file| Some((files::slashed(file.path())?, file.contents())));
+    let files = folder.files().filter(|file| !file.path().file_name().is_some_and(files::is_junk));
+    let named =
+        files.filter_map(|file| Some((files::to_slash_path(file.path())?, file.contents())));
     named.chain(folder.dirs().flat_map(built_in)).collect()
 }

@@ -20,11 +20,13 @@ pub fn problems(
     let mechanism = view.mechanism(&variants);
     let mut problems: Vec<_> = variants.iter().flat_map(|case| mechanism.problems(case)).collect();
 
-    let related = preview.with_archive(|archive| archive.kin(shown.family()));
-    problems.extend(view.screened_errors.iter().filter(|error| related.has(error)).cloned());
+    let related = preview.with_archive(|archive| archive.problem_filter(shown.family()));
+    problems.extend(view.redacted_errors.iter().filter(|error| related.matches(error)).cloned());
     let gating = preview.gating_problems(view.catalog.edition).into_iter();
     problems.extend(
-        gating.filter(|problem| related.has(problem) || is_in_group(problem, shown, &view.catalog)),
+        gating.filter(|problem| {
+            related.matches(problem) || is_in_group(problem, shown, &view.catalog)
+        }),
     );
     problems.extend(preview.image_leaks(&shown.notes_owner()));
     problems.extend(renderer.broken_note_links(variants.into_iter(), view));

@@ -14,7 +14,7 @@ use clap::ValueEnum;
 use super::overlay::{self, Overlay};
 use super::preview::{Preview, START_CASE_PATH};
 use super::respond::{Reply, respond};
-use crate::archive::Shown;
+use crate::archive::WithErrors;
 use crate::model::{Edition, Problem, Route};
 
 /// How long to wait for the watcher to report a change that a request has run into.
@@ -142,7 +142,7 @@ fn site_response(preview: &Preview, edition: Edition, url_path: &str) -> Respons
                     Edition::Public => preview.full_view(edition),
                     Edition::Member => preview.partial_member_view(),
                 };
-                broken(&overlay, &view.screened_errors)
+                broken(&overlay, &view.redacted_errors)
             }
             page => Redirect::temporary(page).into_response(),
         };
@@ -158,10 +158,12 @@ fn site_response(preview: &Preview, edition: Edition, url_path: &str) -> Respons
     let route = route_at(path);
     overlay.page = Some(path.into());
     match respond_with_retries(preview, &route, &mut overlay) {
-        Reply::File(Shown { content, faults: banner }) if route.is_html() => {
+        Reply::File(WithErrors { content, errors: banner }) if route.is_html() => {
             file(StatusCode::OK, HTML, overlay.add_to(&content, &banner))
         }
-        Reply::File(Shown { content, .. }) => file(StatusCode::OK, &route.content_type(), content),
+        Reply::File(WithErrors { content, .. }) => {
+            file(StatusCode::OK, &route.content_type(), content)
+        }
         Reply::Missing(Some(page)) => file(StatusCode::NOT_FOUND, HTML, overlay.add_to(&page, &[])),
         Reply::Missing(None) => missing(&overlay),
         Reply::Broken(problems) => broken(&overlay, &problems),
@@ -173,7 +175,7 @@ fn route_at(url_path: &str) -> Route {
     if path.is_empty() || path.ends_with('/') {
         path.push_str("index.html");
     }
-    Route::in_site(&path)
+    Route::from_path(&path)
 }
 
 /// Renders `route`, retrying a failure while files are changing, since it may come from a

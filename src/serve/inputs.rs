@@ -97,7 +97,7 @@ impl InputWatcher {
         for ancestor in real.ancestors() {
             let inside = real.strip_prefix(ancestor).unwrap_or(real);
             // A deleted path may have been a folder, whose name says nothing about junk.
-            let is_junk = inside.file_name().is_some_and(files::is_dropping) && real.is_file();
+            let is_junk = inside.file_name().is_some_and(files::is_junk) && real.is_file();
             if is_junk || inside.iter().any(files::is_hidden) {
                 break;
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::members::Membership;
-use crate::model::{Addresses, Edition, Problems, Result};
+use crate::model::{Edition, Problems, Result, UrlStyle};
 use crate::render::{self, Renderer};
 use crate::site::{BaseUrl, Site};
 use crate::verify::Verifier;
@@ -32,7 +32,7 @@ impl LoadedSite {
             let options = render::Options {
                 edition,
                 base_url,
-                addresses: Addresses::Files,
+                addresses: UrlStyle::Files,
                 search: true,
                 seals,
             };

@@ -19,7 +19,7 @@ use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
-use crate::archive::Named;
+use crate::archive::CaseSelector;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::Site;
 use crate::system::threads;
@@ -27,9 +27,9 @@ use crate::{cli, console};
 use preview::Preview;
 
 pub fn run(site: &Site, args: cli::Serve) -> Result<(), Problems> {
-    let named = args.target.as_deref().map(|given| Named::find(given, site)).transpose()?;
-    if let Some(folder @ Named::Folder(_)) = named {
-        return Err(folder.absence().into());
+    let named = args.target.as_deref().map(|given| CaseSelector::find(given, site)).transpose()?;
+    if let Some(folder @ CaseSelector::Folder(_)) = named {
+        return Err(folder.not_found_error().into());
     }
     let listener = listen(args.port)?;
     let failed = |error| Problem::error(Kind::System, format!("cannot serve: {error}"));

@@ -66,7 +66,7 @@ fn problem_list(heading: &str, title: &str, problems: &[Problem]) -> String {
     // Errors come first: unlike a terminal, a banner is read from the top.
     let (errors, warnings): (Vec<_>, Vec<_>) =
         problems.iter().cloned().partition(Problem::is_error);
-    for line in printer::draw(&errors).into_iter().chain(printer::draw(&warnings)) {
+    for line in printer::to_lines(&errors).into_iter().chain(printer::to_lines(&warnings)) {
         html += &match line {
             Line::Headline(text) | Line::More(text) => format!("<p>{}</p>", escaped(&text)),
             Line::Excerpt(text) => format!("<pre>\n{}</pre>", escaped(&text)),

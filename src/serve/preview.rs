@@ -8,16 +8,16 @@ use rayon::ThreadPool;
 use tokio::sync::watch;
 
 use super::loaded_site::LoadedSite;
-use crate::archive::{Archive, Named, Scope, View, leaks};
+use crate::archive::{Archive, CaseSelector, Scope, View, leaks};
 use crate::edition::Listing;
-use crate::load::authored::{self, CASE_FILE, Folder, runs};
+use crate::load::authored::{self, CASE_FILE, MechanismFolder, runs};
 use crate::model::{
-    Addresses, CaseId, Digest, Edition, Entry, File, Kind, Problem, Problems, Result, Route, Source,
+    CaseId, Digest, Edition, Entry, File, Kind, Problem, Problems, Result, Route, Source, UrlStyle,
 };
 use crate::site::{CASES, Site};
 use crate::system::Lock;
 use crate::system::files::MB;
-use crate::verify::python::Programs;
+use crate::verify::python::Execution;
 use crate::{cli, console};
 
 /// The URL of the case named on the command line, for use before its ID is known.
@@ -29,7 +29,7 @@ const LARGE_FILE_MB: u64 = 100;
 pub struct Preview {
     pub args: cli::Serve,
     /// The ID or source named on the command line, whose page opens first.
-    named: Option<Named>,
+    named: Option<CaseSelector>,
     loaded: Mutex<Arc<LoadedSite>>,
     cases: Mutex<Cases>,
     scan_ended: Condvar,
@@ -62,9 +62,9 @@ enum Scan {
 }
 
 impl Preview {
-    pub fn new(site: &Site, args: cli::Serve, named: Option<Named>) -> Result<Self> {
+    pub fn new(site: &Site, args: cli::Serve, named: Option<CaseSelector>) -> Result<Self> {
         let verifier = args.common.verifier(site)?;
-        if let Programs::Skipped { cause } = &verifier.programs {
+        if let Execution::Skipped { cause } = &verifier.programs {
             console::notice(format!("no program will run, because {cause}"));
         }
         let archive = Archive::empty(site, verifier.clone(), Scope::Nothing);
@@ -87,7 +87,7 @@ impl Preview {
     }
 
     fn named_source(&self) -> Option<&Source> {
-        if let Some(Named::Source(source)) = &self.named { Some(source) } else { None }
+        if let Some(CaseSelector::Source(source)) = &self.named { Some(source) } else { None }
     }
 
     /// Returns the named source if it lies outside the site's cases folder.
@@ -104,21 +104,21 @@ impl Preview {
     /// Returns the URL path of the page to open first.
     pub fn start_path(&self) -> String {
         let route = match &self.named {
-            Some(name @ Named::Id(id)) => {
+            Some(name @ CaseSelector::Id(id)) => {
                 Route::case_page(&self.first_named(name).unwrap_or(id.clone()))
             }
-            Some(Named::Source(source)) => {
+            Some(CaseSelector::Source(source)) => {
                 let first = self.with_archive(|archive| archive.first_id_in(source.path()));
                 let Some(id) = first else { return START_CASE_PATH.into() };
                 Route::case_page(&id)
             }
             _ => Route::Home,
         };
-        format!("{}{}", self.loaded().base_path(), route.canonical(Addresses::Files))
+        format!("{}{}", self.loaded().base_path(), route.canonical(UrlStyle::Files))
     }
 
     /// Returns the lowest ID among the cases that `name` selects.
-    fn first_named(&self, name: &Named) -> Option<CaseId> {
+    fn first_named(&self, name: &CaseSelector) -> Option<CaseId> {
         self.with_archive(|archive| {
             let named = archive.entries().iter().filter(|entry| name.covers(entry));
             named.filter_map(|entry| entry.finding.id()).min().cloned()
@@ -128,9 +128,9 @@ impl Preview {
     /// Fails if the ID named on the command line does not exist, waiting for the scan to find out.
     /// It only prints a notice if an unreadable file may hold that ID.
     pub fn check_start_id(&self) -> Result<()> {
-        let Some(name @ Named::Id(_)) = &self.named else { return Ok(()) };
+        let Some(name @ CaseSelector::Id(_)) = &self.named else { return Ok(()) };
         let errors = self.full_view(Edition::Member).errors;
-        let absence = name.absence();
+        let absence = name.not_found_error();
         if self.first_named(name).is_some() {
             return Ok(());
         }
@@ -154,7 +154,7 @@ impl Preview {
     /// Returns the current ID of the record that was last shown as `id`.
     pub fn current_id(&self, id: &CaseId) -> Option<CaseId> {
         let former = self.shown.locked().get(id)?.clone();
-        self.with_archive(|archive| archive.present_id(&former))
+        self.with_archive(|archive| archive.current_id(&former))
     }
 
     /// Returns the problems that explain why a case shown earlier is gone, such as a half-done
@@ -162,7 +162,7 @@ impl Preview {
     pub fn reasons_for_removal(&self, id: &CaseId, view: &View) -> Vec<Problem> {
         let Some(former) = self.shown.locked().get(id).cloned() else { return Vec::new() };
         let path = former.source.path();
-        if former.source.is_authored() && Folder::holding(path).lacks_case_file() {
+        if former.source.is_authored() && MechanismFolder::containing(path).lacks_case_file() {
             return vec![authored::missing_case_file(path)];
         }
         if self.named_source() == Some(&former.source) && !path.exists() {
@@ -170,10 +170,12 @@ impl Preview {
                 Problem::error(Kind::Usage, "the file that is being previewed is gone").file(path),
             ];
         }
-        let related =
-            self.with_archive(|archive| archive.kin(former.finding.family().unwrap_or_default()));
-        let is_about_a_new_id = |error: &&Problem| error.kind == Kind::Clash && related.has(error);
-        view.screened_errors.iter().filter(is_about_a_new_id).cloned().collect()
+        let related = self.with_archive(|archive| {
+            archive.problem_filter(former.finding.family().unwrap_or_default())
+        });
+        let is_about_a_new_id =
+            |error: &&Problem| error.kind == Kind::Clash && related.matches(error);
+        view.redacted_errors.iter().filter(is_about_a_new_id).cloned().collect()
     }
 
     /// Searches the public images of a case for leaks.
@@ -284,7 +286,7 @@ impl Preview {
             paths.push(cases_folder);
         } else if changed.starts_with(&cases_folder) {
             paths.push(changed.into());
-            paths.extend(Folder::holding(changed).case_file());
+            paths.extend(MechanismFolder::containing(changed).case_file());
             // Whether a `runs.json` is a record depends on the `case.md` beside it.
             if changed.ends_with(CASE_FILE) {
                 paths.push(changed.with_file_name(runs::FILE));

@@ -2,14 +2,14 @@
 
 use super::banner;
 use super::preview::{Preview, SearchIndex};
-use crate::archive::{Shown, View};
+use crate::archive::{View, WithErrors};
 use crate::console::Reporting;
 use crate::model::{CaseId, Edition, File, Kind, Problem, Problems, Route};
 use crate::render::{Job, Renderer};
 use crate::system::Lock;
 
 pub enum Reply {
-    File(Shown<Vec<u8>>),
+    File(WithErrors<Vec<u8>>),
     /// No such file. Holds the site's own 404 page, if it has one.
     Missing(Option<Vec<u8>>),
     /// The problems that keep the file from being built.
@@ -30,7 +30,7 @@ pub fn respond(preview: &Preview, edition: Edition, route: &Route) -> Reply {
         let request = Request { preview, renderer, edition, route };
         // A stylesheet must not wait for the scan.
         match (renderer.static_file(route), route) {
-            (Some(file), _) => Ok(Reply::File(Shown::faultless(file?.bytes))),
+            (Some(file), _) => Ok(Reply::File(WithErrors::without_errors(file?.bytes))),
             (None, Route::Case(id, _)) => request.case_file(id),
             (None, _) => request.site_file(),
         }
@@ -52,7 +52,7 @@ impl Request<'_> {
             .filter(|view| view.catalog.case(id).is_some())
             .unwrap_or_else(|| self.preview.full_view(self.edition));
         if let Some(job) = self.renderer.job_for(self.route, &view.catalog) {
-            let Shown { content: files, faults: mut banner } = self.render(&job, &view)?;
+            let WithErrors { content: files, errors: mut banner } = self.render(&job, &view)?;
             if let Some(shown) = view.catalog.case(id).filter(|_| self.route.is_html()) {
                 self.preview.record_shown(shown.entry());
                 banner = banner::problems(&shown, &view, self.preview, self.renderer);
@@ -69,7 +69,7 @@ impl Request<'_> {
     fn site_file(&self) -> Result<Reply, Problems> {
         let view = self.preview.full_view(self.edition);
         if view.catalog.blocked {
-            return Err(view.screened_errors.to_vec().into());
+            return Err(view.redacted_errors.to_vec().into());
         }
         match self.renderer.job_for(self.route, &view.catalog) {
             None => Ok(self.missing(&view)),
@@ -80,8 +80,8 @@ impl Request<'_> {
             }
             Some(job @ Job::SearchIndex) => self.search_file(&job, &view),
             Some(job) => {
-                let mut banner = view.screened_errors.to_vec();
-                banner.extend(self.renderer.faults(&view.catalog));
+                let mut banner = view.redacted_errors.to_vec();
+                banner.extend(self.renderer.site_problems(&view.catalog));
                 banner.extend(self.preview.gating_problems(self.edition));
                 Ok(self.pick(&self.render(&job, &view)?.content, banner))
             }
@@ -102,14 +102,14 @@ impl Request<'_> {
         Ok(reply)
     }
 
-    fn render(&self, job: &Job, view: &View) -> Result<Shown<Vec<File>>, Problems> {
+    fn render(&self, job: &Job, view: &View) -> Result<WithErrors<Vec<File>>, Problems> {
         self.renderer.render(job, view, Reporting::Silent)
     }
 
     /// Replies with the requested one of a job's files.
     fn pick(&self, files: &[File], banner: Vec<Problem>) -> Reply {
         match files.iter().find(|file| file.route == *self.route) {
-            Some(file) => Reply::File(Shown { content: file.bytes.clone(), faults: banner }),
+            Some(file) => Reply::File(WithErrors { content: file.bytes.clone(), errors: banner }),
             None => Reply::Missing(None),
         }
     }
@@ -123,7 +123,7 @@ impl Request<'_> {
 fn reasons_for_absence(id: &CaseId, view: &View) -> Problems {
     let is_own = |problem: &Problem| problem.case_id().as_ref() == Some(id);
     let (mut reasons, others): (Vec<_>, Vec<_>) =
-        view.screened_errors.iter().cloned().partition(is_own);
+        view.redacted_errors.iter().cloned().partition(is_own);
     // A file that does not parse has no ID, and may well be this case.
     // A gating error keeps its whole mechanism out of the catalog.
     let may_explain = |problem: &Problem| {

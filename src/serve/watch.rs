@@ -50,7 +50,7 @@ pub fn start(preview: Arc<Preview>) -> Result<()> {
         Box::new(RecommendedWatcher::new(forward, settings).map_err(failed)?)
     };
     let site = &preview.loaded().site;
-    let mut input_watcher = InputWatcher::new(watcher, site.home());
+    let mut input_watcher = InputWatcher::new(watcher, site.absolute_root());
     let mut inputs = INPUTS.map(|name| site.path(name)).to_vec();
     if let Some(source) = preview.external_source(site) {
         inputs.push(source.mechanism_folder().unwrap_or(source.path()).into());

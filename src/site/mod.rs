@@ -7,7 +7,7 @@ mod targets;
 mod urls;
 
 pub use branding::{Accent, HeaderLink, LINK_SCHEMES, Logo};
-pub use config::{Config, Downloads, Limits, ProgramLimits};
+pub use config::{Config, Limits, ProgramLimits};
 pub use lock::LockScope;
 pub use targets::{Host, TargetSettings};
 pub use urls::{BaseUrl, SignInUrl};
@@ -73,14 +73,13 @@ impl Site {
     }
 
     /// Returns the root as an absolute path, with links resolved.
-    #[deprecated(note = "rename: absolute_root")]
-    pub fn home(&self) -> PathBuf {
+    pub fn absolute_root(&self) -> PathBuf {
         files::resolve(&self.path("."))
     }
 
     /// Refuses a sparse checkout that lacks any of the site's input.
     pub fn refuse_sparse_checkout(&self) -> Result<()> {
-        checkout::refuse_sparse(&self.home(), &[CONTENT, TEMPLATES, STATIC])
+        checkout::refuse_sparse(&self.absolute_root(), &[CONTENT, TEMPLATES, STATIC])
     }
 
     /// Refuses an output folder that contains an input folder, or lies inside one.

@@ -101,21 +101,18 @@ impl SolverStage {
 }
 
 /// Finds a solver by its name, ignoring ASCII case and surrounding space.
-#[deprecated(note = "rename: by_name")]
-pub fn named(name: &str) -> Option<&'static Solver> {
+pub fn by_name(name: &str) -> Option<&'static Solver> {
     ALL.iter().find(|solver| solver.name.eq_ignore_ascii_case(name.trim()))
 }
 
 /// Finds the solver that checks this family of imported records.
-#[deprecated(note = "rename: for_family")]
-pub fn serving(family: &str) -> Option<&'static Solver> {
+pub fn for_family(family: &str) -> Option<&'static Solver> {
     let is_served = |served: &&str| served.eq_ignore_ascii_case(family.trim());
     ALL.iter().find(|solver| solver.families.iter().any(is_served))
 }
 
 /// Returns the error for a name that no solver has.
-#[deprecated(note = "rename: unknown_name_error")]
-pub fn unknown(name: &str) -> Problem {
+pub fn unknown_name_error(name: &str) -> Problem {
     let names: Vec<_> = ALL.iter().map(|solver| solver.name).collect();
     Problem::error(Kind::Shape, format!("there is no built-in solver `{}`", clip(name, 60)))
         .remedy(format!("use one of {}", names.join(", ")))

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::draft;
+use super::atomic;
 use crate::model::Digest;
 
 /// The number of items in a page.
@@ -53,7 +53,7 @@ fn read_page(file: &mut File) -> Option<Vec<u8>> {
 /// Replaces the cache atomically. It is not synced to disk, since its checksums show any damage.
 pub fn save(path: &Path, pages: impl ParallelIterator<Item: Serialize>) {
     let encoded: Vec<_> = pages.filter_map(|page| encode(&page)).collect();
-    let _ = draft::temporary_beside(path).and_then(|mut file| {
+    let _ = atomic::temporary_beside(path).and_then(|mut file| {
         for page in &encoded {
             file.write_all(&(page.len() as u64).to_le_bytes())?;
             file.write_all(page)?;

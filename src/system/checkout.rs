@@ -58,7 +58,7 @@ pub fn refuse_link_into_unfetched_submodule(link: &Path) -> Result<()> {
 /// Tells whether a `.gitmodules` lists `folder`. An exported repository has that file but no index.
 fn is_in_gitmodules(folder: &Path) -> Result<bool> {
     for top in folder.ancestors().skip(1).filter(|top| top.join(".gitmodules").is_file()) {
-        let settings = Git::around(top).text(&["config", "--file=.gitmodules", "--list", "-z"]);
+        let settings = Git::at(top).run_text(&["config", "--file=.gitmodules", "--list", "-z"]);
         let settings = settings.map_err(|problem| problem.file(top.join(".gitmodules")))?;
         let mut settings = settings.split('\0').filter_map(|setting| setting.split_once('\n'));
         if settings.any(|(key, value)| key.ends_with(".path") && top.join(value) == folder) {
@@ -73,7 +73,7 @@ fn is_in_gitmodules(folder: &Path) -> Result<bool> {
 fn is_submodule_in_index(folder: &Path) -> bool {
     let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else { return false };
     let only_this = format!(":(literal){}", name.to_string_lossy());
-    let listed = Git::around(parent).text(&["ls-files", "--stage", "-z", "--", &only_this]);
+    let listed = Git::at(parent).run_text(&["ls-files", "--stage", "-z", "--", &only_this]);
     listed.is_ok_and(|lines| {
         let first = lines.split(['\t', '\0']).collect::<Vec<_>>();
         matches!(first[..], [metadata, path, ..] if metadata.starts_with(SUBMODULE_MODE) && name == path)
@@ -83,7 +83,7 @@ fn is_submodule_in_index(folder: &Path) -> bool {
 /// Refuses a sparse checkout that leaves out any file in these folders of `root`.
 pub fn refuse_sparse(root: &Path, folders: &[&str]) -> Result<()> {
     // Outside a repository nothing can have been left out.
-    let listed = Git::around(root).text(&[&["ls-files", "-t", "-z", "--"], folders].concat());
+    let listed = Git::at(root).run_text(&[&["ls-files", "-t", "-z", "--"], folders].concat());
     let listed = listed.unwrap_or_default();
     let mut skipped = listed.split('\0').filter_map(|line| line.strip_prefix("S "));
     match skipped.find(|path| root.join(path).symlink_metadata().is_err()) {

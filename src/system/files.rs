@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{checkout, draft};
+use super::{atomic, checkout};
 use crate::model::{Kind, Problem, Problems, Result};
 
 pub const MB: u64 = 1 << 20;
@@ -18,8 +18,7 @@ const TEXT_LIMIT_MB: u64 = 8;
 
 /// Returns the metadata of a regular file. Fails for anything else, since opening a pipe, for
 /// example, could block for ever.
-#[deprecated(note = "rename: regular_metadata")]
-pub fn regular(path: &Path) -> Result<fs::Metadata> {
+pub fn regular_metadata(path: &Path) -> Result<fs::Metadata> {
     let metadata = fs::metadata(path).map_err(|error| Problem::io("read", path, &error))?;
     if !metadata.is_file() {
         return Err(Problem::error(Kind::Shape, "this is not a regular file").file(path));
@@ -31,7 +30,7 @@ pub fn regular(path: &Path) -> Result<fs::Metadata> {
 pub fn read(path: &Path, limit_mb: u64) -> Result<Vec<u8>> {
     let failed = |error| Problem::io("read", path, &error);
     let limit = limit_mb.saturating_mul(MB);
-    let metadata = regular(path)?;
+    let metadata = regular_metadata(path)?;
     if metadata.len() > limit {
         let message = format!("the file is over the limit of {limit_mb} MB");
         return Err(Problem::error(Kind::Limit, message)
@@ -54,12 +53,11 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Writes a file, creating its folder if needed.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    in_folder(path, || fs::write(path, bytes))
+    creating_parent(path, || fs::write(path, bytes))
 }
 
 /// Runs `act`. If that fails with "not found", creates the folder of `path` and runs it again.
-#[deprecated(note = "rename: creating_parent")]
-pub fn in_folder(path: &Path, act: impl Fn() -> io::Result<()>) -> io::Result<()> {
+pub fn creating_parent(path: &Path, act: impl Fn() -> io::Result<()>) -> io::Result<()> {
     match (act(), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
             fs::create_dir_all(folder).and_then(|()| act())
@@ -73,7 +71,7 @@ pub fn in_folder(path: &Path, act: impl Fn() -> io::Result<()>) -> io::Result<()
 pub fn move_file(from: &Path, to: &Path) -> io::Result<()> {
     match fs::rename(from, to) {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
-            let copy = draft::temporary_beside(to)?;
+            let copy = atomic::temporary_beside(to)?;
             fs::copy(from, &copy)?;
             copy.persist(to)?;
             fs::remove_file(from)
@@ -127,8 +125,7 @@ pub fn is_hidden(name: &OsStr) -> bool {
 
 /// Tells whether a file is hidden, or is left behind by an editor or a file manager. It is not for
 /// folders, which may well have such names.
-#[deprecated(note = "rename: is_junk")]
-pub fn is_dropping(file_name: &OsStr) -> bool {
+pub fn is_junk(file_name: &OsStr) -> bool {
     let name = file_name.to_string_lossy().to_ascii_lowercase();
     let endings = ["~", ".swp", ".swo", ".bak", ".orig", ".rej", ".tmp", "___"];
     is_hidden(file_name)
@@ -158,7 +155,7 @@ pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
                     problems.keep(checkout::refuse_unfetched_submodule(entry.path()));
                 }
             }
-            Ok(entry) if is_dropping(entry.file_name()) => {}
+            Ok(entry) if is_junk(entry.file_name()) => {}
             Ok(entry) => found.push(entry.into_path()),
             // An editor's lock file is a link to nowhere.
             Err(error) if error.path().and_then(Path::file_name).is_some_and(is_hidden) => {}
@@ -178,8 +175,7 @@ pub fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {
 }
 
 /// A file found by [`walk_within`].
-#[deprecated(note = "rename: WalkedFile")]
-pub struct Found {
+pub struct WalkedFile {
     /// The `/`-separated path from the folder that was walked.
     pub name: String,
     pub path: PathBuf,
@@ -187,7 +183,7 @@ pub struct Found {
 
 /// Works like [`walk`], for files that are published unchanged. It refuses a link out of the
 /// folder, which could publish anything on the machine.
-pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<Found> {
+pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<WalkedFile> {
     let home = resolve(folder);
     let named = |path: PathBuf| {
         if !resolve(&path).starts_with(&home) {
@@ -196,8 +192,8 @@ pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<Found> {
                 .remedy("copy the file here if it is meant to be published"));
         }
         let relative = path.strip_prefix(folder).unwrap_or(&path);
-        match slashed(relative).filter(|name| is_plain_path(name)) {
-            Some(name) => Ok(Found { name, path }),
+        match to_slash_path(relative).filter(|name| is_plain_path(name)) {
+            Some(name) => Ok(WalkedFile { name, path }),
             None => Err(Problem::error(Kind::Shape, "this name cannot be a web path")
                 .file(&path)
                 .remedy("rename the file")),
@@ -207,8 +203,7 @@ pub fn walk_within(folder: &Path, problems: &mut Problems) -> Vec<Found> {
 }
 
 /// Joins a path's parts with `/`. Returns `None` if it is not UTF-8.
-#[deprecated(note = "rename: to_slash_path")]
-pub fn slashed(path: &Path) -> Option<String> {
+pub fn to_slash_path(path: &Path) -> Option<String> {
     Some(path.iter().map(OsStr::to_str).collect::<Option<Vec<_>>>()?.join("/"))
 }
 

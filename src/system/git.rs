@@ -20,8 +20,7 @@ pub struct Git(Command);
 
 impl Git {
     /// Prepares to run git in `folder`, on whichever repository holds it.
-    #[deprecated(note = "rename: at")]
-    pub fn around(folder: &Path) -> Self {
+    pub fn at(folder: &Path) -> Self {
         let mut command = Command::new("git");
         command.current_dir(folder).stdin(Stdio::null());
         for variable in REPOSITORY_VARIABLES {
@@ -33,7 +32,7 @@ impl Git {
     /// Prepares to run git on the bare `repository`, with `remote` named `target`. The URL may hold
     /// a token, so it is passed in the environment, where no file or process list shows it.
     pub fn in_bare_repo(folder: &Path, repository: &Path, remote: &str) -> Self {
-        let Self(mut command) = Self::around(folder);
+        let Self(mut command) = Self::at(folder);
         command
             .env("GIT_DIR", repository)
             .env("CASEBOOK_REMOTE", remote)
@@ -53,14 +52,12 @@ impl Git {
     }
 
     /// Runs git and returns its standard output as trimmed text.
-    #[deprecated(note = "rename: run_text")]
-    pub fn text(self, arguments: &[&str]) -> Result<String> {
+    pub fn run_text(self, arguments: &[&str]) -> Result<String> {
         self.run(arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim().into())
     }
 
     /// Runs git while `write` fills its standard input. The inner error of `write` is the pipe's.
-    #[deprecated(note = "rename: run_with_input")]
-    pub fn feed(
+    pub fn run_with_input(
         mut self,
         arguments: &[&str],
         write: impl FnOnce(&mut dyn Write) -> Result<io::Result<()>>,

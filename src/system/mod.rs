@@ -1,9 +1,8 @@
 //! Utilities that every step uses: files, caches, locks, threads and git.
 
+pub mod atomic;
 pub mod cache;
 pub mod checkout;
-#[deprecated(note = "rename: atomic")]
-pub mod draft;
 pub mod files;
 pub mod git;
 pub mod sorted;

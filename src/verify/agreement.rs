@@ -4,21 +4,20 @@ use super::quote;
 use crate::load::python::literal;
 use crate::model::words::{clip, count};
 use crate::model::{
-    Case, Evidence, Implementation, Kind, Limit, Observation, Problem, Run, Stage, Stages,
-    Testimony, Value, Witness,
+    Case, Evidence, Implementation, Kind, Limit, Observation, Problem, Run, Stage, Stages, Value,
+    Witness, WitnessRun,
 };
 
 /// A run, with the name that a message calls it by.
 #[derive(Clone, Copy)]
-#[deprecated(note = "rename: NamedRun")]
-pub struct Account<'r> {
+pub struct NamedRun<'r> {
     pub subject: &'r str,
     pub witness: Witness,
     pub run: &'r Run,
 }
 
-impl<'r> From<&'r Testimony> for Account<'r> {
-    fn from(Testimony { witness, run }: &'r Testimony) -> Self {
+impl<'r> From<&'r WitnessRun> for NamedRun<'r> {
+    fn from(WitnessRun { witness, run }: &'r WitnessRun) -> Self {
         let subject = match witness {
             Witness::Solver => "the solver",
             Witness::Program => "the program",
@@ -53,7 +52,7 @@ impl Disagreement {
 pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
     let contradiction = |(implementation, evidence): (&Implementation, &Evidence)| {
         let disagreement = between_witnesses(case, evidence)
-            .or_else(|| evidence.testimonies().find_map(|seen| inconsistency(seen.into())))
+            .or_else(|| evidence.witness_runs().find_map(|seen| inconsistency(seen.into())))
             .or_else(|| against_stdout(implementation))?;
         let problem = Problem::error(Kind::Contradiction, disagreement.in_stage(evidence.stage));
         let remedy = "correct the source or its fixtures, or record the case again with `casebook check --record ID`";
@@ -64,7 +63,7 @@ pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
 
 fn between_witnesses(case: &Case, evidence: &Evidence) -> Option<Disagreement> {
     evidence.others.iter().find_map(|other| {
-        let mut disagreement = difference(other.into(), (&evidence.shown).into())?;
+        let mut disagreement = first_disagreement(other.into(), (&evidence.shown).into())?;
         if other.witness == Witness::Program {
             disagreement.description.extend(python_version_note(case, evidence));
         }
@@ -77,8 +76,8 @@ fn python_version_note(case: &Case, evidence: &Evidence) -> Option<String> {
     fn version(name: &str) -> &str {
         name.rsplit(' ').next().unwrap_or(name)
     }
-    let now = version(evidence.seen_by(Witness::Program)?.by.as_deref()?);
-    let recorded_by = evidence.seen_by(Witness::Recorded)?.by.as_deref();
+    let now = version(evidence.run_by(Witness::Program)?.by.as_deref()?);
+    let recorded_by = evidence.run_by(Witness::Recorded)?.by.as_deref();
     let then = version(recorded_by.or(case.fields.provenance.python.as_deref())?);
     (now != then).then(|| {
         let then = clip(then, 40);
@@ -87,17 +86,17 @@ fn python_version_note(case: &Case, evidence: &Evidence) -> Option<String> {
 }
 
 /// Checks that a run's verdict and exit code follow from its table.
-fn inconsistency(Account { subject, run, .. }: Account) -> Option<Disagreement> {
+fn inconsistency(NamedRun { subject, run, .. }: NamedRun) -> Option<Disagreement> {
     let claim = match (run.verdict, run.exit_code) {
         (Some(verdict), _) if verdict != run.passed() => format!("says `passed` is {verdict}"),
-        (_, Some(code)) if run.mishap().is_none() && (code == 0) != run.passed() => {
+        (_, Some(code)) if run.no_table_reason().is_none() && (code == 0) != run.passed() => {
             format!("has `exit_code` {code}")
         }
         _ => return None,
     };
-    let outcome = match run.mishap() {
+    let outcome = match run.no_table_reason() {
         Some(_) => "has no checks".into(),
-        None => format!("passes {} of {}", run.passes(), count(run.table.len(), "check")),
+        None => format!("passes {} of {}", run.passed_count(), count(run.table.len(), "check")),
     };
     Some(Disagreement::overall(format!("{subject} {claim}, but {outcome}")))
 }
@@ -107,14 +106,13 @@ fn against_stdout(implementation: &Implementation) -> Option<Disagreement> {
     let recording = implementation.recording.as_ref()?;
     let stdout = recording.stdout.as_deref().filter(|stdout| !stdout.trim().is_empty())?;
     let run = &Run::from_stdout(stdout).unwrap_or_default();
-    let printed = Account { subject: "the recording's `stdout`", witness: Witness::Recorded, run };
-    let listed = Account { subject: "its `observations`", run: &recording.run, ..printed };
-    difference(printed, listed).or_else(|| inconsistency(printed))
+    let printed = NamedRun { subject: "the recording's `stdout`", witness: Witness::Recorded, run };
+    let listed = NamedRun { subject: "its `observations`", run: &recording.run, ..printed };
+    first_disagreement(printed, listed).or_else(|| inconsistency(printed))
 }
 
 /// Returns the first difference between two runs, with both values.
-#[deprecated(note = "rename: first_disagreement")]
-pub fn difference(first: Account, second: Account) -> Option<Disagreement> {
+pub fn first_disagreement(first: NamedRun, second: NamedRun) -> Option<Disagreement> {
     let contrast = |one: String, other: String| {
         format!("{} has {one}, but {} has {other}", first.subject, second.subject)
     };
@@ -146,7 +144,8 @@ fn differing_column(
     };
     // A solver answers in lists, so it cannot tell how a program's answer compares to a tuple.
     let holds_tuple = |repr: &str| {
-        literal::parse(repr).is_some_and(|real| real.holds(|part| matches!(part, Value::Tuple(_))))
+        literal::parse(repr)
+            .is_some_and(|real| real.contains(|part| matches!(part, Value::Tuple(_))))
     };
     let cannot_tell =
         || a_seen_by == Witness::Solver && a.expected.repr.as_deref().is_some_and(holds_tuple);
@@ -174,8 +173,8 @@ fn crash_differently(now: &Run, recorded: &Run) -> bool {
 
 /// Tells whether a program's run agrees with itself and with another witness's run.
 pub fn is_confirmed_by(run: &Run, other: &Run) -> bool {
-    let named = |run| Account { subject: "", witness: Witness::Program, run };
-    difference(named(run), named(other)).or_else(|| inconsistency(named(run))).is_none()
+    let named = |run| NamedRun { subject: "", witness: Witness::Program, run };
+    first_disagreement(named(run), named(other)).or_else(|| inconsistency(named(run))).is_none()
 }
 
 /// Tells whether a run has a time-out that the recording lacks, as a busy machine can cause.

@@ -1,10 +1,10 @@
 //! Collects each stage's runs from its witnesses: the solver, the program and the recording.
 
 use super::python::StageProgram;
-use super::{Programs, Verifier, quote, reprs};
+use super::{Execution, Verifier, quote, reprs};
 use crate::model::{
     Case, Evidence, Fixture, Implementation, Kind, Language, Observation, Problem, Problems,
-    Result, Run, Stage, Stages, Strength, Testimony, Witness,
+    Result, Run, Stage, Stages, Strength, Witness, WitnessRun,
 };
 use crate::solvers::{self, Solver};
 
@@ -56,7 +56,7 @@ impl Verifier {
         ];
         let mut others: Vec<_> = runs
             .into_iter()
-            .filter_map(|(witness, run)| Some(Testimony { witness, run: run? }))
+            .filter_map(|(witness, run)| Some(WitnessRun { witness, run: run? }))
             .collect();
 
         let Some(mut shown) = others.pop() else {
@@ -80,7 +80,7 @@ impl Verifier {
 
     fn not_run_error(&self, stage: &Implementation, missing: &str) -> Problem {
         let cause = match (&self.programs, stage.language) {
-            (Programs::Skipped { cause }, Language::Python) => cause,
+            (Execution::Skipped { cause }, Language::Python) => cause,
             _ => "it is not Python, and no solver has its fixtures",
         };
         let message = format!("stage {}: {missing}, and it was not run ({cause})", stage.stage);
@@ -91,7 +91,7 @@ impl Verifier {
 impl<'c> StageRuns<'c> {
     /// Runs the case's solver on the stage's fixtures, if both are known.
     fn new(stage: &'c Implementation, case: &Case) -> Self {
-        let solver = case.solver.and_then(solvers::named);
+        let solver = case.solver.and_then(solvers::by_name);
         let by_solver = solver
             .zip(stage.fixtures.as_ref())
             .map(|(solver, fixtures)| run_solver(solver, stage.stage, fixtures));

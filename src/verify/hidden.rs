@@ -5,10 +5,10 @@
 use super::Verifier;
 use super::judge::Judge;
 use super::runner::{Caching, OnLimit, Runner};
-use crate::load::python::SolveAlone;
+use crate::load::python::StandaloneSolve;
 use crate::model::{
     Answer, Case, Fixture, Hidden, HiddenEvidence, Implementation, Kind, Limit, Problem, Result,
-    SmallestFailing, Standing,
+    SmallestFailing, SmallestFailingStatus,
 };
 use crate::solvers;
 
@@ -52,13 +52,13 @@ impl<'c> HiddenChecker<'c> {
             Err(problem) => return (HiddenEvidence::default(), [problems, vec![problem]].concat()),
         };
         problems.extend(failed_check.map(|at| hidden.failure(at)));
-        let is_stale =
-            hidden.smallest_failing.is_some() && evidence.smallest_failing == Standing::Void;
+        let is_stale = hidden.smallest_failing.is_some()
+            && evidence.smallest_failing == SmallestFailingStatus::Invalid;
         // Only the first variant warns, so that a mechanism has one warning.
         if is_stale && case.fields.variant.is_none_or(|variant| variant == 1) {
             let message = "the smallest failing input is out of date, so pages leave it out";
             let problem = Problem::warning(Kind::NoEvidence, message);
-            problems.push(hidden.place(problem, None).remedy("run `casebook audit --write`"));
+            problems.push(hidden.locate(problem, None).remedy("run `casebook audit --write`"));
         }
         (evidence, problems)
     }
@@ -74,7 +74,7 @@ impl<'c> HiddenChecker<'c> {
                 self.run_stage(case, repair, &hidden.checks, Caching::UnlessTimedOut)?
         {
             run.failed_check = results.iter().position(|result| !result.is_passed);
-            run.evidence.are_passed = run.failed_check.is_none();
+            run.evidence.repair_passed = run.failed_check.is_none();
         }
         if let Some(smallest) = &hidden.smallest_failing {
             run.evidence.smallest_failing = self.check_smallest(case, smallest)?;
@@ -97,26 +97,32 @@ impl<'c> HiddenChecker<'c> {
     }
 
     /// Checks that the saved smallest input still fails as it did, and that the repair passes it.
-    fn check_smallest(&self, case: &Case, smallest: &SmallestFailing) -> Result<Standing> {
+    fn check_smallest(
+        &self,
+        case: &Case,
+        smallest: &SmallestFailing,
+    ) -> Result<SmallestFailingStatus> {
         let (checks, broken) = ([smallest.to_fixture()], &case.stages.broken);
         let by_repair = match &case.stages.fixed {
             Some(repair) => self.run_stage(case, repair, &checks, Caching::UnlessTimedOut)?,
             None => None,
         };
-        let is_known_to_hang = smallest.actual == Limit::Time.mishap();
+        let is_known_to_hang = smallest.actual == Limit::Time.description();
         let caching = if is_known_to_hang { Caching::Always } else { Caching::UnlessTimedOut };
         let by_broken = self.run_stage(case, broken, &checks, caching)?;
         let is_code_unchanged = || {
-            SolveAlone::new(broken)
-                .is_some_and(|solve| SmallestFailing::code_of(&solve.text) == smallest.code)
+            StandaloneSolve::new(broken)
+                .is_some_and(|solve| SmallestFailing::code_digest(&solve.text) == smallest.code)
         };
         Ok(match by_broken.unwrap_or_default().first() {
-            _ if by_repair.iter().flatten().any(|result| !result.is_passed) => Standing::Void,
-            Some(result) if !result.is_passed && result.answer.brief() == smallest.actual => {
-                Standing::Run
+            _ if by_repair.iter().flatten().any(|result| !result.is_passed) => {
+                SmallestFailingStatus::Invalid
             }
-            None if is_code_unchanged() => Standing::Saved,
-            Some(_) | None => Standing::Void,
+            Some(result) if !result.is_passed && result.answer.brief() == smallest.actual => {
+                SmallestFailingStatus::Run
+            }
+            None if is_code_unchanged() => SmallestFailingStatus::Saved,
+            Some(_) | None => SmallestFailingStatus::Invalid,
         })
     }
 
@@ -129,11 +135,13 @@ impl<'c> HiddenChecker<'c> {
         caching: Caching,
     ) -> Result<Option<Vec<CheckResult>>> {
         let runner = Runner::new(self.verifier.python(), caching);
-        let solver = case.solver.and_then(solvers::named);
-        let (Some(judge), Some(alone)) = (Judge::new(stage, runner), SolveAlone::new(stage)) else {
+        let solver = case.solver.and_then(solvers::by_name);
+        let (Some(judge), Some(alone)) = (Judge::new(stage, runner), StandaloneSolve::new(stage))
+        else {
             return Ok(None);
         };
-        let Some(solve) = runner.stage(stage.stage, stage.language, &alone.text, solver) else {
+        let Some(solve) = runner.solve_for_stage(stage.stage, stage.language, &alone.text, solver)
+        else {
             return Ok(None);
         };
         let answers = runner.call(solve, judge.call, &[Fixture::inputs(checks)], OnLimit::Stop)?;
@@ -151,6 +159,6 @@ fn public_input_warning(case: &Case, hidden: &Hidden) -> Option<Problem> {
     let is_public = |check: &Fixture| public.iter().any(|input| input.same(&check.input));
     let at = hidden.checks.iter().position(is_public)?;
     let message = format!("the input of hidden check {} is also on the page", at + 1);
-    let problem = hidden.place(Problem::warning(Kind::Shape, message), Some(at));
+    let problem = hidden.locate(Problem::warning(Kind::Shape, message), Some(at));
     Some(problem.remedy("run `casebook audit --write`, which replaces it"))
 }

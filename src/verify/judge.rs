@@ -45,7 +45,7 @@ impl Rule {
         let is_unprintable =
             |part: &Value| !part.is_json() && !matches!(part, Value::Tuple(_) | Value::Dict(_));
         match (self, answer.returned()) {
-            (Self::Published, Some(value)) => value.holds(is_unprintable),
+            (Self::Published, Some(value)) => value.contains(is_unprintable),
             (Self::Custom, Some(_)) => true,
             (Self::Custom, None) => matches!(answer.result, CallResult::Raised(_)),
             _ => false,
@@ -59,12 +59,12 @@ impl<'p> Judge<'p> {
         let (call, rule, program) = match stage.language {
             Language::Rust => (Call::Whole, Rule::Values { keeps_input: false }, None),
             Language::Python => {
-                let rule = match Harness::ending(&stage.source) {
+                let rule = match Harness::find_in(&stage.source) {
                     Some(ending) => Rule::Values { keeps_input: ending.harness.keeps_input },
                     None if python::has_published_checks(stage) => Rule::Published,
                     None => Rule::Custom,
                 };
-                (stage.outline.feed.as_ref()?.call, rule, Some(ReplayProgram::new(stage)?))
+                (stage.outline.call_style.as_ref()?.call, rule, Some(ReplayProgram::new(stage)?))
             }
         };
         Some(Self { call, rule, program, runner, replayed: Mutex::default() })
@@ -121,7 +121,7 @@ impl<'p> Judge<'p> {
     fn rule_for(&self, fixture: &Fixture) -> Rule {
         match self.rule {
             // Only Casebook knows `approx` and `raises`, which any case's hidden checks may use.
-            Rule::Published | Rule::Custom if fixture.expected.holds(Value::is_expectation) => {
+            Rule::Published | Rule::Custom if fixture.expected.contains(Value::is_expectation) => {
                 Rule::Values { keeps_input: false }
             }
             rule => rule,

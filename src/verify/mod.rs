@@ -19,9 +19,9 @@ mod soundness;
 mod variant_fixtures;
 mod warnings;
 
-pub use agreement::{Account, difference};
+pub use agreement::{NamedRun, first_disagreement};
 pub use judge::Judge;
-pub use variant_fixtures::{Variant, variants};
+pub use variant_fixtures::{VariantFixtures, fixtures_by_variant};
 
 use std::ffi::OsStr;
 use std::iter::zip;
@@ -31,7 +31,7 @@ use crate::model::{
 };
 use crate::site::Site;
 use hidden::HiddenChecker;
-use python::{Confinement, Programs, Python};
+use python::{Confinement, Execution, Python};
 use runner::{Caching, Runner};
 
 /// The result of verifying one case.
@@ -47,7 +47,7 @@ pub struct Verification {
 
 /// Verifies cases under one site's settings, with or without Python.
 pub struct Verifier {
-    pub programs: Programs,
+    pub programs: Execution,
     deny_recorded_only: bool,
     key: Digest,
 }
@@ -55,14 +55,14 @@ pub struct Verifier {
 impl Verifier {
     /// Creates a verifier with the interpreter that `python` selects: `auto`, `off` or a path.
     pub fn new(site: &Site, python: &OsStr, confinement: Confinement) -> Result<Self> {
-        Ok(Self::with(Programs::find(site, python, confinement)?, site))
+        Ok(Self::with(Execution::find(site, python, confinement)?, site))
     }
 
     pub fn without_python(site: &Site) -> Self {
-        Self::with(Programs::off(), site)
+        Self::with(Execution::off(), site)
     }
 
-    fn with(programs: Programs, site: &Site) -> Self {
+    fn with(programs: Execution, site: &Site) -> Self {
         let deny_recorded_only = site.config.deny_recorded_only;
         let key = Digest::key(&(programs.python().map(|python| python.key), deny_recorded_only));
         Self { programs, deny_recorded_only, key }
@@ -80,8 +80,8 @@ impl Verifier {
     /// Returns the interpreter, or an error that says why `command` cannot run without one.
     pub fn require_python(&self, command: &str) -> Result<&Python> {
         match &self.programs {
-            Programs::Run(python) => Ok(python),
-            Programs::Skipped { cause } => Err(Problem::error(
+            Execution::Run(python) => Ok(python),
+            Execution::Skipped { cause } => Err(Problem::error(
                 Kind::Interpreter,
                 format!("`{command}` has to run programs, but {cause}"),
             )),
@@ -110,10 +110,10 @@ fn verify_case<'c>(
     hidden_checker: &mut HiddenChecker<'c>,
 ) -> Verification {
     let mut is_provisional = zip(case.stages.iter(), evidence.iter()).any(|(stage, evidence)| {
-        let run = evidence.seen_by(Witness::Program);
+        let run = evidence.run_by(Witness::Program);
         run.is_some_and(|run| agreement::is_unrecorded_time_out(stage, run))
     });
-    let mut problems = judge(case, &evidence);
+    let mut problems = check_evidence(case, &evidence);
     let mut hidden = HiddenEvidence::default();
     if !problems.iter().any(Problem::is_error) {
         let hidden_problems;
@@ -126,8 +126,7 @@ fn verify_case<'c>(
 }
 
 /// Returns every error and warning that follows from a case's evidence.
-#[deprecated(note = "rename: check_evidence")]
-pub fn judge(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
+pub fn check_evidence(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
     let mut problems = agreement::check(case, evidence);
     // Each check means little unless the one before it passed.
     if problems.is_empty() {

@@ -1,7 +1,7 @@
 //! Formats parts of a run for a problem's message, clipped to a readable length.
 
 use crate::model::words::clip;
-use crate::model::{Cell, Run, Value};
+use crate::model::{ObservedValue, Run, Value};
 
 const VALUE_WIDTH: usize = 300;
 const LABEL_WIDTH: usize = 80;
@@ -15,7 +15,7 @@ pub fn value(value: &Value) -> String {
     text(&value.to_string())
 }
 
-pub fn cell(cell: &Cell) -> String {
+pub fn cell(cell: &ObservedValue) -> String {
     text(&cell.text())
 }
 
@@ -25,8 +25,8 @@ pub fn text(text: &str) -> String {
 
 /// Says why a run has no table, with its last line of error output. Returns `None` if it has one.
 pub fn why_no_table(run: &Run) -> Option<String> {
-    let why = run.mishap()?;
-    Some(match run.last_words() {
+    let why = run.no_table_reason()?;
+    Some(match run.last_error_line() {
         Some(line) => format!("{why}: {}", text(line)),
         None => why,
     })

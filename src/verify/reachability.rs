@@ -5,7 +5,9 @@
 use super::quote;
 use crate::model::Severity::{Error, Warning};
 use crate::model::traceback::Traceback;
-use crate::model::{Code, Evidence, Implementation, Kind, Problem, Run, Severity, Stage, Witness};
+use crate::model::{
+    Evidence, Implementation, Kind, Problem, Run, Severity, Stage, SyntaxStatus, Witness,
+};
 
 const TRACEBACK: &str = "Traceback (most recent call last)";
 const STDLIB_ONLY: &str = "a program can import only the standard library";
@@ -20,7 +22,7 @@ struct EarlyStop {
 }
 
 pub fn check(implementation: &Implementation, evidence: &Evidence) -> Option<Problem> {
-    let (stage, run) = (implementation.stage, evidence.latest());
+    let (stage, run) = (implementation.stage, evidence.diagnostic_run());
     let EarlyStop { severity, cause, line, remedy } = match quote::why_no_table(run) {
         Some(why) => without_table(implementation, run, &why)?,
         None => unrunnable(implementation, evidence)
@@ -41,18 +43,20 @@ pub fn check(implementation: &Implementation, evidence: &Evidence) -> Option<Pro
 fn without_table(implementation: &Implementation, run: &Run, why: &str) -> Option<EarlyStop> {
     let (outline, line) = (&implementation.outline, last_author_line(implementation, run));
     let at_line = line.map(|line| format!(" at line {line}")).unwrap_or_default();
-    let last_error = quote::text(run.last_words().unwrap_or_default());
-    let (severity, cause, remedy) = match (&outline.code, run.exception()) {
+    let last_error = quote::text(run.last_error_line().unwrap_or_default());
+    let (severity, cause, remedy) = match (&outline.syntax, run.exception()) {
         // One that `eval` raises inside `solve` comes with a traceback.
         (_, Some("SyntaxError" | "IndentationError" | "TabError"))
             if !run.stderr.contains(TRACEBACK) =>
         {
             (Error, format!("it does not compile{at_line}: {last_error}"), "correct the Python")
         }
-        (Code::Invalid { line, cause }, _) => {
+        (SyntaxStatus::Invalid { line, cause }, _) => {
             (Error, format!("it does not compile at line {line}: {cause}"), "correct the Python")
         }
-        (Code::Empty, _) => (Error, "the program is empty".into(), "give it a `solve`, and checks"),
+        (SyntaxStatus::Empty, _) => {
+            (Error, "the program is empty".into(), "give it a `solve`, and checks")
+        }
         (_, Some("ModuleNotFoundError")) => (Error, last_error, STDLIB_ONLY),
         _ if run.has_unreadable_table => (
             Error,
@@ -74,12 +78,14 @@ fn without_table(implementation: &Implementation, run: &Run, why: &str) -> Optio
 
 /// Detects an empty or invalid source that was not run, and has its table from another witness.
 fn unrunnable(implementation: &Implementation, evidence: &Evidence) -> Option<EarlyStop> {
-    let (severity, cause) = match &implementation.outline.code {
-        _ if evidence.seen_by(Witness::Program).is_some() => return None,
-        Code::Valid => return None,
-        Code::Empty => (Error, "the program is empty".into()),
+    let (severity, cause) = match &implementation.outline.syntax {
+        _ if evidence.run_by(Witness::Program).is_some() => return None,
+        SyntaxStatus::Valid => return None,
+        SyntaxStatus::Empty => (Error, "the program is empty".into()),
         // It may have been recorded by a Python with another grammar.
-        Code::Invalid { line, cause } => (Warning, format!("line {line} is not Python 3: {cause}")),
+        SyntaxStatus::Invalid { line, cause } => {
+            (Warning, format!("line {line} is not Python 3: {cause}"))
+        }
     };
     Some(EarlyStop { severity, cause, line: None, remedy: "restore the source that was recorded" })
 }
@@ -93,12 +99,12 @@ fn same_exception_on_every_row(implementation: &Implementation, run: &Run) -> Op
     }
     let (severity, rows, remedy) = match exception {
         "ModuleNotFoundError" => (Error, "failing fixture", STDLIB_ONLY),
-        _ if run.passes() == 0 && looks_accidental(exception, run) => {
+        _ if run.passed_count() == 0 && looks_accidental(exception, run) => {
             (Warning, "fixture", IF_NOT_THE_BUG)
         }
         _ => return None,
     };
-    let detail = if run.exception() == Some(exception) { run.last_words() } else { None };
+    let detail = if run.exception() == Some(exception) { run.last_error_line() } else { None };
     let cause = format!("every {rows} raises {}", quote::text(detail.unwrap_or(exception)));
     Some(EarlyStop { severity, cause, line: last_author_line(implementation, run), remedy })
 }
@@ -106,7 +112,7 @@ fn same_exception_on_every_row(implementation: &Implementation, run: &Run) -> Op
 /// Tells whether an exception suggests a typo, a denial by the sandbox, or a miscalled `solve`.
 fn looks_accidental(exception: &str, run: &Run) -> bool {
     let is_miscalled =
-        || run.last_words().is_some_and(|words| words.starts_with("TypeError: solve()"));
+        || run.last_error_line().is_some_and(|words| words.starts_with("TypeError: solve()"));
     matches!(exception, "NameError" | "ImportError" | "PermissionError" | "NotImplementedError")
         || (exception == "TypeError" && is_miscalled())
 }

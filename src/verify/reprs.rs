@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::load::python::literal;
 use crate::model::value::repr;
-use crate::model::{Cell, Fixture, Observation};
+use crate::model::{Fixture, Observation, ObservedValue};
 
 /// Adds the `repr`s that a program reported: JSON with each row's actual and expected value.
 pub fn with_reported(table: &Arc<[Observation]>, reported: &str) -> Arc<[Observation]> {
@@ -20,7 +20,7 @@ pub fn with_reported(table: &Arc<[Observation]>, reported: &str) -> Arc<[Observa
     table.iter().zip(reprs).map(row).collect()
 }
 
-fn with_repr(cell: &Cell, repr: &str) -> Cell {
+fn with_repr(cell: &ObservedValue, repr: &str) -> ObservedValue {
     let adds_detail = cell.repr.is_none() && repr != repr::text(&cell.json);
     let matches_json = || match literal::parse(repr) {
         // The program may have changed a value after it printed it.
@@ -29,7 +29,7 @@ fn with_repr(cell: &Cell, repr: &str) -> Cell {
         None => !repr.contains(" at 0x"),
     };
     if adds_detail && matches_json() {
-        Cell { json: cell.json.clone(), repr: Some(repr.into()) }
+        ObservedValue { json: cell.json.clone(), repr: Some(repr.into()) }
     } else {
         cell.clone()
     }
@@ -51,14 +51,14 @@ pub fn with_fresh_rows(recorded: &[Observation], fresh: &[Observation]) -> Arc<[
 
 /// Adds the `repr`s of the expected values, as the program's fixtures literal has them.
 pub fn with_written(table: &Arc<[Observation]>, fixtures: &[Fixture]) -> Arc<[Observation]> {
-    let is_lossy = |fixture: &Fixture| fixture.expected.holds(|part| !part.is_json());
+    let is_lossy = |fixture: &Fixture| fixture.expected.contains(|part| !part.is_json());
     if fixtures.len() != table.len() || !fixtures.iter().any(is_lossy) {
         return table.clone();
     }
     let row = |(row, fixture): (&Observation, &Fixture)| {
         let mut row = row.clone();
-        if row.expected.repr.is_none() && row.asks(fixture) {
-            row.expected.repr = Cell::new(&fixture.expected).repr;
+        if row.expected.repr.is_none() && row.matches_fixture(fixture) {
+            row.expected.repr = ObservedValue::new(&fixture.expected).repr;
             // The same JSON and a passed check imply the same `repr`.
             if row.passed && row.actual.repr.is_none() && row.actual.json.same(&row.expected.json) {
                 row.actual.repr = row.expected.repr.clone();

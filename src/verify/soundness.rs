@@ -5,7 +5,7 @@ use super::reachability::author_line;
 use crate::model::traceback::{Traceback, exception_type};
 use crate::model::words::count;
 use crate::model::{
-    Case, Evidence, Fixture, Implementation, Kind, Observation, Part, Problem, Stages,
+    Case, Evidence, FaultyPart, Fixture, Implementation, Kind, Observation, Problem, Stages,
 };
 
 pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
@@ -42,7 +42,7 @@ fn repair_fails(case: &Case, evidence: &Evidence) -> Option<Problem> {
     let (repair, run) = (case.stages.fixed.as_ref()?, evidence.run());
     let error =
         |cause: String| unsound(evidence, format!("stage {}: the repair {cause}", evidence.stage));
-    let mut tracebacks = Traceback::split(&evidence.latest().stderr);
+    let mut tracebacks = Traceback::split(&evidence.diagnostic_run().stderr);
     if let Some(cause) = quote::why_no_table(run) {
         let line = tracebacks.last().and_then(|last| author_line(repair, &last));
         return Some(error(cause).in_program(&repair.source, line).remedy("correct the repair"));
@@ -66,7 +66,7 @@ fn repair_fails(case: &Case, evidence: &Evidence) -> Option<Problem> {
     let variant = case.fields.variant.and_then(|number| usize::try_from(number).ok());
     let variant = variant.unwrap_or(1).saturating_sub(1);
     let problem = error(format!("fails {fixture}: it gives {actual}, expected {expected}{why}"));
-    Some(problem.about(Part::Expected { variant, at }).remedy(remedy))
+    Some(problem.about(FaultyPart::Expected { variant, at }).remedy(remedy))
 }
 
 fn fixtures_differ(earlier: &Evidence, later: &Evidence) -> Option<Problem> {
@@ -104,7 +104,7 @@ fn fixtures_outdated(
 ) -> Option<Problem> {
     let (stage, table) = (evidence.stage, &evidence.run().table);
     let written =
-        implementation.written_fixtures().filter(|_| implementation.outline.feed.is_some());
+        implementation.written_fixtures().filter(|_| implementation.outline.call_style.is_some());
     let mismatch = |(at, fixture): (usize, &Fixture)| {
         let other_input = written.as_ref().and_then(|written| written.get(at)).filter(|own| {
             !own.input.same(&fixture.input) && !own.input.could_print_as(&fixture.input)
@@ -114,7 +114,7 @@ fn fixtures_outdated(
                 let (given, ran) = (quote::value(&fixture.input), quote::value(&own.input));
                 format!("the input {given}, but stage {stage} runs {ran}")
             }
-            (None, Some(row)) if !row.asks(fixture) => {
+            (None, Some(row)) if !row.matches_fixture(fixture) => {
                 let (given, asked) = (quote::value(&fixture.expected), quote::cell(&row.expected));
                 let checked = quote::fixture(at, &row.check);
                 format!(

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use crate::model::{Case, Implementation, Language, Table};
 
 /// One variant's fixtures, with the stage that checks them.
-#[deprecated(note = "rename: VariantFixtures")]
-pub struct Variant {
+pub struct VariantFixtures {
     pub number: usize,
     /// The fixtures, or none if they are not known.
     pub fixtures: Table,
@@ -15,14 +14,13 @@ pub struct Variant {
 }
 
 /// Returns the variants by number: those in the first case's program, overridden by each case.
-#[deprecated(note = "rename: fixtures_by_variant")]
-pub fn variants(cases: &[Case]) -> Vec<Variant> {
+pub fn fixtures_by_variant(cases: &[Case]) -> Vec<VariantFixtures> {
     let mut variants = BTreeMap::new();
     if let Some(first) = cases.first().map(|case| &case.stages.broken) {
         let in_program = first.outline.tables.as_deref().filter(|_| first.variant.is_some());
         for (number, table) in (1..).zip(in_program.unwrap_or_default()) {
             let (fixtures, failure) = (table.clone(), first.clone());
-            variants.insert(number, Variant { number, fixtures, failure });
+            variants.insert(number, VariantFixtures { number, fixtures, failure });
         }
     }
     for (position, case) in (1..).zip(cases) {
@@ -32,7 +30,7 @@ pub fn variants(cases: &[Case]) -> Vec<Variant> {
         let fixtures = failure.fixtures.clone().unwrap_or_default();
         // A Python program can judge without them.
         if !fixtures.is_empty() || failure.language == Language::Python {
-            variants.insert(number, Variant { number, fixtures, failure });
+            variants.insert(number, VariantFixtures { number, fixtures, failure });
         }
     }
     variants.into_values().collect()

@@ -17,7 +17,7 @@ fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Optio
     let outline = &implementation.outline;
     // Casebook's own harness and solvers judge plain data, by the fixture's own tolerance.
     let is_judged_by_casebook =
-        outline.harness.is_some() || evidence.seen_by(Witness::Solver).is_some();
+        outline.harness.is_some() || evidence.run_by(Witness::Solver).is_some();
     if is_judged_by_casebook || outline.has_tolerance {
         return None;
     }
@@ -25,7 +25,7 @@ fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Optio
         *passed && !actual.json.same(&expected.json) && !expected.json.is_met_by(&actual.json)
     };
     let (at, row) = evidence.run().table.iter().enumerate().find(|(_, row)| is_suspicious(row))?;
-    let verb = if evidence.seen_by(Witness::Program).is_some() { "counted" } else { "recorded" };
+    let verb = if evidence.run_by(Witness::Program).is_some() { "counted" } else { "recorded" };
     let message = format!(
         "stage {}, {}: {verb} as passed, though {} is not {}, and the program has no tolerance",
         evidence.stage,

@@ -13,7 +13,7 @@ use crate::edition::copies::{CheckPattern, without_separators};
 use crate::load;
 use crate::load::hidden::HiddenFolder;
 use crate::load::hidden::text::HiddenText;
-use crate::model::{Clue, Entry, Hidden, Result};
+use crate::model::{Entry, Hidden, Keyword, Result};
 
 /// The keywords of every hidden check, each with the records that its patterns are loaded from.
 pub struct HiddenChecks<'a> {
@@ -23,13 +23,13 @@ pub struct HiddenChecks<'a> {
 
 impl<'a> HiddenChecks<'a> {
     pub fn new(entries: &'a [Arc<Entry>], folder: &'a HiddenFolder) -> Result<Self> {
-        let mut cases: BTreeMap<Clue, Vec<&Entry>> = BTreeMap::new();
+        let mut cases: BTreeMap<Keyword, Vec<&Entry>> = BTreeMap::new();
         let mut seen_files = HashSet::default();
         for entry in entries {
             let finding = &entry.finding;
             let Some(summary) = finding.summary() else { continue };
             if finding.hidden_file.is_none_or(|file| seen_files.insert(file)) {
-                for &keyword in &summary.traces.check_clues {
+                for &keyword in &summary.fingerprints.check_keywords {
                     cases.entry(keyword).or_default().push(entry);
                 }
             }
@@ -54,7 +54,7 @@ impl<'a> HiddenChecks<'a> {
     /// Loads the leak patterns that have the group's keyword.
     fn load(&self, group: &Group<&Entry, AhoCorasick>) -> Result<AhoCorasick> {
         let patterns_of = |entry: &&Entry| {
-            let Some(mut case) = load::case_if_whole(entry)? else { return Ok(Vec::new()) };
+            let Some(mut case) = load::case_if_valid(entry)? else { return Ok(Vec::new()) };
             case.hidden = self.folder.checks(entry.finding.family())?.or(case.hidden);
             let own = CheckPattern::all_of(&case).into_iter();
             let own = own.filter(|pattern| pattern.keyword == group.keyword);

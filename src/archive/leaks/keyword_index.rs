@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 
-use crate::model::{Clue, Kind, Problem, Result};
+use crate::model::{Keyword, Kind, Problem, Result};
 
 /// The keywords of some secrets. `Origin` is what a pattern is loaded from.
 pub struct KeywordIndex<Origin, Patterns> {
@@ -16,13 +16,13 @@ pub struct KeywordIndex<Origin, Patterns> {
 
 /// The leak patterns that share a keyword.
 pub struct Group<Origin, Patterns> {
-    pub keyword: Clue,
+    pub keyword: Keyword,
     pub origins: Vec<Origin>,
     patterns: OnceLock<Result<Patterns>>,
 }
 
 impl<Origin, Patterns> KeywordIndex<Origin, Patterns> {
-    pub fn new(origins: BTreeMap<Clue, Vec<Origin>>) -> Result<Self> {
+    pub fn new(origins: BTreeMap<Keyword, Vec<Origin>>) -> Result<Self> {
         let automaton = automaton(origins.keys())?;
         let group = |(keyword, origins)| Group { keyword, origins, patterns: OnceLock::new() };
         Ok(Self { automaton, groups: origins.into_iter().map(group).collect() })

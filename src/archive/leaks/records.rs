@@ -9,9 +9,11 @@ use crate::edition::copies::{self, Excerpt};
 use crate::edition::{self, Gates};
 use crate::load;
 use crate::load::hidden::HiddenFolder;
-use crate::members::Confidences;
+use crate::members::MemberSecrets;
 use crate::model::words::clip;
-use crate::model::{Case, Entry, Finding, Marker, Marking, Problem, Problems, Result, Traces};
+use crate::model::{
+    Case, Entry, Finding, Fingerprints, Marker, MarkerState, Problem, Problems, Result,
+};
 
 /// The leaks in an archive's records, and the families that they keep out of the public edition.
 #[derive(Default)]
@@ -25,7 +27,7 @@ impl Leaks {
     pub fn find(
         entries: &[Arc<Entry>],
         gates: &Gates,
-        member_secrets: &Confidences,
+        member_secrets: &MemberSecrets,
         hidden: &HiddenFolder,
     ) -> Self {
         let mut leaks = Self::default();
@@ -42,13 +44,12 @@ impl Leaks {
     }
 
     /// Tells whether a record's family has a leak.
-    #[deprecated(note = "rename: affects")]
-    pub fn taint(&self, finding: &Finding) -> bool {
+    pub fn affects(&self, finding: &Finding) -> bool {
         finding.family().is_some_and(|family| self.families.contains(family))
     }
 
     fn add(&mut self, entry: &Entry, problem: Problem) {
-        self.errors.push(entry.blame(problem));
+        self.errors.push(entry.locate(problem));
         self.families.extend(entry.finding.family().map(String::from));
     }
 }
@@ -57,7 +58,7 @@ impl Secrets<'_> {
     fn scan_record(&self, entry: &Entry) -> Result<Vec<Problem>, Problems> {
         let finding = &entry.finding;
         match finding.summary().filter(|_| finding.is_public()) {
-            Some(summary) => self.scan_case(entry, &summary.traces),
+            Some(summary) => self.scan_case(entry, &summary.fingerprints),
             None => self.scan_notices(entry),
         }
     }
@@ -78,7 +79,11 @@ impl Secrets<'_> {
     }
 
     /// Scans a public case. Its record is read again only if its fingerprints suggest a leak.
-    fn scan_case(&self, entry: &Entry, fingerprints: &Traces) -> Result<Vec<Problem>, Problems> {
+    fn scan_case(
+        &self,
+        entry: &Entry,
+        fingerprints: &Fingerprints,
+    ) -> Result<Vec<Problem>, Problems> {
         let open = Marker::default();
         let marker = entry.finding.family().and_then(|family| self.exposure.gates.marker(family));
         let marker = marker.unwrap_or(&open);
@@ -87,7 +92,7 @@ impl Secrets<'_> {
         let may_hold_others = fingerprints.may_quote_repairs
             || fingerprints.digests.iter().any(|digest| self.find_digest(digest).is_some());
         let inherits_paths = marker
-            .further_paths()
+            .extra_paths()
             .any(|path| own_marker(entry).is_none_or(|own| !own.fields.contains(path)));
 
         let mut problems = Vec::new();
@@ -101,7 +106,7 @@ impl Secrets<'_> {
             problems.extend(load::near_miss_at(entry, marker)?.filter(Problem::is_error));
         }
         if (may_hold_its_own || may_hold_others)
-            && let Some(case) = load::case_if_whole(entry)?
+            && let Some(case) = load::case_if_valid(entry)?
         {
             problems.extend(self.scan_fields(&case, marker)?);
         }
@@ -117,7 +122,7 @@ impl Secrets<'_> {
         let mut public_part = case.record.redacted(marker);
         public_part.drop_hidden_checks();
         for field in public_part.texts() {
-            if !field.is_of_a_stage() && found.iter().all(|(path, _)| *path != field.path) {
+            if !field.belongs_to_stage() && found.iter().all(|(path, _)| *path != field.path) {
                 let leak = self.find(Excerpt::whole(&field.text))?;
                 found.extend(leak.map(|leak| (field.path, leak)));
             }
@@ -137,8 +142,8 @@ impl Secrets<'_> {
 }
 
 fn own_marker(entry: &Entry) -> Option<&Marker> {
-    match &entry.finding.kinship()?.marking {
-        Marking::Marked(marker) => Some(marker),
-        Marking::Open | Marking::Unclear => None,
+    match &entry.finding.family_gating()?.marker_state {
+        MarkerState::Marked(marker) => Some(marker),
+        MarkerState::Open | MarkerState::Unclear => None,
     }
 }

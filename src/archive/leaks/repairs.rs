@@ -8,16 +8,18 @@ use rayon::prelude::*;
 
 use super::keyword_index::{Group, KeywordIndex};
 use super::secrets::Exposure;
-use crate::edition::copies::{Excerpt, LeakPattern, NormalizedStages, PublicMatch, Script, plain};
+use crate::edition::copies::{
+    Excerpt, LeakPattern, NormalizedSource, NormalizedStages, PublicMatch, plain,
+};
 use crate::load;
-use crate::model::{CaseId, Clue, Entry, Result, Stage};
+use crate::model::{CaseId, Entry, Keyword, Result, Stage};
 use crate::solvers::{self, Solver};
 
 /// The keywords of every withheld repair, each with the origins that its patterns are loaded from.
 pub struct WithheldRepairs<'a> {
     index: KeywordIndex<Origin<'a>, Vec<RepairPattern<'a>>>,
     /// The published stages that contain each keyword.
-    public_stages: OnceLock<HashMap<Clue, Vec<Arc<Script>>>>,
+    public_stages: OnceLock<HashMap<Keyword, Vec<Arc<NormalizedSource>>>>,
 }
 
 /// Where a withheld repair is read from.
@@ -40,22 +42,22 @@ struct RepairPattern<'a> {
 
 impl<'a> WithheldRepairs<'a> {
     pub fn new(exposure: &Exposure<'a>) -> Result<Self> {
-        let mut origins: BTreeMap<Clue, Vec<Origin>> = BTreeMap::new();
+        let mut origins: BTreeMap<Keyword, Vec<Origin>> = BTreeMap::new();
         let (mut programs, mut gated_solvers) = (HashSet::default(), HashSet::default());
         for entry in exposure.entries.iter().filter(|entry| exposure.withholds_repair(entry)) {
             let finding = &entry.finding;
-            if let Some(repair) = finding.repair_traces()
-                && programs.insert((repair.program, &repair.clues))
+            if let Some(repair) = finding.repair_fingerprint()
+                && programs.insert((repair.program, &repair.keywords))
             {
-                for &keyword in repair.clues.iter() {
+                for &keyword in repair.keywords.iter() {
                     origins.entry(keyword).or_default().push(Origin::Record(entry));
                 }
             }
-            if let Some(name) = finding.kinship().and_then(|gating| gating.solver.as_deref())
+            if let Some(name) = finding.family_gating().and_then(|gating| gating.solver.as_deref())
                 && finding.id().is_some()
                 && exposure.gates.withholds_repair(finding)
                 && gated_solvers.insert(name)
-                && let Some(solver) = solvers::named(name)
+                && let Some(solver) = solvers::by_name(name)
             {
                 for pattern in solver_stages(solver).leak_patterns() {
                     origins.entry(pattern.keyword).or_default().push(Origin::Solver(solver, entry));
@@ -92,18 +94,22 @@ impl<'a> WithheldRepairs<'a> {
     }
 
     /// Reads the published stages that contain a keyword. An unreadable record excuses no copy.
-    fn read_public_stages(&self, exposure: &Exposure) -> HashMap<Clue, Vec<Arc<Script>>> {
+    fn read_public_stages(
+        &self,
+        exposure: &Exposure,
+    ) -> HashMap<Keyword, Vec<Arc<NormalizedSource>>> {
         let mut mechanisms = HashSet::default();
         let is_first_variant = |entry: &&Arc<Entry>| {
-            let program = entry.finding.repair_traces().map(|repair| repair.program);
+            let program = entry.finding.repair_fingerprint().map(|repair| repair.program);
             let family = entry.finding.family().map(String::from);
             exposure.has_page(entry) && mechanisms.insert((family, program))
         };
         let first_variants: Vec<_> = exposure.entries.iter().filter(is_first_variant).collect();
         let shown_stages = |entry: &Arc<Entry>| {
-            let Ok(Some(case)) = load::case_if_whole(entry) else { return Vec::new() };
+            let Ok(Some(case)) = load::case_if_valid(entry) else { return Vec::new() };
             let is_shown = |stage| stage != Stage::Fixed || !exposure.withholds_repair(entry);
-            let shown = case.stages.iter().filter(|stage| is_shown(stage.stage)).map(Script::new);
+            let shown =
+                case.stages.iter().filter(|stage| is_shown(stage.stage)).map(NormalizedSource::new);
             let with_groups = shown.map(|stage| (self.index.found_in(&stage.letters()), stage));
             with_groups.filter(|(groups, _)| !groups.is_empty()).collect()
         };
@@ -132,10 +138,10 @@ fn load_patterns<'a>(
 }
 
 impl<'a> Origin<'a> {
-    fn patterns_with(self, keyword: Clue) -> Result<Vec<RepairPattern<'a>>> {
+    fn patterns_with(self, keyword: Keyword) -> Result<Vec<RepairPattern<'a>>> {
         let (stages, entry) = match self {
             Self::Record(entry) => {
-                (load::case_if_whole(entry)?.as_ref().and_then(NormalizedStages::new), entry)
+                (load::case_if_valid(entry)?.as_ref().and_then(NormalizedStages::new), entry)
             }
             Self::Solver(solver, entry) => (Some(solver_stages(solver)), entry),
         };
@@ -154,6 +160,6 @@ impl<'a> Origin<'a> {
 
 fn solver_stages(solver: &Solver) -> NormalizedStages {
     let [broken, attempt, repair] =
-        Stage::ALL.map(|stage| Script::from_text(solver.stage(stage).own_part));
+        Stage::ALL.map(|stage| NormalizedSource::from_text(solver.stage(stage).own_part));
     NormalizedStages { repair, failing: [broken, attempt] }
 }

@@ -11,13 +11,13 @@ use super::repairs::WithheldRepairs;
 use crate::edition::Gates;
 use crate::edition::copies::{Excerpt, LeakForm, plain};
 use crate::load::hidden::HiddenFolder;
-use crate::members::Confidences;
+use crate::members::MemberSecrets;
 use crate::model::{CaseId, Digest, Entry, Kind, Problem, Problems, Result, keys};
 
 /// A searcher for every kind of secret. Each kind is indexed when it is first needed.
 pub struct Secrets<'a> {
     pub(super) exposure: Exposure<'a>,
-    member_secrets: &'a Confidences,
+    member_secrets: &'a MemberSecrets,
     hidden: &'a HiddenFolder,
     digests: OnceLock<HashMap<Digest, &'a CaseId>>,
     repairs: OnceLock<Result<WithheldRepairs<'a>>>,
@@ -48,7 +48,7 @@ impl<'a> Exposure<'a> {
         let (mut withheld, mut open) = (HashMap::default(), Vec::new());
         for entry in self.entries {
             let finding = &entry.finding;
-            let (Some(repair), Some(id)) = (finding.repair_traces(), finding.id()) else {
+            let (Some(repair), Some(id)) = (finding.repair_fingerprint(), finding.id()) else {
                 continue;
             };
             if self.withholds_repair(entry) {
@@ -66,7 +66,8 @@ impl<'a> Exposure<'a> {
     /// Tells whether a record gets a page. `--keep-going` leaves out those with errors.
     pub fn has_page(&self, entry: &Entry) -> bool {
         let finding = &entry.finding;
-        let is_left_out = |family| self.left_out.contains(family) || self.gates.bars(family);
+        let is_left_out =
+            |family| self.left_out.contains(family) || self.gates.has_unclear_marker(family);
         finding.is_public()
             && finding.summary().is_some()
             && !finding.has_errors()
@@ -104,7 +105,7 @@ impl<'a> Secrets<'a> {
     pub fn new(
         entries: &'a [Arc<Entry>],
         gates: &'a Gates,
-        member_secrets: &'a Confidences,
+        member_secrets: &'a MemberSecrets,
         hidden: &'a HiddenFolder,
         leaks: &Leaks,
     ) -> Self {
@@ -161,7 +162,7 @@ impl<'a> Secrets<'a> {
                 return Ok(Some(Leak::HiddenChecks));
             }
             // A build without the site key can still recognise a key or an invitation by its form.
-            let key = || keys::are_in(text).then_some(Leak::MemberSecret);
+            let key = || keys::appear_in(text).then_some(Leak::MemberSecret);
             if let Some(leak) =
                 plain::digests(text).find_map(|digest| self.find_digest(&digest)).or_else(key)
             {

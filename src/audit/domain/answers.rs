@@ -18,7 +18,7 @@ fn is_negative(value: &Value) -> bool {
 }
 
 fn holds_none(answer: &Value) -> bool {
-    !matches!(answer, Value::None) && answer.holds(|part| matches!(part, Value::None))
+    !matches!(answer, Value::None) && answer.contains(|part| matches!(part, Value::None))
 }
 
 fn kind(answer: &Value) -> &'static str {
@@ -31,13 +31,16 @@ impl Answers {
         Self {
             kinds: (!names_others).then(|| answers.iter().copied().map(kind).collect()),
             may_hold_none: answers.iter().any(|answer| holds_none(answer)),
-            may_be_negative: names_others || answers.iter().any(|answer| answer.holds(is_negative)),
+            may_be_negative: names_others
+                || answers.iter().any(|answer| answer.contains(is_negative)),
         }
     }
 
     pub fn admit(&self, input: &Value, answer: &Value) -> bool {
         self.kinds.as_ref().is_none_or(|kinds| kinds.contains(kind(answer)))
             && (self.may_hold_none || !holds_none(answer))
-            && (self.may_be_negative || !answer.holds(is_negative) || input.holds(is_negative))
+            && (self.may_be_negative
+                || !answer.contains(is_negative)
+                || input.contains(is_negative))
     }
 }

@@ -81,7 +81,7 @@ impl Scale {
     /// The coarsest that as many of the values as possible lie on.
     pub fn fit(unit: Unit, values: &[Value]) -> Self {
         let denominator =
-            |value: &Value| value.exact()?.denom().to_i128().filter(|own| *own < 10_000);
+            |value: &Value| value.to_rational()?.denom().to_i128().filter(|own| *own < 10_000);
         let grids = match unit {
             Unit::Float => FLOAT_GRIDS.to_vec(),
             Unit::Decimal => (0..=8).map(|places| 10_i128.pow(places)).collect(),

@@ -41,7 +41,7 @@ impl Container {
     /// What it cannot hold, or holds already, is left out.
     pub fn holding(self, mut items: Vec<Value>) -> Value {
         let mut known = HashSet::new();
-        let mut is_new = |key: &Value| known.insert(key.identity());
+        let mut is_new = |key: &Value| known.insert(key.equality_key());
         match self {
             Self::List => Value::List(items.into()),
             Self::Tuple => Value::Tuple(items.into()),

@@ -8,16 +8,16 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::archive::{Archive, Named};
+use crate::archive::{Archive, CaseSelector};
 use crate::audit::{self, Findings, Obstacle, Subject, ValidFile};
 use crate::cli::{self, Format};
 use crate::console::{self, Progress};
 use crate::edition;
-use crate::load::hidden::text::{HiddenText, Revision};
+use crate::load::hidden::text::{HiddenEdits, HiddenText};
 use crate::load::{hidden, python};
 use crate::model::{Case, Digest, Edition, Entry, Problems, Result, Severity};
 use crate::site::{LockScope, Site};
-use crate::system::draft::Draft;
+use crate::system::atomic::PendingFile;
 use crate::system::files;
 use crate::system::store::Store;
 use crate::verify::runner::Runner;
@@ -49,7 +49,7 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
         verifier.require_python("audit --deny-survivors")?;
     }
     let names: Vec<_> =
-        args.cases.iter().map(|given| Named::find(given, site)).collect::<Result<_>>()?;
+        args.cases.iter().map(|given| CaseSelector::find(given, site)).collect::<Result<_>>()?;
     let _lock = args.write.then(|| site.lock(LockScope::Content)).transpose()?;
     let mut archive = Archive::unverified(site);
     let mut problems = archive.include_named(&names);
@@ -86,7 +86,7 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
             Outcome::Skipped(obstacle) => report.skip(family.entries[0], obstacle),
         }
     }
-    let problems = if is_public { problems.map(edition::screened) } else { problems };
+    let problems = if is_public { problems.map(edition::redact_problem) } else { problems };
     let is_denied = args.deny_survivors && report.summary.uncaught_survivors > 0;
     report.ok = problems.is_empty() && !is_denied;
     report.problems = problems.0.clone();
@@ -129,13 +129,13 @@ impl Auditor<'_> {
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
         let result = self.findings(family, &subject, &cases);
-        let findings = match result.map_err(|problem| first.blame(problem))? {
+        let findings = match result.map_err(|problem| first.locate(problem))? {
             Ok(findings) => findings,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
         let hidden = cases.iter().find_map(|case| case.hidden.as_ref());
         if let Some((hidden, at)) = hidden.zip(findings.proposal.contradicted.first()) {
-            return Err(first.blame(hidden.failure(*at)).into());
+            return Err(first.locate(hidden.failure(*at)).into());
         }
         let path = self.archive.hidden().checks_path(self.site, family);
         let is_written =
@@ -194,13 +194,13 @@ impl Auditor<'_> {
             }
         };
         let smallest_failing = proposal.smallest_failing.as_deref();
-        let revised = text.revised(&Revision { smallest_failing, dropped, added: &added });
+        let revised = text.revised(&HiddenEdits { smallest_failing, dropped, added: &added });
         if revised == text.as_str() {
             return Ok(false);
         }
         // Never replace a file with text that does not parse.
         let revised = HiddenText::parse(revised, path)?;
-        let draft = Draft::new(path, revised.as_str().as_bytes())?;
+        let draft = PendingFile::new(path, revised.as_str().as_bytes())?;
         // The author may have made the file by hand while the audit ran.
         if is_new { draft.create() } else { draft.replace() }.map(|()| true)
     }

@@ -14,7 +14,7 @@ use crate::cli::{self, Common};
 use crate::console::{self, Reporting};
 use crate::members::Membership;
 use crate::model::words::{count, thousands};
-use crate::model::{Addresses, Edition, Kind, Problem, Problems, Route};
+use crate::model::{Edition, Kind, Problem, Problems, Route, UrlStyle};
 use crate::output::{Changes, Committed, Output, OutputKind, manifest};
 use crate::render::{self, Job, Renderer};
 use crate::site::{BaseUrl, Site};
@@ -48,7 +48,7 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
     let membership = Membership::load(&site, args.edition)?;
     membership.notice().into_iter().for_each(console::notice);
     let out = match membership {
-        Membership::Keyless(_) => folder_without_seals(&site, args.out.as_deref())?,
+        Membership::NoKey(_) => folder_without_seals(&site, args.out.as_deref())?,
         _ => args.out.clone(),
     };
     let request = Request {
@@ -57,7 +57,7 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
         render: render::Options {
             edition: args.edition,
             base_url: args.base_url.clone(),
-            addresses: Addresses::Files,
+            addresses: UrlStyle::Files,
             search: !args.no_search,
             seals: membership.seals(),
         },
@@ -66,7 +66,7 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
     let built = build(&site, &request)?;
     built.report();
     // Freeing all that is known of 100,000 cases would take a twentieth of a rebuild.
-    built.output.abandon();
+    built.output.unlock_and_forget();
     built.archive.drop_without_freeing();
     built.skipped.or(())
 }
@@ -78,7 +78,7 @@ fn folder_without_seals(site: &Site, asked: Option<&Path>) -> Result<Option<Path
     let folder = asked.unwrap_or(&usual);
     let built = manifest::read(&folder.join(manifest::MANIFEST))?;
     let is_slot = |path: &str| {
-        path.starts_with(Route::SEALED_FOLDER) && matches!(Route::in_site(path), Route::Slot(_))
+        path.starts_with(Route::SEALED_FOLDER) && matches!(Route::from_path(path), Route::Slot(_))
     };
     if !built.is_some_and(|built| built.paths.iter().any(|path| is_slot(path))) {
         return Ok(asked.map(PathBuf::from));
@@ -106,9 +106,9 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
     let renderer = problems.keep(Renderer::new(site, &request.render));
 
     let open = || Archive::open(site, verifier, Scope::All);
-    let (mut archive, ()) = rayon::join(open, || output.recall());
+    let (mut archive, ()) = rayon::join(open, || output.load_cache());
     let stager = renderer.as_ref().map(|renderer| Stager::new(renderer, &output));
-    let on_errors = if request.keep_going { OnLoadErrors::GoOn } else { OnLoadErrors::Stop };
+    let on_errors = if request.keep_going { OnLoadErrors::Continue } else { OnLoadErrors::Stop };
     if verifying::may_verify(&mut archive, edition, on_errors) {
         match &stager {
             Some(stager) => stager.verify_and_render(&mut archive, edition),
@@ -141,7 +141,7 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
         );
     }
     let (errors, mut warnings): (Vec<_>, Vec<_>) =
-        renderer.faults(&view.catalog).into_iter().partition(Problem::is_error);
+        renderer.site_problems(&view.catalog).into_iter().partition(Problem::is_error);
     warnings.extend(renderer.broken_note_links(view.catalog.cases(), &view));
     console::report(&warnings);
     problems.extend(errors);
@@ -193,6 +193,6 @@ fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
     let singles = jobs.par_iter().filter(|job| matches!(job, Job::Single(_)));
     let mut errors: Vec<_> =
         in_case.into_iter().chain(singles.find_map_first(first_error)).collect();
-    errors.dedup_by_key(|error| error.place());
+    errors.dedup_by_key(|error| error.location());
     errors
 }

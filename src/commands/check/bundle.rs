@@ -20,11 +20,13 @@ pub fn check(site: &Site, archive: &Archive) -> Problems {
     let mut expected: Vec<_> =
         listed.map(|(digest, name)| (name.to_owned(), Digest::parse(digest))).collect();
 
-    for case in archive.entries().iter().filter_map(|entry| load::case_if_whole(entry).ok()?) {
+    for case in archive.entries().iter().filter_map(|entry| load::case_if_valid(entry).ok()?) {
         for stage in case.stages.iter() {
             let name = format!("{}.{}", stage.stage, stage.language.extension());
-            let compiled =
-                case.solver.and_then(solvers::named).map(|solver| solver.stage(stage.stage).source);
+            let compiled = case
+                .solver
+                .and_then(solvers::by_name)
+                .map(|solver| solver.stage(stage.stage).source);
             if stage.language == Language::Rust && compiled != Some(&stage.source) {
                 let message =
                     "this Casebook's solver is not this source, so the source was not run";

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::tally::{self, Tally};
 use super::verifying::{self, OnLoadErrors};
-use crate::archive::{Archive, Named, Scope, View};
+use crate::archive::{Archive, CaseSelector, Scope, View};
 use crate::cli::{self, Format};
 use crate::members::Membership;
 use crate::model::words::count;
@@ -25,7 +25,7 @@ use record::JsonRecords;
 pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     let verifier = args.common.verifier(site)?;
     let names: Vec<_> =
-        args.cases.iter().map(|given| Named::find(given, site)).collect::<Result<_>>()?;
+        args.cases.iter().map(|given| CaseSelector::find(given, site)).collect::<Result<_>>()?;
     let membership = Membership::load(site, Edition::Public)?;
     membership.notice().into_iter().for_each(console::notice);
     let mut problems = Problems::default();
@@ -37,7 +37,7 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     }
     let (mut archive, unmatched) = open(site, &verifier, &names);
     problems.extend(unmatched);
-    verifying::verify(&mut archive, Edition::Member, OnLoadErrors::GoOn);
+    verifying::verify(&mut archive, Edition::Member, OnLoadErrors::Continue);
     // If a case could not be recorded, report why, and not that its old runs are stale.
     let failed_ids: Vec<_> = problems.0.iter().filter_map(|problem| problem.case.clone()).collect();
     let errors = archive.view(Edition::Member).errors;
@@ -59,8 +59,8 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
     }
     let (errors, warnings) = problems.into_iter().partition(Problem::is_error);
     let problems = Problems(errors);
-    let is_single_case =
-        matches!(names[..], [Named::Id(_)]) || (!names.is_empty() && archive.entries().len() == 1);
+    let is_single_case = matches!(names[..], [CaseSelector::Id(_)])
+        || (!names.is_empty() && archive.entries().len() == 1);
     let tables = if is_single_case || args.bundle { first_evidence(&archive) } else { None };
     let tables: Vec<_> = tables.iter().flat_map(Stages::iter).collect();
 
@@ -85,7 +85,7 @@ pub fn run(site: &Site, args: &cli::Check) -> Result<(), Problems> {
 }
 
 /// Opens the named cases, or all if there are no names. Also reports the names that match none.
-fn open(site: &Site, verifier: &Arc<Verifier>, names: &[Named]) -> (Archive, Problems) {
+fn open(site: &Site, verifier: &Arc<Verifier>, names: &[CaseSelector]) -> (Archive, Problems) {
     if names.is_empty() {
         return (Archive::open(site, verifier.clone(), Scope::All), Problems::default());
     }
@@ -106,7 +106,7 @@ fn broken_note_links(site: &Site, public: &View) -> Vec<Problem> {
 
 /// Runs the stages of the first case that loads.
 fn first_evidence(archive: &Archive) -> Option<Stages<Evidence>> {
-    let case = archive.entries().iter().find_map(|entry| load::case_if_whole(entry).ok()?)?;
+    let case = archive.entries().iter().find_map(|entry| load::case_if_valid(entry).ok()?)?;
     archive.verifier().gather(&[&case]).pop()?.ok()
 }
 

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use crate::archive::Archive;
 use crate::console;
 use crate::load::authored::runs::{self, SavedRun};
-use crate::load::authored::{self, Folder};
-use crate::load::rewrite::{self, Process, Replacement, Rewrite, Take};
+use crate::load::authored::{self, MechanismFolder};
+use crate::load::rewrite::{self, NewRun, ProcessDetails, Replacement, Rewrite};
 use crate::model::{
     Case, Edition, Entry, Evidence, Implementation, Kind, Language, Problem, Problems, Result,
     Stages, Witness,
@@ -58,7 +58,7 @@ pub fn save(archive: &mut Archive, json_records: JsonRecords) -> Result<Problems
 fn sound_evidence(case: &Case, verifier: &Verifier) -> Result<Stages<Evidence>, Problems> {
     let evidence = verifier.gather(&[case]).pop().unwrap_or(Err(Problems::default()))?;
     let errors: Problems =
-        verify::judge(case, &evidence).into_iter().filter(Problem::is_error).collect();
+        verify::check_evidence(case, &evidence).into_iter().filter(Problem::is_error).collect();
     errors.or(evidence)
 }
 
@@ -68,10 +68,10 @@ fn save_mechanism(entry: &Entry, verifier: &Verifier) -> Result<(), Problems> {
     let cases = authored::unrecorded_cases(case_file)?;
     let mut saved = Vec::new();
     for case in cases.iter().filter(|case| case.stages.broken.language == Language::Python) {
-        let blame = |problem: Problem| entry.blame(problem).case(case.id.as_str());
+        let blame = |problem: Problem| entry.locate(problem).case(case.id.as_str());
         let evidence = sound_evidence(case, verifier).map_err(|problems| problems.map(blame))?;
         for (stage, evidence) in case.stages.iter().zip(evidence.iter()) {
-            let run = evidence.seen_by(Witness::Program).cloned();
+            let run = evidence.run_by(Witness::Program).cloned();
             saved.extend(run.map(|run| SavedRun { digest: stage.digest, run }));
         }
     }
@@ -81,7 +81,7 @@ fn save_mechanism(entry: &Entry, verifier: &Verifier) -> Result<(), Problems> {
     // Two stages may be the same program, and the file can hold each digest only once.
     let mut seen = BTreeSet::new();
     saved.retain(|run| seen.insert(run.digest));
-    let path = Folder::holding(case_file).part(runs::FILE);
+    let path = MechanismFolder::containing(case_file).file(runs::FILE);
     runs::write(&path, &saved)?;
     print_recorded(&path);
     Ok(())
@@ -91,7 +91,7 @@ fn save_mechanism(entry: &Entry, verifier: &Verifier) -> Result<(), Problems> {
 fn save_records(entries: &[&Entry], verifier: &Verifier) -> Result<(), Problems> {
     let record = |entry: &&Entry| {
         record_again(entry, verifier)
-            .map_err(|problems| problems.map(|problem| entry.blame(problem)))
+            .map_err(|problems| problems.map(|problem| entry.locate(problem)))
     };
     let results: Vec<_> = entries.par_iter().map(record).collect();
     let mut problems = Problems::default();
@@ -111,11 +111,14 @@ fn record_again(entry: &Entry, verifier: &Verifier) -> Result<Option<Replacement
     let evidence = sound_evidence(&rewrite.case, verifier)?;
     let take = |stage: Implementation, evidence: Evidence| {
         let Some(python) = verifier.python().filter(|_| stage.language == Language::Python) else {
-            return Ok::<_, Problem>(Take { run: evidence.shown.run, process: None });
+            return Ok::<_, Problem>(NewRun { run: evidence.shown.run, process: None });
         };
         let (run, outcome) = python.run_alone(&stage)?;
         let (stdout, elapsed_ms) = (outcome.stdout, outcome.elapsed_ms);
-        Ok(Take { run, process: Some(Process { stdout, elapsed_ms, version: python.version() }) })
+        Ok(NewRun {
+            run,
+            process: Some(ProcessDetails { stdout, elapsed_ms, version: python.version() }),
+        })
     };
     let takes = rewrite.case.stages.clone().zip(evidence, take).transpose()?;
     Ok(rewrite.finish(&takes, jiff::Timestamp::now())?)

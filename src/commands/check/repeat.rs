@@ -7,13 +7,13 @@ use crate::console::Progress;
 use crate::load;
 use crate::model::{Entry, Kind, Language, Problem, Problems, Witness};
 use crate::verify::python::{HASH_SEED, Python};
-use crate::verify::{Account, difference};
+use crate::verify::{NamedRun, first_disagreement};
 
 /// Reruns each program under `times` other hash seeds, and returns one problem per flaky case.
 pub fn find_flaky(archive: &Archive, times: u32) -> Result<Vec<Problem>, Problems> {
     let python = archive.verifier().require_python("check --repeat")?;
     let entries: Vec<_> = (archive.entries().iter())
-        .filter(|entry| entry.finding.summary().is_some_and(|summary| summary.programs > 0))
+        .filter(|entry| entry.finding.summary().is_some_and(|summary| summary.python_stages > 0))
         .collect();
     let mut problems = vec![None; entries.len()];
     let progress = Progress::start("Repeating", entries.len() as u64 * u64::from(times));
@@ -34,18 +34,19 @@ pub fn find_flaky(archive: &Archive, times: u32) -> Result<Vec<Problem>, Problem
 fn rerun(entry: &Entry, python: &Python, seed: u32) -> Result<Option<Problem>, Problems> {
     let [usual_name, new_name] =
         [HASH_SEED, seed].map(|seed| format!("the run under hash seed {seed}"));
-    let Some(case) = load::case_if_whole(entry)? else { return Ok(None) };
+    let Some(case) = load::case_if_valid(entry)? else { return Ok(None) };
     for program in case.stages.iter().filter(|stage| stage.language == Language::Python) {
         let usual = &python.run_alone(program)?.0;
         let again = &python.rerun(program, seed)?;
-        let usual = Account { subject: &usual_name, witness: Witness::Program, run: usual };
-        if let Some(found) = difference(usual, Account { subject: &new_name, run: again, ..usual })
+        let usual = NamedRun { subject: &usual_name, witness: Witness::Program, run: usual };
+        if let Some(found) =
+            first_disagreement(usual, NamedRun { subject: &new_name, run: again, ..usual })
         {
             let problem =
                 Problem::error(Kind::Flaky, format!("flaky: {}", found.in_stage(program.stage)))
                     .stage(program.stage)
                     .remedy("keep set order, the clock and randomness out of the answer");
-            return Ok(Some(entry.blame(problem)));
+            return Ok(Some(entry.locate(problem)));
         }
     }
     Ok(None)

@@ -3,27 +3,32 @@
 use serde_json::json;
 
 use crate::console::say;
-use crate::model::{Evidence, Observation, Run, Stage, Testimony};
-use crate::verify::difference;
+use crate::model::{Evidence, Observation, Run, Stage, WitnessRun};
+use crate::verify::first_disagreement;
 
 const LABEL_WIDTH: usize = 40;
 
 /// Prints a stage's table, and another for each witness that disagrees with it.
 pub fn print(evidence: &Evidence) {
-    let agrees = |seen: &&Testimony| difference((*seen).into(), (&evidence.shown).into()).is_none();
-    let (agreeing, disagreeing): (Vec<_>, Vec<_>) = evidence.testimonies().partition(agrees);
+    let agrees =
+        |seen: &&WitnessRun| first_disagreement((*seen).into(), (&evidence.shown).into()).is_none();
+    let (agreeing, disagreeing): (Vec<_>, Vec<_>) = evidence.witness_runs().partition(agrees);
     let witnesses: Vec<_> = agreeing.iter().map(|seen| seen.witness.name()).collect();
-    let stderr =
-        if disagreeing.is_empty() { &evidence.latest().stderr } else { &evidence.run().stderr };
+    let stderr = if disagreeing.is_empty() {
+        &evidence.diagnostic_run().stderr
+    } else {
+        &evidence.run().stderr
+    };
     print_run(evidence.stage, evidence.run(), &witnesses.join(", "), stderr);
-    for Testimony { witness, run } in disagreeing {
+    for WitnessRun { witness, run } in disagreeing {
         print_run(evidence.stage, run, witness.name(), &run.stderr);
     }
 }
 
 fn print_run(stage: Stage, run: &Run, witnesses: &str, stderr: &str) {
-    let outcome =
-        run.mishap().unwrap_or_else(|| format!("{} of {} passed", run.passes(), run.table.len()));
+    let outcome = run
+        .no_table_reason()
+        .unwrap_or_else(|| format!("{} of {} passed", run.passed_count(), run.table.len()));
     say(format!("{} ({stage}): {outcome} [{witnesses}]", stage.heading()));
 
     let longest_label = run.table.iter().map(|row| row.label().chars().count()).max();

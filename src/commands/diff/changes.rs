@@ -11,7 +11,7 @@ use super::parts::{Comparison, PartChange, Redaction};
 use crate::archive::leaks::Leaks;
 use crate::edition::{Gates, repair_keys};
 use crate::load::hidden::HiddenFolder;
-use crate::members::Confidences;
+use crate::members::MemberSecrets;
 use crate::model::{CaseId, Content, Digest, Edition, Entry, Finding, Marker, Result};
 
 /// The archive before or after the change.
@@ -81,7 +81,7 @@ impl Snapshot {
     pub fn new(
         entries: Vec<Arc<Entry>>,
         hidden: Arc<HiddenFolder>,
-        confidences: &Confidences,
+        confidences: &MemberSecrets,
     ) -> Self {
         let gates = Gates::new(&entries);
         let gated = entries.iter().filter(|entry| gates.withholds_repair(&entry.finding));
@@ -93,7 +93,7 @@ impl Snapshot {
     fn status(&self, entry: Option<&Entry>) -> PublicStatus {
         let Some(Entry { finding, .. }) = entry else { return PublicStatus::Absent };
         match finding.content {
-            Content::Nameless | Content::Invalid(_) => PublicStatus::Unreadable,
+            Content::Unidentified | Content::Invalid(_) => PublicStatus::Unreadable,
             Content::Withdrawn(_) => PublicStatus::Withdrawn,
             Content::Case(_) if !finding.is_public() => PublicStatus::Private,
             Content::Case(_) if self.gates.withholds_repair(finding) => PublicStatus::Gated,
@@ -114,8 +114,8 @@ impl Snapshot {
 
     /// Tells whether a withheld repair could be anywhere in the record.
     fn may_leak(&self, finding: &Finding) -> bool {
-        let is_barred = finding.family().is_none_or(|family| self.gates.bars(family));
-        self.gates.incomplete || !finding.is_public() || is_barred || self.leaks.taint(finding)
+        let is_barred = finding.family().is_none_or(|family| self.gates.has_unclear_marker(family));
+        self.gates.incomplete || !finding.is_public() || is_barred || self.leaks.affects(finding)
     }
 }
 
@@ -244,7 +244,7 @@ impl Differ<'_> {
         }
         let markers = [before.marker(&old.finding), after.marker(&new.finding)];
         let [old_paths, new_paths] = markers
-            .map(|marker| marker.into_iter().flat_map(Marker::further_paths).collect::<Vec<_>>());
+            .map(|marker| marker.into_iter().flat_map(Marker::extra_paths).collect::<Vec<_>>());
         let is_withdrawn = |entry: &Entry| entry.finding.withdrawal().is_some();
         if (old.digest == new.digest && old_paths == new_paths)
             || (is_withdrawn(new) && !is_withdrawn(old))

@@ -46,9 +46,9 @@ pub fn run(site: &Site, args: &cli::Diff) -> Result<(), Problems> {
 
     let hidden_before = revision.hidden(site)?.map_or_else(|| archive.hidden().clone(), Arc::new);
     let before =
-        Snapshot::new(revision.entries(site, &archive)?, hidden_before, archive.confidences());
+        Snapshot::new(revision.entries(site, &archive)?, hidden_before, archive.member_secrets());
     let after =
-        Snapshot::new(archive.entries().into(), archive.hidden().clone(), archive.confidences());
+        Snapshot::new(archive.entries().into(), archive.hidden().clone(), archive.member_secrets());
     let differ = Differ { before: &before, after: &after, edition: args.edition };
     let changes = differ.changes(|path| revision.in_work_tree(site, path))?;
     let verdict = Verdict::new(site, &mut archive, &before, &changes, args.edition);

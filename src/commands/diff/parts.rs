@@ -3,7 +3,7 @@
 use serde::Serialize;
 use similar::DiffTag;
 
-use crate::edition::copies::{self, Script};
+use crate::edition::copies::{self, NormalizedSource};
 use crate::load;
 use crate::model::words::{clip, count};
 use crate::model::{Case, Entry, Implementation, Marker, Prose, Result, Stage, diff};
@@ -51,7 +51,7 @@ impl Comparison {
         redaction: &Redaction,
     ) -> Result<Option<Self>> {
         let (Some(old), Some(new)) =
-            (load::case_if_whole(entries[0])?, load::case_if_whole(entries[1])?)
+            (load::case_if_valid(entries[0])?, load::case_if_valid(entries[1])?)
         else {
             return Ok(Some(Self::default()));
         };
@@ -105,7 +105,7 @@ fn case_digest(case: &Case, marker: Option<&Marker>) -> Option<String> {
 
 fn withheld_fields_change(markers: [Option<&Marker>; 2]) -> Option<PartChange> {
     let [old, new] = markers.map(|marker| {
-        marker.into_iter().flat_map(Marker::further_paths).collect::<Vec<_>>().join("\n")
+        marker.into_iter().flat_map(Marker::extra_paths).collect::<Vec<_>>().join("\n")
     });
     (old != new)
         .then(|| PartChange { part: "withheld fields".into(), diff: Some(unified(&old, &new)) })
@@ -185,8 +185,9 @@ impl Redaction {
 /// Tells whether a part's diff could reveal the repair. Both versions count, since the change may
 /// remove a copy of the repair, or save it under another stage's name.
 fn reveals_repair(part: CasePart, cases: [&Case; 2], marker: &Marker) -> bool {
-    let scripts =
-        |stage: Stage| cases.iter().filter_map(move |case| case.stages.get(stage)).map(Script::new);
+    let scripts = |stage: Stage| {
+        cases.iter().filter_map(move |case| case.stages.get(stage)).map(NormalizedSource::new)
+    };
     let is_the_repair = match part {
         CasePart::Source(stage) => {
             scripts(stage).any(|code| scripts(Stage::Fixed).any(|repair| code.has_code_of(&repair)))

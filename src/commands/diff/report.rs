@@ -119,7 +119,7 @@ fn verdict(Report { changes, verdict, .. }: &Report) -> Vec<Block> {
         false => format!("Verdict: {problems}"),
     })];
     blocks.extend((verdict.cases > 0).then(|| Block::Paragraph(verdict.stages.to_string())));
-    let lines = printer::draw(&[&verdict.warnings[..], &verdict.problems].concat());
+    let lines = printer::to_lines(&[&verdict.warnings[..], &verdict.problems].concat());
     let lines = lines.iter().flat_map(Line::indented).map(|line| line.replace('\n', " "));
     let text = lines.collect::<Vec<_>>().join("\n");
     blocks.extend((!text.is_empty()).then_some(Block::Code { language: "text", text }));

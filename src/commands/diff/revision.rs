@@ -38,19 +38,19 @@ impl GitRevision {
     /// Resolves a revision's name. Its entries can be read for as long as the folder `temp` exists.
     pub fn find(site: &Site, name: &str, temp: &Path) -> Result<Self> {
         let folder = files::resolve(&site.path(CASES));
-        let git = || Git::around(&folder);
+        let git = || Git::at(&folder);
         let remedy = "`diff` needs git, and a site that is kept in a repository";
         let in_repository = git().run(&["rev-parse", "--git-dir"]);
         in_repository.map_err(|problem| problem.file(site.path(CASES)).remedy(remedy))?;
         let commit = format!("{name}^{{commit}}");
-        let found = git().text(&["rev-parse", "--verify", "--end-of-options", &commit]);
+        let found = git().run_text(&["rev-parse", "--verify", "--end-of-options", &commit]);
         let commit = found.map_err(|_| {
             Problem::error(Kind::Usage, format!("git knows no revision `{name}` here")).remedy(
                 "name a branch, a tag or a commit; a shallow clone may have to fetch it first",
             )
         })?;
         let checkout = temp.join("then");
-        let checked_out_folder = checkout.join(git().text(&["rev-parse", "--show-prefix"])?);
+        let checked_out_folder = checkout.join(git().run_text(&["rev-parse", "--show-prefix"])?);
         Ok(Self { commit, folder, index: temp.join("index"), checkout, checked_out_folder })
     }
 
@@ -93,7 +93,7 @@ impl GitRevision {
     }
 
     fn git(&self) -> Git {
-        Git::around(&self.folder)
+        Git::at(&self.folder)
     }
 
     fn tree(&self, folder: &str) -> Result<Tree> {
@@ -131,7 +131,7 @@ impl GitRevision {
         let git = || self.git().with_index(&self.index);
         git().run(&["read-tree", "--no-sparse-checkout", &self.commit])?;
         let prefix = format!("--prefix={}/", self.checkout.display());
-        git().feed(&["checkout-index", &prefix, "-z", "--stdin"], |out| {
+        git().run_with_input(&["checkout-index", &prefix, "-z", "--stdin"], |out| {
             let written = paths.iter().try_for_each(|path| write!(out, "{}\0", path.display()));
             Ok(written.and_then(|()| out.flush()))
         })

@@ -45,7 +45,7 @@ impl Verdict {
         let is_public = edition == Edition::Public;
         let screen = |problem: Problem| {
             let is_restricted = problem.case_id().is_none_or(|id| restricted.contains(&id));
-            if is_restricted && is_public { edition::screened(problem) } else { problem }
+            if is_restricted && is_public { edition::redact_problem(problem) } else { problem }
         };
         found.extend(archive.errors().chain(archive.warnings()).map(screen));
         let (problems, warnings): (Vec<_>, _) = found.into_iter().partition(Problem::is_error);

@@ -6,7 +6,7 @@ mod safeguards;
 use super::build;
 use crate::members::Membership;
 use crate::model::Problems;
-use crate::publish::{self, Difference, History, Target, host};
+use crate::publish::{self, History, PublishPlan, Target, host};
 use crate::site::Site;
 use crate::{cli, console, render};
 
@@ -15,7 +15,7 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
     site.refuse_sparse_checkout()?;
     let history = if args.no_history { History::Replace } else { History::Keep };
     let membership = Membership::load(site, args.edition)?;
-    if let Membership::Keyless(problem) = membership {
+    if let Membership::NoKey(problem) = membership {
         return Err(problem.into());
     }
     let mut destination = target.open(site, history)?;
@@ -37,8 +37,8 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
 
     let remote = destination.inspect()?;
     let (entries, seals) = (built.archive.entries(), membership.seals());
-    let difference = Difference::between(&uploads, &remote, catalog, entries, seals.as_deref())?;
-    report::print_openings(&difference.openings);
+    let difference = PublishPlan::between(&uploads, &remote, catalog, entries, seals.as_deref())?;
+    report::print_openings(&difference.gate_changes);
     built.report();
     if args.dry_run {
         report::print_paths(&difference);

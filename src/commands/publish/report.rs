@@ -3,7 +3,7 @@
 use crate::console::{self, notice, say};
 use crate::model::words::{count, thousands};
 use crate::model::{Edition, Kind, Problem, Route};
-use crate::publish::{Cause, Difference, History, Opening, Openings, Target, Upload};
+use crate::publish::{GateChanges, History, OpenReason, OpenedRepair, PublishPlan, Target, Upload};
 use crate::site::{BaseUrl, Host};
 
 /// The most paths of each kind that a dry run lists.
@@ -11,16 +11,16 @@ const MAX_PATHS: usize = 50;
 const MAX_NEW_CASES: usize = 20;
 
 /// Lists every repair that becomes public, since that cannot be undone, and then the new cases.
-pub fn print_openings(Openings { opened, new, .. }: &Openings) {
+pub fn print_openings(GateChanges { opened, new, .. }: &GateChanges) {
     if !opened.is_empty() {
         say(format!("Withheld repairs that become public, in {}:", count(opened.len(), "case")));
     }
-    for Opening { case, cause } in opened {
+    for OpenedRepair { case, cause } in opened {
         let cause = match cause {
-            Cause::Unmarked => "its marker was taken out",
-            Cause::MarkerLost => "the case that held its marker was deleted or withdrawn",
-            Cause::Unknown => "no marker gates it any more",
-            Cause::Restored => "it is no longer withdrawn",
+            OpenReason::Unmarked => "its marker was taken out",
+            OpenReason::MarkerLost => "the case that held its marker was deleted or withdrawn",
+            OpenReason::Unknown => "no marker gates it any more",
+            OpenReason::Restored => "it is no longer withdrawn",
         };
         say(format!("  {}  {} ({cause})", case.id, case.title()));
     }
@@ -33,14 +33,14 @@ pub fn print_openings(Openings { opened, new, .. }: &Openings) {
     }
 }
 
-pub fn totals(difference: &Difference) -> String {
-    let Difference { added, changed, removed, unchanged, .. } = difference;
+pub fn totals(difference: &PublishPlan) -> String {
+    let PublishPlan { added, changed, removed, unchanged, .. } = difference;
     let [added, changed, removed, unchanged] =
         [added.len(), changed.len(), removed.len(), *unchanged].map(thousands);
     format!("{added} added, {changed} changed, {removed} removed, {unchanged} unchanged")
 }
 
-pub fn print_paths(difference: &Difference) {
+pub fn print_paths(difference: &PublishPlan) {
     fn paths<'u>(uploads: &[&'u Upload]) -> Vec<&'u str> {
         uploads.iter().map(|upload| upload.path).collect()
     }
@@ -59,11 +59,11 @@ fn list(verb: &str, paths: &[&str]) {
 }
 
 /// Warns if the host keeps old copies of a repair that has since been gated or taken down.
-pub fn warn_of_old_copies(difference: &Difference, target: &Target, history: History) {
+pub fn warn_of_old_copies(difference: &PublishPlan, target: &Target, history: History) {
     let warn = |message, remedy| {
         console::report(&[Problem::warning(Kind::Gating, message).remedy(remedy)])
     };
-    if !difference.exposes() {
+    if !difference.history_has_withheld() {
         return;
     }
     if target.is_git() && history == History::Keep {

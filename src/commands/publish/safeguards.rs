@@ -4,11 +4,11 @@ use crate::cli;
 use crate::members::{LIST_FILE, Membership};
 use crate::model::words::count;
 use crate::model::{Kind, Problem, Problems};
-use crate::publish::{Difference, Target};
+use crate::publish::{PublishPlan, Target};
 
 /// Fails with every reason to refuse this publish that no flag has overridden.
 pub fn check(
-    difference: &Difference,
+    difference: &PublishPlan,
     target: &Target,
     membership: &Membership,
     args: &cli::Publish,
@@ -18,7 +18,7 @@ pub fn check(
         let message = format!("this would {action}; nothing was changed");
         problems.push(Problem::error(kind, message).remedy(remedy));
     };
-    let openings = &difference.openings;
+    let openings = &difference.gate_changes;
     if !args.allow_opening
         && let Some(first) = openings.by_lost_markers().next()
     {
@@ -45,7 +45,7 @@ pub fn check(
         let remedy = "confirm with --allow-removals, or raise `max_removed_cases` on the target";
         refuse(Kind::Target, action, remedy);
     }
-    if difference.reuses_spent_key() {
+    if difference.reuses_revoked_key() {
         let action = format!("seal repairs under a key that someone has who left {LIST_FILE}");
         let remedy = "check `casebook members list`, and run `casebook members reseal`";
         refuse(Kind::Gating, action, remedy);

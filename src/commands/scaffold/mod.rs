@@ -5,12 +5,12 @@ use std::path::Path;
 
 use crate::archive::Archive;
 use crate::console::{notice, say};
-use crate::edition::{KEPT_IDS, highest};
+use crate::edition::{RESERVED_IDS, highest_id};
 use crate::load::authored::{CASE_FILE, FIXTURES_FILE, example};
 use crate::model::names::slug;
 use crate::model::{CaseId, Kind, Problem, Problems, Result};
 use crate::site::{CASES, LockScope, Site, config};
-use crate::system::draft::{self, Draft};
+use crate::system::atomic::{self, PendingFile};
 use crate::{cli, load, solvers};
 
 const FIRST_ID: &str = "FA-00001";
@@ -25,9 +25,9 @@ pub fn init(root: &Path) -> Result<(), Problems> {
     std::fs::create_dir_all(&cases)
         .map_err(|error| Problem::io("make this folder", &cases, &error))?;
     // Write temporary files first, so that a full disk leaves nothing in the way of a second try.
-    let config = Draft::new(&config, include_bytes!("site/casebook.toml"))?;
+    let config = PendingFile::new(&config, include_bytes!("site/casebook.toml"))?;
     let lacks_ignore = ignore.symlink_metadata().is_err();
-    let ignore = lacks_ignore.then(|| Draft::new(&ignore, include_bytes!("site/gitignore")));
+    let ignore = lacks_ignore.then(|| PendingFile::new(&ignore, include_bytes!("site/gitignore")));
     let ignore = ignore.transpose()?;
     let name = create_mechanism(&Site::open(root)?, "leap-year", None, None)?;
     config.create()?;
@@ -57,7 +57,7 @@ fn create_mechanism(
     solver: Option<&str>,
 ) -> Result<String, Problems> {
     let solver = solver
-        .map(|name| solvers::named(name).ok_or_else(|| solvers::unknown(name)))
+        .map(|name| solvers::by_name(name).ok_or_else(|| solvers::unknown_name_error(name)))
         .transpose()?;
     if name.contains(['/', '\\']) || !name.contains(char::is_alphanumeric) {
         let problem = Problem::error(Kind::Usage, "a mechanism's name is a few words, and no path");
@@ -83,7 +83,7 @@ fn create_mechanism(
     };
     let case_file = case_file(&id, name, &prose);
     files.push((CASE_FILE, &case_file));
-    draft::create_folder(&folder, &files)?;
+    atomic::create_folder(&folder, &files)?;
     say(format!("Wrote {}, starting at {id}", folder.display()));
     Ok(family)
 }
@@ -113,7 +113,7 @@ fn first_id(archive: &Archive, requested: Option<&CaseId>) -> Result<CaseId, Pro
     for source in sources {
         let path = source.path().display();
         notice(format!("{path} cannot be read, so its IDs are a guess; `casebook check` says why"));
-        let variants = if source.is_authored() { KEPT_IDS } else { 1 };
+        let variants = if source.is_authored() { RESERVED_IDS } else { 1 };
         for first in load::apparent_ids(source) {
             guessed_ids.extend(
                 (0..variants).filter_map(|at| Some((first.after(at).ok()?, path.to_string()))),
@@ -121,15 +121,16 @@ fn first_id(archive: &Archive, requested: Option<&CaseId>) -> Result<CaseId, Pro
         }
     }
     let after_guessed = guessed_ids.keys().filter_map(|id| id.after(1).ok());
-    let free = highest(after_guessed.chain(archive.next_free_id()));
+    let free = highest_id(after_guessed.chain(archive.next_free_id()));
     let free = free.map_or_else(|| CaseId::parse(FIRST_ID), Ok)?;
     let Some(first) = requested else { return Ok(free) };
-    for variant in 0..KEPT_IDS {
+    for variant in 0..RESERVED_IDS {
         let id = first.after(variant)?;
-        let owner = archive.entry(&id).ok().map(|owner| owner.place());
+        let owner = archive.entry(&id).ok().map(|owner| owner.location());
         if let Some(place) = owner.or_else(|| guessed_ids.remove(&id)) {
-            let message =
-                format!("a mechanism from {first} on needs {KEPT_IDS} IDs, and {id} is in {place}");
+            let message = format!(
+                "a mechanism from {first} on needs {RESERVED_IDS} IDs, and {id} is in {place}"
+            );
             let remedy = format!("the next free one is {free}");
             return Err(Problem::error(Kind::Clash, message).remedy(remedy).into());
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::archive::{Archive, Named};
+use crate::archive::{Archive, CaseSelector};
 use crate::load::dataset::{self, Row};
 use crate::model::{Case, CaseId, Kind, Problem, Problems, Result};
 use crate::site::{CASES, Site};
@@ -31,7 +31,7 @@ impl CaseIndex {
                 (Site::open(root)?, Records::Dataset(dataset::rows(folder)?))
             }
             Some(folder) => (Site::unconfigured(root), Records::Dataset(dataset::rows(folder)?)),
-            None if !is_site && dataset::is_one(root) => {
+            None if !is_site && dataset::is_dataset(root) => {
                 (Site::unconfigured(Path::new(".")), Records::Dataset(dataset::rows(root)?))
             }
             None => {
@@ -55,12 +55,12 @@ impl CaseIndex {
     pub fn family(&self, name: &CaseId) -> Result<&str> {
         let family = self.position(name).and_then(|at| self.records.id_and_family(at)?.1);
         family.ok_or_else(|| {
-            let name = Named::Id(name.clone());
+            let name = CaseSelector::Id(name.clone());
             match &self.records {
-                Records::Site(archive) => archive.absence(&name),
-                Records::Dataset(_) => {
-                    name.absence().remedy("check the spelling, and that this is the right dataset")
-                }
+                Records::Site(archive) => archive.not_found_error(&name),
+                Records::Dataset(_) => name
+                    .not_found_error()
+                    .remedy("check the spelling, and that this is the right dataset"),
             }
         })
     }
@@ -103,7 +103,7 @@ impl Records {
                         .remedy("`casebook check` says why");
                 let cases = archive.mechanism(&entries).into_cases().zip(&entries);
                 cases
-                    .map(|(case, entry)| case.map_err(|_| entry.blame(problem.clone()).into()))
+                    .map(|(case, entry)| case.map_err(|_| entry.locate(problem.clone()).into()))
                     .collect()
             }
             Self::Dataset(rows) => positions.iter().map(|at| rows[*at].case()).collect(),

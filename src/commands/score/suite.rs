@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::solvers::{self, Solver};
 use crate::verify::runner::{OnLimit, Runner, Solve};
-use crate::verify::{self, Judge, Variant};
+use crate::verify::{self, Judge, VariantFixtures};
 
 /// All the checks of one mechanism, ready for any number of candidates.
 pub struct CheckSuite<'p> {
@@ -28,7 +28,7 @@ pub struct CheckSuite<'p> {
 }
 
 struct VariantChecks<'p> {
-    variant: Variant,
+    variant: VariantFixtures,
     /// The judge of the answers, or `None` if the candidate has to run inside the program.
     judge: Option<Judge<'p>>,
 }
@@ -66,11 +66,11 @@ pub enum VisibleResults {
 
 impl<'p> CheckSuite<'p> {
     pub fn new(cases: &[Case], runner: Runner<'p>) -> Result<Self> {
-        let checks = |variant: Variant| {
+        let checks = |variant: VariantFixtures| {
             let judge = Judge::new(&variant.failure, runner);
             VariantChecks { judge: judge.map(|judge| judge.in_variant(variant.number)), variant }
         };
-        let variants: Vec<_> = verify::variants(cases).into_iter().map(checks).collect();
+        let variants: Vec<_> = verify::fixtures_by_variant(cases).into_iter().map(checks).collect();
         if variants.is_empty() {
             let message = "its fixtures are not known: the record has no `fixtures`";
             return Err(Problem::error(Kind::NoEvidence, message));
@@ -82,7 +82,7 @@ impl<'p> CheckSuite<'p> {
         let smallest_failing = usable().find_map(|hidden| hidden.smallest_failing.as_ref());
         Ok(Self {
             runner,
-            solver: cases.iter().find_map(|case| case.solver).and_then(solvers::named),
+            solver: cases.iter().find_map(|case| case.solver).and_then(solvers::by_name),
             lacks_hidden: hidden.is_none()
                 && saved().any(|hidden| hidden.count > hidden.checks.len()),
             hidden: hidden.map(|hidden| hidden.checks.clone()).unwrap_or_default(),
@@ -117,7 +117,8 @@ impl<'p> CheckSuite<'p> {
             let failure = &checks.variant.failure;
             let code = predictions::code(&failure.source);
             let code = code.as_deref().unwrap_or(&failure.source);
-            let Some(solve) = self.runner.stage(Stage::Broken, failure.language, code, self.solver)
+            let Some(solve) =
+                self.runner.solve_for_stage(Stage::Broken, failure.language, code, self.solver)
             else {
                 let message =
                     "its failure is not Python and has no solver, so there is no baseline";
@@ -208,7 +209,7 @@ impl<'p> CheckSuite<'p> {
     fn judge_answers(
         &self,
         solve: Solve,
-        variant: &Variant,
+        variant: &VariantFixtures,
         judge: &Judge,
         answers: &[Answer],
     ) -> Result<Vec<CheckResult>> {
@@ -231,7 +232,7 @@ impl<'p> CheckSuite<'p> {
     fn run_in_program(
         &self,
         solve: Solve,
-        variant: &Variant,
+        variant: &VariantFixtures,
     ) -> Result<Result<Vec<CheckResult>, Run>> {
         let Solve::Python(source) = solve else { return Ok(Err(Run::default())) };
         let program = &variant.failure;
@@ -289,9 +290,9 @@ fn table_results(variant: usize, run: &Run) -> Vec<CheckResult> {
 }
 
 /// Returns the failures of a program that printed no table: one per known fixture, or else one.
-fn no_results(run: &Run, variant: &Variant) -> Vec<CheckResult> {
+fn no_results(run: &Run, variant: &VariantFixtures) -> Vec<CheckResult> {
     let (mishap, last_words) =
-        (run.mishap().unwrap_or_default(), run.last_words().unwrap_or_default());
+        (run.no_table_reason().unwrap_or_default(), run.last_error_line().unwrap_or_default());
     let no_result = |position, label, expected| CheckResult {
         variant: variant.number,
         position,

@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 use super::plain;
 use super::source::is_insignificant;
 use crate::model::value::json;
-use crate::model::{Case, Clue, FieldText, Fixture, Value};
+use crate::model::{Case, FieldText, Fixture, Keyword, Value};
 
 /// The shortest pattern without brackets. A shorter one could match ordinary text.
 const SHORTEST_BARE_CHECK: usize = 12;
@@ -18,7 +18,7 @@ pub struct CheckPattern {
     pub text: Vec<u8>,
     /// The label and what follows it. A mechanism's checks share a few keywords, and prose has
     /// none.
-    pub keyword: Clue,
+    pub keyword: Keyword,
 }
 
 impl CheckPattern {
@@ -52,7 +52,7 @@ impl CheckPattern {
         let in_json = [&check.input, &check.expected].map(json::to_vec).concat();
         let mut patterns = Vec::new();
         let mut add = |text: Vec<u8>, keyword_length: usize| {
-            let keyword = Clue::ending(&text[..keyword_length.min(text.len())]);
+            let keyword = Keyword::from_suffix(&text[..keyword_length.min(text.len())]);
             patterns.extend(keyword.map(|keyword| Self { text, keyword }));
         };
         let in_row = "(".len() + label.len() + 1;

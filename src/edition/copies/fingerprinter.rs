@@ -8,8 +8,8 @@ use memchr::memmem::Finder;
 
 use super::{CheckPattern, Excerpt, LeakPattern, NormalizedStages, checks, plain, source};
 use crate::model::{
-    Case, Clue, Digest, FieldText, Implementation, Language, Marker, Prose, RepairTraces, Stage,
-    Stages, TokenKind, Traces,
+    Case, Digest, FieldText, Fingerprints, Implementation, Keyword, Language, Marker, Prose,
+    RepairFingerprint, Stage, Stages, TokenKind,
 };
 
 /// The fewest bytes of new lines that leak a repair by themselves. `return None` is too short.
@@ -38,7 +38,7 @@ struct AnalysedRepair {
     bare_functions: Option<Digest>,
     /// The paths of the failing stages that contain the repair as code.
     copying_sources: Vec<String>,
-    keywords: Arc<[Clue]>,
+    keywords: Arc<[Keyword]>,
     /// Texts already found to have no keyword and no digest. Variants share most of their texts.
     clean_texts: HashSet<Vec<u8>>,
 }
@@ -53,14 +53,14 @@ pub struct Fingerprinter {
 
 impl Fingerprinter {
     /// Returns what the index keeps of a case, so that the leak scan knows when to read it again.
-    pub fn fingerprints(&mut self, case: &Case) -> Traces {
+    pub fn fingerprints(&mut self, case: &Case) -> Fingerprints {
         let mut marker = case.marker.clone().unwrap_or_default();
         marker.repair = true;
         let mut fields = public_fields(case, &marker);
         let repair = self.repair_fingerprint(case, &fields);
 
         // A failing stage may share lines with another mechanism's repair without leaking it.
-        fields.retain(|field| !field.is_of_a_stage());
+        fields.retain(|field| !field.belongs_to_stage());
         let digests = fields.iter().filter(|field| field.path != "sha256");
         let mut digests: Vec<_> =
             digests.flat_map(|field| plain::digests(&field.text)).take(MOST_DIGESTS + 1).collect();
@@ -70,10 +70,10 @@ impl Fingerprinter {
 
         let checks = CheckPattern::all_of(case);
         let check_keywords: BTreeSet<_> = checks.iter().map(|pattern| pattern.keyword).collect();
-        Traces {
+        Fingerprints {
             repair,
             failing_code: case.stages.failing().map(source::code_key),
-            check_clues: check_keywords.into_iter().collect(),
+            check_keywords: check_keywords.into_iter().collect(),
             fields_with_checks: checks::fields_holding(&checks, case),
             digests,
             may_quote_repairs,
@@ -84,7 +84,7 @@ impl Fingerprinter {
         &mut self,
         case: &Case,
         public_fields: &[FieldText],
-    ) -> Option<RepairTraces> {
+    ) -> Option<RepairFingerprint> {
         let fixed = case.stages.fixed.as_ref()?;
         let is_same = |(stages, _): &(Stages<_>, _)| case.stages.are_same_programs(stages);
         let at = self.repairs.iter().rposition(is_same).unwrap_or(self.repairs.len());
@@ -93,13 +93,13 @@ impl Fingerprinter {
             self.repairs.push((case.stages.clone(), analysed));
         }
         let (_, own) = &mut self.repairs[at];
-        Some(RepairTraces {
+        Some(RepairFingerprint {
             digest: fixed.digest,
             program: own.program,
             code: source::code_key(fixed),
             functions: own.functions,
             bare_functions: own.bare_functions,
-            clues: own.keywords.clone(),
+            keywords: own.keywords.clone(),
             is_in_other_fields: public_fields
                 .iter()
                 .any(|field| own.found_in(field, fixed.digest).is_some()),

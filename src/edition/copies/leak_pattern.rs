@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use super::plain;
-use super::source::{self, Line, Script, indent_after, is_insignificant};
-use crate::model::Clue;
+use super::source::{self, Line, NormalizedSource, indent_after, is_insignificant};
+use crate::model::Keyword;
 
 /// The most bytes between two lines of a copy.
 const LONGEST_GAP: usize = 300;
@@ -29,7 +29,7 @@ pub struct LeakPattern {
     /// Whether the lines end where a top-level statement does.
     ends_block: bool,
     /// Letters that every copy contains.
-    pub keyword: Clue,
+    pub keyword: Keyword,
 }
 
 /// Lines of a public stage that a leak pattern matches.
@@ -75,13 +75,14 @@ impl LeakPattern {
         let most_letters = |lines: &[Line]| {
             lines.iter().map(|line| plain::letters(&line.significant)).max_by_key(Vec::len)
         };
-        let distinctive = most_letters(changed).filter(|letters| letters.len() >= Clue::TELLING);
-        let keyword = Clue::ending(&distinctive.or_else(|| most_letters(lines))?)?;
+        let distinctive =
+            most_letters(changed).filter(|letters| letters.len() >= Keyword::DISTINCTIVE_LENGTH);
+        let keyword = Keyword::from_suffix(&distinctive.or_else(|| most_letters(lines))?)?;
         Some(Self { lines: lines.into(), opening: opening.cloned(), ends_block, keyword })
     }
 
     /// Finds the pattern in a public stage, both with and without its comments.
-    pub fn matches_in(&self, public: &Script) -> Vec<PublicMatch> {
+    pub fn matches_in(&self, public: &NormalizedSource) -> Vec<PublicMatch> {
         let mut public_matches = self.matches_among(&public.written);
         public_matches.extend(self.matches_among(&public.bare));
         public_matches.dedup();

@@ -19,5 +19,5 @@ mod stages;
 pub use checks::{CheckPattern, without_separators};
 pub use fingerprinter::{Fingerprinter, LeakForm, copies_in};
 pub use leak_pattern::{Excerpt, LeakPattern, PublicMatch};
-pub use source::Script;
+pub use source::NormalizedSource;
 pub use stages::NormalizedStages;

@@ -12,8 +12,7 @@ const DEFINITION_PREFIXES: [&str; 7] =
     ["def ", "async def ", "class ", "@", "solve", "fn ", "pub fn "];
 
 /// A stage's source without its fixtures, harness and `N`, so a mechanism's variants share it.
-#[deprecated(note = "rename: NormalizedSource")]
-pub struct Script {
+pub struct NormalizedSource {
     /// The lines as they are written.
     pub(super) written: Vec<Line>,
     /// The lines without comments and docstrings, which a copy may have dropped.
@@ -51,7 +50,7 @@ pub(super) fn indent_after(text: &[u8]) -> usize {
     text.iter().rev().map_while(width).sum()
 }
 
-impl Script {
+impl NormalizedSource {
     pub fn new(implementation: &Implementation) -> Self {
         Self {
             written: lines(&source_without(implementation, Vec::new())),
@@ -85,7 +84,10 @@ impl Script {
 /// Returns a key that two stages share if they are the same code, whatever their layout and
 /// fixtures.
 pub fn code_key(stage: &Implementation) -> Digest {
-    stage.outline.code_key.unwrap_or_else(|| Digest::key(&shape(&Script::new(stage).bare)))
+    stage
+        .outline
+        .code_key
+        .unwrap_or_else(|| Digest::key(&shape(&NormalizedSource::new(stage).bare)))
 }
 
 /// Returns the byte ranges of a stage's comments and docstrings.

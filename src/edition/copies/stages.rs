@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use similar::DiffTag;
 
 use super::source::{Line, blocks, functions, shape};
-use super::{LeakPattern, PublicMatch, Script};
+use super::{LeakPattern, NormalizedSource, PublicMatch};
 use crate::model::{Case, Digest, diff};
 
 /// How many bytes tell a pattern from ordinary code. Those of a changed line count twice.
@@ -20,8 +20,8 @@ const LONGEST_PATTERN: usize = 500;
 
 /// The normalized sources of a case that has a repair.
 pub struct NormalizedStages {
-    pub repair: Script,
-    pub failing: [Script; 2],
+    pub repair: NormalizedSource,
+    pub failing: [NormalizedSource; 2],
 }
 
 /// Lines of the repair that differ from a failing stage.
@@ -34,8 +34,8 @@ struct ChangedLines {
 
 impl NormalizedStages {
     pub fn new(case: &Case) -> Option<Self> {
-        let repair = Script::new(case.stages.fixed.as_ref()?);
-        Some(Self { repair, failing: case.stages.failing().map(Script::new) })
+        let repair = NormalizedSource::new(case.stages.fixed.as_ref()?);
+        Some(Self { repair, failing: case.stages.failing().map(NormalizedSource::new) })
     }
 
     /// Returns the repair's leak patterns, both with and without its comments.
@@ -65,7 +65,7 @@ impl NormalizedStages {
 
     /// Returns a key of the repair's functions that no failing stage has, which ignores the rest of
     /// the program. `lines` selects the lines with comments or those without.
-    pub(super) fn functions_key(&self, lines: fn(&Script) -> &[Line]) -> Option<Digest> {
+    pub(super) fn functions_key(&self, lines: fn(&NormalizedSource) -> &[Line]) -> Option<Digest> {
         let public: HashSet<_> =
             self.failing.iter().flat_map(|source| functions(lines(source))).collect();
         let own = functions(lines(&self.repair)).filter(|function| !public.contains(function));
@@ -75,7 +75,7 @@ impl NormalizedStages {
 
     /// Tells whether a failing stage is the repair, or has one of its functions beside the one that
     /// it runs: under another name, or before a second definition.
-    pub(super) fn has_repair_in(&self, failing: &Script) -> bool {
+    pub(super) fn has_repair_in(&self, failing: &NormalizedSource) -> bool {
         let name_and_body = |function: &'_ [Line]| {
             let (name, parameters) = function.first()?.signature()?;
             Some((name.to_vec(), Digest::key(&(parameters, shape(&function[1..])))))
@@ -181,8 +181,8 @@ mod tests {
     return kept";
 
     fn is_copy(repair: &str, failure: &str, text: &str) -> bool {
-        let failing = [failure, failure].map(Script::from_text);
-        let stages = NormalizedStages { repair: Script::from_text(repair), failing };
+        let failing = [failure, failure].map(NormalizedSource::from_text);
+        let stages = NormalizedStages { repair: NormalizedSource::from_text(repair), failing };
         plain::decodings(text.as_bytes()).into_iter().any(|text| {
             let is_copied = |pattern: &LeakPattern| {
                 pattern.is_copied_in(Excerpt::whole(&text), || stages.public_matches(pattern))

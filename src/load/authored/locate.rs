@@ -5,10 +5,10 @@ use std::path::Path;
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
 
-use super::{FIXTURES_FILE, Folder};
+use super::{FIXTURES_FILE, MechanismFolder};
 use crate::load::front_matter::{FrontMatter, Syntax};
 use crate::load::python;
-use crate::model::{Kind, Marker, Part, Problem};
+use crate::model::{FaultyPart, Kind, Marker, Problem};
 use crate::system::files;
 
 /// Points a problem at the file and line that caused it, as far as those can be found.
@@ -17,22 +17,22 @@ pub fn locate(problem: Problem, case_file: &Path) -> Problem {
         return in_stage_file(problem, case_file);
     };
     let file = match part {
-        Part::Field(_) | Part::Notes(_) => case_file.to_owned(),
-        Part::Fixture { .. } | Part::Expected { .. } => {
-            Folder::holding(case_file).part(FIXTURES_FILE)
+        FaultyPart::Field(_) | FaultyPart::Notes(_) => case_file.to_owned(),
+        FaultyPart::Fixture { .. } | FaultyPart::Expected { .. } => {
+            MechanismFolder::containing(case_file).file(FIXTURES_FILE)
         }
     };
     let Ok(text) = files::read_text(&file) else { return problem };
     let front_matter = || FrontMatter::find(&text).ok().flatten();
     let offset = match part {
-        Part::Field(name) => front_matter().and_then(|fields| fields.offset_of(name)),
-        Part::Notes(words) => front_matter()
+        FaultyPart::Field(name) => front_matter().and_then(|fields| fields.offset_of(name)),
+        FaultyPart::Notes(words) => front_matter()
             .and_then(|fields| Some(fields.body_start + text[fields.body_start..].find(&**words)?)),
-        Part::Fixture { variant, at } => offset_in_fixtures(&text, &[*variant, *at]),
-        Part::Expected { variant, at } => offset_in_fixtures(&text, &[*variant, *at, 2]),
+        FaultyPart::Fixture { variant, at } => offset_in_fixtures(&text, &[*variant, *at]),
+        FaultyPart::Expected { variant, at } => offset_in_fixtures(&text, &[*variant, *at, 2]),
     };
     let Some(offset) = offset else { return problem };
-    let is_marker = *part == Part::Field(Marker::KEY);
+    let is_marker = *part == FaultyPart::Field(Marker::KEY);
     let located = problem.at(text.as_bytes(), offset).file(&file);
     match front_matter().filter(|_| is_marker) {
         Some(fields) => located.remedy(marker_advice(fields.syntax)),
@@ -43,7 +43,7 @@ pub fn locate(problem: Problem, case_file: &Path) -> Problem {
 /// Points a problem with a stage's behaviour at that stage's file, if it has one.
 fn in_stage_file(problem: Problem, case_file: &Path) -> Problem {
     let stage = problem.stage.filter(|_| matches!(problem.kind, Kind::Unsound | Kind::NotReached));
-    let file = stage.map(|stage| Folder::holding(case_file).stage_file(stage));
+    let file = stage.map(|stage| MechanismFolder::containing(case_file).stage_file(stage));
     match file.filter(|file| file.exists()) {
         Some(file) => problem.file(file),
         None => problem,

@@ -15,10 +15,9 @@ const OTHER_FIELDS: [&str; 7] = [
 ];
 
 /// Warns of marker paths that name no field, and of a marker written inside a text field.
-#[deprecated(note = "rename: marker_warnings")]
-pub fn marker_slips(case: &Case) -> Vec<Problem> {
+pub fn marker_warnings(case: &Case) -> Vec<Problem> {
     let mut warnings = Vec::new();
-    for path in case.marker.iter().flat_map(Marker::further_paths).filter(|path| !is_field(path)) {
+    for path in case.marker.iter().flat_map(Marker::extra_paths).filter(|path| !is_field(path)) {
         let message =
             format!("the marker withholds `{}`, and there is no such field", clip(path, 60));
         let warning = Problem::warning(Kind::Gating, message);

@@ -10,7 +10,7 @@ mod program;
 pub mod runs;
 
 pub use locate::locate;
-pub use marker_warnings::marker_slips;
+pub use marker_warnings::marker_warnings;
 
 use std::path::{Path, PathBuf};
 
@@ -18,9 +18,9 @@ use super::front_matter::FrontMatter;
 use super::markdown::Uncommented;
 use super::python;
 use super::python::literal::{self, Dialect};
-use super::{Unread, case, fixtures};
+use super::{ReadFailure, case, fixtures};
 use crate::model::{
-    Case, CaseId, Fixture, Kind, Part, Problem, Problems, Result, Stage, Stages, Table, Value,
+    Case, CaseId, FaultyPart, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value,
 };
 use crate::system::files;
 use fields::Fields;
@@ -33,7 +33,7 @@ pub const FIXTURES_FILE: &str = "fixtures.py";
 pub const VARIANT_LIMIT: usize = 50;
 
 /// Reads a mechanism's folder, and returns one record per variant.
-pub fn records(case_file: &Path) -> Result<Vec<Value>, Unread> {
+pub fn records(case_file: &Path) -> Result<Vec<Value>, ReadFailure> {
     records_with(case_file, runs::read)
 }
 
@@ -47,18 +47,18 @@ pub fn unrecorded_cases(case_file: &Path) -> Result<Vec<Case>, Problems> {
 
 type RunsReader = fn(&Path) -> Result<SavedRuns>;
 
-fn records_with(case_file: &Path, read_runs: RunsReader) -> Result<Vec<Value>, Unread> {
+fn records_with(case_file: &Path, read_runs: RunsReader) -> Result<Vec<Value>, ReadFailure> {
     if !case_file.exists() {
         return Err(missing_case_file(case_file).into());
     }
     let text = files::read_text(case_file)?;
     let (fields, body_start) = read_fields(&text).map_err(|problem| problem.file(case_file))?;
-    let folder = Folder::holding(case_file);
+    let folder = MechanismFolder::containing(case_file);
     let call_options = fields.call_options();
     // A page hides a comment, so the record beside it must not publish one.
     let notes = Uncommented::new(&text[body_start..]).text;
     let shared = fields.record(&folder.name(), notes.trim());
-    variants(&folder, &shared, &call_options, read_runs).map_err(|problems| Unread {
+    variants(&folder, &shared, &call_options, read_runs).map_err(|problems| ReadFailure {
         problems: problems.map(|problem| locate(problem, case_file)),
         partial_record: Some(shared),
     })
@@ -82,22 +82,22 @@ pub fn missing_case_file(case_file: &Path) -> Problem {
 
 /// Makes each variant's record from the `shared` fields and the folder's other files.
 fn variants(
-    folder: &Folder,
+    folder: &MechanismFolder,
     shared: &Value,
     call_options: &CallOptions,
     read_runs: RunsReader,
 ) -> Result<Vec<Value>, Problems> {
-    let in_id = |problem: Problem| problem.about(Part::Field("id"));
+    let in_id = |problem: Problem| problem.about(FaultyPart::Field("id"));
     let first_id = CaseId::parse(shared.text("id").unwrap_or_default().trim()).map_err(in_id)?;
     let title = shared.text("title").unwrap_or_default();
     if title.is_empty() {
         return Err(case::empty_field("title").into());
     }
-    let fixtures_file = folder.part(FIXTURES_FILE);
+    let fixtures_file = folder.file(FIXTURES_FILE);
     let tables = read_fixtures(&fixtures_file, Dialect::Current)
         .map_err(|problem| problem.file(&fixtures_file))?;
     let stage_files = stage_files(folder, shared)?;
-    let saved = read_runs(&folder.part(runs::FILE))?;
+    let saved = read_runs(&folder.file(runs::FILE))?;
     let mut records = Vec::new();
     for (variant, table) in (1usize..).zip(&tables) {
         let record = shared
@@ -153,7 +153,10 @@ fn format_1_checks(
 }
 
 /// Reads the stages' files. Returns `None` for a mechanism that leaves its stages to a solver.
-fn stage_files(folder: &Folder, shared: &Value) -> Result<Option<Stages<StageFile>>, Problems> {
+fn stage_files(
+    folder: &MechanismFolder,
+    shared: &Value,
+) -> Result<Option<Stages<StageFile>>, Problems> {
     let path = |stage| folder.stage_file(stage);
     let has_solver = shared.get("solver").is_some() || case::solver_for(shared).is_some();
     if has_solver && Stage::ALL.into_iter().all(|stage| !path(stage).exists()) {
@@ -194,23 +197,21 @@ fn read_fixtures(path: &Path, dialect: Dialect) -> Result<Vec<Table>> {
             let message = format!("the fixture {label} has `approx` or `raises` out of place");
             return Err(Problem::error(Kind::Shape, message)
                 .remedy(fixtures::MISPLACED_EXPECTATION_REMEDY)
-                .about(Part::Fixture { variant, at }));
+                .about(FaultyPart::Fixture { variant, at }));
         }
     }
     Ok(tables)
 }
 
 /// An authored mechanism's folder. Its files are found in any letter case.
-#[deprecated(note = "rename: MechanismFolder")]
-pub struct Folder {
+pub struct MechanismFolder {
     path: PathBuf,
     files: Vec<PathBuf>,
 }
 
-impl Folder {
+impl MechanismFolder {
     /// Lists the folder that contains `file`.
-    #[deprecated(note = "rename: containing")]
-    pub fn holding(file: &Path) -> Self {
+    pub fn containing(file: &Path) -> Self {
         let path = file.parent().unwrap_or(file).to_owned();
         let entries = std::fs::read_dir(Path::new(".").join(&path)).into_iter().flatten().flatten();
         let mut files: Vec<_> = entries.map(|entry| path.join(entry.file_name())).collect();
@@ -224,19 +225,18 @@ impl Folder {
     }
 
     /// Tells whether the folder has a `case.md` or a `fixtures.py`.
-    #[deprecated(note = "rename: is_mechanism")]
-    pub fn is_a_mechanisms(&self) -> bool {
-        [CASE_FILE, FIXTURES_FILE].iter().any(|name| self.part(name).exists())
+    pub fn is_mechanism(&self) -> bool {
+        [CASE_FILE, FIXTURES_FILE].iter().any(|name| self.file(name).exists())
     }
 
     /// Tells whether the folder has a `fixtures.py` but no `case.md`.
     pub fn lacks_case_file(&self) -> bool {
-        self.case_file().is_none() && self.part(FIXTURES_FILE).exists()
+        self.case_file().is_none() && self.file(FIXTURES_FILE).exists()
     }
 
     /// Returns the path of the folder's `case.md`, if it has one.
     pub fn case_file(&self) -> Option<PathBuf> {
-        Some(self.part(CASE_FILE)).filter(|path| path.exists())
+        Some(self.file(CASE_FILE)).filter(|path| path.exists())
     }
 
     /// Returns the files that a mechanism can be made from.
@@ -249,13 +249,12 @@ impl Folder {
     }
 
     /// Returns the path of the file called `name` in any letter case, whether or not it exists.
-    #[deprecated(note = "rename: file")]
-    pub fn part(&self, name: &str) -> PathBuf {
+    pub fn file(&self, name: &str) -> PathBuf {
         let found = self.files.iter().rfind(|file| files::is_named(file, name));
         found.cloned().unwrap_or_else(|| self.path.join(name))
     }
 
     fn stage_file(&self, stage: Stage) -> PathBuf {
-        self.part(&format!("{stage}.py"))
+        self.file(&format!("{stage}.py"))
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::model::value::json;
 use crate::model::{Digest, Kind, Problem, Result, Run, Value};
-use crate::system::draft::Draft;
+use crate::system::atomic::PendingFile;
 use crate::system::files;
 
 pub const FILE: &str = "runs.json";
@@ -58,5 +58,5 @@ pub fn write(path: &Path, runs: &[SavedRun]) -> Result<()> {
     };
     let lines: Vec<_> = runs.iter().map(line).collect();
     let text = format!("{{\"format\": {FORMAT}, \"runs\": {{\n{}\n}}}}\n", lines.join(",\n"));
-    Draft::new(path, text.as_bytes())?.replace()
+    PendingFile::new(path, text.as_bytes())?.replace()
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::text::HiddenText;
-use crate::load::authored::Folder;
+use crate::load::authored::MechanismFolder;
 use crate::model::{Digest, Hidden, Kind, Problem, Problems, Result, Source, names};
 use crate::site::{HIDDEN, Site};
 use crate::system::files;
@@ -79,8 +79,10 @@ impl HiddenFolder {
     }
 
     /// Returns a warning for each file that belongs to none of these families.
-    #[deprecated(note = "rename: unused_file_warnings")]
-    pub fn strays<'f>(&self, families: impl Iterator<Item = &'f str>) -> Vec<Problem> {
+    pub fn unused_file_warnings<'f>(
+        &self,
+        families: impl Iterator<Item = &'f str>,
+    ) -> Vec<Problem> {
         if self.files.is_empty() {
             return Vec::new();
         }
@@ -107,7 +109,7 @@ impl HiddenFolder {
         let beside_checks = self.path(site, valid_name(family));
         match source {
             Source::Authored(case_file) if !beside_checks.exists() => {
-                Folder::holding(case_file).part(VALID_FILE)
+                MechanismFolder::containing(case_file).file(VALID_FILE)
             }
             _ => beside_checks,
         }

@@ -10,7 +10,7 @@ use ruff_text_size::Ranged;
 use crate::load::fixtures;
 use crate::load::python::{self, literal};
 use crate::model::{
-    Fixture, Hidden, HiddenPlaces, HiddenRow, Kind, Problem, Result, SmallestFailing, Value,
+    Fixture, Hidden, HiddenLocations, HiddenRow, Kind, Problem, Result, SmallestFailing, Value,
 };
 
 const INDENT: &str = "    ";
@@ -25,8 +25,7 @@ pub struct HiddenText {
 }
 
 /// The changes to make to a file. Each value is Python source.
-#[deprecated(note = "rename: HiddenEdits")]
-pub struct Revision<'r> {
+pub struct HiddenEdits<'r> {
     pub smallest_failing: Option<&'r str>,
     /// The positions of the checks to remove.
     pub dropped: &'r [usize],
@@ -116,7 +115,8 @@ impl HiddenText {
             line: line_ends.partition_point(|end| *end < row.start().into()) as u32 + 1,
             text: text[row.range()].into(),
         };
-        let places = HiddenPlaces { path: path.into(), rows: list.elts.iter().map(row).collect() };
+        let places =
+            HiddenLocations { path: path.into(), rows: list.elts.iter().map(row).collect() };
         Ok(Self {
             hidden: Hidden { count: checks.len(), checks, smallest_failing, file: Some(places) },
             text: text.into(),
@@ -131,7 +131,7 @@ impl HiddenText {
     }
 
     /// Returns the file's text with the changes made.
-    pub fn revised(&self, revision: &Revision) -> String {
+    pub fn revised(&self, revision: &HiddenEdits) -> String {
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         let entry = revision.smallest_failing.unwrap_or("None");
         edits.push(match &self.smallest_failing {
@@ -198,7 +198,7 @@ mod tests {
                 )
             };
             let text = HiddenText::parse(file(checks), Path::new("")).unwrap();
-            let revision = Revision { smallest_failing: None, dropped, added: &added };
+            let revision = HiddenEdits { smallest_failing: None, dropped, added: &added };
             assert_eq!(text.revised(&revision), file(revised));
         }
     }

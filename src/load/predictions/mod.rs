@@ -40,7 +40,8 @@ pub fn read(path: &Path) -> Result<Vec<Prediction>, Problems> {
     }
     let problem = match predictions.first() {
         Some(Prediction { line, solution: Err(fault), .. }) => {
-            Problem::error(Kind::Shape, format!("no line is a prediction: {fault}")).below(*line)
+            Problem::error(Kind::Shape, format!("no line is a prediction: {fault}"))
+                .offset_line(*line)
         }
         _ => Problem::error(Kind::Shape, "there are no predictions"),
     };

@@ -11,7 +11,7 @@ mod usage;
 
 pub use outline::{Outlined, Outliner};
 pub use published::has_published_checks;
-pub use standalone::{SolveAlone, checks_start};
+pub use standalone::{StandaloneSolve, checks_start};
 pub use usage::binds_solve;
 
 use ruff_python_ast::{Expr, ModModule, Stmt};

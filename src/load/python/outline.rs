@@ -13,7 +13,7 @@ use super::harness::{Harness, HarnessLocation};
 use super::usage::Usage;
 use super::{literal, standalone};
 use crate::load::fixtures;
-use crate::model::{Code, Feed, Language, Outline, Result, Table, Token, TokenKind};
+use crate::model::{CallStyle, Language, Outline, Result, SyntaxStatus, Table, Token, TokenKind};
 
 const ASSIGNMENT: &str = "\nfixtures = ";
 const PLACEHOLDER: &str = "[]";
@@ -65,12 +65,13 @@ impl Outliner {
 
     /// Parses a program, skipping Casebook's own harness, whose text is known.
     fn parse(&mut self, source: &str) -> Result<Outlined<Outline>> {
-        let location = Harness::ending(source);
+        let location = Harness::find_in(source);
         let own = location.map_or(source, |location| &source[..location.fixtures_end]);
         let mut parsed = self.parse_around_literal(own).map_or_else(|| parse_whole(own), Ok)?;
         if let Some(HarnessLocation { harness, start, .. }) = location {
             parsed.outline.harness = Some(start..source.len());
-            parsed.outline.feed = Some(Feed { name: "fixtures".into(), call: harness.call });
+            parsed.outline.call_style =
+                Some(CallStyle { name: "fixtures".into(), call: harness.call });
         }
         Ok(parsed)
     }
@@ -150,9 +151,9 @@ fn parse_whole(source: &str) -> Result<Outlined<Outline>> {
         let needed = standalone::needed(parsed.syntax(), &usage);
         let mut outline = Outline {
             code_key: (!needed.is_empty()).then(|| code_key(&needed)),
-            feed: usage.call_style(),
+            call_style: usage.call_style(),
             has_tolerance: usage.has_tolerance(),
-            code: syntax_status(parsed, source),
+            syntax: syntax_status(parsed, source),
             scaffolding: standalone::scaffolding(parsed.syntax(), &needed).into(),
             ..Outline::default()
         };
@@ -171,7 +172,7 @@ fn parse_whole(source: &str) -> Result<Outlined<Outline>> {
     })
 }
 
-fn syntax_status(parsed: &Parsed<ModModule>, source: &str) -> Code {
+fn syntax_status(parsed: &Parsed<ModModule>, source: &str) -> SyntaxStatus {
     let does_nothing = |statement: &Stmt| match statement {
         Stmt::Expr(bare) => bare.value.is_literal_expr(),
         other => other.is_pass_stmt(),
@@ -181,10 +182,10 @@ fn syntax_status(parsed: &Parsed<ModModule>, source: &str) -> Code {
             let before =
                 &source.as_bytes()[..usize::from(first.location.start()).min(source.len())];
             let line = memchr::memchr_iter(b'\n', before).count() + 1;
-            Code::Invalid { line, cause: first.error.to_string().into() }
+            SyntaxStatus::Invalid { line, cause: first.error.to_string().into() }
         }
-        None if parsed.syntax().body.iter().all(does_nothing) => Code::Empty,
-        None => Code::Valid,
+        None if parsed.syntax().body.iter().all(does_nothing) => SyntaxStatus::Empty,
+        None => SyntaxStatus::Valid,
     }
 }
 

@@ -14,14 +14,13 @@ use crate::model::{Implementation, Language};
 const VARIANT_LINE: &str = "\n\n\nN = ";
 
 /// The source of a `solve` function, with the statements that it depends on.
-#[deprecated(note = "rename: StandaloneSolve")]
-pub struct SolveAlone {
+pub struct StandaloneSolve {
     pub text: String,
     /// For each line of the text, its number in the program.
     program_lines: Vec<usize>,
 }
 
-impl SolveAlone {
+impl StandaloneSolve {
     /// Extracts a stage's `solve`, or returns `None` if a Python program defines none. A Rust stage
     /// holds no checks, so it is taken whole.
     pub fn new(stage: &Implementation) -> Option<Self> {
@@ -233,16 +232,17 @@ mod tests {
             ),
             ("def solve(x): return fixtures", "def solve(x): return fixtures"),
         ] {
-            let found = SolveAlone::extract(&format!("{before}\n{checks}")).unwrap();
+            let found = StandaloneSolve::extract(&format!("{before}\n{checks}")).unwrap();
             assert_eq!(found.text.trim_end(), standalone);
         }
-        assert!(SolveAlone::extract(checks).is_none());
+        assert!(StandaloneSolve::extract(checks).is_none());
     }
 
     #[test]
     fn a_line_keeps_its_number_in_the_program() {
         let standalone =
-            SolveAlone::extract("import re\r\nN = 1\r\n\r\ndef solve(x):\r\n  return re").unwrap();
+            StandaloneSolve::extract("import re\r\nN = 1\r\n\r\ndef solve(x):\r\n  return re")
+                .unwrap();
         assert_eq!([1, 2, 3].map(|line| standalone.program_line(line)), [1, 4, 5]);
     }
 }

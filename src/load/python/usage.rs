@@ -9,7 +9,7 @@ use ruff_python_ast::{
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::literal;
-use crate::model::{Call, Feed};
+use crate::model::{Call, CallStyle};
 
 /// Parts of names that suggest a tolerance, as in `math.isclose` or `abs_tol`.
 const TOLERANT_WORDS: [&str; 12] = [
@@ -74,7 +74,7 @@ impl<'m> Usage<'m> {
 
     /// Returns how the program passes its fixtures to `solve`, or `None` if anything could change
     /// them between the literal and the call.
-    pub fn call_style(&self) -> Option<Feed> {
+    pub fn call_style(&self) -> Option<CallStyle> {
         let (name, input) = (self.tables?, self.input?);
         let is_bound_once = |name: &str| self.bindings.get(name) == Some(&1);
         let is_untouched = name == self.literal_name()
@@ -93,7 +93,7 @@ impl<'m> Usage<'m> {
         };
         let is_plain = is_untouched && parts(input).iter().all(only_passed_on);
         (is_plain && calls.all(|other| other == Some(call)))
-            .then(|| Feed { name: name.into(), call })
+            .then(|| CallStyle { name: name.into(), call })
     }
 
     fn record_loop(&mut self, target: &'m Expr, iterated: &'m Expr) {

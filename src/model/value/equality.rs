@@ -33,7 +33,7 @@ impl Value {
             }
             (Self::Dict(a), Self::Dict(b)) => dicts_match(a, b, Self::to_string, Self::same),
             (Self::Set(_), Self::Set(_)) | (Self::FrozenSet(_), Self::FrozenSet(_)) => {
-                self.identity() == other.identity()
+                self.equality_key() == other.equality_key()
             }
             _ => self.to_string() == other.to_string(),
         }
@@ -72,10 +72,9 @@ impl Value {
     }
 
     /// Returns a string that two dict keys or set members share exactly if Python treats them as one.
-    #[deprecated(note = "rename: equality_key")]
-    pub fn identity(&self) -> String {
-        let keys = |items: &[Self]| items.iter().map(Self::identity).collect::<Vec<_>>();
-        match (self, self.exact()) {
+    pub fn equality_key(&self) -> String {
+        let keys = |items: &[Self]| items.iter().map(Self::equality_key).collect::<Vec<_>>();
+        match (self, self.to_rational()) {
             (_, Some(number)) => number.to_string(),
             (Self::Tuple(items), _) => format!("({})", keys(items).join(",")),
             (Self::Set(members) | Self::FrozenSet(members), _) => {
@@ -92,8 +91,7 @@ impl Value {
     }
 
     /// Returns the exact value of a finite number.
-    #[deprecated(note = "rename: to_rational")]
-    pub fn exact(&self) -> Option<BigRational> {
+    pub fn to_rational(&self) -> Option<BigRational> {
         match self {
             Self::Bool(flag) => Some(BigRational::from_integer(u8::from(*flag).into())),
             Self::Int(number) => Some(BigRational::from_integer((*number).into())),

@@ -45,8 +45,9 @@ impl Tolerance {
         let relative = self.relative.clone().unwrap_or(Value::Float(default_relative));
         let absolute = self.absolute.clone().unwrap_or(Value::Float(Self::ABSOLUTE));
         if !matches!(actual, Value::Float(_)) && !matches!(expected, Value::Float(_)) {
-            let allowed = (relative.exact()? * expected.exact()?.abs()).max(absolute.exact()?);
-            return Some((actual.exact()? - expected.exact()?).abs() <= allowed);
+            let allowed = (relative.to_rational()? * expected.to_rational()?.abs())
+                .max(absolute.to_rational()?);
+            return Some((actual.to_rational()? - expected.to_rational()?).abs() <= allowed);
         }
         if !found.is_finite() || !wanted.is_finite() {
             return Some(self.nan_ok && found.is_nan() && wanted.is_nan());
@@ -65,7 +66,7 @@ impl Value {
 
     /// Wraps a value that holds a float in `approx`, and leaves any other as it is.
     pub fn approx(&self, tolerance: Tolerance) -> Self {
-        if !self.holds(|part| matches!(part, Self::Float(_))) {
+        if !self.contains(|part| matches!(part, Self::Float(_))) {
             return self.clone();
         }
         Self::Expectation(Expectation::Approx { value: self.clone(), tolerance }.into())
@@ -80,7 +81,7 @@ impl Value {
         match self {
             Self::Bool(_) => None,
             Self::Float(number) => Some(*number),
-            _ => self.exact()?.to_f64(),
+            _ => self.to_rational()?.to_f64(),
         }
     }
 }
@@ -101,7 +102,7 @@ fn meets(actual: &Value, expected: &Value, tolerance: Option<&Tolerance>) -> boo
             lists_match(items, wanted, meets_part)
         }
         (Value::Dict(pairs), Value::Dict(wanted)) => {
-            dicts_match(pairs, wanted, Value::identity, meets_part)
+            dicts_match(pairs, wanted, Value::equality_key, meets_part)
         }
         _ if are_equal_scalars(actual, expected) => true,
         _ => tolerance.and_then(|tolerance| tolerance.allows(actual, expected)) == Some(true),
@@ -116,6 +117,6 @@ fn are_equal_scalars(a: &Value, b: &Value) -> bool {
         (Str(a), Str(b)) => a == b,
         (&Int(a), &Float(b)) | (&Float(b), &Int(a)) => a as f64 == b && i128::from(a) == b as i128,
         (List(_) | Tuple(_) | Dict(_), _) | (_, List(_) | Tuple(_) | Dict(_)) => false,
-        _ => a.identity() == b.identity() && !a.holds(Value::is_nan),
+        _ => a.equality_key() == b.equality_key() && !a.contains(Value::is_nan),
     }
 }

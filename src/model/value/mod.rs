@@ -180,17 +180,16 @@ impl Value {
     }
 
     /// Tells whether this value, or any nested in it, passes `test`.
-    #[deprecated(note = "rename: contains")]
-    pub fn holds(&self, test: fn(&Self) -> bool) -> bool {
+    pub fn contains(&self, test: fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
                 Self::Dict(pairs) => {
-                    pairs.iter().any(|(key, value)| key.holds(test) || value.holds(test))
+                    pairs.iter().any(|(key, value)| key.contains(test) || value.contains(test))
                 }
                 Self::Expectation(expectation) => {
-                    matches!(&**expectation, Expectation::Approx { value, .. } if value.holds(test))
+                    matches!(&**expectation, Expectation::Approx { value, .. } if value.contains(test))
                 }
-                _ => self.parts().is_some_and(|parts| parts.iter().any(|part| part.holds(test))),
+                _ => self.parts().is_some_and(|parts| parts.iter().any(|part| part.contains(test))),
             }
     }
 
@@ -205,8 +204,7 @@ impl Value {
     }
 
     /// Returns the value as it would be after being written as JSON and read back.
-    #[deprecated(note = "rename: json_round_trip")]
-    pub fn as_printed(&self) -> Self {
+    pub fn json_round_trip(&self) -> Self {
         json::parse_printed(&json::to_vec(self)).unwrap_or_else(|| self.clone())
     }
 

@@ -8,7 +8,7 @@ pub use repository::Repository;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::{Destination, Difference, NestedSite, Remote, target_error};
+use super::{Destination, NestedSite, PublishPlan, Remote, target_error};
 use crate::console::Progress;
 use crate::model::{Digest, Edition, Problem, Result};
 use crate::output::placement;
@@ -63,10 +63,11 @@ impl Branch {
         edition: Edition,
         history: History,
     ) -> Result<Self> {
-        let (home, branch) = (site.home(), settings.branch.as_deref().unwrap_or(DEFAULT_BRANCH));
-        Git::around(&home).run(&["--version"])?;
+        let (home, branch) =
+            (site.absolute_root(), settings.branch.as_deref().unwrap_or(DEFAULT_BRANCH));
+        Git::at(&home).run(&["--version"])?;
         let reference = format!("refs/heads/{branch}");
-        Git::around(&home)
+        Git::at(&home)
             .run(&["check-ref-format", &reference])
             .map_err(|_| target_error(format!("`{branch}` is no branch name")))?;
         let remote = repository::url(site, remote);
@@ -109,7 +110,7 @@ impl Branch {
     /// Fetches the branch and returns its commit, or `None` if it does not exist.
     fn fetch(&mut self) -> Result<Option<String>> {
         self.use_bare_repo(SHA1)?;
-        let listed = self.git().text(&["ls-remote", "--heads", "target"])?;
+        let listed = self.git().run_text(&["ls-remote", "--heads", "target"])?;
         let mut branches = listed.lines().filter_map(|line| line.split_once('\t')).peekable();
         if let Some((commit, _)) = branches.peek() {
             self.use_bare_repo(if Digest::parse(commit).is_some() { SHA256 } else { SHA1 })?;
@@ -129,7 +130,7 @@ impl Branch {
         let refspec = format!("+{reference}:{FETCHED}");
         let flags = ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"];
         self.git().run(&[&["fetch"], &flags[..], &["target", &refspec]].concat())?;
-        self.git().text(&["rev-parse", FETCHED])
+        self.git().run_text(&["rev-parse", FETCHED])
     }
 
     fn read(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
@@ -147,9 +148,9 @@ impl Branch {
         Ok(())
     }
 
-    fn import(&self, plan: &Difference) -> Result<()> {
+    fn import(&self, plan: &PublishPlan) -> Result<()> {
         let arguments = ["fast-import", "--quiet", "--force", "--done"];
-        self.git().feed(&arguments, |out| self.write_commit(plan, out))
+        self.git().run_with_input(&arguments, |out| self.write_commit(plan, out))
     }
 
     /// Pushes the new commit, unless the branch has moved since it was fetched.
@@ -162,7 +163,7 @@ impl Branch {
     }
 
     /// Writes the commit as a `git fast-import` stream. The inner error is the pipe's.
-    fn write_commit(&self, plan: &Difference, out: &mut dyn Write) -> Result<io::Result<()>> {
+    fn write_commit(&self, plan: &PublishPlan, out: &mut dyn Write) -> Result<io::Result<()>> {
         let mut header = self.commit_header(plan)?;
         header.extend(plan.removed.iter().map(|path| format!("D {}\n", quoted(path))));
         let mut written = out.write_all(header.as_bytes());
@@ -172,7 +173,7 @@ impl Branch {
             written = written.and_then(|()| write_file(upload.path, &bytes, out));
             progress.advance(1);
         }
-        let exposed = self.history == History::Keep && plan.exposes();
+        let exposed = self.history == History::Keep && plan.history_has_withheld();
         let receipt = Receipt { exposed, ..plan.final_receipt() };
         Ok(written.and_then(|()| {
             write_file(receipt::NAME, &receipt.to_bytes(), out)?;
@@ -181,8 +182,8 @@ impl Branch {
         }))
     }
 
-    fn commit_header(&self, plan: &Difference) -> Result<String> {
-        let identity = Git::around(&self.home).text(&["var", "GIT_COMMITTER_IDENT"]);
+    fn commit_header(&self, plan: &PublishPlan) -> Result<String> {
+        let identity = Git::at(&self.home).run_text(&["var", "GIT_COMMITTER_IDENT"]);
         let committer = identity.unwrap_or_else(|_| {
             format!("Casebook <casebook@localhost> {} +0000", jiff::Timestamp::now().as_second())
         });
@@ -194,7 +195,7 @@ impl Branch {
             (Some(head), History::Keep) => format!("from {head}\n"),
             // A commit with no parent that starts from the old tree, to keep other people's files.
             (Some(head), History::Replace) => {
-                let tree = self.git().text(&["rev-parse", &format!("{head}^{{tree}}")])?;
+                let tree = self.git().run_text(&["rev-parse", &format!("{head}^{{tree}}")])?;
                 format!("M 040000 {tree} \"\"\n")
             }
         };
@@ -242,7 +243,7 @@ impl Destination for Branch {
         Ok(remote)
     }
 
-    fn apply(&mut self, plan: &Difference) -> Result<()> {
+    fn apply(&mut self, plan: &PublishPlan) -> Result<()> {
         if plan.is_empty() && self.history == History::Keep {
             return Ok(());
         }

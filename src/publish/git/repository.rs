@@ -16,7 +16,8 @@ pub enum Repository {
 
 /// Returns the push URL if `remote` is a remote's name, and otherwise `remote` itself.
 pub fn url(site: &Site, remote: &str) -> String {
-    let configured = Git::around(&site.home()).text(&["remote", "get-url", "--push", "--", remote]);
+    let configured =
+        Git::at(&site.absolute_root()).run_text(&["remote", "get-url", "--push", "--", remote]);
     configured.unwrap_or_else(|_| remote.into())
 }
 
@@ -24,7 +25,8 @@ impl Repository {
     pub fn find(site: &Site, remote: &str) -> Self {
         let url = url(site, remote);
         let local = |path: &str| {
-            let path = site.home().join(path.trim_end_matches("/.git").trim_end_matches('/'));
+            let path =
+                site.absolute_root().join(path.trim_end_matches("/.git").trim_end_matches('/'));
             // Git tries this name too.
             let path = if path.exists() { path } else { path.with_added_extension("git") };
             Self::Local(files::resolve(&path))

@@ -16,7 +16,7 @@ use object_store::{
 use tokio::runtime::Runtime;
 
 use super::transfer::{self, FileTarget};
-use super::{Destination, Difference, NestedSite, Remote, Upload, target_error};
+use super::{Destination, NestedSite, PublishPlan, Remote, Upload, target_error};
 use crate::console::Progress;
 use crate::model::words::clip;
 use crate::model::{Edition, Problem, Result};
@@ -153,7 +153,7 @@ impl Destination for Bucket {
         Ok(remote)
     }
 
-    fn apply(&mut self, plan: &Difference) -> Result<()> {
+    fn apply(&mut self, plan: &PublishPlan) -> Result<()> {
         transfer::apply(self, plan)
     }
 }

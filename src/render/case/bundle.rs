@@ -11,7 +11,7 @@ use crate::edition::{Published, VerifiedStage};
 use crate::model::value::json;
 use crate::model::{Digest, Kind, Language, Problem, Result, Value};
 use crate::site::{CASES, ProgramLimits};
-use crate::verify::python::{CONDITIONS, HASH_SEED};
+use crate::verify::python::{HASH_SEED, PROGRAM_ENV};
 
 const RERUN_NAME: &str = "rerun.py";
 const RERUN: &str = include_str!("rerun.py");
@@ -81,7 +81,7 @@ pub fn zip(
 /// Returns `page.json`: the page's tables, and the conditions under which programs run for it.
 fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
     let seed = HASH_SEED.to_string();
-    let environment = CONDITIONS.into_iter().chain([("PYTHONHASHSEED", seed.as_str())]);
+    let environment = PROGRAM_ENV.into_iter().chain([("PYTHONHASHSEED", seed.as_str())]);
     let megabytes = |limit: std::num::NonZeroU32| Value::Int(limit.get().into());
     let runs =
         case.stages.iter().map(|stage| (stage.stage().name(), stage.evidence.run().to_recording()));

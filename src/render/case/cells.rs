@@ -8,7 +8,7 @@ use super::marks::{self, Marks, Segment};
 use crate::load::python::literal;
 use crate::model::diff::{SharedEnds, shared_ends};
 use crate::model::value::repr;
-use crate::model::{Cell, Value};
+use crate::model::{ObservedValue, Value};
 use crate::render::html;
 
 /// The length above which only the differing words of a string are marked.
@@ -23,7 +23,7 @@ pub fn plain(text: &str) -> String {
 }
 
 /// Returns the HTML of two cells, each with its differences from the other marked.
-pub fn compared(left: &Cell, right: &Cell) -> [String; 2] {
+pub fn compared(left: &ObservedValue, right: &ObservedValue) -> [String; 2] {
     let (left, right) = ((left, real_value(left)), (right, real_value(right)));
     [(&left, &right), (&right, &left)].map(|((cell, value), (other_cell, other_value))| {
         let mut marked = MarkedText::default();
@@ -58,7 +58,7 @@ fn folded(text: &str, marks: &[Range<usize>]) -> String {
 }
 
 /// Returns the cell's Python value, provided that it prints as the cell's own text again.
-fn real_value(cell: &Cell) -> Option<Value> {
+fn real_value(cell: &ObservedValue) -> Option<Value> {
     match &cell.repr {
         Some(repr) => literal::parse(repr).filter(|value| repr::text(value) == **repr),
         None => Some(cell.json.clone()),
@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn only_what_differs_is_marked() {
-        let cell = |text| Cell::new(&parse(text).unwrap());
+        let cell = |text| ObservedValue::new(&parse(text).unwrap());
         for (value, other, html) in [
             ("[1, 2, 3]", "[1, 5, 3.0]", "[1, <mark>2</mark>, 3]"),
             ("[1, 9, 2]", "[1, 2]", "[1, <mark>9</mark>, 2]"),

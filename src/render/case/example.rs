@@ -74,7 +74,7 @@ impl<'c> Example<'c> {
             name: stage.stage(),
             heading: stage.stage().heading(),
             html: line.html_against(if stage.stage() == Stage::Broken { last } else { broken }),
-            passes: stage.evidence.run().passes(),
+            passes: stage.evidence.run().passed_count(),
             checks: stage.evidence.run().table.len(),
         });
         let is_wrong_line =

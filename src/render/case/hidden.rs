@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::edition::Published;
-use crate::model::{Fixture, Hidden, SmallestFailing, Standing};
+use crate::model::{Fixture, Hidden, SmallestFailing, SmallestFailingStatus};
 
 #[derive(Serialize)]
 pub struct HiddenView {
@@ -39,7 +39,7 @@ pub fn hidden(case: &Published) -> Option<HiddenView> {
         input: smallest.input.to_string(),
         actual: smallest.actual.clone(),
         expected: smallest.expected.to_string(),
-        ran: evidence.smallest_failing == Standing::Run,
+        ran: evidence.smallest_failing == SmallestFailingStatus::Run,
     };
     let check = |check: &Fixture| CheckView {
         label: check.label.to_label(),
@@ -48,7 +48,7 @@ pub fn hidden(case: &Published) -> Option<HiddenView> {
     };
     (hidden.count > 0 || hidden.smallest_failing.is_some()).then(|| HiddenView {
         count: hidden.count,
-        passed: evidence.are_passed,
+        passed: evidence.repair_passed,
         smallest_failing: hidden.smallest_failing.as_ref().map(smallest_failing),
         checks: hidden.checks.iter().map(check).collect(),
         format: (!hidden.checks.is_empty()).then_some(Hidden::FORMAT),

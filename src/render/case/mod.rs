@@ -23,7 +23,7 @@ use serde_json::json;
 use super::listing::{self, Link};
 use super::{Page, Renderer, markdown};
 use crate::archive::View;
-use crate::edition::{Listing, Notice, Published};
+use crate::edition::{Listing, Published, WithdrawalNotice};
 use crate::load;
 use crate::model::{CaseFile, Digest, Edition, File, Prose, Result, Route, Witness};
 use crate::system::files;
@@ -66,11 +66,11 @@ pub struct NoticeView<'c> {
 }
 
 impl<'c> NoticeView<'c> {
-    pub fn new(notice: &Notice<'c>) -> Self {
+    pub fn new(notice: &WithdrawalNotice<'c>) -> Self {
         Self {
             id: notice.withdrawal.id.as_str(),
             reason: &notice.withdrawal.reason,
-            survivors: notice.survivors().map(Link::with_own_title).collect(),
+            survivors: notice.remaining_variants().map(Link::with_own_title).collect(),
         }
     }
 }
@@ -144,7 +144,7 @@ impl Renderer {
     }
 
     /// Renders the page that stands in for a withdrawn case.
-    pub(super) fn notice(&self, notice: &Notice) -> Result<File> {
+    pub(super) fn notice(&self, notice: &WithdrawalNotice) -> Result<File> {
         let (id, view) = (&notice.withdrawal.id, NoticeView::new(notice));
         let page = Page::new(Route::case_page(id), "withdrawn.html", "withdrawn", &view);
         self.page(page.with_heading(&format!("{id} is withdrawn")))
@@ -183,8 +183,7 @@ impl Renderer {
     ) -> Result<File> {
         let (route, fields) = (Route::case_page(&case.id), &case.fields);
         let provenance = &fields.provenance;
-        let seen_by =
-            |witness| case.stages.iter().find_map(|stage| stage.evidence.seen_by(witness));
+        let seen_by = |witness| case.stages.iter().find_map(|stage| stage.evidence.run_by(witness));
         let download = |file: CaseFile| {
             self.offers(file).then(|| format!("{}.{}", case.id.lower(), file.extension()))
         };
@@ -240,7 +239,7 @@ impl Renderer {
 
 /// Reads the images that `links` in the case's notes lead to.
 pub fn images(listing: &Listing, links: &[String]) -> Result<Vec<File>> {
-    let read = |image: files::Found| {
+    let read = |image: files::WalkedFile| {
         let bytes = files::read(&image.path, load::images::LIMIT_MB)?;
         Ok(File { route: Route::Image(listing.id.clone(), image.name), bytes })
     };

@@ -77,7 +77,7 @@ fn input_cells(stage: &VerifiedStage) -> Vec<String> {
 
 fn stage_view(verified: &VerifiedStage, source: SourceView, inputs: &[String]) -> StageView {
     let (stage, evidence) = (verified.stage(), &verified.evidence);
-    let errors = ErrorOutput::new(&evidence.latest().stderr);
+    let errors = ErrorOutput::new(&evidence.diagnostic_run().stderr);
     let rows = evidence.run().table.iter().enumerate();
     StageView {
         name: stage,
@@ -86,17 +86,17 @@ fn stage_view(verified: &VerifiedStage, source: SourceView, inputs: &[String]) -
         language: verified.implementation.language.name(),
         witnesses: evidence.witnesses().collect(),
         strength: evidence.strength,
-        exit_code: evidence.latest().exit_code,
-        passes: evidence.run().passes(),
-        mishap: evidence.latest().mishap(),
-        signal: evidence.latest().signal(),
+        exit_code: evidence.diagnostic_run().exit_code,
+        passes: evidence.run().passed_count(),
+        mishap: evidence.diagnostic_run().no_table_reason(),
+        signal: evidence.diagnostic_run().signal(),
         stderr_html: if errors.text.is_empty() {
             String::new()
         } else {
             errors.html(stage, &Highlighted::new(&verified.implementation))
         },
         stderr_folds: errors.is_long(),
-        last_words: evidence.latest().last_words().map(String::from),
+        last_words: evidence.diagnostic_run().last_error_line().map(String::from),
         stderr_repeats: errors.had_repeats,
         stderr: errors.text,
         changed_by: source.changed_by,

@@ -1,21 +1,22 @@
 //! The prompt that asks for a case's repair. It holds the contract and `solve`, and no fixture.
 
 use crate::edition::Published;
-use crate::load::python::SolveAlone;
+use crate::load::python::StandaloneSolve;
 use crate::model::{Call, Language, Prose};
 
 /// Returns how `solve` is called, or `None` if the program does more than pass each input on.
 pub fn call(case: &Published) -> Option<Call> {
     let failure = &case.stages.broken.implementation;
     match failure.language {
-        Language::Python => failure.outline.feed.as_ref().map(|feed| feed.call),
+        Language::Python => failure.outline.call_style.as_ref().map(|feed| feed.call),
         Language::Rust => Some(Call::Whole),
     }
 }
 
 /// Returns the prompt, which is empty if there is no `solve` to show.
 pub fn prompt(case: &Published) -> String {
-    let Some(SolveAlone { text: code, .. }) = SolveAlone::new(&case.stages.broken.implementation)
+    let Some(StandaloneSolve { text: code, .. }) =
+        StandaloneSolve::new(&case.stages.broken.implementation)
     else {
         return String::new();
     };
@@ -23,7 +24,7 @@ pub fn prompt(case: &Published) -> String {
     let fence = "`".repeat((longest_run + 1).max(3));
     let contract = case.fields.trimmed(Prose::Contract);
     let contract = contract.map(|contract| format!("Its contract:\n{contract}\n\n"));
-    let calling = call(case).map(|call| format!(" It is called as `{}`.", call.spelling()));
+    let calling = call(case).map(|call| format!(" It is called as `{}`.", call.as_python()));
     format!(
         "This `solve` has a bug.\n\n{}{fence}{}\n{code}{fence}\n\n\
         Write a correct `solve` in Python, with the standard library only.{} \

@@ -5,7 +5,7 @@
 
 use super::prompt;
 use crate::edition::Published;
-use crate::load::python::SolveAlone;
+use crate::load::python::StandaloneSolve;
 use crate::model::value::json;
 use crate::model::{Call, Fixture, Prose, Stage, Value};
 
@@ -95,7 +95,7 @@ impl Content {
             }
             Self::Solve(stage) => {
                 let stage = case.stages.get(*stage);
-                let alone = stage.and_then(|stage| SolveAlone::new(&stage.implementation));
+                let alone = stage.and_then(|stage| StandaloneSolve::new(&stage.implementation));
                 alone.map(|alone| alone.text).unwrap_or_default().into()
             }
             Self::Text(text) => text(case).into(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::model::{DatasetSplit, Digest, Entry, Kinship};
+use crate::model::{DatasetSplit, Digest, Entry, FamilyGating};
 
 /// A name in a set. Groups sort first, so a set with any group is named after one, and does not
 /// move when it gains a family.
@@ -28,7 +28,9 @@ impl<'e> Splits<'e> {
     pub fn new(entries: &'e [Arc<Entry>]) -> Self {
         let mut splits = Self::default();
         for finding in entries.iter().map(|entry| &entry.finding) {
-            let Some(Kinship { family, spelling, .. }) = finding.kinship() else { continue };
+            let Some(FamilyGating { family, spelling, .. }) = finding.family_gating() else {
+                continue;
+            };
             let spelt = Name::Spelling(spelling.as_ref().unwrap_or(family));
             splits.union(Name::Family(family), spelt);
             if let Some(group) = finding.group() {

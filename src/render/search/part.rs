@@ -114,6 +114,6 @@ pub fn pagefind_files(infos: Vec<EntryInfo>, texts: Vec<String>) -> Result<Files
     })?;
     let named = written
         .into_iter()
-        .filter_map(|file| Some((files::slashed(&file.filename)?, file.contents.into())));
+        .filter_map(|file| Some((files::to_slash_path(&file.filename)?, file.contents.into())));
     Ok(named.collect())
 }

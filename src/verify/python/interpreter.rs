@@ -8,14 +8,13 @@ use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 
-use crate::model::words::{clip, last_words};
+use crate::model::words::{clip, last_error_line};
 use crate::model::{Digest, Kind, Problem, Result};
 
 /// The only variables passed on from the user's environment. Python may not start without them.
 pub const LOADER_VARIABLES: [&str; 2] = ["LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
 /// The environment of every program, apart from its hash seed and scratch folder.
-#[deprecated(note = "rename: PROGRAM_ENV")]
-pub const CONDITIONS: [(&str, &str); 4] = [
+pub const PROGRAM_ENV: [(&str, &str); 4] = [
     ("TZ", "UTC"),
     ("LC_ALL", "C.UTF-8"),
     ("PYTHONUTF8", "1"),
@@ -99,7 +98,7 @@ impl Interpreter {
 
 fn isolated_command(executable: &Path) -> Command {
     let mut command = Command::new(executable);
-    command.args(["-S", "-s", "-B"]).env_clear().envs(CONDITIONS);
+    command.args(["-S", "-s", "-B"]).env_clear().envs(PROGRAM_ENV);
     for name in LOADER_VARIABLES {
         let Some(list) = env::var_os(name) else { continue };
         // A worker runs in a folder of its own.
@@ -119,7 +118,7 @@ fn stdout_of(command: &mut Command) -> Result<String, String> {
         return Ok(String::from_utf8_lossy(&output.stdout).into());
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
-    Err(match last_words(&stderr) {
+    Err(match last_error_line(&stderr) {
         Some(line) => format!("this is not a working Python 3: {}", clip(line, 300)),
         None => "this is not a working Python 3".into(),
     })

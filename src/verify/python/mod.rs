@@ -13,7 +13,7 @@ mod sandbox;
 mod stages;
 mod worker;
 
-pub use interpreter::CONDITIONS;
+pub use interpreter::PROGRAM_ENV;
 pub use stages::StageProgram;
 pub use worker::{ProgramOutput, Request, WorkerKind};
 
@@ -65,8 +65,7 @@ pub enum Confinement {
 }
 
 /// Whether programs can be run, and if not, why. Skipping them is not an error in itself.
-#[deprecated(note = "rename: Execution")]
-pub enum Programs {
+pub enum Execution {
     Run(Box<Python>),
     Skipped { cause: String },
 }
@@ -78,7 +77,7 @@ pub enum Lifetime {
     ThisCommand,
 }
 
-impl Programs {
+impl Execution {
     pub fn off() -> Self {
         Self::Skipped { cause: "--python is off".into() }
     }
@@ -98,7 +97,7 @@ impl Programs {
             return Ok(Self::Skipped { cause: "there is no CPython 3.9 or later on $PATH".into() });
         };
         let sandbox = match confinement {
-            Confinement::Sandboxed => Sandbox::new(&interpreter, &site.home()).map(Some),
+            Confinement::Sandboxed => Sandbox::new(&interpreter, &site.absolute_root()).map(Some),
             Confinement::Unconfined => Ok(None),
         };
         Ok(match sandbox {

@@ -137,7 +137,7 @@ impl Python {
     /// Parses a program's output into a run.
     pub fn parse_run(&self, output: &ProgramOutput) -> Run {
         let printed = Run::from_stdout(&output.stdout).filter(|_| output.limit.is_none());
-        let has_unreadable_table = printed.is_none() && Run::attempts_a_table(&output.stdout);
+        let has_unreadable_table = printed.is_none() && Run::mentions_table(&output.stdout);
         let printed = printed.unwrap_or_default();
         Run {
             table: reprs::with_reported(&printed.table, &output.reports),

@@ -25,8 +25,7 @@ pub struct Reference<'r> {
 
 /// An answer, with the path through the code that gave it. Only Python is traced.
 #[derive(Deserialize)]
-#[deprecated(note = "rename: TracedAnswer")]
-pub struct Traced {
+pub struct TracedAnswer {
     #[serde(deserialize_with = "answer")]
     pub answer: Answer,
     pub steps: usize,
@@ -44,8 +43,7 @@ pub struct Candidate<'c> {
 
 /// An input on which a candidate behaves differently from the reference.
 #[derive(Deserialize)]
-#[deprecated(note = "rename: Divergence")]
-pub struct Difference {
+pub struct Divergence {
     pub at: usize,
     #[serde(deserialize_with = "answer")]
     pub reference: Answer,
@@ -57,7 +55,7 @@ fn answer<'d, D: serde::Deserializer<'d>>(report: D) -> Result<Answer, D::Error>
     CallReport::deserialize(report).map(Answer::from)
 }
 
-impl<A: Into<Answer>> From<A> for Traced {
+impl<A: Into<Answer>> From<A> for TracedAnswer {
     fn from(answer: A) -> Self {
         Self { answer: answer.into(), steps: 0, path: Vec::new() }
     }
@@ -65,7 +63,7 @@ impl<A: Into<Answer>> From<A> for Traced {
 
 impl Runner<'_> {
     /// Calls the reference on each input, and notes the lines that it runs.
-    pub fn trace(&self, reference: Reference, inputs: &[Value]) -> Result<Vec<Traced>> {
+    pub fn trace(&self, reference: Reference, inputs: &[Value]) -> Result<Vec<TracedAnswer>> {
         let source = match reference.solve {
             Solve::Python(source) => source,
             Solve::Rust(stage) => {
@@ -80,10 +78,10 @@ impl Runner<'_> {
         ];
         let mut script = ScriptCall::new("compare", "trace_each", &arguments, inputs.len());
         (script.seconds, script.max_limit_hits) = (Some(SECONDS), MAX_LIMIT_HITS);
-        let steps = self.steps::<Traced>(&script)?;
+        let steps = self.steps::<TracedAnswer>(&script)?;
         let limit_hits = steps.steps.iter().filter(|step| matches!(step, Step::HitLimit(_)));
         let unreached = match limit_hits.count() {
-            MAX_LIMIT_HITS => CallResult::Lost(Limit::Time),
+            MAX_LIMIT_HITS => CallResult::HitLimit(Limit::Time),
             _ => CallResult::NotCalled(steps.cause.clone()),
         };
         Ok(steps.into_answers(inputs.len(), &unreached))
@@ -97,7 +95,7 @@ impl Runner<'_> {
         candidates: &[Candidate],
         inputs: &[Value],
         enough: usize,
-    ) -> Result<Vec<Option<Vec<Difference>>>> {
+    ) -> Result<Vec<Option<Vec<Divergence>>>> {
         if inputs.is_empty() {
             return Ok(candidates.iter().map(|_| Some(Vec::new())).collect());
         }
@@ -122,7 +120,7 @@ impl Runner<'_> {
         ];
         let mut script = ScriptCall::new("compare", "compare_each", &arguments, candidates.len());
         script.seconds = Some(SECONDS);
-        let mut found: Vec<Option<Vec<Difference>>> =
+        let mut found: Vec<Option<Vec<Divergence>>> =
             self.reports(&script)?.map(Option::flatten).collect();
         found.iter_mut().flatten().for_each(|list| list.retain(|found| found.at < inputs.len()));
         Ok(found)
@@ -134,12 +132,12 @@ fn compare_in_rust(
     candidate: &Candidate,
     inputs: &[Value],
     enough: usize,
-) -> Option<Vec<Difference>> {
+) -> Option<Vec<Divergence>> {
     let Solve::Rust(stage) = candidate.solve else { return None };
     let difference = |&at: &usize| {
         let (reference, candidate) = (right.answer(&inputs[at]), stage.answer(&inputs[at]));
         let is_same = candidate.returned()?.same(reference.returned()?);
-        (!is_same).then_some(Difference { at, reference, candidate })
+        (!is_same).then_some(Divergence { at, reference, candidate })
     };
     Some(candidate.inputs.iter().filter_map(difference).take(enough).collect())
 }

@@ -5,7 +5,7 @@ mod compare;
 mod replay;
 pub(super) mod script;
 
-pub use compare::{Candidate, Difference, Reference, Traced};
+pub use compare::{Candidate, Divergence, Reference, TracedAnswer};
 pub(super) use replay::{ReplayProgram, replay_input};
 pub(super) use script::SCRIPTS;
 
@@ -78,8 +78,7 @@ impl<'p> Runner<'p> {
 
     /// Returns the function to call for a stage, unless it cannot be called here. `source` is the
     /// stage's `solve` without its checks.
-    #[deprecated(note = "rename: solve_for_stage")]
-    pub fn stage<'s>(
+    pub fn solve_for_stage<'s>(
         &self,
         stage: Stage,
         language: Language,
@@ -134,8 +133,9 @@ impl<'p> Runner<'p> {
 impl From<CallReport> for Answer {
     fn from(report: CallReport) -> Self {
         // A candidate must not return an expectation, which could match any expected value.
-        let parse_data =
-            |text: &str| literal::parse(text).filter(|value| !value.holds(Value::is_expectation));
+        let parse_data = |text: &str| {
+            literal::parse(text).filter(|value| !value.contains(Value::is_expectation))
+        };
         let result = match report.result {
             ReportedResult::Returned { literal, text } => {
                 CallResult::Returned { value: parse_data(&literal), repr: text }
@@ -146,7 +146,7 @@ impl From<CallReport> for Answer {
                 classes: kinds,
                 message,
             }),
-            ReportedResult::Lost(limit) => CallResult::Lost(limit),
+            ReportedResult::Lost(limit) => CallResult::HitLimit(limit),
             ReportedResult::Uncompilable(cause) => CallResult::Uncompilable(cause),
         };
         // An input that is no longer plain data has changed all the same.

@@ -25,7 +25,7 @@ impl ReplayProgram {
         let (before, after) = (source.get(..literal.start)?, source.get(literal.end..)?);
         Some(Self {
             source: format!("{before}[[]] * {variants}{after}"),
-            literal_name: outline.feed.as_ref()?.name.clone(),
+            literal_name: outline.call_style.as_ref()?.name.clone(),
             variant: stage.variant.unwrap_or(1),
         })
     }

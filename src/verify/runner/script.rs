@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Caching, Runner};
 use crate::load::python::harness;
 use crate::model::value::{json, repr};
-use crate::model::words::last_words;
+use crate::model::words::last_error_line;
 use crate::model::{CallResult, Digest, Limit, Result, Value};
 use crate::verify::python::{Lifetime, ProgramOutput, Python, Request, WorkerKind};
 
@@ -59,7 +59,7 @@ impl<T> Steps<T> {
     {
         let answers = self.steps.into_iter().map(|step| match step {
             Step::Done(report) => report.into(),
-            Step::HitLimit(limit) => CallResult::Lost(limit).into(),
+            Step::HitLimit(limit) => CallResult::HitLimit(limit).into(),
         });
         answers.chain(repeat_with(|| unreached.clone().into())).take(count).collect()
     }
@@ -165,8 +165,8 @@ fn run_cached(call: &ScriptCall, python: &Python, caching: Caching) -> Result<St
 }
 
 fn why_it_stopped(output: &ProgramOutput) -> String {
-    match (output.limit, output.exit_code, last_words(&output.stderr)) {
-        (Some(limit), ..) => limit.mishap().into(),
+    match (output.limit, output.exit_code, last_error_line(&output.stderr)) {
+        (Some(limit), ..) => limit.description().into(),
         (None, Some(1..), Some(line)) => format!("crashed: {line}"),
         (None, ..) => NO_ANSWER.into(),
     }
@@ -175,7 +175,7 @@ fn why_it_stopped(output: &ProgramOutput) -> String {
 /// Writes a value as Python. Python reads JSON several times as fast as it compiles a literal.
 fn argument(value: &Value) -> String {
     let lacks_json_form = |part: &Value| !part.is_json() || matches!(part, Value::Surrogates(_));
-    if value.items().is_none() || value.holds(lacks_json_form) {
+    if value.items().is_none() || value.contains(lacks_json_form) {
         return repr::source(value);
     }
     let text = String::from_utf8_lossy(&json::to_vec(value)).into_owned();

@@ -47,7 +47,7 @@ impl Harness {
     /// Returns the text that follows the `N` line in a program.
     pub fn text(self, fixtures: &Value) -> String {
         let needs_names =
-            fixtures.holds(|part| matches!(part, Value::Object(_) | Value::Expectation(_)));
+            fixtures.contains(|part| matches!(part, Value::Object(_) | Value::Expectation(_)));
         let names = if needs_names { format!("{NAMES}\n\n") } else { String::new() };
         let (literal, last_line) = (repr::source(fixtures), self.last_line());
         format!("{OPENING}{names}fixtures = {literal}\n{}{last_line}", *DEFINITIONS)
@@ -62,8 +62,7 @@ impl Harness {
     }
 
     /// Finds the harness that a program ends with, if any.
-    #[deprecated(note = "rename: find_in")]
-    pub fn ending(source: &str) -> Option<HarnessLocation> {
+    pub fn find_in(source: &str) -> Option<HarnessLocation> {
         if !source.ends_with("))\n") {
             return None;
         }

@@ -100,7 +100,7 @@ pub fn timedelta(parts: [Option<Value>; 7]) -> Result<Value, EvalError> {
     let mut total = BigRational::default();
     for (part, unit) in parts.iter().zip(DURATION_UNITS) {
         if let Some(part) = part {
-            total += part.exact().ok_or("a duration is made of numbers")?
+            total += part.to_rational().ok_or("a duration is made of numbers")?
                 * num_bigint::BigInt::from(unit);
         }
     }

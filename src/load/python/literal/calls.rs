@@ -195,7 +195,7 @@ fn approx([value, relative, absolute, nan_ok]: [Option<Value>; 4]) -> Result<Val
         return Err("`rel` and `abs` are numbers from 0 up".into());
     }
     let value = value.ok_or("`approx` needs the expected value")?;
-    if value.holds(|part| matches!(part, Value::Set(_) | Value::FrozenSet(_))) {
+    if value.contains(|part| matches!(part, Value::Set(_) | Value::FrozenSet(_))) {
         return Err("a set has no order in which to compare its members approximately".into());
     }
     let nan_ok = nan_ok.and_then(|flag| flag.as_bool()).unwrap_or(false);

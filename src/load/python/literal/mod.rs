@@ -157,7 +157,7 @@ impl Reader<'_> {
             pairs.push((key, self.read(&item.value)?));
         }
         Ok(match self.dialect {
-            Dialect::Current => Value::dict_by(pairs.into_iter(), Value::identity),
+            Dialect::Current => Value::dict_by(pairs.into_iter(), Value::equality_key),
             Dialect::Format1 => Value::dict_by(pairs.into_iter(), Value::to_string),
         })
     }
@@ -167,7 +167,7 @@ impl Reader<'_> {
 fn set_members(mut items: Vec<Value>) -> Result<Vec<Value>, EvalError> {
     items.iter().try_for_each(check_hashable)?;
     let mut seen = HashSet::new();
-    items.retain(|item| seen.insert(item.identity()));
+    items.retain(|item| seen.insert(item.equality_key()));
     Ok(items)
 }
 
@@ -175,7 +175,7 @@ fn check_hashable(value: &Value) -> Result<(), EvalError> {
     let can_change = |part: &Value| {
         matches!(part, Value::List(_) | Value::Dict(_) | Value::Set(_) | Value::Expectation(_))
     };
-    if value.holds(can_change) {
+    if value.contains(can_change) {
         return Err(
             "a key, or a member of a set, cannot hold a list, dict, set or expectation".into()
         );

@@ -113,8 +113,9 @@ pub fn fraction(
     denominator: Option<&Value>,
     budget: &mut Budget,
 ) -> Result<Value, EvalError> {
-    let exact =
-        |value: &Value| value.exact().ok_or("give `Fraction` numbers, or text such as \"1/3\"");
+    let exact = |value: &Value| {
+        value.to_rational().ok_or("give `Fraction` numbers, or text such as \"1/3\"")
+    };
     let (top, bottom) = match (numerator.as_str().map(cleaned), denominator) {
         (Some(text), None) => {
             let (top, bottom) = text.split_once('/').unwrap_or((&text, "1"));

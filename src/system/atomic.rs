@@ -10,8 +10,7 @@ use super::files;
 use crate::model::{Problem, Result};
 
 /// A file's new content, fully written under a temporary name. Dropping it deletes it.
-#[deprecated(note = "rename: PendingFile")]
-pub struct Draft {
+pub struct PendingFile {
     file: NamedTempFile,
     /// The final path, with links resolved so that a link stays a link.
     destination: PathBuf,
@@ -19,15 +18,14 @@ pub struct Draft {
     path: PathBuf,
 }
 
-impl Draft {
+impl PendingFile {
     /// Writes new content for `path`, with the permissions of the file that is there now.
     pub fn new(path: &Path, bytes: &[u8]) -> Result<Self> {
-        Self::written_by(path, |file| file.write_all(bytes))
+        Self::with_writer(path, |file| file.write_all(bytes))
     }
 
     /// Works like [`Self::new`], for content that is too large to hold in memory.
-    #[deprecated(note = "rename: with_writer")]
-    pub fn written_by(
+    pub fn with_writer(
         path: &Path,
         write: impl FnOnce(&mut File) -> io::Result<()>,
     ) -> Result<Self> {
