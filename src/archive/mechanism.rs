@@ -150,7 +150,7 @@ impl Loader {
             content,
             problems: with_errors_located(problems, &entry.source),
             status: if case.is_some() { Status::Loaded } else { Status::Verified },
-            hidden_file: entry.finding.hidden_file,
+            hidden_digest: entry.finding.hidden_digest,
         };
         let entry = Entry { finding: Arc::new(finding), ..entry.clone() };
         Variant { entry, case, evidence: None }
@@ -176,7 +176,7 @@ impl Loader {
 
 impl Variant {
     fn record_verification(&mut self, verification: Verification) {
-        let Verification { evidence, hidden, mut problems, is_provisional } = verification;
+        let Verification { evidence, hidden, mut problems, may_not_recur } = verification;
         let finding = Arc::make_mut(&mut self.entry.finding);
         if let (Some(case), Some(evidence), Content::Case(summary)) =
             (&self.case, &evidence, &mut finding.content)
@@ -185,7 +185,7 @@ impl Variant {
             problems.splice(..0, authoring_warnings(case, evidence, &self.entry.source));
         }
         finding.problems.extend(with_errors_located(problems, &self.entry.source));
-        finding.status = if is_provisional { Status::Provisional } else { Status::Verified };
+        finding.status = if may_not_recur { Status::VerifiedForNow } else { Status::Verified };
         self.evidence = evidence.map(|evidence| (evidence, hidden));
     }
 }

@@ -1,10 +1,7 @@
 //! The one index of a site's cases, shared by every command that reads them.
 //!
-//! ```text
-//! open (skim what differs) ──> Index ──> View, per edition ──> Mechanism ──> Published
-//! load, verify (a Mechanism each) ─┤
-//! update (changed paths) ──────────┘
-//! ```
+//! Each record's [`Status`] rises in steps: it is skimmed, then loaded, then verified. A [`View`] is
+//! what one edition sees of the records at one moment.
 //!
 //! Gating needs every marker before any page, and 100,000 records do not fit in a small machine.
 //! So the archive keeps a small [`Entry`] for each record, and loads a [`Mechanism`] to work on it.
@@ -40,9 +37,9 @@ use discovery::Discovery;
 use index::{Index, Refreshed};
 
 /// How many times longer it takes to load a record than to arrange it in a catalog.
-const RECORDS_PER_CATALOG: usize = 50;
+const LOAD_TO_ARRANGE_COST: usize = 50;
 
-/// Everything that examining a record depends on, apart from the record.
+/// Everything that loading and verifying a record depend on, apart from the record.
 #[derive(Clone)]
 struct Context {
     site: Site,
@@ -54,11 +51,11 @@ struct Context {
 impl Context {
     /// Tells whether a finding was made with its mechanism's hidden checks as they are now.
     fn is_current(&self, finding: &Finding) -> bool {
-        finding.hidden_file == self.hidden.digest(finding.family())
+        finding.hidden_digest == self.hidden.digest(finding.family())
     }
 }
 
-/// Which cases to verify. All are loaded.
+/// Which cases a command is going to verify.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
     All,
@@ -68,9 +65,11 @@ pub enum Scope {
     Nothing,
 }
 
-/// The IDs that each draft last had, by its path.
+/// The IDs that each draft last had, by its path. A draft is a file outside the site that the user
+/// has named, to preview or check it in place of the case with its ID.
 type Drafts = BTreeMap<PathBuf, BTreeSet<CaseId>>;
 
+/// All of a site's records, as entries.
 pub struct Archive {
     context: Context,
     index: Index,
@@ -137,10 +136,10 @@ impl Archive {
 
     /// Verifies like [`Self::verify`], and passes each mechanism to `visit` while it is in memory.
     pub fn verify_and(&mut self, visit: impl Fn(&Mechanism) + Sync) {
-        if let unverified @ 1.. = self.index.count_below(Status::Provisional) {
+        if let unverified @ 1.. = self.index.count_below(Status::VerifiedForNow) {
             self.forget_derived();
             let progress = Progress::start("Verifying", unverified as u64);
-            self.index.examine_below(Status::Provisional, &progress, |entries| {
+            self.index.examine_below(Status::VerifiedForNow, &progress, |entries| {
                 let mut mechanism = Mechanism::load(entries, &self.context);
                 mechanism.verify(&self.context.verifier);
                 visit(&mechanism);
@@ -156,9 +155,11 @@ impl Archive {
     /// that a mechanism can be rendered as it is verified. Returns `None` if so few are unverified
     /// that loading them twice is quicker.
     pub fn provisional_view(&self, edition: Edition) -> Option<View> {
-        let unverified = self.index.count_below(Status::Provisional);
-        (unverified * RECORDS_PER_CATALOG > self.entries().len()).then(|| {
-            let entries = edition::without_clashes(self.entries(), &|| None, &mut Vec::new());
+        let unverified = self.index.count_below(Status::VerifiedForNow);
+        (unverified * LOAD_TO_ARRANGE_COST > self.entries().len()).then(|| {
+            // The final view reports the clashes, with a free ID as their remedy.
+            let (next_free_id, mut clashes) = (|| None, Vec::new());
+            let entries = edition::without_clashes(self.entries(), &next_free_id, &mut clashes);
             View {
                 catalog: Arc::new(Catalog::new(&entries, Vec::new(), self.gates(), edition)),
                 errors: Arc::default(),
@@ -174,6 +175,7 @@ impl Archive {
         std::mem::forget((self.index, self.entries));
     }
 
+    /// Forgets what is computed from the entries, except the leaks, which verifying cannot change.
     fn forget_derived(&mut self) {
         self.entries.take();
         self.gates.take();
@@ -234,7 +236,7 @@ impl Archive {
 
     /// Updates the index with whatever has changed at or under a path.
     pub fn update(&mut self, path: &Path) {
-        // A folder that could not be read is in the index itself, and may be readable now.
+        // If a folder above it could not be read, start from that one, which may be readable now.
         let path = path.ancestors().find(|path| self.index.get(path).is_some()).unwrap_or(path);
         let had_entries = self.index.entries_under(path).next().is_some();
         self.index.refresh(Discovery::at(path), &self.context, Reporting::Silent);
@@ -326,7 +328,8 @@ impl Archive {
         self.forget_derived();
     }
 
-    /// Returns all entries in path order. One that a draft replaces keeps only its gating.
+    /// Returns all entries in path order. One that a draft replaces keeps only its marker, so that
+    /// a draft cannot open a gated family.
     pub fn entries(&self) -> &[Arc<Entry>] {
         self.entries.get_or_init(|| {
             let drafted = self.drafted_ids();

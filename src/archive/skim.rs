@@ -59,9 +59,9 @@ impl<'a> Skimmer<'a> {
         let Skimmed { gating, summary } = load::skim(record);
         let mut finding =
             Finding { status: Status::Skimmed, ..Finding::unidentified(gating, Vec::new()) };
-        finding.hidden_file = self.context.hidden.digest(finding.family());
+        finding.hidden_digest = self.context.hidden.digest(finding.family());
         if let Some(mut summary) = summary {
-            summary.has_hidden_checks |= finding.hidden_file.is_some();
+            summary.has_hidden_checks |= finding.hidden_digest.is_some();
             finding.content = Content::Case(summary.into());
         }
         finding

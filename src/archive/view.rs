@@ -81,8 +81,9 @@ impl View {
     /// verification. A case with a provisional time-out has none.
     pub fn case_key<'c>(&self, listing: &Listing<'c>) -> Option<impl Hash + use<'c>> {
         let entry = listing.entry();
-        let inputs = (entry.digest, entry.finding.hidden_file, listing.marker());
-        (entry.finding.status != Status::Provisional).then(|| (inputs, self.context.verifier.key()))
+        let inputs = (entry.digest, entry.finding.hidden_digest, listing.marker());
+        (entry.finding.status != Status::VerifiedForNow)
+            .then(|| (inputs, self.context.verifier.key()))
     }
 
     pub fn search_text(&self, listing: &Listing) -> Result<String> {

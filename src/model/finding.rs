@@ -23,7 +23,7 @@ pub struct Finding {
     pub problems: Vec<Problem>,
     pub status: Status,
     /// The digest of the mechanism's hidden checks file when the record was examined.
-    pub hidden_file: Option<Digest>,
+    pub hidden_digest: Option<Digest>,
 }
 
 /// How far a record has been examined, least first.
@@ -35,7 +35,7 @@ pub enum Status {
     Loaded,
     /// It was verified, but hit a time-out that its recording lacks. That may not happen again, so
     /// the finding is valid for one command only.
-    Provisional,
+    VerifiedForNow,
     /// Examination is complete.
     Verified,
 }
@@ -160,7 +160,7 @@ impl Finding {
             content: Content::Unidentified,
             problems,
             status: Status::Verified,
-            hidden_file: None,
+            hidden_digest: None,
         }
     }
 
@@ -230,6 +230,6 @@ impl Finding {
     /// Tells whether the finding stays valid while its record is unchanged. One with an error does
     /// not, since the error may be a transient fault of the machine.
     pub fn is_cacheable(&self) -> bool {
-        !self.has_errors() && self.status != Status::Provisional
+        !self.has_errors() && self.status != Status::VerifiedForNow
     }
 }

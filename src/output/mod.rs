@@ -41,7 +41,7 @@ pub struct Output {
     lock: FolderLock,
     cache: RenderCache,
     groups: Mutex<Vec<FileGroup>>,
-    /// Files, in place or staged, that are kept only if [`Self::reuse`] is given their key.
+    /// Files, in place or staged, that are kept only if [`Self::keep_if_present`] is given their key.
     provisional: Mutex<HashMap<Digest, FileGroup>>,
     site: Site,
 }
@@ -100,7 +100,7 @@ impl Output {
     }
 
     /// Keeps the files last rendered for `key` if all are intact, and tells whether it did.
-    pub fn reuse(&self, key: Digest) -> bool {
+    pub fn keep_if_present(&self, key: Digest) -> bool {
         let provisional = self.provisional.locked().remove(&key);
         let group = provisional.or_else(|| self.cache.take_if_intact(key, &self.lock.folder));
         let Some(group) = group else { return false };
@@ -114,8 +114,8 @@ impl Output {
         self.staging.is_outside_output
     }
 
-    /// Makes all files so far provisional: they stay only if [`Self::reuse`] is given their key.
-    pub fn make_provisional(&self) {
+    /// Makes all files so far provisional: they stay only if [`Self::keep_if_present`] is given their key.
+    pub fn mark_all_provisional(&self) {
         let groups = std::mem::take(&mut *self.groups.locked());
         let keyed = groups.into_iter().filter_map(|group| Some((group.key?, group)));
         self.provisional.locked().extend(keyed);

@@ -42,7 +42,7 @@ pub struct Verification {
     pub hidden: HiddenEvidence,
     pub problems: Vec<Problem>,
     /// Whether the result may depend on a time-out that might not happen again.
-    pub is_provisional: bool,
+    pub may_not_recur: bool,
 }
 
 /// Verifies cases under one site's settings, with or without Python.
@@ -109,7 +109,7 @@ fn verify_case<'c>(
     evidence: Stages<Evidence>,
     hidden_checker: &mut HiddenChecker<'c>,
 ) -> Verification {
-    let mut is_provisional = zip(case.stages.iter(), evidence.iter()).any(|(stage, evidence)| {
+    let mut may_not_recur = zip(case.stages.iter(), evidence.iter()).any(|(stage, evidence)| {
         let run = evidence.run_by(Witness::Program);
         run.is_some_and(|run| agreement::is_unrecorded_time_out(stage, run))
     });
@@ -119,10 +119,10 @@ fn verify_case<'c>(
         let hidden_problems;
         (hidden, hidden_problems) = hidden_checker.check(case);
         // A time-out may have caused any kind but `Shape`.
-        is_provisional |= hidden_problems.iter().any(|problem| problem.kind != Kind::Shape);
+        may_not_recur |= hidden_problems.iter().any(|problem| problem.kind != Kind::Shape);
         problems.extend(hidden_problems);
     }
-    Verification { evidence: Some(evidence), hidden, problems, is_provisional }
+    Verification { evidence: Some(evidence), hidden, problems, may_not_recur }
 }
 
 /// Returns every error and warning that follows from a case's evidence.

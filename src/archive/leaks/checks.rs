@@ -28,7 +28,7 @@ impl<'a> HiddenChecks<'a> {
         for entry in entries {
             let finding = &entry.finding;
             let Some(summary) = finding.summary() else { continue };
-            if finding.hidden_file.is_none_or(|file| seen_files.insert(file)) {
+            if finding.hidden_digest.is_none_or(|file| seen_files.insert(file)) {
                 for &keyword in &summary.fingerprints.check_keywords {
                     cases.entry(keyword).or_default().push(entry);
                 }

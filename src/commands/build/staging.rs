@@ -24,6 +24,7 @@ pub struct Stager<'s> {
 /// A job, and the key that changes whenever its files would.
 struct KeyedJob<'c> {
     job: Job<'c>,
+    /// `None` for a job that is done on every build.
     key: Option<Digest>,
 }
 
@@ -37,20 +38,22 @@ impl<'s> Stager<'s> {
     /// Those files are provisional. [`Self::stage`] keeps them only if the finished archive gives
     /// their job the same key, so a later error or leak cannot leave a wrong page behind.
     pub fn verify_and_render(&self, archive: &mut Archive, edition: Edition) {
+        // No leak scan has passed these files yet, so a web server must not be able to reach them.
         match archive.provisional_view(edition).filter(|_| self.output.is_staging_private()) {
             Some(view) => archive.verify_and(|mechanism| self.render_early(mechanism, &view)),
             None => archive.verify(),
         }
-        self.output.make_provisional();
+        self.output.mark_all_provisional();
     }
 
     /// Renders and stages the job of a mechanism that has just been verified.
     fn render_early(&self, mechanism: &Mechanism, view: &View) {
-        let is_final = mechanism.entries().all(|entry| entry.finding.status == Status::Verified);
+        let is_cacheable =
+            mechanism.entries().all(|entry| entry.finding.status == Status::Verified);
         let job = self.renderer.job_within(mechanism, &view.catalog);
-        let Some(job) = job.filter(|_| is_final) else { return };
+        let Some(job) = job.filter(|_| is_cacheable) else { return };
         let Some(key) = self.renderer.key(&job, view) else { return };
-        if self.output.reuse(key) {
+        if self.output.keep_if_present(key) {
             return;
         }
         // A job that fails here is done again, and reports its errors then.
@@ -66,14 +69,16 @@ impl<'s> Stager<'s> {
     /// rendered. It stops at the first error, which is the template's or the disk's and would only
     /// repeat.
     pub fn stage(self, view: &View) -> Result<usize, Problems> {
-        Problems::from_iter(self.early_failure.locked().take()).or(())?;
+        if let Some(problem) = self.early_failure.locked().take() {
+            return Err(problem.into());
+        }
         let keyed = |job| KeyedJob { key: self.renderer.key(&job, view), job };
         let jobs = self.renderer.jobs(&view.catalog).into_par_iter().map(keyed);
         let (reused, due): (Vec<_>, Vec<_>) =
-            jobs.partition(|job| job.key.is_some_and(|key| self.output.reuse(key)));
+            jobs.partition(|job| job.key.is_some_and(|key| self.output.keep_if_present(key)));
         self.output.discard_provisional()?;
 
-        // The index goes last and alone: it shows its own progress, and needs the most memory.
+        // The search index goes last and alone: it shows its own progress, and needs most memory.
         let (index, pages): (Vec<_>, Vec<_>) =
             due.iter().partition(|due| matches!(due.job, Job::SearchIndex));
         let progress = Progress::start("Rendering", pages.len() as u64);
@@ -82,7 +87,9 @@ impl<'s> Stager<'s> {
             self.render(page, view).err()
         });
         drop(progress);
-        failure.unwrap_or_default().or(())?;
+        if let Some(problems) = failure {
+            return Err(problems);
+        }
         index.into_iter().try_for_each(|index| self.render(index, view))?;
 
         let done_early = self.done_early.locked();

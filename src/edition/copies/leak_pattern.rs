@@ -1,7 +1,11 @@
 //! Matches the leak patterns of a repair in a text.
 //!
-//! Within a line a copy may differ only in insignificant bytes, or by being wrapped. Between two
-//! lines it may have anything short: a prompt, a comment sign, a line number, a notebook's JSON.
+//! Within a line a copy may differ only in insignificant bytes (blanks, quotes and backslashes), or
+//! by being wrapped. Between two lines it may have anything short: a prompt, a comment sign, a line
+//! number, a notebook's JSON.
+//!
+//! A failing stage is nearly the repair, so a quotation of it can match too. Public lines *explain* a
+//! match if they fit the same text at least as well, and an explained match is no leak.
 
 use std::ops::Range;
 
@@ -24,7 +28,8 @@ const MOST_PUBLIC_MATCHES: usize = 8;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LeakPattern {
     lines: Vec<Line>,
-    /// The first line of the enclosing function. Where a text repeats it, another quotation begins.
+    /// The `def` line of the enclosing function. A text that has it between two matched lines holds
+    /// two listings of the function, and not one copy.
     opening: Option<Line>,
     /// Whether the lines end where a top-level statement does.
     ends_block: bool,
@@ -44,7 +49,9 @@ pub struct PublicMatch {
 #[derive(Clone, Copy)]
 pub struct Excerpt<'t> {
     pub text: &'t [u8],
+    /// Whether it starts where the whole text does.
     pub has_start: bool,
+    /// Whether it ends where the whole text does.
     pub has_end: bool,
 }
 
@@ -65,7 +72,8 @@ impl<'t> Excerpt<'t> {
 }
 
 impl LeakPattern {
-    /// Builds a pattern of `lines`, with a keyword from the `changed` ones if they are long enough.
+    /// Builds a pattern of `lines`. `changed` are those that the failing stages lack, and the keyword
+    /// comes from one of them if it has enough letters.
     pub(super) fn new(
         lines: &[Line],
         changed: &[Line],
@@ -98,7 +106,7 @@ impl LeakPattern {
         let line_at = |offset| starts.partition_point(|&start| start <= offset) - 1;
         let public_match = |spans: LineSpans| {
             let (first, last) = (line_at(spans.first()?.start), line_at(spans.last()?.end - 1));
-            // A repair may only drop the end of a function, so the public match must include it.
+            // Some repairs just delete the end of a function. Only that end tells the two apart.
             let rest_of_block = source::blocks(&lines[last..]).first()?.len();
             let end = last + if self.ends_block { rest_of_block } else { 1 };
             Some(PublicMatch { lines: lines[first..end].into(), last_shared: last - first })
@@ -137,6 +145,7 @@ impl PublicMatch {
     /// Tells whether a match of the pattern fits these public lines at least as well.
     fn explains(&self, pattern: &LeakPattern, copy: &LineSpans, text: &[u8]) -> bool {
         let (Some(first), Some(last)) = (copy.first(), copy.last()) else { return false };
+        // The public lines must overlap the match's first and last lines, and reach at least as far.
         let is_aligned = |own: &LineSpans| {
             extent(own).end >= last.end
                 && own.first().is_some_and(|line| line.end > first.start)
@@ -145,8 +154,10 @@ impl PublicMatch {
         let starts = first.start.saturating_sub(CONTEXT_BEFORE)..first.start + 1;
         let has_same_bytes = self.lines.len() == pattern.lines.len()
             && self.lines.iter().zip(&pattern.lines).all(|(a, b)| a.significant == b.significant);
+        let pattern_fits_better =
+            || has_same_bytes && is_nearer(&pattern.lines, &self.lines, copy, text);
         find_matches(&self.lines, text, starts).any(|own| is_aligned(&own))
-            && (!has_same_bytes || !is_nearer(&pattern.lines, &self.lines, copy, text))
+            && !pattern_fits_better()
     }
 }
 
@@ -159,8 +170,8 @@ fn is_nearer(lines: &[Line], others: &[Line], copy: &LineSpans, text: &[u8]) -> 
         let span = &copy[at];
         let copied_depth = copied_indent(span) as isize - copied_indent(&copy[0]) as isize;
         let after = text[span.end..].iter().take(LONGEST_WRAP_GAP);
-        let closing = after.take_while(|&&byte| is_insignificant(byte) && byte != b'\n');
-        let copied: Vec<_> = text[span.clone()].iter().chain(closing).copied().collect();
+        let closing_quotes = after.take_while(|&&byte| is_insignificant(byte) && byte != b'\n');
+        let copied: Vec<_> = text[span.clone()].iter().chain(closing_quotes).copied().collect();
         depth(lines, at).abs_diff(copied_depth)
             + strsim::generic_levenshtein(&copied, &lines[at].text.to_vec())
     };
@@ -192,8 +203,8 @@ fn find_matches(
     })
 }
 
-/// Tells whether a gap can separate two lines of a copy. Words with no line break or quote among
-/// them are a sentence, which may state a formula without leaking it.
+/// Tells whether a gap can separate two lines of a copy. Words are a sentence, which may state a
+/// formula without leaking it, unless a line break or the end of a JSON string is among them.
 fn can_separate_lines(gap: &[u8]) -> bool {
     gap.contains(&b'\n') || gap.contains(&b'"') || !gap.iter().any(u8::is_ascii_alphabetic)
 }
@@ -205,8 +216,8 @@ fn line_matches(
     starts: Range<usize>,
 ) -> impl Iterator<Item = Range<usize>> {
     let searched = text.get(starts.start..starts.end.min(text.len())).unwrap_or_default();
-    let opening = line.significant.first().copied().unwrap_or_default();
-    memchr::memchr_iter(opening, searched).filter_map(move |offset| {
+    let first_byte = line.significant.first().copied().unwrap_or_default();
+    memchr::memchr_iter(first_byte, searched).filter_map(move |offset| {
         let start = starts.start + offset;
         Some(start..end_of_match(&line.significant, text, start)?)
     })
@@ -242,14 +253,14 @@ fn common_prefix(significant: &[u8], text: &[u8], start: usize) -> CommonPrefix 
     })
 }
 
-/// Returns the offsets at which a line wrapped at `end` may resume, after a prefix without letters.
+/// Returns the offsets at which a line wrapped at `end` may resume, after a margin such as `# `.
 fn resume_offsets(text: &[u8], end: usize) -> Range<usize> {
     let gap = &text[end..text.len().min(end + LONGEST_WRAP_GAP)];
     let joins_strings = |byte: &&u8| is_insignificant(**byte) || matches!(byte, b',' | b'+');
     match gap.iter().take_while(joins_strings).position(|&byte| byte == b'\n') {
         Some(line_break) => {
-            let prefix = gap[line_break..].iter().take_while(|byte| !byte.is_ascii_alphabetic());
-            end + line_break..end + line_break + prefix.count() + 1
+            let margin = gap[line_break..].iter().take_while(|byte| !byte.is_ascii_alphabetic());
+            end + line_break..end + line_break + margin.count() + 1
         }
         None => end..end,
     }
