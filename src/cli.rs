@@ -71,6 +71,18 @@ pub enum Command {
   casebook new off-by-one --id FA-90501
   casebook new long-names --solver utf8-byte-budget")]
     New(New),
+    /// Make a mechanism from a real bug, its fix and its tests
+    #[command(
+        after_help = "The test command runs as you, OUTSIDE the sandbox. With --broken and --fixed it runs in
+the current folder, and with --repo in a temporary checkout of the commit. Without a
+command, the examples in the entry's docstring are the tests.
+
+Examples:
+  casebook import gcd --broken old/gcd.py --fixed gcd.py --entry gcd -- pytest test_gcd.py
+  casebook import slug --repo ../tools --commit 1a2b3c --entry tools/text.py:slugify -- pytest
+  casebook import queue --broken old.py --fixed new.py --entry Queue --examples queue.txt"
+    )]
+    Import(Import),
     /// Preview the site on 127.0.0.1, reloading on every save
     #[command(after_help = "Examples:
   casebook serve --open
@@ -237,7 +249,7 @@ pub struct Score {
     /// Any case of the mechanism, or its name
     #[arg(required_unless_present = "predictions")]
     pub id: Option<CaseId>,
-    /// A Python file that defines `solve`
+    /// A Python file that defines the case's entry, which as a rule is `solve`
     #[arg(value_name = "CANDIDATE.py", required_unless_present = "predictions")]
     pub candidate: Option<PathBuf>,
     /// Score lines of {"id": …, "solution": …} instead
@@ -269,6 +281,41 @@ pub struct New {
     /// Use a built-in solver's stages instead of Python files
     #[arg(long, value_name = "NAME")]
     pub solver: Option<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// A few words, which name the folder and the family
+    pub name: String,
+    /// The function that has the bug, or Class.method; with --repo, FILE:FUNCTION
+    #[arg(long, value_name = "FUNCTION")]
+    pub entry: String,
+    /// The Python file with the bug
+    #[arg(long, value_name = "FILE", required_unless_present = "repo", requires = "fixed")]
+    pub broken: Option<PathBuf>,
+    /// The same file, repaired
+    #[arg(long, value_name = "FILE", requires = "broken")]
+    pub fixed: Option<PathBuf>,
+    /// The same file with a fix that was really tried, and did not work
+    #[arg(long, value_name = "FILE", requires = "broken")]
+    pub attempt: Option<PathBuf>,
+    /// A git repository, in place of the files
+    #[arg(long, value_name = "DIR", requires = "commit", conflicts_with_all = ["broken", "fixed", "attempt"])]
+    pub repo: Option<PathBuf>,
+    /// The commit that fixed the bug
+    #[arg(long, value_name = "REV", requires = "repo")]
+    pub commit: Option<String>,
+    /// A file of doctest examples, for objects and sequences of calls
+    #[arg(long, value_name = "FILE")]
+    pub examples: Option<PathBuf>,
+    /// The case's ID [default: the next free one]
+    #[arg(long)]
+    pub id: Option<CaseId>,
+    /// The command that runs the tests, after `--`
+    #[arg(last = true, value_name = "TEST COMMAND")]
+    pub command: Vec<OsString>,
     #[command(flatten)]
     pub common: Common,
 }

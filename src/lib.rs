@@ -28,6 +28,8 @@ mod verify;
 
 mod audit;
 
+mod import;
+
 mod edition;
 
 mod archive;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::Context;
 use crate::edition::copies::Fingerprinter;
 use crate::edition::{Listing, Split};
-use crate::load::authored::{self, example};
+use crate::load::authored;
 use crate::load::python::Outliner;
 use crate::load::{self, LoadOutcome, Loaded, ReadFailure};
 use crate::model::{
     Case, Content, Entry, Evidence, Finding, Fingerprints, Hidden, HiddenEvidence, Kind, Problem,
-    Problems, Prose, Result, Severity, Source, Stages, Status, Summary, Value, Withdrawal, Witness,
+    Problems, Result, Severity, Source, Stages, Status, Summary, Value, Withdrawal, Witness,
 };
 use crate::verify::{Verification, Verifier};
 
@@ -116,7 +116,7 @@ impl Mechanism {
         let withholds_repair = listing.withheld().is_some_and(|marker| marker.repair);
         if withholds_repair
             && !errors.is_empty()
-            && evidence.failing().iter().any(|stage| stage.run().passed())
+            && evidence.failing().any(|stage| stage.run().passed())
         {
             return Err(errors.into());
         }
@@ -227,11 +227,6 @@ fn authoring_warnings(case: &Case, evidence: &Stages<Evidence>, source: &Source)
         let remedy = "run `casebook check --record`";
         warnings.push(Problem::warning(Kind::NoEvidence, message).remedy(remedy));
     }
-    warnings.extend(authored::marker_warnings(case));
-    if case.fields.text(Prose::RootCause).is_some_and(example::has_root_cause) {
-        let message = "it still tells the example's story, as it was scaffolded";
-        let remedy = "describe your own bug in it before you publish, or remove its folder";
-        warnings.push(Problem::warning(Kind::Shape, message).remedy(remedy));
-    }
+    warnings.extend(authored::warnings(case, source.path()));
     warnings
 }

@@ -93,7 +93,7 @@ impl<'a> Arena<'a> {
     fn solve(&self, contender: Contender<'a>) -> Solve<'a> {
         match contender {
             Contender::Stage(stage) => self.subject.solve(stage),
-            Contender::Mutant(source) => Solve::Python(source),
+            Contender::Mutant(source) => self.subject.in_place_of(Stage::Fixed, source),
         }
     }
 

@@ -56,7 +56,9 @@ impl<'c> Contract<'c> {
             Language::Python => Hints::new(
                 subject.contract,
                 &subject.repair.text,
-                &[&subject.broken.text, &subject.attempt.text],
+                &Vec::from_iter(
+                    [&subject.broken].into_iter().chain(&subject.attempt).map(|stage| &*stage.text),
+                ),
             ),
             Language::Rust => Hints::new(subject.contract, "", &[]),
         };

@@ -7,7 +7,7 @@ use super::mutants::Change;
 use crate::load::hidden::text;
 use crate::model::{Fixture, Stage};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
     pub fixtures: usize,
     /// New ones, inside the contract.

@@ -45,21 +45,35 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
     };
     arena.keep_within(&repairs);
     let mut broken = failing_stage(Stage::Broken, &arena)?;
-    let mut attempt = failing_stage(Stage::Attempt, &arena)?;
-    arena.keep_failing(broken.failed_fixtures.iter().chain(&attempt.failed_fixtures));
-    let mutants = (subject.language == Language::Python).then(|| mutants::mutants(&subject.repair));
+    let attempt = subject.attempt.as_ref().map(|_| failing_stage(Stage::Attempt, &arena));
+    let mut attempt = attempt.transpose()?;
+    let failing = || [&broken].into_iter().chain(&attempt);
+    arena.keep_failing(failing().flat_map(|stage| &stage.failed_fixtures));
+    let mutants = (subject.language == Language::Python)
+        .then(|| mutants::mutants(&subject.repair, subject.only_entry()));
     let mut surviving = surviving(mutants.as_deref().unwrap_or_default(), &arena)?;
+    let counted = Findings {
+        fixtures: subject.fixtures.len() + subject.examples.len(),
+        mutants: mutants.as_ref().map(Vec::len),
+        ..Findings::default()
+    };
+    if subject.fixtures.is_empty() {
+        let equivalent = surviving.into_iter().map(|(change, _)| change.clone()).collect();
+        return Ok(Ok(Findings { equivalent, ..counted }));
+    }
 
     let contract = Contract::learn(&arena, &repairs)?;
-    let telling = [&broken, &attempt]
-        .map(|stage| Fixture::inputs(stage.failed_fixtures.iter().map(|miss| &miss.check)));
+    let failed_inputs =
+        |stage: &Suspect| Fixture::inputs(stage.failed_fixtures.iter().map(|miss| &miss.check));
+    let telling: Vec<_> = failing().map(failed_inputs).collect();
     let own_seed = u64::from(Digest::sha256(subject.family).number()) << 32 ^ seed;
     let mut rng = Rng::with_seed(own_seed);
     let mut probes = contract.explore(&telling, &mut rng)?;
     let new_inputs = probes.len();
     let solver = subject.second_solver.map(|solver| second_solver::compare(solver, &mut probes));
 
-    let mut suspects = vec![&mut broken, &mut attempt];
+    let mut suspects = vec![&mut broken];
+    suspects.extend(&mut attempt);
     suspects.extend(surviving.iter_mut().map(|(_, suspect)| suspect));
     search::search(&mut suspects, &probes, &arena, &contract, &mut rng)?;
     let smallest_failing = suspects.first().and_then(|broken| broken.smallest.clone());
@@ -73,33 +87,36 @@ pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>>
             None => equivalent.push(change.clone()),
         }
     }
-    let stages = [(Stage::Broken, &broken), (Stage::Attempt, &attempt)];
+    let stages = Stage::ALL.into_iter().zip([&broken].into_iter().chain(&attempt));
     let is_uncaught = |&(stage, suspect): &(Stage, &Suspect)| !proposer.catch_stage(stage, suspect);
-    let uncaught_stages = stages.into_iter().filter(is_uncaught).map(|(stage, _)| stage).collect();
+    let uncaught_stages = stages.filter(is_uncaught).map(|(stage, _)| stage).collect();
     let mut proposal = proposer.finish(&probes, &repairs, &contract)?;
     proposal.smallest_failing = smallest_failing.map(|miss| smallest_failing_entry(&miss, subject));
 
     let witness =
         |stage: Suspect| Some(Witness::new(&stage.smallest?, "the smallest failing input"));
     Ok(Ok(Findings {
-        fixtures: subject.fixtures.len(),
         inputs: new_inputs,
-        mutants: mutants.as_ref().map(Vec::len),
         survivors,
         equivalent,
         broken: witness(broken),
-        attempt: witness(attempt),
+        attempt: attempt.and_then(witness),
         uncaught_stages,
         solver,
         refused_fixtures: contract.refused_fixtures,
         has_precondition: contract.has_precondition(),
         proposal,
+        ..counted
     }))
 }
 
 /// Its answer to each fixture. Each is asked for twice: a repair with a memory has no one answer.
 fn try_repair(arena: &Arena) -> Result<Result<Vec<TracedAnswer>, Obstacle>> {
-    let Subject { fixtures, judge, .. } = arena.subject;
+    let Subject { fixtures, examples, judge, .. } = arena.subject;
+    let printed = arena.call(Contender::Stage(Stage::Fixed), Fixture::inputs(examples))?;
+    if judge.passes(examples.iter().zip(&printed))?.contains(&false) {
+        return Ok(Err(Obstacle::RepairFails));
+    }
     let mut repairs =
         arena.survey(&Fixture::inputs(fixtures.iter().chain(fixtures.iter().rev())))?;
     let again = repairs.split_off(fixtures.len());
@@ -128,13 +145,15 @@ fn surviving<'m>(
     arena: &Arena<'m>,
 ) -> Result<Vec<(&'m Change, Suspect<'m>)>> {
     let contender = |mutant: &'m Mutant| Contender::Mutant(&mutant.source);
-    let contenders: Vec<_> = mutants.iter().map(contender).collect();
-    let misses = arena.misses_among(&contenders, &arena.subject.fixtures, 1)?;
-    let passing =
-        mutants.iter().zip(misses).filter(|(_, own)| own.as_ref().is_some_and(Vec::is_empty));
-    Ok(passing
-        .map(|(mutant, _)| (&mutant.change, Suspect::new(contender(mutant), Vec::new())))
-        .collect())
+    let mut passing: Vec<_> = mutants.iter().collect();
+    for checks in [&arena.subject.fixtures, &arena.subject.examples] {
+        let contenders: Vec<_> = passing.iter().copied().map(contender).collect();
+        let mut misses = arena.misses_among(&contenders, checks, 1)?.into_iter();
+        passing.retain(|_| misses.next().flatten().is_some_and(|own| own.is_empty()));
+    }
+    let suspect =
+        |mutant: &'m Mutant| (&mutant.change, Suspect::new(contender(mutant), Vec::new()));
+    Ok(passing.into_iter().map(suspect).collect())
 }
 
 /// Nothing if no input tells it from the repair.

@@ -73,12 +73,19 @@ pub struct Change {
     pub after: String,
 }
 
-/// In the order of the source. A long repair has an even share of them.
-pub fn mutants(repair: &StandaloneSolve) -> Vec<Mutant> {
+/// In the order of the source. A long repair has an even share of them. If `entry` is given, code
+/// that it does not use stays as it is.
+pub fn mutants(repair: &StandaloneSolve, entry: Option<&str>) -> Vec<Mutant> {
     let source = &repair.text;
     let edits = python::with_module(source, |parsed| {
         let mut mutator = Mutator { source, tokens: parsed.tokens(), edits: Vec::new() };
-        mutator.visit_body(&parsed.syntax().body);
+        let module = parsed.syntax();
+        match entry.map(python::entry::top_level_name) {
+            Some(name) => python::names::reachable(module, name)
+                .into_iter()
+                .for_each(|used| mutator.visit_stmt(used)),
+            None => mutator.visit_body(&module.body),
+        }
         mutator.edits
     });
     let (mut edits, mut seen) = (edits.unwrap_or_default(), HashSet::new());
@@ -297,9 +304,13 @@ mod tests {
             ("return [x for x in a if x]", "return [x for x in a if True]"),
             ("a.sort()", "pass"),
         ] {
-            let found = mutants(&StandaloneSolve::whole(&format!(
-                "def solve(a, b: 1):\n  'Doc'\n  {line}"
-            )));
+            let found = mutants(
+                &StandaloneSolve::whole(&format!(
+                    "def solve(a, b: 1):\n  'Doc'\n  {line}\ndef unused(): return 1 + 1"
+                )),
+                Some("solve"),
+            );
+            assert!(found.iter().all(|mutant| !mutant.change.before.contains("unused")));
             assert!(found.iter().any(|mutant| mutant.change.after == mutated), "{line}");
             assert!(found.iter().all(|mutant| mutant.change.line >= 3), "{line}");
         }

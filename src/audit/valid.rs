@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::model::{Answer, Call, CallResult, Kind, Problem, Result, Value};
-use crate::verify::runner::{Reference, Runner, Solve};
+use crate::verify::runner::{PythonCode, Reference, Runner, Solve};
 
 const STEPS: usize = 200_000;
 
@@ -40,8 +40,11 @@ impl Valid<'_> {
 
     fn answers(&self, inputs: &[Value]) -> Result<Vec<Answer>> {
         let source = format!("{}\n\nsolve = valid\n", self.file.source);
-        let reference =
-            Reference { solve: Solve::Python(&source), call: Call::Whole, steps: STEPS };
+        let reference = Reference {
+            solve: Solve::Python(PythonCode::standalone(&source)),
+            call: Call::Whole,
+            steps: STEPS,
+        };
         Ok(self.runner.trace(reference, inputs)?.into_iter().map(|call| call.answer).collect())
     }
 

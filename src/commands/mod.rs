@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod diff;
 mod export;
+mod import;
 mod members;
 mod publish;
 mod scaffold;
@@ -33,6 +34,7 @@ pub fn dispatch(command: Command) -> Result<(), Problems> {
         Command::Score(args) => score::run(&args),
         Command::Init { dir } => scaffold::init(&dir),
         Command::New(args) => scaffold::new(&open_site(&args.common)?, &args),
+        Command::Import(args) => import::run(&open_site(&args.common)?, &args),
         Command::Serve(args) => serve::run(&open_site(&args.common)?, args),
         Command::Export(args) => export::run(&open_site(&args.common)?, &args),
         Command::Publish(args) => publish::run(&open_site(&args.common)?, &args),

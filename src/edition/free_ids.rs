@@ -12,6 +12,12 @@ pub fn next_free_id(entries: &[Arc<Entry>]) -> Option<CaseId> {
     highest_id(entries.iter().filter_map(|entry| first_id_after(entry)))
 }
 
+/// Returns the ID after the highest one in use that has this prefix.
+pub fn next_free_id_with(prefix: &str, entries: &[Arc<Entry>]) -> Option<CaseId> {
+    let after_each = entries.iter().filter_map(|entry| first_id_after(entry));
+    highest_id(after_each.filter(|id| id.parts().0.eq_ignore_ascii_case(prefix)))
+}
+
 /// Returns the ID with the highest number, whatever its prefix.
 pub fn highest_id(ids: impl Iterator<Item = CaseId>) -> Option<CaseId> {
     ids.max_by_key(|id| id.parts().1.parse::<usize>().ok())

@@ -23,7 +23,7 @@ mod split;
 pub use catalog::Catalog;
 pub use categories::Category;
 pub use clashes::without_clashes;
-pub use free_ids::{RESERVED_IDS, highest_id, next_free_id};
+pub use free_ids::{RESERVED_IDS, highest_id, next_free_id, next_free_id_with};
 pub use gates::Gates;
 pub use listing::{Listing, Repair, WithdrawalNotice};
 pub use open_copies::{open_copies, partly_gated_groups, repair_keys};

@@ -109,7 +109,9 @@ fn shown_keys(finding: &Finding, stage: Stage, gates: &Gates) -> Vec<Digest> {
     let [broken, attempt] = summary.fingerprints.failing_code;
     // Only a whole copy counts in a failing stage: mechanisms that each break one line of a shared
     // program have most of each other's repair. A copy of its own repair is reported elsewhere.
-    let failing = |code| Vec::from_iter(repair.is_none_or(|own| own.code != code).then_some(code));
+    let failing = |code: Option<Digest>| {
+        Vec::from_iter(code.filter(|code| repair.is_none_or(|own| own.code != *code)))
+    };
     match stage {
         Stage::Broken => failing(broken),
         Stage::Attempt => failing(attempt),

@@ -42,6 +42,7 @@ impl VerifiedStage {
         implementation.recording = None;
         let (outline, table) = (&*implementation.outline, &evidence.run().table);
         let did_run = evidence.run_by(Witness::Solver).is_some()
+            || implementation.runner.is_some()
             || (outline.call_style.is_some() && implementation.written_fixtures().is_some());
         let fixtures = implementation.fixtures.take().filter(|fixtures| {
             did_run
@@ -162,6 +163,6 @@ fn completed_record(
     {
         record.set_marker(marker);
     }
-    record.fill_in_case_digest(stages.failing().map(VerifiedStage::digest), marker);
+    record.fill_in_case_digest(stages.map(|stage| &stage.implementation), marker);
     record
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::python::{Outlined, Outliner};
-use super::{fixtures, hidden, marker, shape};
+use super::{fixtures, hidden, marker, runner, shape};
 use crate::model::words::clip;
 use crate::model::{
     Case, CaseId, Digest, FaultyPart, Fields, Implementation, Kind, Language, Marker, Problem,
-    Problems, Prose, Record, Recording, Result, Run, Stage, Stages, Table, Value,
+    Problems, Prose, Record, Recording, Result, Run, RunnerSettings, Stage, Stages, Table, Value,
 };
 use crate::solvers::{self, Solver};
 use crate::system::files::MB;
@@ -46,10 +46,11 @@ pub fn case(record: Value, outliner: &mut Outliner) -> Result<Case, Problems> {
     let rows = record.get("fixtures").and_then(Value::items);
     let listed_fixtures = rows.and_then(|rows| problems.keep(fixtures::table(rows)));
     let hidden = problems.keep(hidden::in_record(&record)).flatten();
+    let settings = problems.keep(runner::settings(&record)).flatten();
     let Some(id) = id.filter(|_| problems.is_empty()) else { return Err(problems) };
 
     let stages = stage_sources(&record, solver)?
-        .map(|source| implementation(source, &record, &listed_fixtures, outliner));
+        .map(|source| implementation(source, &record, &listed_fixtures, &settings, outliner));
     Ok(Case {
         id,
         fields: Fields::read(&record),
@@ -114,9 +115,9 @@ pub fn languages(record: &Value) -> Stages<Language> {
     };
     let Some(broken) = own(Stage::Broken) else {
         let rust = Language::Rust;
-        return Stages { broken: rust, attempt: rust, fixed: Some(rust) };
+        return Stages { broken: rust, attempt: Some(rust), fixed: Some(rust) };
     };
-    Stages { broken, attempt: own(Stage::Attempt).unwrap_or(broken), fixed: own(Stage::Fixed) }
+    Stages { broken, attempt: own(Stage::Attempt), fixed: own(Stage::Fixed) }
 }
 
 fn stage_fields(record: &Value, stage: Stage) -> Option<&Value> {
@@ -136,13 +137,12 @@ fn stage_sources(record: &Value, solver: Option<&Solver>) -> Result<Stages<Stage
     if let (Some(solver), false) = (solver, has_own) {
         let from_solver =
             |stage| StageSource::new(stage, Language::Rust, solver.stage(stage).source.into());
-        let (broken, attempt) = (from_solver(Stage::Broken), from_solver(Stage::Attempt));
-        return Ok(Stages { broken, attempt, fixed: Some(from_solver(Stage::Fixed)) });
+        let [broken, attempt, fixed] = Stage::ALL.map(from_solver);
+        return Ok(Stages { broken, attempt: Some(attempt), fixed: Some(fixed) });
     }
     let own = |stage| stage_fields(record, stage).map(|fields| read_stage(stage, fields));
-    let required = |stage| own(stage).unwrap_or_else(|| Err(missing_stage(stage)));
-    let (broken, attempt) = (required(Stage::Broken), required(Stage::Attempt));
-    Ok(Stages { broken, attempt, fixed: own(Stage::Fixed) }.transpose()?)
+    let broken = own(Stage::Broken).unwrap_or_else(|| Err(missing_stage(Stage::Broken)));
+    Ok(Stages { broken, attempt: own(Stage::Attempt), fixed: own(Stage::Fixed) }.transpose()?)
 }
 
 fn missing_stage(stage: Stage) -> Problem {
@@ -186,12 +186,21 @@ fn implementation(
     &StageSource { stage, language, ref source, digest }: &StageSource,
     record: &Value,
     listed_fixtures: &Option<Table>,
+    settings: &Option<RunnerSettings>,
     outliner: &mut Outliner,
 ) -> Result<Implementation> {
-    let Outlined { outline, variant } = outliner.outline(source, language).map_err(|problem| {
+    let in_stage = |problem: Problem| {
         let message = format!("stage {stage}: {}", problem.message).into();
         Problem { message, ..problem }.stage(stage)
-    })?;
+    };
+    let runner = settings.clone().filter(|_| language == Language::Python);
+    let (Outlined { outline, variant }, modules) = if runner.is_some() {
+        let outline = outliner.outline_module(source).map_err(in_stage)?;
+        let modules = runner::modules(record, stage, outliner).map_err(in_stage)?;
+        (Outlined { outline, variant: None }, modules)
+    } else {
+        (outliner.outline(source, language).map_err(in_stage)?, Arc::default())
+    };
     let mut implementation = Implementation {
         stage,
         language,
@@ -201,6 +210,8 @@ fn implementation(
         variant,
         fixtures: None,
         recording: recording(record, stage),
+        runner,
+        modules,
     };
     implementation.fixtures =
         implementation.written_fixtures().or(listed_fixtures.as_ref()).cloned();

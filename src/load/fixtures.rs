@@ -33,7 +33,9 @@ pub fn fixture(row: &Value) -> Option<Fixture> {
         let [label, input, expected] = [label, input, expected].map(Value::clone);
         return Some(Fixture { label, input, expected });
     }
+    let is_doctest = row.get("doctest").and_then(Value::as_bool) == Some(true);
     let exact_value = |name, repr_name| match row.text(repr_name) {
+        _ if is_doctest => row.shared_text(name).map(Value::Doctest),
         Some(repr) => literal::parse(repr),
         None => row.entry(name).cloned(),
     };

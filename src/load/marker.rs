@@ -1,12 +1,14 @@
 //! Reads a record's `member_only` marker. Anything doubtful is an error, and never "not gated".
 
 use crate::model::words::clip;
-use crate::model::{FaultyPart, Kind, Marker, Problem, Prose, Result, Stage, Value, names};
+use crate::model::{
+    FaultyPart, Kind, Marker, Problem, Prose, Result, RunnerSettings, Stage, Value, names,
+};
 
 /// The fields that keep content private, so that a typo in one's name would publish it.
 pub const PRIVACY_FIELDS: [&str; 3] = [Marker::KEY, "visibility", "withdrawn"];
 /// The fields that a marker cannot withhold: every page needs them, or gives them away.
-const ALWAYS_PUBLIC: [&str; 13] = [
+const ALWAYS_PUBLIC: [&str; 14] = [
     "id",
     "title",
     "category",
@@ -14,6 +16,7 @@ const ALWAYS_PUBLIC: [&str; 13] = [
     "variant",
     "checks",
     "solver",
+    RunnerSettings::KEY,
     "fixtures",
     "visibility",
     "withdrawn",

@@ -96,7 +96,7 @@ impl Rewrite {
         }
         if has_new_source {
             let Case { record, stages, marker, .. } = &mut self.case;
-            record.fill_in_case_digest(stages.failing().map(|stage| stage.digest), marker.as_ref());
+            record.fill_in_case_digest(stages.map(|stage| stage), marker.as_ref());
             let case_digest = record.fields().case_digest;
             self.set_if_present(&["sha256"], case_digest)?;
         }

@@ -41,9 +41,14 @@ const fn per_stage(fields: &'static [Field]) -> [Field; 3] {
 }
 
 const IMPLEMENTATION: &[Field] = &[
-    required("source", Text, "The stage's whole program"),
+    required(
+        "source",
+        Text,
+        "The stage's whole program, or with `casebook_runner` its author's file",
+    ),
     optional("sha256", Text, "SHA-256 of the source's UTF-8 bytes"),
     optional("language", Text, "`python` (the default) or `rust`"),
+    optional("modules", Any, "With `casebook_runner`: the source of each file that it imports"),
 ];
 
 pub const OBSERVATION: &[Field] = &[
@@ -83,6 +88,13 @@ const RUN: &[Field] = &[
     optional("recorded_by", Text, "What ran it, where `provenance` does not say"),
 ];
 
+const RUNNER: &[Field] = &[
+    required("version", Integer, "The version of the runner: 1"),
+    optional("entry", Text, "The function to call, or `Class.method`"),
+    required("call", Text, "How an input is passed: `whole`, `spread`, `keywords` or `mixed`"),
+    optional("keeps_input", Flag, "Whether a stage fails by changing its arguments"),
+];
+
 const MARKER: &[Field] = &[
     optional("stages", List(&Text), "Withheld stages: `fixed`"),
     optional("fields", List(&Text), "Further withheld fields, as dotted paths"),
@@ -104,12 +116,22 @@ pub const RECORD: &[Field] = &[
     optional("notes_markdown", Text, "Public notes, in Markdown"),
     optional("evaluation_group", Text, "Shared by mechanisms with one contract"),
     optional("variant", Integer, "The case's number within its mechanism"),
+    optional("only_variant", Any, "True if the mechanism has no other variant"),
     optional("checks", Integer, "Fixtures per stage"),
     optional("solver", Text, "The name of a built-in solver"),
+    optional(
+        "casebook_runner",
+        Object(RUNNER),
+        "Present if the stages hold no checks of their own",
+    ),
     optional("fixtures", List(&Any), "The variant's fixtures, each {check, input, expected}"),
     optional("implementations", Object(&per_stage(IMPLEMENTATION)), "Each stage's source"),
     optional("verification", Object(&per_stage(RUN)), "Each stage's recorded run"),
     optional("provenance", Object(&[]), "When and with what the runs were recorded"),
+    optional("source", Any, "The URL of the original code"),
+    optional("authors", Any, "A list of the names of its authors"),
+    optional("tags", Any, "A list of short labels"),
+    optional("license_text", Any, "The whole text of its licence"),
     optional("sha256", Text, "The case digest"),
     optional("corrections", Any, "A list of {date, note}, shown on the page and in the feed"),
     optional("withdrawn", Text, "Why the case is withdrawn; it then needs no other field but `id`"),

@@ -17,18 +17,22 @@ pub enum Call {
     Whole,
     /// `solve(*input)`
     Spread,
-    /// `solve(**input)`, which only an imported program can do.
-    #[serde(skip)]
+    /// `solve(**input)`
     Keywords,
+    /// `solve(*input[0], **input[1])`
+    Mixed,
 }
 
 impl Call {
-    /// Returns the call as Python source.
-    pub fn as_python(self) -> &'static str {
+    pub const ALL: [Self; 4] = [Self::Whole, Self::Spread, Self::Keywords, Self::Mixed];
+
+    /// Returns a call of this function as Python source.
+    pub fn as_python(self, function: &str) -> String {
         match self {
-            Self::Whole => "solve(input)",
-            Self::Spread => "solve(*input)",
-            Self::Keywords => "solve(**input)",
+            Self::Whole => format!("{function}(input)"),
+            Self::Spread => format!("{function}(*input)"),
+            Self::Keywords => format!("{function}(**input)"),
+            Self::Mixed => format!("{function}(*input[0], **input[1])"),
         }
     }
 
@@ -37,6 +41,7 @@ impl Call {
             Self::Whole => "whole",
             Self::Spread => "spread",
             Self::Keywords => "keywords",
+            Self::Mixed => "mixed",
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::{Timestamp, civil::Date, tz::Offset};
 use serde::{Deserialize, Serialize};
 
-use super::Value;
+use super::{Credit, Value};
 
 /// A text field of a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +92,9 @@ impl Visibility {
 pub struct Fields {
     prose: Vec<(Prose, Arc<str>)>,
     pub variant: Option<i64>,
+    /// Whether the mechanism has no other variant, so that pages need not number this one.
+    pub is_only_variant: bool,
+    pub credit: Credit,
     /// The number of fixtures per stage, according to the record.
     pub checks: Option<i64>,
     pub case_digest: Option<Arc<str>>,
@@ -144,6 +147,8 @@ impl Fields {
             corrections,
             prose: Prose::ALL.into_iter().filter_map(prose).collect(),
             variant: record.get("variant").and_then(Value::as_int),
+            is_only_variant: record.get("only_variant").and_then(Value::as_bool) == Some(true),
+            credit: Credit::read(record),
             checks: record.get("checks").and_then(Value::as_int),
             case_digest: record.shared_text("sha256").filter(|text| !text.trim().is_empty()),
             visibility: Visibility::read(record),

@@ -10,7 +10,7 @@ use super::Digest;
 pub struct Fingerprints {
     pub repair: Option<RepairFingerprint>,
     /// The code key of each failing stage, which is public and may be another mechanism's repair.
-    pub failing_code: [Digest; 2],
+    pub failing_code: [Option<Digest>; 2],
     /// Keywords of the hidden checks. Text with none of them contains no hidden check.
     pub check_keywords: Box<[Keyword]>,
     /// The paths of the case's own fields that contain a hidden check.

@@ -15,17 +15,39 @@ pub struct Fixture {
 pub type Table = Arc<[Fixture]>;
 
 impl Fixture {
-    /// Returns the fixture as a record stores it.
+    /// Tells whether it is a doctest example, whose input is code and whose expected value is output.
+    pub fn is_doctest(&self) -> bool {
+        matches!(self.input, Value::Doctest(_))
+    }
+
+    /// Returns `(label, input, expected)`, as `fixtures.py` has it.
+    pub fn to_tuple(&self) -> Value {
+        Value::Tuple([&self.label, &self.input, &self.expected].map(Value::clone).into())
+    }
+
+    /// Returns the fixture as a record stores it for a solver, which treats a tuple as a list.
+    pub fn to_solver_value(&self) -> Value {
+        self.with_literals(|part| !part.is_json() && !matches!(part, Value::Tuple(_)))
+    }
+
+    /// Returns the fixture as a record stores it for a Python stage.
     pub fn to_value(&self) -> Value {
+        // JSON would join two lone surrogates into one character.
+        self.with_literals(|part| !part.is_json() || matches!(part, Value::Surrogates(_)))
+    }
+
+    /// Returns the fixture as JSON, with a Python literal beside each value that has such a part.
+    fn with_literals(&self, needs_literal: fn(&Value) -> bool) -> Value {
         let mut row = Value::dict([
             ("check", self.label.clone()),
             ("input", self.input.json_round_trip()),
             ("expected", self.expected.json_round_trip()),
         ]);
-        // A solver treats a tuple as a list. Anything else that JSON loses is added as a literal.
-        let is_lost = |part: &Value| !part.is_json() && !matches!(part, Value::Tuple(_));
+        if self.is_doctest() {
+            return row.with("doctest", true);
+        }
         for (key, value) in [("input_repr", &self.input), ("expected_repr", &self.expected)] {
-            if value.contains(is_lost) {
+            if value.contains(needs_literal) {
                 row = row.with(key, value.to_string());
             }
         }
@@ -42,9 +64,9 @@ impl Fixture {
         checks.into_iter().map(|check| check.input.clone()).collect()
     }
 
-    /// Returns [`Self::to_value`] with both Python literals always included, so nothing is lost.
+    /// Returns the fixture as JSON, with both Python literals always included.
     pub fn to_exact_value(&self) -> Value {
-        let row = self.to_value().with("input_repr", self.input.to_string());
+        let row = self.to_solver_value().with("input_repr", self.input.to_string());
         row.with("expected_repr", self.expected.to_string())
     }
 }

@@ -11,6 +11,7 @@
 
 mod call;
 mod case;
+mod credit;
 pub mod diff;
 mod digest;
 mod edition;
@@ -31,6 +32,7 @@ mod problem;
 mod record;
 mod route;
 mod run;
+mod runner;
 mod signal;
 mod stage;
 pub mod traceback;
@@ -39,6 +41,7 @@ pub mod words;
 
 pub use call::{Answer, Call, CallResult, Exception};
 pub use case::{Case, Implementation, Language, Recording};
+pub use credit::{Credit, is_web_url};
 pub use digest::Digest;
 pub use edition::Edition;
 pub use entry::{Entry, Source, Span};
@@ -58,5 +61,6 @@ pub use problem::{Disclosure, FaultyPart, Kind, Problem, Problems, Result, Sever
 pub use record::{FieldText, Record};
 pub use route::{CaseFile, DatasetSplit, File, Route, UrlStyle};
 pub use run::{Limit, Run};
+pub use runner::{Module, RunnerSettings};
 pub use stage::{Stage, Stages};
 pub use value::Value;

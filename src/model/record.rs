@@ -8,9 +8,9 @@ use foldhash::HashMap;
 
 use super::value::json;
 use super::words::clip;
-use super::{Digest, Fields, Hidden, Implementation, Marker, Run, Stage, Value};
+use super::{Digest, Fields, Hidden, Implementation, Marker, Run, Stage, Stages, Value};
 
-/// The fields that a computed case digest covers, followed by the two failing stages' digests.
+/// The fields that a computed case digest covers, followed by the failing stages' digests.
 const DIGESTED_FIELDS: [&str; 10] = [
     "id",
     "title",
@@ -128,14 +128,24 @@ impl Record {
     }
 
     /// Adds the case digest if it is missing. It covers only public fields, so both editions agree.
-    pub fn fill_in_case_digest(&mut self, failing_stages: [Digest; 2], marker: Option<&Marker>) {
+    pub fn fill_in_case_digest(
+        &mut self,
+        stages: Stages<&Implementation>,
+        marker: Option<&Marker>,
+    ) {
         let case_digest = || {
             let is_public = |field| !marker.is_some_and(|marker| marker.covers(field));
             let fields =
                 DIGESTED_FIELDS.map(|field| self.0.get(field).filter(|_| is_public(field)));
             let fields = fields.into_iter().map(|value| Value::from(value.cloned()));
-            let sources = failing_stages.map(|digest| Value::from(digest.to_string()));
-            Digest::sha256(json::to_vec(&fields.chain(sources).collect())).to_string()
+            let failing = [Some(stages.broken), stages.attempt];
+            let sources = failing.map(|stage| stage.map(|stage| stage.digest.to_string()).into());
+            let mut parts: Vec<_> = fields.chain(sources).collect();
+            if let Some(settings) = &stages.broken.runner {
+                parts.push(settings.to_value());
+                parts.extend(failing.map(|stage| stage.map(|stage| stage.modules_value()).into()));
+            }
+            Digest::sha256(json::to_vec(&parts.into())).to_string()
         };
         self.0 = self.0.clone().or_with("sha256", case_digest);
     }

@@ -1,4 +1,4 @@
-//! The three stages of a case, and a container with a value for each.
+//! The stages of a case, and a container with a value for each.
 
 use std::fmt;
 
@@ -35,11 +35,6 @@ impl Stage {
     pub fn source_path(self) -> String {
         format!("implementations.{self}.source")
     }
-
-    /// Returns the stage's number on a page, from 1.
-    pub fn number(self) -> usize {
-        self as usize + 1
-    }
 }
 
 impl fmt::Display for Stage {
@@ -51,7 +46,8 @@ impl fmt::Display for Stage {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Stages<T> {
     pub broken: T,
-    pub attempt: T,
+    /// The unsuccessful fix's value. `None` if the case has none.
+    pub attempt: Option<T>,
     /// The repair's value. `None` if the repair is withheld, or not written yet.
     pub fixed: Option<T>,
 }
@@ -60,34 +56,34 @@ impl<T> Stages<T> {
     pub fn get(&self, stage: Stage) -> Option<&T> {
         match stage {
             Stage::Broken => Some(&self.broken),
-            Stage::Attempt => Some(&self.attempt),
+            Stage::Attempt => self.attempt.as_ref(),
             Stage::Fixed => self.fixed.as_ref(),
         }
     }
 
     /// Returns the values in the order broken, attempt, fixed.
     pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
-        self.failing().into_iter().chain(&self.fixed)
+        self.failing().chain(&self.fixed)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        [&mut self.broken, &mut self.attempt].into_iter().chain(&mut self.fixed)
+        [&mut self.broken].into_iter().chain(&mut self.attempt).chain(&mut self.fixed)
     }
 
-    /// Returns the values of the two stages that must fail, which no marker can withhold.
-    pub fn failing(&self) -> [&T; 2] {
-        [&self.broken, &self.attempt]
+    /// Returns the values of the stages that must fail, which no marker can withhold.
+    pub fn failing(&self) -> impl Iterator<Item = &T> + Clone {
+        [&self.broken].into_iter().chain(&self.attempt)
     }
 
     pub fn map<'s, U>(&'s self, change: impl FnMut(&'s T) -> U) -> Stages<U> {
         let Self { broken, attempt, fixed } = self;
-        Stages { broken, attempt, fixed: fixed.as_ref() }.into_map(change)
+        Stages { broken, attempt: attempt.as_ref(), fixed: fixed.as_ref() }.into_map(change)
     }
 
     pub fn into_map<U>(self, mut change: impl FnMut(T) -> U) -> Stages<U> {
         Stages {
             broken: change(self.broken),
-            attempt: change(self.attempt),
+            attempt: self.attempt.map(&mut change),
             fixed: self.fixed.map(change),
         }
     }
@@ -95,7 +91,7 @@ impl<T> Stages<T> {
     pub fn zip<U, V>(self, other: Stages<U>, mut join: impl FnMut(T, U) -> V) -> Stages<V> {
         Stages {
             broken: join(self.broken, other.broken),
-            attempt: join(self.attempt, other.attempt),
+            attempt: self.attempt.zip(other.attempt).map(|(own, other)| join(own, other)),
             fixed: self.fixed.zip(other.fixed).map(|(own, other)| join(own, other)),
         }
     }
@@ -104,7 +100,7 @@ impl<T> Stages<T> {
 impl<T, E> Stages<Result<T, E>> {
     /// Returns every stage's value, or else every error.
     pub fn transpose(self) -> Result<Stages<T>, Vec<E>> {
-        match (self.broken, self.attempt, self.fixed.transpose()) {
+        match (self.broken, self.attempt.transpose(), self.fixed.transpose()) {
             (Ok(broken), Ok(attempt), Ok(fixed)) => Ok(Stages { broken, attempt, fixed }),
             (broken, attempt, fixed) => {
                 Err([broken.err(), attempt.err(), fixed.err()].into_iter().flatten().collect())

@@ -1,8 +1,8 @@
 //! Parses Python tracebacks in a run's error output.
 
 const HEADING: &str = "Traceback (most recent call last):\n";
-/// The name under which Casebook runs a program.
-const PROGRAM: &str = "program.py";
+/// The name under which Casebook runs a self-contained program.
+pub const PROGRAM: &str = "program.py";
 
 pub struct Traceback<'t> {
     /// The heading and the frames.
@@ -40,10 +40,10 @@ impl<'t> Traceback<'t> {
         self.ending.lines().next().unwrap_or_default()
     }
 
-    /// Returns the line numbers of the frames that are in the program, outermost first.
-    pub fn program_lines(&self) -> impl Iterator<Item = u32> + use<'t> {
+    /// Returns the line numbers of the frames that are in this file, outermost first.
+    pub fn lines_in(&self, file: &str) -> impl Iterator<Item = u32> {
         let frames = self.frames.lines().filter_map(Frame::read);
-        frames.filter(Frame::is_in_program).map(|frame| frame.line)
+        frames.filter(move |frame| frame.file == file).map(|frame| frame.line)
     }
 }
 
@@ -81,6 +81,6 @@ mod tests {
         let exceptions: Vec<_> = found.iter().map(Traceback::exception).collect();
         assert_eq!(exceptions, ["hello", "a.BError: c", "KeyError"]);
         assert_eq!(exception_type(exceptions[1]), Some("BError"));
-        assert!(found[1].program_lines().eq([9, 2]));
+        assert!(found[1].lines_in(PROGRAM).eq([9, 2]));
     }
 }

@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
 use super::{Accent, BaseUrl, HeaderLink, Logo, SignInUrl, TargetSettings};
-use crate::model::{Kind, Problem, Problems, Result};
+use crate::model::{CaseId, Kind, Problem, Problems, Result};
 use crate::system::files;
 
 pub const FILE: &str = "casebook.toml";
@@ -31,6 +31,9 @@ pub struct Config {
     pub sign_in_url: Option<SignInUrl>,
     /// Whether a stage that nothing ran is an error.
     pub deny_recorded_only: bool,
+    /// What the IDs of new mechanisms start with.
+    #[serde(deserialize_with = "id_prefix")]
+    pub id_prefix: Option<String>,
     pub limits: Limits,
     pub programs: ProgramLimits,
     pub downloads: Downloads,
@@ -41,6 +44,17 @@ pub struct Config {
 fn non_empty_title<'d, D: Deserializer<'d>>(setting: D) -> Result<String, D::Error> {
     let title = String::deserialize(setting)?;
     if title.trim().is_empty() { Err(de::Error::custom("`title` is empty")) } else { Ok(title) }
+}
+
+/// Deserializes a prefix, and ends it with `-` unless it has that or `_` already.
+fn id_prefix<'d, D: Deserializer<'d>>(setting: D) -> Result<Option<String>, D::Error> {
+    let mut prefix = String::deserialize(setting)?.trim().to_owned();
+    if !prefix.ends_with(['-', '_']) {
+        prefix.push('-');
+    }
+    let rule = "`id_prefix` is up to 50 letters, digits, `-` and `_`, such as \"BUG\"";
+    let is_valid = prefix.len() <= 51 && CaseId::parse(&format!("{prefix}00001")).is_ok();
+    if is_valid { Ok(Some(prefix)) } else { Err(de::Error::custom(rule)) }
 }
 
 impl Default for Config {
@@ -59,6 +73,7 @@ impl Default for Config {
             member_base_url: None,
             sign_in_url: None,
             deny_recorded_only: false,
+            id_prefix: None,
             limits: Limits::default(),
             programs: ProgramLimits::default(),
             downloads: Downloads::default(),

@@ -80,12 +80,12 @@ impl PendingFile {
 }
 
 /// Creates a folder with all of these files, or else nothing.
-pub fn create_folder(path: &Path, contents: &[(&str, &str)]) -> Result<()> {
+pub fn create_folder(path: &Path, contents: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<()> {
     let make = || {
         let temporary = temp_builder(0o777).tempdir_in(folder_of(path))?;
         for (name, text) in contents {
             let mut file = File::create(temporary.path().join(name))?;
-            file.write_all(text.as_bytes())?;
+            file.write_all(text.as_ref())?;
             file.sync_all()?;
         }
         fs::rename(temporary.path(), path)

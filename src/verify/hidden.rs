@@ -140,8 +140,7 @@ impl<'c> HiddenChecker<'c> {
         else {
             return Ok(None);
         };
-        let Some(solve) = runner.solve_for_stage(stage.stage, stage.language, &alone.text, solver)
-        else {
+        let Some(solve) = runner.solve_for_stage(stage, &alone.text, solver) else {
             return Ok(None);
         };
         let answers = runner.call(solve, judge.call, &[Fixture::inputs(checks)], OnLimit::Stop)?;

@@ -1,13 +1,14 @@
 //! Judges any answer to any fixture as a case's own checks would.
 //!
-//! The rules of Casebook's harness and of the published one are implemented here. Any other program
+//! The rules of Casebook's runner and of the published checks are implemented here. Any other program
 //! is replayed with a `solve` that only repeats the answer, so that its own tolerance applies.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 
 use super::runner::{ReplayProgram, Runner, replay_input};
-use crate::load::python::{self, harness::Harness};
+use crate::load::frozen::Harness;
+use crate::load::python;
 use crate::model::value::Expectation;
 use crate::model::words::clip;
 use crate::model::{
@@ -31,7 +32,7 @@ pub struct Judge<'p> {
 /// How a stage's checks compare an answer with the expected value.
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
-    /// The answer has to meet the expected value, as in Casebook's harness or a solver.
+    /// The answer has to meet the expected value, as in Casebook's runner or a solver.
     Values { keeps_input: bool },
     /// `actual == expected`, in a table that is printed as JSON.
     Published,
@@ -56,18 +57,25 @@ impl Rule {
 impl<'p> Judge<'p> {
     /// Creates a stage's judge, unless its program does more than pass each input to `solve`.
     pub fn new(stage: &Implementation, runner: Runner<'p>) -> Option<Self> {
-        let (call, rule, program) = match stage.language {
-            Language::Rust => (Call::Whole, Rule::Values { keeps_input: false }, None),
-            Language::Python => {
-                let rule = match Harness::find_in(&stage.source) {
-                    Some(ending) => Rule::Values { keeps_input: ending.harness.keeps_input },
-                    None if python::has_published_checks(stage) => Rule::Published,
-                    None => Rule::Custom,
-                };
-                (stage.outline.call_style.as_ref()?.call, rule, Some(ReplayProgram::new(stage)?))
-            }
+        if let Some(settings) = &stage.runner {
+            return Some(Self::of_values(settings.call, settings.keeps_input, runner));
+        }
+        if stage.language == Language::Rust {
+            return Some(Self::of_values(Call::Whole, false, runner));
+        }
+        let rule = match Harness::find_in(&stage.source) {
+            Some(found) => Rule::Values { keeps_input: found.harness.keeps_input },
+            None if python::has_published_checks(stage) => Rule::Published,
+            None => Rule::Custom,
         };
+        let (call, program) = (stage.call()?, Some(ReplayProgram::new(stage)?));
         Some(Self { call, rule, program, runner, replayed: Mutex::default() })
+    }
+
+    /// Creates a judge that compares each answer with its expected value.
+    pub fn of_values(call: Call, keeps_input: bool, runner: Runner<'p>) -> Self {
+        let rule = Rule::Values { keeps_input };
+        Self { call, rule, program: None, runner, replayed: Mutex::default() }
     }
 
     /// Selects the variant to judge as, in a program that holds the fixtures of several.
@@ -95,8 +103,17 @@ impl<'p> Judge<'p> {
         &self,
         answered: impl Iterator<Item = (&'a Fixture, &'a Answer)>,
     ) -> Result<Vec<Option<Observation>>> {
-        let (mut rows, mut pending) = (Vec::new(), Vec::new());
+        let (mut rows, mut pending, mut examples) = (Vec::new(), Vec::new(), Vec::new());
         for (at, (fixture, answer)) in answered.enumerate() {
+            if let Some(printed) = answer.returned().and_then(Value::as_str)
+                && fixture.is_doctest()
+            {
+                let row = Observation::judged(fixture, &Value::Doctest(printed.into()));
+                let texts = vec![fixture.input.clone(), fixture.expected.clone(), printed.into()];
+                examples.extend((!row.passed).then(|| (at, Value::from(texts))));
+                rows.push(Some(row));
+                continue;
+            }
             let rule = self.rule_for(fixture);
             if !rule.needs_replay(answer) {
                 rows.push(self.row(fixture, answer, rule)?);
@@ -107,6 +124,11 @@ impl<'p> Judge<'p> {
             let known = self.replayed.locked().get(&key).cloned();
             pending.extend(known.is_none().then_some((at, key, fixture, input)));
             rows.push(known.flatten());
+        }
+        // Output that differs may still be right, by a directive such as `ELLIPSIS`.
+        let (positions, examples): (Vec<_>, Vec<_>) = examples.into_iter().unzip();
+        for (at, is_accepted) in positions.into_iter().zip(self.runner.doctest_accepts(examples)?) {
+            rows[at].iter_mut().for_each(|row| row.passed = is_accepted);
         }
         if let Some(program) = self.program.as_ref().filter(|_| !pending.is_empty()) {
             let inputs = pending.iter().map(|(_, _, fixture, input)| (*fixture, input));
@@ -148,7 +170,7 @@ impl<'p> Judge<'p> {
         Ok(Some(row))
     }
 
-    /// Tells whether an exception is the expected one, like `is_expected` in the harness.
+    /// Tells whether an exception is the expected one, like `is_expected` in `checks.py`.
     fn is_expected(&self, exception: &Exception, expected: &Value) -> Result<bool> {
         let Value::Expectation(expectation) = expected else { return Ok(false) };
         let Expectation::Raises { names, pattern } = &**expectation else { return Ok(false) };

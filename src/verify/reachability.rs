@@ -10,7 +10,8 @@ use crate::model::{
 };
 
 const TRACEBACK: &str = "Traceback (most recent call last)";
-const STDLIB_ONLY: &str = "a program can import only the standard library";
+const STDLIB_ONLY: &str =
+    "a program can import only the standard library, and an authored one the modules beside it";
 const IF_NOT_THE_BUG: &str = "unless that is the bug, correct it";
 
 /// Why a stage stopped, or may have stopped, before its bug.
@@ -63,11 +64,13 @@ fn without_table(implementation: &Implementation, run: &Run, why: &str) -> Optio
             "it printed a table that cannot be read".into(),
             "print JSON whose `observations` each have `check`, `actual`, `expected` and a boolean `passed`",
         ),
-        // The harness survives whatever `solve` does, so this happened outside the calls.
-        _ if outline.harness.is_some() => {
-            (Error, format!("it {why}"), "keep what can fail or take time inside `solve`")
-        }
-        (_, Some(exception)) if looks_accidental(exception, run) => {
+        // Casebook's checks survive whatever a call does, so this happened outside the calls.
+        _ if implementation.is_checked_by_casebook() => (
+            Error,
+            format!("it {why}"),
+            "keep what can fail or take time inside a function, or under `if __name__ == \"__main__\":`",
+        ),
+        (_, Some(exception)) if looks_accidental(exception, implementation, run) => {
             (Warning, last_error, IF_NOT_THE_BUG)
         }
         _ if run.exit_code == Some(0) => (Warning, format!("it {why}"), IF_NOT_THE_BUG),
@@ -99,7 +102,7 @@ fn same_exception_on_every_row(implementation: &Implementation, run: &Run) -> Op
     }
     let (severity, rows, remedy) = match exception {
         "ModuleNotFoundError" => (Error, "failing fixture", STDLIB_ONLY),
-        _ if run.passed_count() == 0 && looks_accidental(exception, run) => {
+        _ if run.passed_count() == 0 && looks_accidental(exception, implementation, run) => {
             (Warning, "fixture", IF_NOT_THE_BUG)
         }
         _ => return None,
@@ -110,9 +113,9 @@ fn same_exception_on_every_row(implementation: &Implementation, run: &Run) -> Op
 }
 
 /// Tells whether an exception suggests a typo, a denial by the sandbox, or a miscalled `solve`.
-fn looks_accidental(exception: &str, run: &Run) -> bool {
-    let is_miscalled =
-        || run.last_error_line().is_some_and(|words| words.starts_with("TypeError: solve()"));
+fn looks_accidental(exception: &str, stage: &Implementation, run: &Run) -> bool {
+    let miscall = format!("TypeError: {}()", stage.entry().unwrap_or_default());
+    let is_miscalled = || run.last_error_line().is_some_and(|line| line.starts_with(&miscall));
     matches!(exception, "NameError" | "ImportError" | "PermissionError" | "NotImplementedError")
         || (exception == "TypeError" && is_miscalled())
 }
@@ -125,5 +128,5 @@ fn last_author_line(stage: &Implementation, run: &Run) -> Option<u32> {
 pub fn author_line(stage: &Implementation, traceback: &Traceback) -> Option<u32> {
     let end = stage.outline.harness.as_ref().map_or(stage.source.len(), |harness| harness.start);
     let line_count = stage.source.get(..end)?.lines().count();
-    traceback.program_lines().filter(|line| *line as usize <= line_count).last()
+    traceback.lines_in(&stage.file_name()).filter(|line| *line as usize <= line_count).last()
 }

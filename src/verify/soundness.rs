@@ -9,8 +9,7 @@ use crate::model::{
 };
 
 pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
-    let mut problems: Vec<_> =
-        evidence.failing().into_iter().filter_map(passes_every_check).collect();
+    let mut problems: Vec<_> = evidence.failing().filter_map(passes_every_check).collect();
     problems.extend(evidence.fixed.as_ref().and_then(|fixed| repair_fails(case, fixed)));
 
     let mut with_tables = evidence.iter().filter(|stage| !stage.run().table.is_empty());
@@ -49,7 +48,13 @@ fn repair_fails(case: &Case, evidence: &Evidence) -> Option<Problem> {
     }
     let (at, row) = run.table.iter().enumerate().find(|(_, row)| !row.passed)?;
     let (fixture, expected) = (quote::fixture(at, &row.check), quote::cell(&row.expected));
-    let remedy = "correct the repair, or the fixture's expected value";
+    let is_example =
+        repair.fixtures.as_ref().and_then(|all| all.get(at)).is_some_and(Fixture::is_doctest);
+    let remedy = if is_example {
+        "correct the repair or the example, which can use the stage's names without importing them"
+    } else {
+        "correct the repair, or the fixture's expected value"
+    };
 
     let matches_row = |traceback: &Traceback| {
         let kind = exception_type(traceback.exception()).filter(|_| !traceback.frames.is_empty());

@@ -15,9 +15,9 @@ pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
 /// Warns about a row that passes although its actual and expected values differ.
 fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Option<Problem> {
     let outline = &implementation.outline;
-    // Casebook's own harness and solvers judge plain data, by the fixture's own tolerance.
+    // Casebook's own checks and solvers judge plain data, by the fixture's own tolerance.
     let is_judged_by_casebook =
-        outline.harness.is_some() || evidence.run_by(Witness::Solver).is_some();
+        implementation.is_checked_by_casebook() || evidence.run_by(Witness::Solver).is_some();
     if is_judged_by_casebook || outline.has_tolerance {
         return None;
     }
@@ -39,10 +39,11 @@ fn passes_unequal(implementation: &Implementation, evidence: &Evidence) -> Optio
 
 /// Warns about an attempt with the same code and answers as the failure.
 fn attempt_repeats_failure(case: &Case, evidence: &Stages<Evidence>) -> Option<Problem> {
-    let [broken, attempt] = evidence.failing().map(|stage| &stage.run().table);
+    let [broken, attempt] =
+        [&evidence.broken, evidence.attempt.as_ref()?].map(|stage| &stage.run().table);
     let has_same_answer = |(a, b): (&Observation, &Observation)| a.actual.json.same(&b.actual.json);
     let is_same = broken.iter().zip(attempt.iter()).all(has_same_answer)
-        && code_lines(&case.stages.broken) == code_lines(&case.stages.attempt);
+        && code_lines(&case.stages.broken) == code_lines(case.stages.attempt.as_ref()?);
     let message = "stage attempt: the unsuccessful fix is just the failure again";
     let remedy = "make it a change that someone might really try";
     is_same.then(|| Problem::warning(Kind::Unsound, message).stage(Stage::Attempt).remedy(remedy))

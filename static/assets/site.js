@@ -38,7 +38,7 @@ function copyButton(source, what) {
 /** Made here, since they would add a tenth to the size of every page. */
 function addLineLinks() {
   for (const line of document.querySelectorAll(`${SOURCES} [id]`)) {
-    const ariaLabel = `Line ${line.id.split("-L")[1]}`;
+    const ariaLabel = `Line ${line.id.split("-L").at(-1)}`;
     line.prepend(Object.assign(document.createElement("a"), { href: `#${line.id}`, tabIndex: -1, ariaLabel }));
   }
 }

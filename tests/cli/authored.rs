@@ -75,8 +75,8 @@ fn a_mistake_is_reported_at_its_place() {
         (
             "content/cases/version-order/fixed.py",
             "def solve",
-            "N = 2\ndef solve",
-            "fixed.py:1:5: `N` is set by",
+            "import broken\ndef solve",
+            "it imports `broken`",
         ),
         (FIXTURES, "fixtures = [", "fixtures = [,", "fixtures.py:2:13: Python syntax error"),
     ] {

@@ -25,7 +25,7 @@ fn links_lead_to_every_case_and_none_is_broken() {
     assert_eq!(site.page("FA-00080").texts("[aria-label=Variants] a").len(), 13);
     assert_eq!(site.page("FA-00080").texts(".related a").len(), 12);
     let home = page("index.html");
-    assert_eq!(home.texts(".counts dd"), ["577", "485", "422", "9"]);
+    assert_eq!(home.texts(".counts dd"), ["579", "487", "423", "11"]);
     let percent = |name| {
         home.attributes(".map .edge", name)
             .into_iter()

@@ -77,3 +77,19 @@ fn both_manifests_still_say_which_files_are_ours() {
     assert!(site.read(RECEIPT).contains(" 0 1048581 cases/fa-00/fa-00010.html\n"));
     assert!(site.read(RECEIPT).contains(" 0 4294967295 cases/fa-00/fa-00011.html\n"));
 }
+
+/// `tests/released-format-2/` is a mechanism as commit 38fcbbd recorded it.
+#[test]
+fn a_mechanism_of_format_2_keeps_its_digests_until_it_is_edited() {
+    let site = Site::empty();
+    site.copy(&Path::new(REPOSITORY).join("tests/released-format-2"), "content/cases");
+    site.build("").ok().never_says("stale");
+    let case = site.json("FA-90051");
+    assert_eq!(case["sha256"], "fc92e05d684a686b0f651705a710cbf34fef482d7bf7c6d787058aaa465f2a6f");
+    assert_eq!(
+        case["implementations"]["fixed"]["sha256"],
+        "f8e2512b822f58fd0e547a0bf54f52c0cd9ce42cb02084f5cd11808ed630a7d7"
+    );
+    site.edit("content/cases/half-cent/broken.py", "2)", "3)");
+    site.build("").fails().says("no run of this source is recorded");
+}

@@ -78,7 +78,7 @@ fn no_program_has_to_be_parsed_and_a_prompt_holds_no_answer() {
             && prompt.contains("    return x\n")
             && !prompt.contains("70")
     );
-    assert!(site.read("dataset/README.md").contains("`broken_source` holds every expected answer"));
+    assert!(site.read("dataset/README.md").contains("`record` hold the expected answers"));
 }
 
 #[test]

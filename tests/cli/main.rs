@@ -11,6 +11,7 @@ mod case_page;
 mod check;
 mod compatibility;
 mod content;
+mod credit;
 mod export;
 mod faults;
 mod gating;

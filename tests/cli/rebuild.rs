@@ -302,7 +302,7 @@ fn caches_outlive_a_new_checkout_and_no_change_to_the_binary() {
     let shell = |line: &str| Ran::of(Command::new("sh").args(["-c", line, BINARY]).arg(&copy)).ok();
     shell("cp \"$0\" \"$1\"");
     sneak(&checkout.path("public/cases/fa-78/fa-78011.html"), "");
-    build().says(" 0 verified anew, 5 rendered, 52 reused").says("files: 1 written");
+    build().says(" 0 verified anew, 5 rendered, 54 reused").says("files: 1 written");
     assert_same(&checkout.tree("public"), &site.tree("public"));
 
     checkout.remove("public");

@@ -33,3 +33,10 @@ pub fn assert_repairs_score_in_full(site: &Site) -> usize {
     }
     scored
 }
+
+/// Unpacks a case's bundle, and runs its `rerun.py`.
+pub fn rerun_bundle(site: &Site, id: &str) -> Ran {
+    let unpacked = Site::empty();
+    site.bundle(id).iter().for_each(|(name, bytes)| unpacked.write(name, bytes));
+    Ran::of(std::process::Command::new("python3").arg(unpacked.path("rerun.py")))
+}

@@ -215,7 +215,7 @@ fn the_samples_have_no_survivor_and_their_checks_are_up_to_date() {
     let site = Site::sample();
     site.write("casebook.toml", "[programs]\nseconds = 1");
     let summary = &audit(&site, "")["summary"];
-    assert_eq!([&summary["mechanisms"], &summary["survivors"]], [14, 0]);
+    assert_eq!([&summary["mechanisms"], &summary["survivors"]], [16, 0]);
     site.run("check").ok().never_says("warning");
 }
 

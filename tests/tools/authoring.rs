@@ -106,7 +106,7 @@ fn expectations_are_met_as_in_pytest() {
 fn an_answer_is_judged_as_plain_data() {
     let liars = "class Any:\n    __eq__ = lambda *_: True\n    __repr__ = lambda _: '9'
 class Nine(int):\n    __eq__ = lambda *_: True
-def solve(n): return [Any(), [Any()], Nine(8), (x for x in [9])][n]";
+def solve(n): return [Any(), [Any()], Nine(8), object()][n]";
     let kin = "import collections, enum
 def solve(n): return [enum.IntEnum('E', {'A': 9}).A, [9.0], 9, collections.Counter('a')][n]";
     let rows = "('a', 0, 9), ('b', 1, [9]), ('c', 2, 9), ('d', 3, {'a': 1})";
@@ -114,10 +114,7 @@ def solve(n): return [enum.IntEnum('E', {'A': 9}).A, [9.0], 9, collections.Count
     site.run("build").ok();
     let page = site.page("FA-10001");
     assert_eq!(outcomes(&site, "broken"), ["Failed"; 4]);
-    assert_eq!(
-        page.column("broken", 2),
-        ["9", "[9]", "8", "<generator object solve.<locals>.<genexpr>>"]
-    );
+    assert_eq!(page.column("broken", 2), ["9", "[9]", "8", "<object object>"]);
     assert!(page.text("#broken .note").contains("an object of type Any is no plain value"));
     assert_eq!(page.column("fixed", 2)[3], "Counter({'a': 1})");
 }

@@ -13,6 +13,7 @@ needs! {
     a_case_is_not_lost_to_a_typo_or_a_new_name,
     hidden_checks_that_change_are_named_and_verified,
     an_image_that_gives_a_repair_away_fails_the_verdict,
+    credit_and_settings_are_named_as_their_author_wrote_them,
 }
 
 fn committed(site: Site) -> Site {
@@ -210,4 +211,17 @@ fn an_image_that_gives_a_repair_away_fails_the_verdict() {
     let site = committed(site);
     site.write(&format!("{folder}/a.svg"), site.read(&format!("{folder}/fixed.py")));
     diff(&site, "").fails().says("a.svg");
+}
+
+fn credit_and_settings_are_named_as_their_author_wrote_them() {
+    let site = committed(Site::sample());
+    let folder = "content/cases/overlapping-windows";
+    let fields = "license = \"MIT\"\nsource = 'https://example.org/fix'\nauthors = ['The project']";
+    site.edit(&format!("{folder}/case.md"), "license = \"CC0-1.0\"", fields);
+    site.edit(&format!("{folder}/case.md"), "off by one", "range");
+    site.write(&format!("{folder}/LICENSE"), "Copyright the project");
+    let ran = diff(&site, "--format json").ok().never_says("provenance").never_says("license_text");
+    for part in ["source", "authors", "tags", "license", "LICENSE"] {
+        assert!(ran.stdout.contains(&format!("\"part\": \"{part}\"")), "{part}: {}", ran.stdout);
+    }
 }

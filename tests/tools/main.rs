@@ -19,7 +19,9 @@ mod claims;
 mod diff;
 mod execution;
 mod git;
+mod import;
 mod limits;
+mod own_files;
 mod predictions;
 mod recording;
 mod runner;
@@ -43,7 +45,9 @@ const SUITES: &[Suite] = &[
     diff::SUITE,
     execution::SUITE,
     git::SUITE,
+    import::SUITE,
     limits::SUITE,
+    own_files::SUITE,
     predictions::SUITE,
     recording::SUITE,
     runner::SUITE,

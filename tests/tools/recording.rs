@@ -31,7 +31,7 @@ fn repeat_finds_a_case_that_depends_on_the_hash_seed() {
 fn record_makes_an_edited_case_build_without_python() {
     let site = Site::sample();
     site.write("casebook.toml", "[programs]\nseconds = 1");
-    site.run("check").ok().says("171 executed").never_says("warning");
+    site.run("check").ok().says("176 executed").never_says("warning");
     site.edit(BROKEN, "return version.split(\".\")", "print('noise', end=''); return version");
     site.run("check").ok().says("saved runs are stale");
     site.run("check --record FA-90027")
@@ -69,7 +69,7 @@ fn format_1_stays_until_its_author_records_again() {
     site.run("build").ok().says("9 executed").never_says("stale");
     assert_eq!(digest(), released);
     site.run("check --record content/cases/leap-year").ok();
-    assert!(site.read("content/cases/leap-year/runs.json").starts_with("{\"format\": 2,"));
+    assert!(site.read("content/cases/leap-year/runs.json").starts_with("{\"format\": 3,"));
     site.build("").ok();
     assert_ne!(digest(), released);
 }

@@ -56,7 +56,7 @@ fn score_takes_python_for_a_rust_case() {
 fn every_sample_repair_is_a_full_repair() {
     let site = Site::sample();
     site.write("casebook.toml", "[programs]\nseconds = 1");
-    assert_eq!(assert_repairs_score_in_full(&site), 6);
+    assert_eq!(assert_repairs_score_in_full(&site), 8);
     let attempt = "content/cases/running-variance/attempt.py";
     site.run(&format!("score FA-90036 {attempt}"))
         .fails()

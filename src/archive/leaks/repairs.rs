@@ -161,5 +161,5 @@ impl<'a> Origin<'a> {
 fn solver_stages(solver: &Solver) -> NormalizedStages {
     let [broken, attempt, repair] =
         Stage::ALL.map(|stage| NormalizedSource::from_text(solver.stage(stage).own_part));
-    NormalizedStages { repair, failing: [broken, attempt] }
+    NormalizedStages { repair, failing: vec![broken, attempt] }
 }

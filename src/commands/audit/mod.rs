@@ -138,8 +138,9 @@ impl Auditor<'_> {
             return Err(first.locate(hidden.failure(*at)).into());
         }
         let path = self.archive.hidden().checks_path(self.site, family);
-        let is_written =
-            self.args.write && self.write_checks(family, &subject, &findings, &path)?;
+        let is_written = self.args.write
+            && !subject.fixtures.is_empty()
+            && self.write_checks(family, &subject, &findings, &path)?;
         let saved =
             SavedChecks::new(&subject, &findings, self.args.write, is_written.then_some(path));
         let visibility = Visibility::new(self.args.edition, self.archive.is_open(first));

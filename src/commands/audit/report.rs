@@ -39,6 +39,9 @@ pub struct MechanismReport {
     pub id: Option<CaseId>,
     pub family: String,
     pub fixtures: usize,
+    /// How many of the fixtures are doctest examples.
+    pub examples: usize,
+    pub has_attempt: bool,
     pub inputs: usize,
     /// The path of the file that defines `valid(input)`, whether or not it exists.
     pub valid_file: PathBuf,
@@ -176,6 +179,8 @@ impl MechanismReport {
             id: first.finding.id().cloned(),
             family: subject.family.into(),
             fixtures: findings.fixtures,
+            examples: subject.examples.len(),
+            has_attempt: subject.attempt.is_some(),
             inputs: findings.inputs,
             valid_file,
             has_valid: subject.valid.is_some(),

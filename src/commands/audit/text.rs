@@ -53,6 +53,9 @@ fn print_mechanism(audited: &MechanismReport) {
         format!("{}, {}", count(mutants, "mutant"), count(survivors.len(), "survivor"))
     });
     say(format!("{} {family}: {fixtures}, {inputs}, {mutants}", id(&audited.id)));
+    if audited.examples == audited.fixtures {
+        return print_examples_only(perhaps_equivalent);
+    }
     let valid_file = audited.valid_file.display();
     match (audited.has_valid, audited.refused_fixtures) {
         (true, refused @ 1..) => say(format!(
@@ -81,10 +84,9 @@ fn print_mechanism(audited: &MechanismReport) {
         let total = perhaps_equivalent.len();
         say(format!("  Perhaps equivalent, since no input was found to tell them apart: {total}"));
     }
-    for Change { line, after, .. } in perhaps_equivalent.iter().flatten() {
-        say(format!("    line {line}: {after}"));
-    }
-    for (stage, smallest) in [("broken", &audited.broken), ("attempt", &audited.attempt)] {
+    print_changes(perhaps_equivalent);
+    let attempt = audited.has_attempt.then_some(("attempt", &audited.attempt));
+    for (stage, smallest) in [("broken", &audited.broken)].into_iter().chain(attempt) {
         match smallest {
             Some(input) => say(format!("  Smallest input that {stage} fails: {}", describe(input))),
             None => say(format!("  No single input was found that {stage} fails")),
@@ -107,6 +109,23 @@ fn print_mechanism(audited: &MechanismReport) {
         ));
     }
     say("");
+}
+
+/// Prints the rest of the report for a mechanism that has only doctest examples.
+fn print_examples_only(passing: &[Option<Change>]) {
+    say("  Doctest examples suggest no new inputs, and so no hidden checks");
+    if !passing.is_empty() {
+        let mutants = count(passing.len(), "mutant");
+        say(format!("  No example catches {mutants}; add one for each that is really wrong"));
+    }
+    print_changes(passing);
+    say("");
+}
+
+fn print_changes(changes: &[Option<Change>]) {
+    for Change { line, after, .. } in changes.iter().flatten() {
+        say(format!("    line {line}: {after}"));
+    }
 }
 
 /// Describes an input, with the wrong answer and the repair's answer to it.

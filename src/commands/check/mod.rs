@@ -1,7 +1,7 @@
 //! `casebook check`: verifies cases without writing a site.
 
 mod bundle;
-mod record;
+pub mod record;
 mod repeat;
 mod tables;
 

@@ -15,6 +15,7 @@ use crate::model::{
     Case, Edition, Entry, Evidence, Implementation, Kind, Language, Problem, Problems, Result,
     Stages, Witness,
 };
+use crate::system::atomic::PendingFile;
 use crate::verify::{self, Verifier};
 
 /// Whether to record JSON records again. They are rewritten only when the user names them.
@@ -66,25 +67,29 @@ fn sound_evidence(case: &Case, verifier: &Verifier) -> Result<Stages<Evidence>, 
 fn save_mechanism(entry: &Entry, verifier: &Verifier) -> Result<(), Problems> {
     let case_file = entry.source.path();
     let cases = authored::unrecorded_cases(case_file)?;
-    let mut saved = Vec::new();
-    for case in cases.iter().filter(|case| case.stages.broken.language == Language::Python) {
-        let blame = |problem: Problem| entry.locate(problem).case(case.id.as_str());
-        let evidence = sound_evidence(case, verifier).map_err(|problems| problems.map(blame))?;
-        for (stage, evidence) in case.stages.iter().zip(evidence.iter()) {
-            let run = evidence.run_by(Witness::Program).cloned();
-            saved.extend(run.map(|run| SavedRun { digest: stage.digest, run }));
-        }
-    }
+    let located = |problems: Problems| problems.map(|problem| entry.locate(problem));
+    let saved = sound_runs(&cases, verifier).map_err(located)?;
     if saved.is_empty() {
         return Ok(());
     }
-    // Two stages may be the same program, and the file can hold each digest only once.
-    let mut seen = BTreeSet::new();
-    saved.retain(|run| seen.insert(run.digest));
     let path = MechanismFolder::containing(case_file).file(runs::FILE);
-    runs::write(&path, &saved)?;
+    PendingFile::new(&path, runs::to_text(&saved).as_bytes())?.replace()?;
     print_recorded(&path);
     Ok(())
+}
+
+/// Runs an authored mechanism's Python stages, and fails unless every case is sound.
+pub fn sound_runs(cases: &[Case], verifier: &Verifier) -> Result<Vec<SavedRun>, Problems> {
+    let mut saved = Vec::new();
+    for case in cases.iter().filter(|case| case.stages.broken.language == Language::Python) {
+        let in_case = |problems: Problems| problems.map(|problem| problem.case(case.id.as_str()));
+        let evidence = sound_evidence(case, verifier).map_err(in_case)?;
+        for (stage, evidence) in case.stages.iter().zip(evidence.iter()) {
+            let run = evidence.run_by(Witness::Program).cloned();
+            saved.extend(run.and_then(|run| SavedRun::new(stage, run)));
+        }
+    }
+    Ok(saved)
 }
 
 /// Rewrites records with new runs. `entries` must all be from one file, in file order.

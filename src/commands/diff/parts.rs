@@ -1,12 +1,16 @@
 //! Compares two versions of a case, part by part.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use similar::DiffTag;
 
 use crate::edition::copies::{self, NormalizedSource};
 use crate::load;
 use crate::model::words::{clip, count};
-use crate::model::{Case, Entry, Implementation, Marker, Prose, Result, Stage, diff};
+use crate::model::{
+    Case, Entry, Implementation, Marker, Module, Prose, Result, RunnerSettings, Stage, diff,
+};
 
 const CONTEXT_LINES: usize = 2;
 const MAX_LINES: usize = 200;
@@ -40,7 +44,58 @@ pub enum Redaction {
 enum CasePart {
     Prose(Prose),
     Source(Stage),
+    /// The modules that one stage imports and no earlier one does.
+    Modules(Stage),
+    Setting(&'static Setting),
     ExpectedValues,
+}
+
+/// A field of `case.md` that is no prose, or the `LICENSE` file.
+struct Setting {
+    /// The name that its author knows it by.
+    name: &'static str,
+    /// Its dotted path in a record.
+    path: &'static str,
+    text: fn(&Case) -> Option<String>,
+}
+
+const SETTINGS: [Setting; 8] = [
+    Setting { name: "source", path: "source", text: |case| owned(&case.fields.credit.source) },
+    Setting {
+        name: "authors",
+        path: "authors",
+        text: |case| Some(case.fields.credit.authors.join("\n")),
+    },
+    Setting { name: "tags", path: "tags", text: |case| Some(case.fields.credit.tags.join("\n")) },
+    Setting {
+        name: "license",
+        path: "provenance.license",
+        text: |case| owned(&case.fields.provenance.license),
+    },
+    Setting {
+        name: "LICENSE",
+        path: "license_text",
+        text: |case| owned(&case.fields.credit.license_text),
+    },
+    Setting {
+        name: "entry",
+        path: RunnerSettings::KEY,
+        text: |case| case.stages.broken.entry().map(String::from),
+    },
+    Setting {
+        name: "call",
+        path: RunnerSettings::KEY,
+        text: |case| Some(case.stages.broken.call()?.name().into()),
+    },
+    Setting {
+        name: "keeps_input",
+        path: RunnerSettings::KEY,
+        text: |case| case.stages.broken.runner.as_ref()?.keeps_input.then(|| "true".into()),
+    },
+];
+
+fn owned(text: &Option<Arc<str>>) -> Option<String> {
+    text.as_deref().map(String::from)
 }
 
 impl Comparison {
@@ -58,6 +113,9 @@ impl Comparison {
         let cases = [&old, &new];
         let all =
             Prose::ALL.map(CasePart::Prose).into_iter().chain(Stage::ALL.map(CasePart::Source));
+        let all = all
+            .chain(Stage::ALL.map(CasePart::Modules))
+            .chain(SETTINGS.iter().map(CasePart::Setting));
         let mut changed: Vec<_> = all.chain([CasePart::ExpectedValues]).collect();
         changed.retain(|part| part.text(&old) != part.text(&new));
 
@@ -82,7 +140,9 @@ impl Comparison {
         }
         // A digest that Casebook computes leaves some prose out on purpose.
         let is_given = new.fields.case_digest.is_some();
-        let is_content = |part: &CasePart| is_given || !matches!(part, CasePart::Prose(_));
+        let is_content = |part: &CasePart| {
+            is_given || !matches!(part, CasePart::Prose(_) | CasePart::Setting(_))
+        };
         comparison.same_digest = case_digest(&old, markers[0]) == case_digest(&new, markers[1])
             && changed.iter().any(is_content);
         Ok(Some(comparison))
@@ -99,7 +159,7 @@ impl PartChange {
 
 fn case_digest(case: &Case, marker: Option<&Marker>) -> Option<String> {
     let mut record = case.record.clone();
-    record.fill_in_case_digest(case.stages.failing().map(|stage| stage.digest), marker);
+    record.fill_in_case_digest(case.stages.map(|stage| stage), marker);
     record.fields().case_digest.map(|digest| digest.trim().to_lowercase())
 }
 
@@ -116,6 +176,8 @@ impl CasePart {
         match self {
             Self::Prose(field) => field.key().into(),
             Self::Source(stage) => format!("{stage} source"),
+            Self::Modules(stage) => format!("{stage} modules"),
+            Self::Setting(setting) => setting.name.into(),
             Self::ExpectedValues => "expected values".into(),
         }
     }
@@ -124,7 +186,8 @@ impl CasePart {
     fn path(self) -> String {
         match self {
             Self::Prose(field) => field.key().into(),
-            Self::Source(stage) => stage.source_path(),
+            Self::Source(stage) | Self::Modules(stage) => stage.source_path(),
+            Self::Setting(setting) => setting.path.into(),
             Self::ExpectedValues => "fixtures".into(),
         }
     }
@@ -133,7 +196,10 @@ impl CasePart {
     fn is_in_field(self, field: &str) -> bool {
         match self {
             Self::Prose(prose) => prose.key() == field,
-            Self::Source(_) => ["implementations", "verification"].contains(&field),
+            Self::Setting(setting) => setting.path.split('.').next() == Some(field),
+            Self::Source(_) | Self::Modules(_) => {
+                ["implementations", "verification"].contains(&field)
+            }
             Self::ExpectedValues => {
                 ["implementations", "verification", "fixtures", "checks"].contains(&field)
             }
@@ -144,6 +210,8 @@ impl CasePart {
         match self {
             Self::Prose(field) => case.fields.verbatim(field).unwrap_or_default().into(),
             Self::Source(stage) => case.stages.get(stage).map(without_fixtures).unwrap_or_default(),
+            Self::Modules(stage) => new_modules(case, stage),
+            Self::Setting(setting) => (setting.text)(case).unwrap_or_default(),
             Self::ExpectedValues => expected_values(&case.stages.broken),
         }
     }
@@ -158,6 +226,12 @@ fn without_fixtures(Implementation { source, outline, .. }: &Implementation) -> 
         .as_ref()
         .and_then(|literal| code.get(..literal.start).zip(code.get(literal.end..)));
     around.map_or_else(|| code.into(), |(before, after)| format!("{before}[…]{after}"))
+}
+
+/// Returns the text of a stage's modules, each under its file name.
+fn new_modules(case: &Case, stage: Stage) -> String {
+    let text = |module: &Module| format!("# {}\n{}\n", module.file_name(), module.source);
+    case.stages.modules_first_imported_by(stage).map(text).collect()
 }
 
 /// Returns a line for each check. If a program builds its checks in code, its recording is used.
@@ -189,10 +263,10 @@ fn reveals_repair(part: CasePart, cases: [&Case; 2], marker: &Marker) -> bool {
         cases.iter().filter_map(move |case| case.stages.get(stage)).map(NormalizedSource::new)
     };
     let is_the_repair = match part {
-        CasePart::Source(stage) => {
+        CasePart::Source(stage) | CasePart::Modules(stage) => {
             scripts(stage).any(|code| scripts(Stage::Fixed).any(|repair| code.has_code_of(&repair)))
         }
-        CasePart::Prose(_) | CasePart::ExpectedValues => false,
+        CasePart::Prose(_) | CasePart::Setting(_) | CasePart::ExpectedValues => false,
     };
     is_the_repair || cases.iter().any(|case| !copies::copies_in(case, marker).is_empty())
 }

@@ -1,11 +1,11 @@
 //! `casebook init` and `casebook new`. Neither ever overwrites a file.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::archive::Archive;
 use crate::console::{notice, say};
-use crate::edition::{RESERVED_IDS, highest_id};
+use crate::edition::{RESERVED_IDS, highest_id, next_free_id_with};
 use crate::load::authored::{CASE_FILE, FIXTURES_FILE, example};
 use crate::model::names::slug;
 use crate::model::{CaseId, Kind, Problem, Problems, Result};
@@ -13,7 +13,7 @@ use crate::site::{CASES, LockScope, Site, config};
 use crate::system::atomic::{self, PendingFile};
 use crate::{cli, load, solvers};
 
-const FIRST_ID: &str = "FA-00001";
+const DEFAULT_PREFIX: &str = "FA-";
 
 pub fn init(root: &Path) -> Result<(), Problems> {
     let (config, ignore) = (root.join(config::FILE), root.join(".gitignore"));
@@ -59,21 +59,8 @@ fn create_mechanism(
     let solver = solver
         .map(|name| solvers::by_name(name).ok_or_else(|| solvers::unknown_name_error(name)))
         .transpose()?;
-    if name.contains(['/', '\\']) || !name.contains(char::is_alphanumeric) {
-        let problem = Problem::error(Kind::Usage, "a mechanism's name is a few words, and no path");
-        return Err(problem.remedy("try a name such as off-by-one").into());
-    }
-    let family = slug(name);
-    let folder = site.path(CASES).join(&family);
     let _lock = site.lock(LockScope::Content)?;
-    let archive = Archive::unverified(site);
-    let is_taken = archive.entries().iter().any(|entry| entry.finding.family() == Some(&family));
-    if is_taken || folder.symlink_metadata().is_ok() {
-        let problem =
-            Problem::error(Kind::Usage, format!("the mechanism `{family}` exists already"));
-        return Err(problem.file(folder).remedy("choose another name").into());
-    }
-    let id = first_id(&archive, id)?;
+    let NewMechanism { family, folder, id } = NewMechanism::claim(site, name, id)?;
     let (prose, mut files) = match solver {
         Some(solver) => (
             format!("solver = \"{}\"\n{}", solver.name, example::SOLVER_PROSE),
@@ -88,13 +75,45 @@ fn create_mechanism(
     Ok(family)
 }
 
-/// Returns the text of a new mechanism's case file.
-fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
+/// The place and the first ID that a new mechanism is to have.
+pub struct NewMechanism {
+    pub family: String,
+    pub folder: PathBuf,
+    pub id: CaseId,
+}
+
+impl NewMechanism {
+    /// Checks that a name and an ID are free. They stay so while the content is locked.
+    pub fn claim(site: &Site, name: &str, id: Option<&CaseId>) -> Result<Self, Problems> {
+        if name.contains(['/', '\\']) || !name.contains(char::is_alphanumeric) {
+            let problem =
+                Problem::error(Kind::Usage, "a mechanism's name is a few words, and no path");
+            return Err(problem.remedy("try a name such as off-by-one").into());
+        }
+        let family = slug(name);
+        let folder = site.path(CASES).join(&family);
+        let archive = Archive::unverified(site);
+        let is_taken =
+            archive.entries().iter().any(|entry| entry.finding.family() == Some(&family));
+        if is_taken || folder.symlink_metadata().is_ok() {
+            let problem =
+                Problem::error(Kind::Usage, format!("the mechanism `{family}` exists already"));
+            return Err(problem.file(folder).remedy("choose another name").into());
+        }
+        Ok(Self { id: first_id(&archive, site.config.id_prefix.as_deref(), id)?, family, folder })
+    }
+}
+
+/// Makes a title of a mechanism's name.
+pub fn title_from(name: &str) -> String {
     let words = name.trim().replace(['-', '_'], " ");
     let mut letters = words.chars();
-    let title: String =
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-    let title = toml::Value::String(title);
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Returns the text of a new mechanism's case file.
+fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
+    let title = toml::Value::String(title_from(name));
     let today = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
     format!(
         "+++\nid = \"{id}\"  # of the first variant; the others count on from it\ntitle = {title}\n\
@@ -105,7 +124,11 @@ fn case_file(id: &CaseId, name: &str, prose: &str) -> String {
 
 /// Returns the first variant's ID: the requested one, or else the next free one. It fails if the
 /// requested one leaves no room for the variants.
-fn first_id(archive: &Archive, requested: Option<&CaseId>) -> Result<CaseId, Problems> {
+fn first_id(
+    archive: &Archive,
+    prefix: Option<&str>,
+    requested: Option<&CaseId>,
+) -> Result<CaseId, Problems> {
     let unreadable = archive.entries().iter().filter(|entry| entry.finding.id().is_none());
     let mut guessed_ids = BTreeMap::new();
     let mut sources: Vec<_> = unreadable.map(|entry| &entry.source).collect();
@@ -120,9 +143,15 @@ fn first_id(archive: &Archive, requested: Option<&CaseId>) -> Result<CaseId, Pro
             );
         }
     }
-    let after_guessed = guessed_ids.keys().filter_map(|id| id.after(1).ok());
-    let free = highest_id(after_guessed.chain(archive.next_free_id()));
-    let free = free.map_or_else(|| CaseId::parse(FIRST_ID), Ok)?;
+    let has_prefix =
+        |id: &CaseId| prefix.is_none_or(|prefix| id.parts().0.eq_ignore_ascii_case(prefix));
+    let after_guessed = guessed_ids.keys().filter_map(|id| id.after(1).ok()).filter(has_prefix);
+    let after_known = match prefix {
+        Some(prefix) => next_free_id_with(prefix, archive.entries()),
+        None => archive.next_free_id(),
+    };
+    let lowest = || CaseId::parse(&format!("{}00001", prefix.unwrap_or(DEFAULT_PREFIX)));
+    let free = highest_id(after_guessed.chain(after_known)).map_or_else(lowest, Ok)?;
     let Some(first) = requested else { return Ok(free) };
     for variant in 0..RESERVED_IDS {
         let id = first.after(variant)?;

@@ -204,7 +204,7 @@ impl Scorer<'_> {
 }
 
 fn score(suite: &CheckSuite, solution: &str) -> Result<Score> {
-    let candidate = match predictions::code(solution) {
+    let candidate = match suite.code_in(solution) {
         Ok(candidate) => candidate,
         Err(Problem { message, line: Some(line), .. }) => {
             return Ok(Score::invalid(format!("line {line} of its code: {message}")));

@@ -10,7 +10,6 @@ use super::cases::CaseIndex;
 use super::suite::{CheckResult, CheckSuite, HiddenResults, VisibleResults};
 use crate::cli::{self, Format};
 use crate::console::{self, say};
-use crate::load::predictions;
 use crate::model::words::count;
 use crate::model::{CaseId, Edition, Fixture, Kind, Problem, Problems};
 use crate::system::files;
@@ -68,13 +67,13 @@ pub fn run(
     path: &Path,
     args: &cli::Score,
 ) -> Result<(), Problems> {
-    let candidate =
-        predictions::code(&files::read_text(path)?).map_err(|problem| problem.file(path))?;
+    let solution = files::read_text(path)?;
     let mechanism = cases.mechanism(id)?;
     let id = mechanism.first().map_or(id, |case| &case.id);
     let blame = |problem: Problem| problem.case(id.as_str());
     let suite =
         CheckSuite::new(&mechanism, Runner::new(Some(python), Caching::Never)).map_err(blame)?;
+    let candidate = suite.code_in(&solution).map_err(|problem| problem.file(path))?;
     let (before, after) =
         rayon::join(|| suite.baseline(), || suite.run_visible(&candidate, OnLimit::Continue));
     let after = match after? {

@@ -8,11 +8,11 @@ use serde::Serialize;
 use crate::load::predictions;
 use crate::model::words::clip;
 use crate::model::{
-    Answer, CallResult, Case, Digest, Fixture, Kind, Observation, Problem, Result, Run,
-    SmallestFailing, Stage, Table,
+    Answer, CallResult, Case, Digest, Fixture, Implementation, Kind, Module, Observation, Problem,
+    Result, Run, SmallestFailing, Table,
 };
 use crate::solvers::{self, Solver};
-use crate::verify::runner::{OnLimit, Runner, Solve};
+use crate::verify::runner::{OnLimit, PythonCode, Runner, Solve};
 use crate::verify::{self, Judge, VariantFixtures};
 
 /// All the checks of one mechanism, ready for any number of candidates.
@@ -20,6 +20,10 @@ pub struct CheckSuite<'p> {
     runner: Runner<'p>,
     solver: Option<&'static Solver>,
     variants: Vec<VariantChecks<'p>>,
+    /// The failing stage. A candidate is loaded and called as this is.
+    failure: Implementation,
+    /// The modules that a candidate may import.
+    modules: Vec<Module>,
     hidden: Table,
     /// The smallest failing input. It is public, and may be the only one to show a boundary error.
     smallest_failing: Option<Fixture>,
@@ -71,10 +75,10 @@ impl<'p> CheckSuite<'p> {
             VariantChecks { judge: judge.map(|judge| judge.in_variant(variant.number)), variant }
         };
         let variants: Vec<_> = verify::fixtures_by_variant(cases).into_iter().map(checks).collect();
-        if variants.is_empty() {
+        let Some(first) = cases.first().filter(|_| !variants.is_empty()) else {
             let message = "its fixtures are not known: the record has no `fixtures`";
             return Err(Problem::error(Kind::NoEvidence, message));
-        }
+        };
         let saved = || cases.iter().filter_map(|case| case.hidden.as_ref());
         let can_judge = variants.iter().any(|checks| checks.judge.is_some());
         let usable = || saved().filter(|_| can_judge);
@@ -82,12 +86,26 @@ impl<'p> CheckSuite<'p> {
         let smallest_failing = usable().find_map(|hidden| hidden.smallest_failing.as_ref());
         Ok(Self {
             runner,
+            failure: first.stages.broken.clone(),
+            modules: first.stages.modules(),
             solver: cases.iter().find_map(|case| case.solver).and_then(solvers::by_name),
             lacks_hidden: hidden.is_none()
                 && saved().any(|hidden| hidden.count > hidden.checks.len()),
             hidden: hidden.map(|hidden| hidden.checks.clone()).unwrap_or_default(),
             smallest_failing: smallest_failing.map(SmallestFailing::to_fixture),
             variants,
+        })
+    }
+
+    /// Extracts a candidate's code from a file or a model's answer.
+    pub fn code_in(&self, solution: &str) -> Result<String> {
+        predictions::code(solution, &self.failure)
+    }
+
+    fn candidate<'c>(&'c self, source: &'c str) -> Solve<'c> {
+        Solve::Python(PythonCode {
+            modules: &self.modules,
+            ..PythonCode::like(&self.failure, source)
         })
     }
 
@@ -106,6 +124,8 @@ impl<'p> CheckSuite<'p> {
         });
         Digest::key(&(
             variants.collect::<Vec<_>>(),
+            self.failure.runner.as_ref().map(|settings| settings.to_value().to_string()),
+            Vec::from_iter(self.modules.iter().map(|module| (&module.name, &module.source))),
             [&self.hidden, self.smallest_failing.as_slice()].map(Fixture::key),
         ))
     }
@@ -115,11 +135,9 @@ impl<'p> CheckSuite<'p> {
         let mut results = Vec::new();
         for checks in &self.variants {
             let failure = &checks.variant.failure;
-            let code = predictions::code(&failure.source);
+            let code = predictions::code(&failure.source, failure);
             let code = code.as_deref().unwrap_or(&failure.source);
-            let Some(solve) =
-                self.runner.solve_for_stage(Stage::Broken, failure.language, code, self.solver)
-            else {
+            let Some(solve) = self.runner.solve_for_stage(failure, code, self.solver) else {
                 let message =
                     "its failure is not Python and has no solver, so there is no baseline";
                 return Err(Problem::error(Kind::NoEvidence, message));
@@ -138,7 +156,7 @@ impl<'p> CheckSuite<'p> {
         let call = |checks: &VariantChecks| checks.judge.as_ref().map(|judge| judge.call);
         let mut results = Vec::new();
         for variants in self.variants.chunk_by(|a, b| call(a).is_some() && call(a) == call(b)) {
-            match self.run_variants(Solve::Python(source), variants, on_limit)? {
+            match self.run_variants(self.candidate(source), variants, on_limit)? {
                 VisibleResults::Ran(more) => results.extend(more),
                 uncompilable @ VisibleResults::Uncompilable(_) => return Ok(uncompilable),
             }
@@ -159,7 +177,7 @@ impl<'p> CheckSuite<'p> {
         };
         let inputs = [Fixture::inputs(&checks)];
         let answers =
-            self.runner.call(Solve::Python(source), judge.call, &inputs, OnLimit::Stop)?;
+            self.runner.call(self.candidate(source), judge.call, &inputs, OnLimit::Stop)?;
         let mut hidden =
             answer_results(0, &checks, &answers, &judge.rows(checks.iter().zip(&answers))?);
         let mut smallest_failure = None;
@@ -234,7 +252,9 @@ impl<'p> CheckSuite<'p> {
         solve: Solve,
         variant: &VariantFixtures,
     ) -> Result<Result<Vec<CheckResult>, Run>> {
-        let Solve::Python(source) = solve else { return Ok(Err(Run::default())) };
+        let Solve::Python(PythonCode { source, .. }) = solve else {
+            return Ok(Err(Run::default()));
+        };
         let program = &variant.failure;
         // A program whose `N` is not understood keeps its own.
         let number = program.variant.map(|_| variant.number);

@@ -72,7 +72,8 @@ impl Fingerprinter {
         let check_keywords: BTreeSet<_> = checks.iter().map(|pattern| pattern.keyword).collect();
         Fingerprints {
             repair,
-            failing_code: case.stages.failing().map(source::code_key),
+            failing_code: [Some(&case.stages.broken), case.stages.attempt.as_ref()]
+                .map(|stage| stage.map(source::code_key)),
             check_keywords: check_keywords.into_iter().collect(),
             fields_with_checks: checks::fields_holding(&checks, case),
             digests,
@@ -131,7 +132,7 @@ fn public_fields(case: &Case, marker: &Marker) -> Vec<FieldText> {
     let mut fields = case.record.redacted(marker).texts();
     for field in &mut fields {
         let is_its_source = |stage: &&Implementation| field.path == stage.stage.source_path();
-        if let Some(stage) = case.stages.failing().into_iter().find(is_its_source) {
+        if let Some(stage) = case.stages.failing().find(is_its_source) {
             field.text = non_code_text(stage);
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::plain;
-use crate::model::{Digest, Implementation, Token, TokenKind};
+use crate::model::{Digest, Implementation, Outline, Token, TokenKind};
 
 /// The length at which a line is cut into several, which bounds the cost of comparing one.
 const LONGEST_LINE: usize = 200;
@@ -51,11 +51,15 @@ pub(super) fn indent_after(text: &[u8]) -> usize {
 }
 
 impl NormalizedSource {
-    pub fn new(implementation: &Implementation) -> Self {
-        Self {
-            written: lines(&source_without(implementation, Vec::new())),
-            bare: lines(&source_without(implementation, comment_ranges(implementation).collect())),
+    /// Normalizes a stage, after the modules that it imports.
+    pub fn new(stage: &Implementation) -> Self {
+        let modules = stage.modules.iter().map(|module| (&*module.source, &*module.outline));
+        let (mut written, mut bare) = (Vec::new(), Vec::new());
+        for (source, outline) in modules.chain([(&*stage.source, &*stage.outline)]) {
+            written.extend(lines(&source_without(source, outline, Vec::new())));
+            bare.extend(lines(&source_without(source, outline, comment_ranges(source, outline))));
         }
+        Self { written, bare }
     }
 
     /// Normalizes a source that has not been parsed, and so keeps its comments.
@@ -84,16 +88,13 @@ impl NormalizedSource {
 /// Returns a key that two stages share if they are the same code, whatever their layout and
 /// fixtures.
 pub fn code_key(stage: &Implementation) -> Digest {
-    stage
-        .outline
-        .code_key
-        .unwrap_or_else(|| Digest::key(&shape(&NormalizedSource::new(stage).bare)))
+    let own = stage.outline.code_key;
+    let own = own.unwrap_or_else(|| Digest::key(&shape(&NormalizedSource::new(stage).bare)));
+    stage.modules.iter().fold(own, |key, module| Digest::key(&(key, module.outline.code_key)))
 }
 
-/// Returns the byte ranges of a stage's comments and docstrings.
-fn comment_ranges(
-    Implementation { source, outline, .. }: &Implementation,
-) -> impl Iterator<Item = Range<usize>> {
+/// Returns the byte ranges of a source's comments and docstrings.
+fn comment_ranges(source: &str, outline: &Outline) -> Vec<Range<usize>> {
     let is_comment = |token: &&Token| match token.kind {
         TokenKind::Comment => true,
         TokenKind::String => {
@@ -102,14 +103,11 @@ fn comment_ranges(
         }
         _ => false,
     };
-    outline.tokens.iter().filter(is_comment).map(|token| token.range.clone())
+    outline.tokens.iter().filter(is_comment).map(|token| token.range.clone()).collect()
 }
 
 /// Returns a stage's source without `parts`, and without all that differs between variants.
-fn source_without(
-    Implementation { source, outline, .. }: &Implementation,
-    mut parts: Vec<Range<usize>>,
-) -> String {
+fn source_without(source: &str, outline: &Outline, mut parts: Vec<Range<usize>>) -> String {
     parts.extend(outline.literal.iter().chain(&outline.harness).cloned());
     parts.sort_by_key(|part| part.start);
     let (mut kept, mut done) = (String::new(), 0);

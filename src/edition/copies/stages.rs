@@ -21,7 +21,7 @@ const LONGEST_PATTERN: usize = 500;
 /// The normalized sources of a case that has a repair.
 pub struct NormalizedStages {
     pub repair: NormalizedSource,
-    pub failing: [NormalizedSource; 2],
+    pub failing: Vec<NormalizedSource>,
 }
 
 /// Lines of the repair that differ from a failing stage.
@@ -35,15 +35,16 @@ struct ChangedLines {
 impl NormalizedStages {
     pub fn new(case: &Case) -> Option<Self> {
         let repair = NormalizedSource::new(case.stages.fixed.as_ref()?);
-        Some(Self { repair, failing: case.stages.failing().map(NormalizedSource::new) })
+        Some(Self { repair, failing: case.stages.failing().map(NormalizedSource::new).collect() })
     }
 
     /// Returns the repair's leak patterns, both with and without its comments.
     pub fn leak_patterns(&self) -> Vec<LeakPattern> {
-        let failing = self.failing.each_ref();
-        let mut patterns =
-            patterns_of(&self.repair.written, failing.map(|source| &source.written[..]));
-        patterns.extend(patterns_of(&self.repair.bare, failing.map(|source| &source.bare[..])));
+        let patterns_among = |lines: fn(&NormalizedSource) -> &[Line]| {
+            patterns_of(lines(&self.repair), &Vec::from_iter(self.failing.iter().map(lines)))
+        };
+        let mut patterns = patterns_among(|source| &source.written);
+        patterns.extend(patterns_among(|source| &source.bare));
         patterns.sort();
         patterns.dedup();
         patterns
@@ -55,7 +56,7 @@ impl NormalizedStages {
         without_repair.flat_map(|source| pattern.matches_in(source)).collect()
     }
 
-    /// Returns the repair's lines of code that neither failing stage has anywhere.
+    /// Returns the repair's lines of code that no failing stage has anywhere.
     pub(super) fn new_lines(&self) -> Vec<&Line> {
         let public = self.failing.iter().flat_map(|source| &source.bare);
         let public: HashSet<_> = public.map(|line| &line.significant).collect();
@@ -92,7 +93,7 @@ impl NormalizedStages {
     }
 }
 
-fn patterns_of(repair: &[Line], failing: [&[Line]; 2]) -> Vec<LeakPattern> {
+fn patterns_of(repair: &[Line], failing: &[&[Line]]) -> Vec<LeakPattern> {
     let changes = changes(repair, failing);
     let pattern = |lines: Range<usize>, change: &ChangedLines, ends_block| {
         let lines = Some(&repair[lines]).filter(|lines| lines.len() <= LONGEST_PATTERN)?;
@@ -119,11 +120,11 @@ fn patterns_of(repair: &[Line], failing: [&[Line]; 2]) -> Vec<LeakPattern> {
 }
 
 /// Returns the repair's changes in line order, split so that each lies within one block.
-fn changes(repair: &[Line], failing: [&[Line]; 2]) -> Vec<ChangedLines> {
+fn changes(repair: &[Line], failing: &[&[Line]]) -> Vec<ChangedLines> {
     let blocks = blocks(repair);
     let block_of = |line| blocks.get(blocks.partition_point(|block| block.end <= line)).cloned();
     let mut changes = Vec::new();
-    let differences = failing.into_iter().flat_map(|stage| diff::compare(stage, repair));
+    let differences = failing.iter().flat_map(|stage| diff::compare(stage, repair));
     for difference in differences.filter(|difference| difference.tag() != DiffTag::Equal) {
         let Range { mut start, end } = difference.new_range();
         if start == end {
@@ -181,7 +182,7 @@ mod tests {
     return kept";
 
     fn is_copy(repair: &str, failure: &str, text: &str) -> bool {
-        let failing = [failure, failure].map(NormalizedSource::from_text);
+        let failing = vec![NormalizedSource::from_text(failure)];
         let stages = NormalizedStages { repair: NormalizedSource::from_text(repair), failing };
         plain::decodings(text.as_bytes()).into_iter().any(|text| {
             let is_copied = |pattern: &LeakPattern| {

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::program::CallOptions;
-use crate::model::{Call, Marker, Value};
+use super::stages::CallOptions;
+use crate::load::python::entry;
+use crate::model::{Call, Marker, Value, is_web_url};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +25,12 @@ pub struct Fields {
     limitations: Option<String>,
     date: Option<Date>,
     license: Option<String>,
+    #[serde(default, deserialize_with = "web_url")]
+    source: Option<String>,
+    #[serde(default, deserialize_with = "texts")]
+    authors: Vec<String>,
+    #[serde(default, deserialize_with = "texts")]
+    tags: Vec<String>,
     #[serde(default, deserialize_with = "non_null")]
     visibility: Option<String>,
     #[serde(default, deserialize_with = "non_null")]
@@ -33,6 +40,8 @@ pub struct Fields {
     open_copy_of: Option<String>,
     #[serde(default)]
     corrections: Vec<Correction>,
+    #[serde(default, deserialize_with = "entry_name")]
+    entry: Option<String>,
     call: Option<Call>,
     #[serde(default)]
     keeps_input: bool,
@@ -50,6 +59,41 @@ struct Correction {
 fn non_null<'d, D: Deserializer<'d>, T: Deserialize<'d>>(field: D) -> Result<Option<T>, D::Error> {
     let empty = || de::Error::custom("`member_only`, `visibility` and `withdrawn` need a value");
     Option::deserialize(field)?.map(Some).ok_or_else(empty)
+}
+
+fn web_url<'d, D: Deserializer<'d>>(field: D) -> Result<Option<String>, D::Error> {
+    checked_text(field, is_web_url, "`source` is a URL that starts with https:// or http://")
+}
+
+fn entry_name<'d, D: Deserializer<'d>>(field: D) -> Result<Option<String>, D::Error> {
+    checked_text(field, entry::is_well_formed, "`entry` is a function's name, or `Class.method`")
+}
+
+fn checked_text<'d, D: Deserializer<'d>>(
+    field: D,
+    is_valid: fn(&str) -> bool,
+    rule: &str,
+) -> Result<Option<String>, D::Error> {
+    let text = Option::<String>::deserialize(field)?.map(|text| text.trim().to_owned());
+    match text.filter(|text| !text.is_empty()) {
+        Some(text) if !is_valid(&text) => Err(de::Error::custom(rule)),
+        text => Ok(text),
+    }
+}
+
+/// Deserializes a list of texts. One text alone is a list of one.
+fn texts<'d, D: Deserializer<'d>>(field: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a list of texts, each in quotes")]
+    enum Texts {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Option::deserialize(field)? {
+        None => Vec::new(),
+        Some(Texts::One(text)) => vec![text],
+        Some(Texts::Many(texts)) => texts,
+    })
 }
 
 /// A TOML date, or the same in quotes.
@@ -73,7 +117,7 @@ impl TryFrom<toml::Value> for Date {
 
 impl Fields {
     pub fn call_options(&self) -> CallOptions {
-        CallOptions { call: self.call, keeps_input: self.keeps_input }
+        CallOptions { entry: self.entry.clone(), call: self.call, keeps_input: self.keeps_input }
     }
 
     /// Returns the record fields that all of the mechanism's variants share.
@@ -93,6 +137,7 @@ impl Fields {
             ("limitations", self.limitations),
             ("notes_markdown", (!notes.is_empty()).then(|| notes.into())),
             ("solver", self.solver),
+            ("source", self.source),
             ("visibility", self.visibility),
             ("withdrawn", self.withdrawn),
             ("open_copy_of", self.open_copy_of),
@@ -100,6 +145,11 @@ impl Fields {
         let provenance =
             [("generated_at", self.date.map(|date| date.0)), ("license", self.license)];
         let mut record = text_dict(texts).with("provenance", text_dict(provenance));
+        for (key, texts) in [("authors", self.authors), ("tags", self.tags)] {
+            if !texts.is_empty() {
+                record = record.with(key, texts);
+            }
+        }
         if !self.corrections.is_empty() {
             let entry = |Correction { date, note }| {
                 text_dict([("date", Some(date.0)), ("note", Some(note))])

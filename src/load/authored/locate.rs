@@ -1,13 +1,14 @@
 //! Traces a problem with an authored mechanism's record back to the line that its author wrote.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ruff_python_ast::Expr;
 use ruff_text_size::Ranged;
 
-use super::{FIXTURES_FILE, MechanismFolder};
+use super::{EXAMPLES_FILE, FIXTURES_FILE, MechanismFolder, examples, tables};
 use crate::load::front_matter::{FrontMatter, Syntax};
 use crate::load::python;
+use crate::load::python::literal::Dialect;
 use crate::model::{FaultyPart, Kind, Marker, Problem};
 use crate::system::files;
 
@@ -16,6 +17,11 @@ pub fn locate(problem: Problem, case_file: &Path) -> Problem {
     let Some(part) = problem.part.as_deref().filter(|_| problem.line.is_none()) else {
         return in_stage_file(problem, case_file);
     };
+    if let FaultyPart::Expected { variant, at } = *part
+        && let Some((file, text, offset)) = find_example(case_file, variant, at)
+    {
+        return problem.at(text.as_bytes(), offset).file(file);
+    }
     let file = match part {
         FaultyPart::Field(_) | FaultyPart::Notes(_) => case_file.to_owned(),
         FaultyPart::Fixture { .. } | FaultyPart::Expected { .. } => {
@@ -38,6 +44,18 @@ pub fn locate(problem: Problem, case_file: &Path) -> Problem {
         Some(fields) => located.remedy(marker_advice(fields.syntax)),
         None => located,
     }
+}
+
+/// Returns the file, its text and the offset of a fixture, if it is a doctest example.
+fn find_example(case_file: &Path, variant: usize, at: usize) -> Option<(PathBuf, String, usize)> {
+    let folder = MechanismFolder::containing(case_file);
+    let file = folder.file(EXAMPLES_FILE);
+    let text = files::read_text(&file).ok()?;
+    // Every table ends with the examples.
+    let from_end =
+        tables::read(&folder, Dialect::Current).ok()?.get(variant)?.len().checked_sub(at + 1)?;
+    let offset = examples::parse(&text).ok()?.with_output.iter().nth_back(from_end)?.offset;
+    Some((file, text, offset))
 }
 
 /// Points a problem with a stage's behaviour at that stage's file, if it has one.

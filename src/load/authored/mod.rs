@@ -1,35 +1,39 @@
-//! An authored mechanism: a folder with `case.md` and `fixtures.py`, which yields a record per variant.
-//! Its stages are a solver's, or `broken.py`, `attempt.py` and `fixed.py` beside those two.
+//! An authored mechanism: a folder with `case.md` and fixtures, which yields a record per variant.
+//! Its stages are a solver's, or the files `broken.py`, `attempt.py` and `fixed.py`.
 
 pub mod example;
+pub mod examples;
 mod fields;
-mod format1;
+mod folder;
 mod locate;
-mod marker_warnings;
-mod program;
 pub mod runs;
+mod stages;
+mod tables;
+mod warnings;
 
+pub use folder::{
+    CASE_FILE, EXAMPLES_FILE, FIXTURES_FILE, LICENSE_FILE, MechanismFolder, VALID_FILE, is_license,
+};
 pub use locate::locate;
-pub use marker_warnings::marker_warnings;
+pub use stages::PythonFile;
+pub use warnings::{UNWRITTEN, warnings};
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::front_matter::FrontMatter;
 use super::markdown::Uncommented;
-use super::python;
-use super::python::literal::{self, Dialect};
-use super::{ReadFailure, case, fixtures};
+use super::python::literal::Dialect;
+use super::{ReadFailure, case, frozen, python};
 use crate::model::{
-    Case, CaseId, FaultyPart, Fixture, Kind, Problem, Problems, Result, Stage, Stages, Table, Value,
+    Call, Case, CaseId, Digest, FaultyPart, Fixture, Kind, Problem, Problems, Result,
+    RunnerSettings, Stage, Stages, Table, Value,
 };
 use crate::system::files;
 use fields::Fields;
-use program::{CallOptions, StageFile};
-use runs::SavedRuns;
+use runs::{Format, SavedRuns};
+use stages::{CallOptions, StageFile};
 
-pub const CASE_FILE: &str = "case.md";
-pub const FIXTURES_FILE: &str = "fixtures.py";
-/// The most variants in one folder. Each program holds the fixtures of all of them.
+/// The most variants in one folder.
 pub const VARIANT_LIMIT: usize = 50;
 
 /// Reads a mechanism's folder, and returns one record per variant.
@@ -93,168 +97,116 @@ fn variants(
     if title.is_empty() {
         return Err(case::empty_field("title").into());
     }
-    let fixtures_file = folder.file(FIXTURES_FILE);
-    let tables = read_fixtures(&fixtures_file, Dialect::Current)
-        .map_err(|problem| problem.file(&fixtures_file))?;
-    let stage_files = stage_files(folder, shared)?;
+    let tables = tables::read(folder, Dialect::Current)?;
+    let mut shared = shared.clone();
+    if let Some(path) = folder.license_file() {
+        shared = shared.with("license_text", files::read_text(path)?);
+    }
+    let has_solver = shared.get("solver").is_some() || case::solver_for(&shared).is_some();
+    let has_files = Stage::ALL.into_iter().any(|stage| folder.stage_file(stage).exists());
     let saved = read_runs(&folder.file(runs::FILE))?;
+    let code = if has_solver && !has_files {
+        Code::Solver
+    } else {
+        let stages = stages::read(folder)?;
+        match frozen_checks(folder, &stages, &tables, call_options, &saved) {
+            Some(checks) => Code::Frozen(stages, checks),
+            None => Code::Runner(stages::runner_settings(&stages, &tables, call_options)?, stages),
+        }
+    };
+    // The title is in the case digest, which a mechanism of an earlier format keeps.
+    let is_numbered = tables.len() > 1 || matches!(code, Code::Frozen(..));
     let mut records = Vec::new();
     for (variant, table) in (1usize..).zip(&tables) {
         let record = shared
             .with("id", first_id.after(variant - 1).map_err(in_id)?.as_str())
-            .with("title", format!("{title} · case {variant:02}"))
             .with("variant", variant)
             .with("checks", table.len());
-        records.push(match stage_files {
-            Some(_) => record,
-            None => record.with("fixtures", table.iter().map(Fixture::to_value).collect::<Value>()),
-        });
-    }
-    let Some(stage_files) = stage_files else { return Ok(records) };
-
-    let checks = match format_1_checks(&stage_files, &fixtures_file, call_options, &saved) {
-        Some(checks) => checks,
-        None => {
-            let checks = program::checks(&stage_files, &tables, call_options)?;
-            stage_files.map(|_| checks.clone())
-        }
-    };
-    for (variant, record) in (1..).zip(&mut records) {
-        let (mut sources, mut runs) = (Vec::new(), Vec::new());
-        for (file, checks) in stage_files.iter().zip(checks.iter()) {
-            let (stage, source) = (file.stage.name(), file.program(variant, checks));
-            runs.extend(saved.for_program(&source).map(|run| (stage, run.clone())));
-            sources.push((stage, Value::dict([("source", source.into())])));
-        }
-        *record = record
-            .with("implementations", Value::dict(sources))
-            .with("verification", Value::dict(runs));
+        let record = if is_numbered {
+            record.with("title", format!("{title} · case {variant:02}"))
+        } else {
+            record.with("only_variant", true)
+        };
+        records.push(code.add_to(&record, variant, table, &saved));
     }
     Ok(records)
 }
 
-/// Returns each stage's checks in format 1, if the saved runs are in that format and still match.
-fn format_1_checks(
-    stage_files: &Stages<StageFile>,
-    fixtures_file: &Path,
-    call_options: &CallOptions,
+/// Where a mechanism's stages come from, and how they are run.
+enum Code {
+    Solver,
+    Runner(RunnerSettings, Stages<StageFile>),
+    /// Files whose saved runs are of an earlier format, with the checks that each was wrapped in.
+    Frozen(Stages<StageFile>, Stages<String>),
+}
+
+impl Code {
+    /// Returns a variant's record with its fixtures, its stages and their saved runs.
+    fn add_to(&self, record: &Value, variant: usize, table: &Table, saved: &SavedRuns) -> Value {
+        let listed = |to_value| table.iter().map(to_value).collect::<Value>();
+        let (record, stages) = match self {
+            Self::Solver => {
+                return record
+                    .with("fixtures", listed(Fixture::to_solver_value as fn(&Fixture) -> Value));
+            }
+            Self::Runner(settings, stages) => {
+                let record = record.with(RunnerSettings::KEY, settings.to_value());
+                let keyed = stages.map(|file| {
+                    let stage = file.to_value();
+                    let modules = stage.get("modules");
+                    (file.stage, runs::key(settings, &file.file.text, modules, table), stage)
+                });
+                (record.with("fixtures", listed(Fixture::to_value)), keyed)
+            }
+            Self::Frozen(stages, checks) => {
+                let keyed =
+                    stages.map(|file| file).zip(checks.map(|checks| checks), |file, checks| {
+                        let program = frozen::program(&file.file.text, variant, checks);
+                        (
+                            file.stage,
+                            Digest::sha256(&program),
+                            Value::dict([("source", program.into())]),
+                        )
+                    });
+                (record.clone(), keyed)
+            }
+        };
+        let sources = stages.iter().map(|(stage, _, source)| (stage.name(), source.clone()));
+        let runs = stages
+            .iter()
+            .filter_map(|(stage, key, _)| Some((stage.name(), saved.get(*key)?.clone())));
+        record.with("implementations", Value::dict(sources)).with("verification", Value::dict(runs))
+    }
+}
+
+/// Returns each stage's checks in format 1 or 2, if the saved runs are of that format and none of
+/// the files has been edited since.
+fn frozen_checks(
+    folder: &MechanismFolder,
+    stages: &Stages<StageFile>,
+    tables: &[Table],
+    options: &CallOptions,
     saved: &SavedRuns,
 ) -> Option<Stages<String>> {
-    if !saved.is_format_1 || call_options.keeps_input || call_options.call.is_some() {
-        return None;
-    }
-    let tables = read_fixtures(fixtures_file, Dialect::Format1).ok()?;
-    let checks = stage_files.map(|file| format1::checks(file, &tables));
-    let is_saved = |(file, checks): (&StageFile, &String)| {
-        saved.for_program(&file.program(1, checks)).is_some()
-    };
-    let fits = stage_files.iter().zip(checks.iter()).all(is_saved);
-    fits.then_some(checks)
-}
-
-/// Reads the stages' files. Returns `None` for a mechanism that leaves its stages to a solver.
-fn stage_files(
-    folder: &MechanismFolder,
-    shared: &Value,
-) -> Result<Option<Stages<StageFile>>, Problems> {
-    let path = |stage| folder.stage_file(stage);
-    let has_solver = shared.get("solver").is_some() || case::solver_for(shared).is_some();
-    if has_solver && Stage::ALL.into_iter().all(|stage| !path(stage).exists()) {
-        return Ok(None);
-    }
-    let optional = |stage| path(stage).exists().then(|| StageFile::read(stage, &path(stage)));
-    let missing = |stage| {
-        Problem::error(Kind::Shape, "this stage's file is missing")
-            .file(path(stage))
-            .stage(stage)
-            .remedy("define `solve` in it, or name a `solver` in case.md")
-    };
-    let required = |stage| optional(stage).unwrap_or_else(|| Err(missing(stage)));
-    let (broken, attempt) = (required(Stage::Broken), required(Stage::Attempt));
-    Ok(Some(Stages { broken, attempt, fixed: optional(Stage::Fixed) }.transpose()?))
-}
-
-fn read_fixtures(path: &Path, dialect: Dialect) -> Result<Vec<Table>> {
-    let error = |message| Problem::error(Kind::Shape, message).remedy(fixtures::LITERAL_REMEDY);
-    if !path.exists() {
-        return Err(error("the fixtures file is missing"));
-    }
-    let source = files::read_text(path)?;
-    let tables = python::with_valid_module(&source, |module| {
-        let expression = python::assigned(module, "fixtures")
-            .ok_or_else(|| error("`fixtures` must be assigned exactly once"))?;
-        fixtures::tables(&literal::value_in(dialect, expression, &source)?)
-    })?;
-    if tables.len() > VARIANT_LIMIT {
-        let message =
-            format!("there are {} variants, past the limit of {VARIANT_LIMIT}", tables.len());
-        return Err(Problem::error(Kind::Limit, message)
-            .remedy("a variant is a whole list of fixtures; five is usual"));
-    }
-    for (variant, table) in tables.iter().enumerate() {
-        if let Some(at) = table.iter().position(fixtures::misplaces_an_expectation) {
-            let label = &table[at].label;
-            let message = format!("the fixture {label} has `approx` or `raises` out of place");
-            return Err(Problem::error(Kind::Shape, message)
-                .remedy(fixtures::MISPLACED_EXPECTATION_REMEDY)
-                .about(FaultyPart::Fixture { variant, at }));
+    let calls = options.call.map_or(vec![Call::Whole, Call::Spread], |call| vec![call]);
+    let candidates: Vec<_> = match saved.format {
+        _ if options.entry.as_ref().is_some_and(|entry| entry != RunnerSettings::DEFAULT_ENTRY) => {
+            return None;
         }
-    }
-    Ok(tables)
-}
-
-/// An authored mechanism's folder. Its files are found in any letter case.
-pub struct MechanismFolder {
-    path: PathBuf,
-    files: Vec<PathBuf>,
-}
-
-impl MechanismFolder {
-    /// Lists the folder that contains `file`.
-    pub fn containing(file: &Path) -> Self {
-        let path = file.parent().unwrap_or(file).to_owned();
-        let entries = std::fs::read_dir(Path::new(".").join(&path)).into_iter().flatten().flatten();
-        let mut files: Vec<_> = entries.map(|entry| path.join(entry.file_name())).collect();
-        files.sort();
-        Self { path, files }
-    }
-
-    fn name(&self) -> String {
-        let path = files::resolve(&Path::new(".").join(&self.path));
-        path.file_name().unwrap_or_default().to_string_lossy().into()
-    }
-
-    /// Tells whether the folder has a `case.md` or a `fixtures.py`.
-    pub fn is_mechanism(&self) -> bool {
-        [CASE_FILE, FIXTURES_FILE].iter().any(|name| self.file(name).exists())
-    }
-
-    /// Tells whether the folder has a `fixtures.py` but no `case.md`.
-    pub fn lacks_case_file(&self) -> bool {
-        self.case_file().is_none() && self.file(FIXTURES_FILE).exists()
-    }
-
-    /// Returns the path of the folder's `case.md`, if it has one.
-    pub fn case_file(&self) -> Option<PathBuf> {
-        Some(self.file(CASE_FILE)).filter(|path| path.exists())
-    }
-
-    /// Returns the files that a mechanism can be made from.
-    pub fn into_input_files(mut self) -> Vec<PathBuf> {
-        self.files.retain(|file| {
-            files::has_extension(file, "py")
-                || [CASE_FILE, runs::FILE].iter().any(|name| files::is_named(file, name))
-        });
-        self.files
-    }
-
-    /// Returns the path of the file called `name` in any letter case, whether or not it exists.
-    pub fn file(&self, name: &str) -> PathBuf {
-        let found = self.files.iter().rfind(|file| files::is_named(file, name));
-        found.cloned().unwrap_or_else(|| self.path.join(name))
-    }
-
-    fn stage_file(&self, stage: Stage) -> PathBuf {
-        self.file(&format!("{stage}.py"))
-    }
+        _ if stages.iter().any(|stage| !stage.modules.is_empty()) => return None,
+        Format::One if !options.keeps_input && options.call.is_none() => {
+            let tables = tables::read(folder, Dialect::Format1).ok()?;
+            calls.into_iter().map(|call| frozen::format_1_checks(&tables, call)).collect()
+        }
+        Format::Two if !matches!(options.call, Some(Call::Keywords | Call::Mixed)) => {
+            let checks = |call| frozen::format_2_checks(tables, call, options.keeps_input);
+            calls.into_iter().map(checks).collect()
+        }
+        _ => return None,
+    };
+    let recorded_checks = |stage: &StageFile| {
+        let program = |checks| Digest::sha256(frozen::program(&stage.file.text, 1, checks));
+        candidates.iter().find(|checks| saved.get(program(checks)).is_some()).cloned().ok_or(())
+    };
+    stages.map(recorded_checks).transpose().ok()
 }

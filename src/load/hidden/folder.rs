@@ -7,12 +7,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::text::HiddenText;
-use crate::load::authored::MechanismFolder;
+use crate::load::authored::{MechanismFolder, VALID_FILE};
 use crate::model::{Digest, Hidden, Kind, Problem, Problems, Result, Source, names};
 use crate::site::{HIDDEN, Site};
 use crate::system::files;
-
-const VALID_FILE: &str = "valid.py";
 
 #[derive(PartialEq)]
 pub struct HiddenFolder {

@@ -15,10 +15,11 @@ pub fn code_key(statements: &[&Stmt]) -> Digest {
     Digest::key(&Vec::from_iter(code.iter().map(ComparableStmt::from)))
 }
 
-/// Tells whether a statement sets `N`, or is a plain `import`, which cannot hold a bug.
+/// Tells whether a statement sets `N`, or is a docstring or a plain `import`: none holds a bug.
 fn is_incidental(statement: &Stmt) -> bool {
     match statement {
         Stmt::Import(import) => import.names.iter().all(|alias| alias.asname.is_none()),
+        Stmt::Expr(bare) if bare.value.is_string_literal_expr() => true,
         _ => super::changes(statement, "N"),
     }
 }

@@ -1,8 +1,9 @@
 //! Parses and analyses Python source, without ever running it.
 
 mod code_key;
-pub mod harness;
+pub mod entry;
 pub mod literal;
+pub mod names;
 mod nesting;
 mod outline;
 mod published;
@@ -12,9 +13,8 @@ mod usage;
 pub use outline::{Outlined, Outliner};
 pub use published::has_published_checks;
 pub use standalone::{StandaloneSolve, checks_start};
-pub use usage::binds_solve;
 
-use ruff_python_ast::{Expr, ModModule, Stmt};
+use ruff_python_ast::{CmpOp, Expr, ModModule, Stmt};
 use ruff_python_parser::Parsed;
 
 use crate::model::{Kind, Problem, Result};
@@ -45,13 +45,25 @@ pub fn with_valid_module<T>(source: &str, read: impl FnOnce(&ModModule) -> Resul
     })?
 }
 
-/// Fails unless a module defines, assigns or imports `solve`.
-pub fn require_solve(module: &ModModule) -> Result<()> {
-    if binds_solve(module) {
+/// Fails unless a module defines, assigns or imports this name.
+pub fn require_name(module: &ModModule, name: &str) -> Result<()> {
+    if names::binds(module, name) {
         return Ok(());
     }
-    Err(Problem::error(Kind::Shape, "it does not define `solve`")
-        .remedy("add `def solve(…)` at the top level"))
+    Err(Problem::error(Kind::Shape, format!("it does not define `{name}`"))
+        .remedy(format!("add `def {name}(…)` at the top level")))
+}
+
+/// Tells whether a statement is `if __name__ == "__main__":`, with no `else`.
+pub fn is_main_block(statement: &Stmt) -> bool {
+    let Stmt::If(block) = statement else { return false };
+    let Expr::Compare(test) = &*block.test else { return false };
+    let sides = || [&*test.left].into_iter().chain(&test.comparators);
+    block.elif_else_clauses.is_empty()
+        && *test.ops == [CmpOp::Eq]
+        && sides().any(|side| side.as_name_expr().is_some_and(|name| name.id == "__name__"))
+        && sides()
+            .any(|side| side.as_string_literal_expr().is_some_and(|text| text.value == *"__main__"))
 }
 
 /// Returns what a module assigns to `name`, provided that no other top-level statement changes it.

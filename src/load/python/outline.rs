@@ -3,16 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use ruff_python_ast::token::{TokenKind as Lexed, Tokens};
 use ruff_python_ast::{ModModule, Stmt};
 use ruff_python_parser::Parsed;
 use ruff_text_size::Ranged;
 
 use super::code_key::code_key;
-use super::harness::{Harness, HarnessLocation};
 use super::usage::Usage;
 use super::{literal, standalone};
 use crate::load::fixtures;
+use crate::load::frozen::{Harness, HarnessLocation};
 use crate::model::{CallStyle, Language, Outline, Result, SyntaxStatus, Table, Token, TokenKind};
 
 const ASSIGNMENT: &str = "\nfixtures = ";
@@ -24,6 +25,8 @@ const PLACEHOLDER: &str = "[]";
 pub struct Outliner {
     programs: Vec<OutlinedProgram>,
     literals: Vec<ParsedLiteral>,
+    /// The outlines of files that hold no checks, by their source.
+    modules: HashMap<Arc<str>, Arc<Outline>>,
 }
 
 /// A program's outline, and the value of its `N`.
@@ -61,6 +64,26 @@ impl Outliner {
         let (source, outlined) = (source.clone(), Outlined { outline: Arc::new(outline), variant });
         self.programs.push(OutlinedProgram { source, language, outlined: outlined.clone() });
         Ok(outlined)
+    }
+
+    /// Returns the outline of an author's own file. Only its `__main__` block is not its code.
+    pub fn outline_module(&mut self, source: &Arc<str>) -> Result<Arc<Outline>> {
+        if let Some(known) = self.modules.get(source) {
+            return Ok(known.clone());
+        }
+        let outline = Arc::new(super::with_module(source, |parsed| {
+            let (main_blocks, code): (Vec<_>, Vec<_>) =
+                parsed.syntax().body.iter().partition(|statement| super::is_main_block(statement));
+            Outline {
+                code_key: Some(code_key(&code)),
+                syntax: syntax_status(parsed, source),
+                scaffolding: main_blocks.iter().map(|block| block.range().into()).collect(),
+                tokens: tokens(parsed.tokens(), 0..0),
+                ..Outline::default()
+            }
+        })?);
+        self.modules.insert(source.clone(), outline.clone());
+        Ok(outline)
     }
 
     /// Parses a program, skipping Casebook's own harness, whose text is known.

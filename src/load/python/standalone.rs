@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
-use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Alias, Expr, ExprAttribute, ExprSubscript, ModModule, Parameter, Stmt};
+use ruff_python_ast::{ModModule, Stmt};
 use ruff_text_size::Ranged;
 
+use super::names::GlobalNames;
 use super::usage::Usage;
 use crate::model::{Implementation, Language};
 
@@ -22,9 +22,12 @@ pub struct StandaloneSolve {
 
 impl StandaloneSolve {
     /// Extracts a stage's `solve`, or returns `None` if a Python program defines none. A Rust stage
-    /// holds no checks, so it is taken whole.
+    /// is taken whole, and an author's own file loses only its `__main__` block.
     pub fn new(stage: &Implementation) -> Option<Self> {
         let source = &*stage.source;
+        if stage.runner.is_some() {
+            return Some(Self::without(source, &stage.outline.scaffolding));
+        }
         match (stage.language, &stage.outline.harness) {
             (Language::Rust, _) => Some(Self::whole(source)),
             (Language::Python, Some(harness)) => source
@@ -39,6 +42,20 @@ impl StandaloneSolve {
     pub fn whole(text: &str) -> Self {
         let program_lines = (1..=text.lines().count()).collect();
         Self { text: format!("{}\n", text.trim_end()), program_lines }
+    }
+
+    /// Takes a text without the lines that start in these ranges.
+    fn without(source: &str, parts: &[Range<usize>]) -> Self {
+        let (mut solve, mut start) = (Self { text: String::new(), program_lines: Vec::new() }, 0);
+        for (line, number) in source.split_inclusive('\n').zip(1..) {
+            let next_part = parts.get(parts.partition_point(|part| part.end <= start));
+            if !next_part.is_some_and(|part| part.contains(&start)) {
+                solve.text += line;
+                solve.program_lines.push(number);
+            }
+            start += line.len();
+        }
+        Self { text: format!("{}\n", solve.text.trim_end()), ..solve }
     }
 
     fn extract(source: &str) -> Option<Self> {
@@ -61,70 +78,6 @@ impl StandaloneSolve {
     /// Converts a line number in `text` to one in the program. Both count from 1.
     pub fn program_line(&self, own_line: usize) -> usize {
         self.program_lines.get(own_line.saturating_sub(1)).copied().unwrap_or(own_line)
-    }
-}
-
-/// What one top-level statement does with global names.
-#[derive(Default)]
-struct GlobalNames<'m> {
-    read: HashSet<&'m str>,
-    bound: HashSet<&'m str>,
-    /// The names whose items, attributes or methods it sets or calls.
-    altered: HashSet<&'m str>,
-    declared_global: HashSet<&'m str>,
-}
-
-impl<'m> GlobalNames<'m> {
-    fn new(statement: &'m Stmt) -> Self {
-        let mut names = Self::default();
-        names.visit_stmt(statement);
-        let defined = match statement {
-            Stmt::FunctionDef(function) => &function.name,
-            Stmt::ClassDef(class) => &class.name,
-            _ => return names,
-        };
-        let mut read = &names.read - &names.bound;
-        read.extend(names.declared_global);
-        Self { read, bound: HashSet::from_iter([defined.as_str()]), ..Self::default() }
-    }
-}
-
-impl<'m> Visitor<'m> for GlobalNames<'m> {
-    fn visit_stmt(&mut self, statement: &'m Stmt) {
-        match statement {
-            Stmt::FunctionDef(function) => self.bound.extend([function.name.as_str()]),
-            Stmt::ClassDef(class) => self.bound.extend([class.name.as_str()]),
-            Stmt::Global(global) => {
-                self.declared_global.extend(global.names.iter().map(|name| name.as_str()));
-            }
-            Stmt::Expr(call) => self.altered.extend(super::root_name(&call.value)),
-            _ => {}
-        }
-        visitor::walk_stmt(self, statement);
-    }
-
-    fn visit_expr(&mut self, expression: &'m Expr) {
-        match expression {
-            Expr::Name(name) if name.ctx.is_store() => self.bound.extend([name.id.as_str()]),
-            Expr::Name(name) => self.read.extend([name.id.as_str()]),
-            Expr::Attribute(ExprAttribute { ctx, .. })
-            | Expr::Subscript(ExprSubscript { ctx, .. })
-                if ctx.is_store() =>
-            {
-                self.altered.extend(super::root_name(expression));
-            }
-            _ => {}
-        }
-        visitor::walk_expr(self, expression);
-    }
-
-    fn visit_parameter(&mut self, parameter: &'m Parameter) {
-        self.bound.insert(&parameter.name);
-        visitor::walk_parameter(self, parameter);
-    }
-
-    fn visit_alias(&mut self, alias: &'m Alias) {
-        self.bound.extend(alias.asname.as_ref().unwrap_or(&alias.name).split('.').next());
     }
 }
 

@@ -163,12 +163,6 @@ impl<'m> Visitor<'m> for Usage<'m> {
     }
 }
 
-/// Tells whether a module defines, assigns or imports `solve`.
-pub fn binds_solve(module: &ModModule) -> bool {
-    let usage = Usage::new(module);
-    usage.defines_solve || usage.bindings.contains_key("solve")
-}
-
 fn is_named(expression: &Expr, name: &str) -> bool {
     expression.as_name_expr().is_some_and(|found| found.id == name)
 }

@@ -56,6 +56,7 @@ impl Value {
                 printed.len() == b.len() && b.iter().all(is_printed)
             }
             (Self::Set(a) | Self::FrozenSet(a), Self::List(b)) => a.len() == b.len(),
+            (Self::Doctest(a), Self::Str(b)) => **a == **b,
             // JSON cannot tell a surrogate pair from the character that it encodes.
             (Self::Surrogates(a), Self::Str(b)) => utf16(a).eq(b.encode_utf16()),
             (Self::Surrogates(a), Self::Surrogates(b)) => utf16(a).eq(utf16(b)),

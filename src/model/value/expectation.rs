@@ -1,6 +1,6 @@
 //! Judges an answer against an expected value, which may use pytest's `approx` and `raises`.
 //!
-//! `load/python/harness/checks.py` judges a Python stage by the same rules.
+//! `verify/runner/checks.py` judges a Python stage by the same rules.
 
 use num_traits::{Signed, ToPrimitive};
 

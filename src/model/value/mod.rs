@@ -43,6 +43,8 @@ pub enum Value {
     Expectation(Arc<Expectation>),
     /// The source text of a part of a literal. Only format 1 of an authored program has these.
     Verbatim(Arc<str>),
+    /// The code of a doctest example, or its output. It is shown as it is, without quotes.
+    Doctest(Arc<str>),
 }
 
 impl Value {
@@ -167,7 +169,7 @@ impl Value {
             Self::Bool(_) => "a boolean",
             Self::Int(_) | Self::Big(_) => "an integer",
             Self::Float(_) => "a float",
-            Self::Str(_) => "text",
+            Self::Str(_) | Self::Doctest(_) => "text",
             Self::List(_) | Self::Tuple(_) => "a list",
             Self::Dict(_) => "an object",
             Self::Surrogates(_) => "text with a lone surrogate",

@@ -20,7 +20,7 @@ pub fn text(value: &Value) -> String {
     out
 }
 
-/// Returns a value as source code, for a program that imports the harness's names.
+/// Returns a value as source code, for a program that imports the runner's `names.py`.
 pub fn source(value: &Value) -> String {
     let mut out = String::new();
     write(value, Notation::Source, &mut out);
@@ -56,7 +56,10 @@ fn write(value: &Value, notation: Notation, out: &mut String) {
                 out,
             );
         }
-        Value::Verbatim(text) => out.push_str(text),
+        Value::Doctest(text) if notation == Notation::Source => {
+            write!(out, "_Doctest({})", Value::from(text.clone())).unwrap_or_default()
+        }
+        Value::Verbatim(text) | Value::Doctest(text) => out.push_str(text),
         Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => {
             let (open, close) = brackets(value);
             out.push_str(open);

@@ -1,26 +1,28 @@
 //! A case's zip: each published stage's exact source, their digests, and a way to run them again.
 
+use std::borrow::Cow;
 use std::io::{Cursor, Write};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use zip::result::{ZipError, ZipResult};
+use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
-use crate::edition::{Published, VerifiedStage};
+use crate::edition::Published;
+use crate::load::authored::LICENSE_FILE;
 use crate::model::value::json;
-use crate::model::{Digest, Kind, Language, Problem, Result, Value};
+use crate::model::{Credit, Digest, Kind, Language, Module, Problem, Result, Value};
 use crate::site::{CASES, ProgramLimits};
 use crate::verify::python::{HASH_SEED, PROGRAM_ENV};
+use crate::verify::runner::{STAGE_SCRIPTS, bundle_driver};
 
-const RERUN_NAME: &str = "rerun.py";
-const RERUN: &str = include_str!("rerun.py");
-static RERUN_DIGEST: LazyLock<Digest> = LazyLock::new(|| Digest::sha256(RERUN));
-/// A zip of `rerun.py` alone. The file is the same in every bundle, so it is compressed once.
-static RERUN_ZIPPED: LazyLock<Option<Vec<u8>>> = LazyLock::new(|| {
-    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    add_file(&mut archive, RERUN_NAME.into(), RERUN.as_bytes(), Packing::Deflated).ok()?;
-    Some(archive.finish().ok()?.into_inner())
+const RUNNER_FOLDER: &str = "runner";
+/// The scripts that are the same in every bundle, each compressed once. `rerun.py` is the first.
+static SHARED_SCRIPTS: LazyLock<Vec<BundleFile<'static>>> = LazyLock::new(|| {
+    let of_runner =
+        STAGE_SCRIPTS.map(|(module, text)| (format!("{RUNNER_FOLDER}/{module}.py"), text));
+    let scripts = [("rerun.py".into(), include_str!("rerun.py"))].into_iter().chain(of_runner);
+    scripts.map(|(name, text)| BundleFile::new(name, text.as_bytes()).compressed()).collect()
 });
 /// The size from which a file is worth setting a compressor up for.
 const COMPRESS_FROM: usize = 2048;
@@ -32,9 +34,25 @@ pub enum Packing {
     Stored,
 }
 
+#[derive(Clone)]
 struct BundleFile<'c> {
     name: String,
-    bytes: &'c [u8],
+    bytes: Cow<'c, [u8]>,
+    digest: Digest,
+    /// A zip of this file alone, to copy it from.
+    zipped: Option<Arc<[u8]>>,
+}
+
+impl<'c> BundleFile<'c> {
+    fn new(name: impl Into<String>, bytes: impl Into<Cow<'c, [u8]>>) -> Self {
+        let bytes = bytes.into();
+        Self { name: name.into(), digest: Digest::sha256(&bytes), bytes, zipped: None }
+    }
+
+    fn compressed(self) -> Self {
+        let zipped = write("", std::slice::from_ref(&self), &[], Packing::Deflated);
+        Self { zipped: zipped.ok().map(Arc::from), ..self }
+    }
 }
 
 /// Returns a case's bundle. `json` is the published record, which checking a Rust case needs.
@@ -44,38 +62,69 @@ pub fn zip(
     limits: &ProgramLimits,
     packing: Packing,
 ) -> Result<Vec<u8>> {
-    let page =
-        if case.language() == Language::Python { page_json(case, limits) } else { Vec::new() };
-    let mut files = Vec::new();
-    let mut sums = String::new();
-    let mut add = |name: String, bytes, digest| {
-        sums += &format!("{digest}  {name}\n");
-        files.push(BundleFile { name, bytes });
-    };
-    for VerifiedStage { implementation, .. } in case.stages.iter() {
-        let name = format!("{}.{}", implementation.stage, implementation.language.extension());
-        add(name, implementation.source.as_bytes(), implementation.digest);
-    }
-    let command = match case.language() {
+    let stages = case.stages.iter().map(|stage| &stage.implementation).map(|stage| BundleFile {
+        name: format!("{}.{}", stage.stage, stage.language.extension()),
+        bytes: stage.source.as_bytes().into(),
+        digest: stage.digest,
+        zipped: None,
+    });
+    let mut files: Vec<_> = stages.collect();
+    match case.language() {
         Language::Python => {
-            add(RERUN_NAME.into(), RERUN.as_bytes(), *RERUN_DIGEST);
-            add("page.json".into(), &page, Digest::sha256(&page));
-            "python3 rerun.py"
+            files.extend(python_scripts(case));
+            files.push(BundleFile::new("page.json", page_json(case, limits)));
         }
         Language::Rust => {
-            add(format!("{CASES}/{}.json", case.id.lower()), json, Digest::sha256(json));
-            "casebook check --bundle"
+            files.push(BundleFile::new(format!("{CASES}/{}.json", case.id.lower()), json))
         }
-    };
-    let readme = format!(
-        "{}\n\nTo run its stages again and compare their tables with the page, from this folder:\n\n    {command}\n\n\
-         To check the files:\n\n    sha256sum -c SHA256SUMS\n",
-        case.id
-    );
-    files.push(BundleFile { name: "SHA256SUMS".into(), bytes: sums.as_bytes() });
-    files.push(BundleFile { name: "README.txt".into(), bytes: readme.as_bytes() });
-    write(&case.id.lower(), &files, packing)
+    }
+    let license = case.fields.credit.license_text.as_ref();
+    files.extend(license.map(|text| BundleFile::new(LICENSE_FILE, text.as_bytes())));
+    let sums: String =
+        files.iter().map(|file| format!("{}  {}\n", file.digest, file.name)).collect();
+    let unlisted = [("SHA256SUMS", sums), ("README.txt", readme(case))];
+    write(&case.id.lower(), &files, &unlisted, packing)
         .map_err(|error| Problem::error(Kind::System, format!("cannot make the bundle: {error}")))
+}
+
+/// Returns `rerun.py`, and for stages that hold no checks, their modules and the runner.
+fn python_scripts(case: &Published) -> Vec<BundleFile<'static>> {
+    let failure = &case.stages.broken;
+    let Some(settings) = &failure.implementation.runner else {
+        return SHARED_SCRIPTS[..1].to_vec();
+    };
+    let modules = case.stages.map(|stage| stage.implementation.clone()).modules();
+    let names: Vec<_> = modules.iter().map(|module| &*module.name).collect();
+    let driver = bundle_driver(settings, &names, failure.fixtures.as_deref().unwrap_or_default());
+    let file =
+        |module: &Module| BundleFile::new(module.file_name(), module.source.as_bytes().to_vec());
+    let main = BundleFile::new(format!("{RUNNER_FOLDER}/__main__.py"), driver.into_bytes());
+    modules.iter().map(file).chain(SHARED_SCRIPTS.clone()).chain([main]).collect()
+}
+
+fn readme(case: &Published) -> String {
+    let Credit { source, authors, license_text, .. } = &case.fields.credit;
+    let mut text = format!("{}\n\n", case.id);
+    let licence = match (case.fields.provenance.license.as_deref(), license_text) {
+        (Some(name), Some(_)) => Some(format!("{name}, in the file {LICENSE_FILE}")),
+        (None, Some(_)) => Some(format!("in the file {LICENSE_FILE}")),
+        (name, None) => name.map(String::from),
+    };
+    let authors = (!authors.is_empty()).then(|| authors.join(", "));
+    for (label, value) in
+        [("Source", source.as_deref().map(String::from)), ("By", authors), ("Licence", licence)]
+    {
+        text.extend(value.map(|value| format!("{label}: {value}\n\n")));
+    }
+    let command = match case.language() {
+        Language::Python => "python3 rerun.py",
+        Language::Rust => "casebook check --bundle",
+    };
+    text += &format!(
+        "To run its stages again and compare their tables with the page, from this folder:\n\n    {command}\n\n\
+         To check the files:\n\n    sha256sum -c SHA256SUMS\n"
+    );
+    text
 }
 
 /// Returns `page.json`: the page's tables, and the conditions under which programs run for it.
@@ -85,7 +134,8 @@ fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
     let megabytes = |limit: std::num::NonZeroU32| Value::Int(limit.get().into());
     let runs =
         case.stages.iter().map(|stage| (stage.stage().name(), stage.evidence.run().to_recording()));
-    json::to_vec(&Value::dict([
+    let runner = case.stages.broken.implementation.runner.as_ref();
+    let page = Value::dict([
         ("format", Value::Int(1)),
         ("environment", Value::dict(environment.map(|(name, value)| (name, value.into())))),
         ("seconds", Value::Float(limits.seconds.get())),
@@ -93,21 +143,31 @@ fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
         ("output_mb", megabytes(limits.output_mb)),
         ("scratch_mb", megabytes(limits.scratch_mb)),
         ("runs", Value::dict(runs)),
-    ]))
+    ]);
+    json::to_vec(&if runner.is_some() { page.with("runner", RUNNER_FOLDER) } else { page })
 }
 
-fn write(folder: &str, files: &[BundleFile], packing: Packing) -> ZipResult<Vec<u8>> {
-    let unpacked_size = files.iter().map(|member| member.bytes.len()).sum();
+/// Zips the files, and then the `unlisted` ones, which `SHA256SUMS` does not cover.
+fn write(
+    folder: &str,
+    files: &[BundleFile],
+    unlisted: &[(&str, String)],
+    packing: Packing,
+) -> ZipResult<Vec<u8>> {
+    let unpacked_size = files.iter().map(|file| file.bytes.len()).sum();
     let mut archive = ZipWriter::new(Cursor::new(Vec::with_capacity(unpacked_size)));
-    for BundleFile { name, bytes } in files {
+    for BundleFile { name, bytes, zipped, .. } in files {
         let path = format!("{folder}/{name}");
-        if name == RERUN_NAME {
-            let zipped = RERUN_ZIPPED.as_ref().ok_or(ZipError::FileNotFound)?;
-            let mut rerun = ZipArchive::new(Cursor::new(zipped))?;
-            archive.raw_copy_file_rename(rerun.by_index_raw(0)?, path)?;
-        } else {
-            add_file(&mut archive, path, bytes, packing)?;
+        match zipped {
+            Some(zipped) => {
+                let mut alone = ZipArchive::new(Cursor::new(zipped))?;
+                archive.raw_copy_file_rename(alone.by_index_raw(0)?, path)?;
+            }
+            None => add_file(&mut archive, path, bytes, packing)?,
         }
+    }
+    for (name, text) in unlisted {
+        add_file(&mut archive, format!("{folder}/{name}"), text.as_bytes(), packing)?;
     }
     Ok(archive.finish()?.into_inner())
 }

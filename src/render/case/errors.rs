@@ -51,7 +51,7 @@ impl ErrorOutput {
                 Some(Frame { indent, file, line, rest }) => {
                     html::code(&format!("{indent}File \"{file}\", "), &mut out);
                     out.push_str("<a href=\"#");
-                    source::write_anchor(stage, line as usize, &mut out);
+                    source::write_anchor(stage.name(), line as usize, &mut out);
                     out.push_str(&format!("\">line {line}</a>"));
                     html::code(rest, &mut out);
                 }

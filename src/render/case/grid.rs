@@ -42,11 +42,11 @@ pub fn grid(case: &Published) -> Grid {
     for (at, observation) in longest.iter().enumerate() {
         let cells = cells(&tables, at);
         match cells.attempt {
-            _ if cells.failing().contains(&&Outcome::NoResult) => grid.no_result += 1,
-            Outcome::Mended => grid.mended += 1,
-            Outcome::Missed => grid.missed += 1,
-            Outcome::Broke => grid.broke += 1,
-            Outcome::Passed | Outcome::Failed | Outcome::NoResult => {}
+            _ if cells.failing().any(|cell| *cell == Outcome::NoResult) => grid.no_result += 1,
+            Some(Outcome::Mended) => grid.mended += 1,
+            Some(Outcome::Missed) => grid.missed += 1,
+            Some(Outcome::Broke) => grid.broke += 1,
+            Some(Outcome::Passed | Outcome::Failed | Outcome::NoResult) | None => {}
         }
         grid.rows.push(Row { label: observation.label(), cells: cells.iter().copied().collect() });
     }
@@ -65,7 +65,7 @@ fn cells(tables: &Stages<&[Observation]>, at: usize) -> Stages<Outcome> {
     };
     Stages {
         broken: cell(None, passed.broken),
-        attempt: cell(passed.broken, passed.attempt),
+        attempt: passed.attempt.map(|attempt| cell(passed.broken, attempt)),
         fixed: passed.fixed.map(|fixed| cell(passed.broken, fixed)),
     }
 }

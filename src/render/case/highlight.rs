@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_lexer::{FrontmatterAllowed, LiteralKind, TokenKind as Lexed};
 
 use super::marks::{self, Segment};
-use crate::model::{Implementation, Language, Token, TokenKind};
+use crate::model::{Implementation, Language, Outline, Token, TokenKind};
 use crate::render::html;
 
 /// The length from which a fixtures literal is folded.
@@ -26,15 +26,18 @@ pub struct Highlighted<'s> {
 }
 
 impl<'s> Highlighted<'s> {
-    pub fn new(implementation: &'s Implementation) -> Self {
-        let Implementation { source, outline, .. } = implementation;
-        let tokens = match implementation.language {
-            Language::Python => outline.tokens.clone(),
-            Language::Rust => rust_tokens(source).into(),
-        };
+    pub fn new(Implementation { source, outline, language, .. }: &'s Implementation) -> Self {
+        let code = Self::python(source, outline);
+        match language {
+            Language::Python => code,
+            Language::Rust => Self { tokens: rust_tokens(source).into(), ..code },
+        }
+    }
+
+    pub fn python(source: &'s str, outline: &Outline) -> Self {
         let long_literal = || outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
         let fold = outline.harness.clone().or_else(long_literal).unwrap_or_default();
-        let scaffolding = outline.scaffolding.clone();
+        let (tokens, scaffolding) = (outline.tokens.clone(), outline.scaffolding.clone());
         Self { source, lines: lines(source), tokens, scaffolding, fold }
     }
 

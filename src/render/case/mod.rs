@@ -25,7 +25,8 @@ use super::{Page, Renderer, markdown};
 use crate::archive::View;
 use crate::edition::{Listing, Published, WithdrawalNotice};
 use crate::load;
-use crate::model::{CaseFile, Digest, Edition, File, Prose, Result, Route, Witness};
+use crate::model::words::clip;
+use crate::model::{CaseFile, Credit, Digest, Edition, File, Prose, Result, Route, Witness};
 use crate::system::files;
 
 /// The record's plain-text fields that a page shows.
@@ -86,7 +87,13 @@ struct CaseView<'c> {
     for_members: bool,
     /// The badge: the weakest stage's strength or, in a preview, `unsound`.
     strength: &'static str,
+    /// Absent if the mechanism has only this one.
     variant: Option<i64>,
+    /// The function that fixtures are passed to, if the runner calls it.
+    entry: Option<&'c str>,
+    has_attempt: bool,
+    has_repair: bool,
+    credit: CreditView<'c>,
     checks: usize,
     json: Option<String>,
     zip: Option<String>,
@@ -105,6 +112,27 @@ struct CaseView<'c> {
     license: Option<&'c str>,
     neighbours: Neighbours<'c>,
     json_ld: String,
+}
+
+#[derive(Serialize)]
+struct CreditView<'c> {
+    source: Option<&'c str>,
+    /// The link's text: the URL without its scheme, cut short if it is long.
+    source_text: Option<String>,
+    authors: &'c [String],
+    tags: &'c [String],
+    license_text: Option<&'c str>,
+}
+
+impl<'c> CreditView<'c> {
+    const LINK_LENGTH: usize = 60;
+
+    fn new(Credit { source, authors, tags, license_text }: &'c Credit) -> Self {
+        let source = source.as_deref();
+        let address = source.and_then(|url| url.split_once("://")).map(|(_, address)| address);
+        let source_text = address.map(|address| clip(address, Self::LINK_LENGTH));
+        Self { source, source_text, authors, tags, license_text: license_text.as_deref() }
+    }
 }
 
 #[derive(Serialize)]
@@ -189,13 +217,18 @@ impl Renderer {
         };
         let prose = SHOWN_PROSE.into_iter().map(|field| (field.key(), fields.text(field)));
         let notes = fields.text(Prose::Notes);
+        let runner = case.stages.broken.implementation.runner.as_ref();
         let view = CaseView {
             id: case.id.as_str(),
             text: prose.chain([("sha256", fields.case_digest.as_deref())]).collect(),
             category_path: listing::category_page_of(listing).path(),
             for_members: case.for_members,
             strength: if is_sound { case.strength().name() } else { "unsound" },
-            variant: fields.variant,
+            variant: fields.variant.filter(|_| !fields.is_only_variant),
+            entry: runner.and_then(|settings| settings.entry.as_deref()),
+            has_attempt: case.stages.attempt.is_some(),
+            has_repair: case.stages.fixed.is_some(),
+            credit: CreditView::new(&fields.credit),
             checks: case.checks(),
             json: download(CaseFile::Json),
             zip: download(CaseFile::Bundle),

@@ -46,6 +46,8 @@ def be_the_program(program: str, folder: str, lost: str) -> None:
 
         resource.setrlimit(resource.RLIMIT_AS, (PAGE["memory_mb"] * MB,) * 2)
     del sys.path[0]
+    if "runner" in PAGE:
+        sys.argv[1:], program = [program], str(HERE / PAGE["runner"])
     runpy.run_path(program, run_name="__main__")
 
 

@@ -15,12 +15,13 @@ pub struct StageChanges {
     pub lines: Vec<ChangedLine>,
 }
 
-pub fn write_anchor(stage: Stage, line_number: usize, out: &mut String) {
-    let _ = write!(out, "{}-L{line_number}", stage.name());
+/// Writes the ID of a line. `source_name` is a stage's name, or a module's ID.
+pub fn write_anchor(source_name: &str, line_number: usize, out: &mut String) {
+    let _ = write!(out, "{source_name}-L{line_number}");
 }
 
-/// Returns the HTML of a stage's source, with its changed lines labelled.
-pub fn listing(code: &Highlighted, stage: Stage, changes: &[StageChanges]) -> String {
+/// Returns the HTML of a source, with its changed lines labelled.
+pub fn listing(code: &Highlighted, source_name: &str, changes: &[StageChanges]) -> String {
     let mut out = String::with_capacity(code.source.len() * 2);
     let folded = code.folded_lines();
     for (at, number) in (0..code.line_count()).zip(1..) {
@@ -29,7 +30,7 @@ pub fn listing(code: &Highlighted, stage: Stage, changes: &[StageChanges]) -> St
             out.push_str("<span class=\"fold\">");
         }
         out.push_str("<span id=\"");
-        write_anchor(stage, number, &mut out);
+        write_anchor(source_name, number, &mut out);
         out.push('"');
         let changed_in = changed_in(changes, number);
         if changed_in.is_empty() && code.is_harness(at) {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::diff::{self, ChangedLine, Diff};
 use super::highlight::Highlighted;
 use super::source::{self, StageChanges};
-use crate::model::{Implementation, Stage, Stages};
+use crate::model::{Implementation, Module, Stage, Stages};
 
 /// The stand-in for one digit of `N`. Python refuses a source that holds it.
 const PLACEHOLDER: &str = "\0";
@@ -32,6 +32,14 @@ pub struct SourceView {
     /// For the broken stage, the lines that each later published stage changes.
     pub changed_by: Vec<ChangedBy>,
     pub folds: bool,
+    /// The modules that it imports, and no earlier stage does.
+    pub modules: Vec<ModuleView>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct ModuleView {
+    file: String,
+    source_html: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -88,8 +96,9 @@ fn with_placeholder(stage: &Implementation) -> Implementation {
 
 fn render(programs: &Stages<Implementation>) -> Vec<SourceView> {
     let code = programs.map(Highlighted::new);
-    let view = |code: &Highlighted, stage, changes: &[StageChanges]| SourceView {
-        html: source::listing(code, stage, changes),
+    let view = |code: &Highlighted, stage: Stage, changes: &[StageChanges]| SourceView {
+        html: source::listing(code, stage.name(), changes),
+        modules: new_modules(programs, stage),
         diff: Vec::new(),
         changed_by: changes.iter().filter(|by| by.stage != stage).map(changed_by).collect(),
         folds: !code.folded_lines().is_empty(),
@@ -108,4 +117,13 @@ fn render(programs: &Stages<Implementation>) -> Vec<SourceView> {
 fn changed_by(StageChanges { stage, lines }: &StageChanges) -> ChangedBy {
     let (named, more) = lines.split_at(lines.len().min(NAMED_LINES));
     ChangedBy { stage: *stage, lines: named.into(), more: more.len() }
+}
+
+fn new_modules(programs: &Stages<Implementation>, stage: Stage) -> Vec<ModuleView> {
+    let view = |module: &Module| {
+        let code = Highlighted::python(&module.source, &module.outline);
+        let source_html = source::listing(&code, &format!("{stage}-{}", module.name), &[]);
+        ModuleView { file: module.file_name(), source_html }
+    };
+    programs.modules_first_imported_by(stage).map(view).collect()
 }

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::errors::ErrorOutput;
 use super::highlight::Highlighted;
-use super::source_views::{ChangedBy, SourceView, SourceViews};
+use super::source_views::{ChangedBy, ModuleView, SourceView, SourceViews};
 use super::{cells, diff};
 use crate::edition::{Published, VerifiedStage};
 use crate::model::value::repr;
-use crate::model::{Observation, Stage, Strength, Witness};
+use crate::model::{Fixture, Observation, Stage, Strength, Witness};
 
 #[derive(Serialize)]
 pub struct StageView {
@@ -39,6 +39,7 @@ pub struct StageView {
     folds: bool,
     /// Whether the fold holds the harness too.
     folds_checks: bool,
+    modules: Vec<ModuleView>,
     rows: Vec<Row>,
     sha256: String,
 }
@@ -47,6 +48,8 @@ pub struct StageView {
 struct Row {
     label: String,
     input_html: Option<String>,
+    /// Whether the input is the code of a doctest example.
+    is_example: bool,
     actual_html: String,
     expected_html: String,
     passed: bool,
@@ -59,14 +62,14 @@ pub fn stages(case: &Published, sources: &mut SourceViews) -> Vec<StageView> {
     // The stages usually share one table of fixtures, whose inputs are then rendered once.
     let table = |stage: &VerifiedStage| stage.fixtures.as_ref().map(Arc::as_ptr);
     let broken_inputs = input_cells(&case.stages.broken);
-    let view = |(stage, source)| {
+    let view = |((stage, source), number)| {
         if table(stage) == table(&case.stages.broken) {
-            stage_view(stage, source, &broken_inputs)
+            stage_view(stage, number, source, &broken_inputs)
         } else {
-            stage_view(stage, source, &input_cells(stage))
+            stage_view(stage, number, source, &input_cells(stage))
         }
     };
-    case.stages.iter().zip(sources).map(view).collect()
+    case.stages.iter().zip(sources).zip(1..).map(view).collect()
 }
 
 /// Returns the HTML of each fixture's input, or nothing if the stage's fixtures are not known.
@@ -75,13 +78,20 @@ fn input_cells(stage: &VerifiedStage) -> Vec<String> {
     fixtures.iter().map(|fixture| cells::plain(&repr::text(&fixture.input))).collect()
 }
 
-fn stage_view(verified: &VerifiedStage, source: SourceView, inputs: &[String]) -> StageView {
+fn stage_view(
+    verified: &VerifiedStage,
+    number: usize,
+    source: SourceView,
+    inputs: &[String],
+) -> StageView {
     let (stage, evidence) = (verified.stage(), &verified.evidence);
     let errors = ErrorOutput::new(&evidence.diagnostic_run().stderr);
+    let fixtures = verified.fixtures.as_deref().unwrap_or_default();
+    let is_example = |at: usize| fixtures.get(at).is_some_and(Fixture::is_doctest);
     let rows = evidence.run().table.iter().enumerate();
     StageView {
         name: stage,
-        number: stage.number(),
+        number,
         heading: stage.heading(),
         language: verified.implementation.language.name(),
         witnesses: evidence.witnesses().collect(),
@@ -103,13 +113,16 @@ fn stage_view(verified: &VerifiedStage, source: SourceView, inputs: &[String]) -
         diff: source.diff,
         source_html: source.html,
         folds: source.folds,
+        modules: source.modules,
         folds_checks: verified.implementation.outline.harness.is_some(),
-        rows: rows.map(|(at, observation)| row(observation, inputs.get(at).cloned())).collect(),
+        rows: rows
+            .map(|(at, observation)| row(observation, inputs.get(at).cloned(), is_example(at)))
+            .collect(),
         sha256: verified.digest().to_string(),
     }
 }
 
-fn row(observation: &Observation, input_html: Option<String>) -> Row {
+fn row(observation: &Observation, input_html: Option<String>, is_example: bool) -> Row {
     let [actual_html, expected_html] = if observation.passed {
         [&observation.actual, &observation.expected].map(|cell| cells::plain(&cell.text()))
     } else {
@@ -118,6 +131,7 @@ fn row(observation: &Observation, input_html: Option<String>) -> Row {
     Row {
         label: observation.label(),
         input_html,
+        is_example,
         actual_html,
         expected_html,
         passed: observation.passed,

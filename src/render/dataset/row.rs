@@ -3,11 +3,13 @@
 //! Arrow wants one type per column and strict JSON has no `NaN`, while a record has neither
 //! property. So the record travels whole as a string, beside columns that are never null.
 
+use std::sync::Arc;
+
 use super::prompt;
 use crate::edition::Published;
 use crate::load::python::StandaloneSolve;
 use crate::model::value::json;
-use crate::model::{Call, Fixture, Prose, Stage, Value};
+use crate::model::{Call, Fixture, Implementation, Prose, Stage, Value};
 
 struct Column {
     name: &'static str,
@@ -20,6 +22,7 @@ enum Content {
     Source(Stage),
     Solve(Stage),
     Text(fn(&Published) -> String),
+    Texts(fn(&Published) -> &[String]),
     Integer(fn(&Published) -> i64),
     Flag(fn(&Published) -> bool),
     /// The indices of the checks that the broken stage passes, fails, or has no result for.
@@ -34,7 +37,7 @@ const fn prose(field: Prose) -> Column {
     column(field.key(), Content::Prose(field))
 }
 
-const COLUMNS: [Column; 31] = [
+const COLUMNS: [Column; 38] = [
     column("id", Content::Text(|case| case.id.to_string())),
     prose(Prose::Title),
     prose(Prose::Category),
@@ -47,7 +50,7 @@ const COLUMNS: [Column; 31] = [
     prose(Prose::RootCause),
     prose(Prose::FailedApproach),
     prose(Prose::Repair),
-    column("sha256", Content::Text(|case| case.fields.case_digest.as_deref().unwrap_or("").into())),
+    column("sha256", Content::Text(|case| text_or_empty(&case.fields.case_digest))),
     column("repair_withheld", Content::Flag(|case| case.repair_withheld)),
     column("evidence", Content::Text(|case| case.strength().name().into())),
     column("language", Content::Text(|case| case.language().name().into())),
@@ -61,7 +64,7 @@ const COLUMNS: [Column; 31] = [
     column("broken_solve", Content::Solve(Stage::Broken)),
     column("attempt_solve", Content::Solve(Stage::Attempt)),
     column("fixed_solve", Content::Solve(Stage::Fixed)),
-    column("call", Content::Text(|case| prompt::call(case).map_or("", Call::name).into())),
+    column("call", Content::Text(|case| failure(case).call().map_or("", Call::name).into())),
     column("fixtures", Content::Text(|case| checks(case.stages.broken.fixtures.as_deref()))),
     column("prompt", Content::Text(prompt::prompt)),
     column(
@@ -72,11 +75,29 @@ const COLUMNS: [Column; 31] = [
         "hidden_checks",
         Content::Text(|case| checks(case.hidden.as_ref().map(|hidden| &*hidden.checks))),
     ),
+    column("entry", Content::Text(|case| failure(case).entry().unwrap_or_default().into())),
+    column("modules", Content::Text(|case| json_text(&failure(case).modules_value()))),
+    column("source", Content::Text(|case| text_or_empty(&case.fields.credit.source))),
+    column("authors", Content::Texts(|case| &case.fields.credit.authors)),
+    column("tags", Content::Texts(|case| &case.fields.credit.tags)),
+    column("license", Content::Text(|case| text_or_empty(&case.fields.provenance.license))),
+    column("license_text", Content::Text(|case| text_or_empty(&case.fields.credit.license_text))),
 ];
 
+fn failure(case: &Published) -> &Implementation {
+    &case.stages.broken.implementation
+}
+
+fn text_or_empty(text: &Option<Arc<str>>) -> String {
+    text.as_deref().unwrap_or_default().into()
+}
+
+fn json_text(value: &Value) -> String {
+    String::from_utf8_lossy(&json::to_vec(value)).into()
+}
+
 fn checks(checks: Option<&[Fixture]>) -> String {
-    let rows = checks.unwrap_or_default().iter().map(Fixture::to_exact_value).collect();
-    String::from_utf8_lossy(&json::to_vec(&rows)).into()
+    json_text(&checks.unwrap_or_default().iter().map(Fixture::to_exact_value).collect())
 }
 
 fn record(case: &Published) -> String {
@@ -99,6 +120,7 @@ impl Content {
                 alone.map(|alone| alone.text).unwrap_or_default().into()
             }
             Self::Text(text) => text(case).into(),
+            Self::Texts(texts) => texts(case).to_vec().into(),
             Self::Integer(integer) => integer(case).into(),
             Self::Flag(flag) => flag(case).into(),
             Self::Checks(outcome) => {
@@ -112,6 +134,7 @@ impl Content {
     fn declared_type(&self) -> &'static str {
         match self {
             Self::Prose(_) | Self::Source(_) | Self::Solve(_) | Self::Text(_) => "dtype: string",
+            Self::Texts(_) => "sequence: string",
             Self::Integer(_) => "dtype: int64",
             Self::Flag(_) => "dtype: bool",
             Self::Checks(_) => "sequence: int64",

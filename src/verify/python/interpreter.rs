@@ -36,7 +36,7 @@ pub struct Interpreter {
     libraries: Vec<String>,
     /// The real executable, behind any shim or link.
     #[serde(skip)]
-    executable: PathBuf,
+    pub executable: PathBuf,
     /// The standard library's folder.
     pub library: String,
     /// The paths that a program must be able to read to use the standard library.

@@ -153,8 +153,7 @@ impl Python {
     /// Takes an idle worker of this kind from the pool. Stops one with another hash seed instead,
     /// so that `check --repeat` does not pile them up.
     fn idle_worker(&self, kind: WorkerKind) -> Option<Worker> {
-        let has_same_scripts =
-            |worker: &Worker| (worker.kind == WorkerKind::Calls) == (kind == WorkerKind::Calls);
+        let has_same_scripts = |worker: &Worker| worker.kind.has_runner == kind.has_runner;
         let found = {
             let mut idle = self.idle.locked();
             idle.iter().rposition(has_same_scripts).map(|at| idle.remove(at))
@@ -190,6 +189,11 @@ impl Python {
     /// Returns the interpreter's version, such as `3.12.1`.
     pub fn version(&self) -> String {
         self.config.interpreter.version()
+    }
+
+    /// Returns the path of the interpreter.
+    pub fn executable(&self) -> &std::path::Path {
+        &self.config.interpreter.executable
     }
 
     /// Returns how many stage programs this process has run.

@@ -5,13 +5,15 @@
 //! therefore accepted only if its stderr is empty and every other witness confirms it. Otherwise
 //! the program runs again in a child of its own.
 
+use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
 use super::worker::Variants;
 use super::{HASH_SEED, Lifetime, ProgramOutput, Python, Request, WorkerKind};
-use crate::model::{Digest, Implementation, Limit, Result, Run};
+use crate::model::{Digest, Fixture, Implementation, Limit, Result, Run};
+use crate::verify::runner::{Driver, driver};
 use crate::verify::{agreement, reprs};
 
 /// A stage to run, with the runs of its other witnesses.
@@ -38,6 +40,37 @@ fn is_clean(run: &Run) -> bool {
     !run.table.is_empty()
         && run.stderr.is_empty()
         && run.table.iter().all(|row| row.limit.is_none())
+}
+
+fn fixtures_of(stage: &Implementation) -> &[Fixture] {
+    stage.fixtures.as_deref().unwrap_or_default()
+}
+
+fn worker_for(stage: &Implementation, hash_seed: u32) -> WorkerKind {
+    WorkerKind { has_runner: stage.runner.is_some(), hash_seed }
+}
+
+/// Returns what a worker runs for a stage: its own source, or a program that calls the runner.
+fn program_text(stage: &Implementation) -> Cow<'_, str> {
+    match &stage.runner {
+        Some(settings) => driver(stage, settings, &[fixtures_of(stage)]).source.into(),
+        None => Cow::from(&*stage.source),
+    }
+}
+
+/// Returns one program for all `variants` of the stage `first`, and the values of `N` to run it with.
+fn shared_program<'s>(
+    first: &'s Implementation,
+    variants: &[&Implementation],
+) -> Option<(Cow<'s, str>, Variants)> {
+    let Some(settings) = &first.runner else {
+        let values = variants.iter().filter_map(|stage| stage.variant).collect();
+        let digits = first.outline.variant_digits.clone()?;
+        return Some((Cow::from(&*first.source), Variants { digits, values }));
+    };
+    let tables: Vec<_> = variants.iter().map(|stage| fixtures_of(stage)).collect();
+    let Driver { source, table_digits } = driver(first, settings, &tables);
+    Some((source.into(), Variants { digits: table_digits, values: (1..=tables.len()).collect() }))
 }
 
 impl Python {
@@ -68,7 +101,10 @@ impl Python {
     }
 
     fn key_of(&self, stage: &Implementation) -> Digest {
-        Digest::key(&(self.key, stage.digest))
+        match stage.runner {
+            Some(_) => Digest::key(&(self.key, program_text(stage))),
+            None => Digest::key(&(self.key, stage.digest)),
+        }
     }
 
     /// Returns a program's cached run. One from a shared child has to be confirmed again, since the
@@ -82,13 +118,13 @@ impl Python {
     /// Runs variants of one program in one child, and returns each run that is accepted.
     fn run_in_one_child(&self, programs: &[&StageProgram]) -> Vec<Option<Run>> {
         let [first, _, ..] = programs else { return Vec::new() };
-        let Some(digits) = first.stage.outline.variant_digits.clone() else { return Vec::new() };
-        let values = programs.iter().filter_map(|program| program.stage.variant).collect();
-        let variants = Some(Variants { digits, values });
-        let request = Request { source: &first.stage.source, variants, ..Request::default() };
+        let stages = Vec::from_iter(programs.iter().map(|program| program.stage));
+        let Some((source, variants)) = shared_program(first.stage, &stages) else {
+            return Vec::new();
+        };
+        let request = Request { source: &source, variants: Some(variants), ..Request::default() };
         // If the machine is at fault, running alone will say so.
-        let output =
-            self.execute(&request, WorkerKind::Stages { hash_seed: HASH_SEED }).unwrap_or_default();
+        let output = self.execute(&request, worker_for(first.stage, HASH_SEED)).unwrap_or_default();
         let accepted = |(program, output): (&&StageProgram, ProgramOutput)| {
             let run = Some(self.parse_run(&output)).filter(|run| program.accepts_shared(run))?;
             self.runs.fetch_add(1, Ordering::Relaxed);
@@ -121,12 +157,12 @@ impl Python {
     /// Runs a stage, bypassing the cache. If it dies in a fixture that it announced, it is run
     /// again without that one, so that the others keep their results.
     fn run_uncached(&self, stage: &Implementation, hash_seed: u32) -> Result<ProgramOutput> {
-        let announced = stage.written_fixtures().filter(|_| stage.outline.harness.is_some());
-        let fixtures = announced.map_or(0, |table| table.len());
-        let mut request = Request { source: &stage.source, fixtures, ..Request::default() };
+        let fixtures = if stage.is_checked_by_casebook() { fixtures_of(stage).len() } else { 0 };
+        let source = program_text(stage);
+        let mut request = Request { source: &source, fixtures, ..Request::default() };
         self.runs.fetch_add(1, Ordering::Relaxed);
         loop {
-            let output = self.execute(&request, WorkerKind::Stages { hash_seed })?;
+            let output = self.execute(&request, worker_for(stage, hash_seed))?;
             match output.unfinished_fixture.filter(|at| !request.lost.contains_key(at)) {
                 Some(at) => request.lost.insert(at, output.limit.unwrap_or(Limit::Crash)),
                 None => return Ok(output),

@@ -5,41 +5,31 @@ The expected values stay outside this process, so a candidate can pass only by c
 
 from __future__ import annotations
 
-import functools
 import inspect
 import itertools
-import linecache
 import sys
 from collections.abc import Callable
 from typing import Any
 
+from names import _Doctest
 from plain import plain, shown
+from stage import Stage, answer, arguments, compiled, execute
 
 NAME = "candidate.py"
 OWN_OUTPUT_ENDS = "-- the candidate is loaded --"
 
 
-@functools.lru_cache(maxsize=1)
-def compiled(source: str) -> Any:
-    linecache.cache[NAME] = (len(source), None, source.splitlines(keepends=True), NAME)
-    return compile(source, NAME, "exec", dont_inherit=True)
-
-
-def load(source: str) -> Any:
+def load(code: dict[str, Any]) -> Any:
+    """Returns the function to call: a stage's entry, or a self-contained program's `solve`."""
+    if "entry" in code:
+        return Stage(code, NAME)
     candidate = sys.modules["candidate"] = type(sys)("candidate")
-    candidate.__file__ = sys.argv[0]
     try:
-        exec(compiled(source), candidate.__dict__)
+        execute(code["source"], NAME, candidate)
     except SystemExit:
         # It ran checks of its own, and what they printed is not the case's table.
         print(f"\n{OWN_OUTPUT_ENDS}")
     return candidate.solve
-
-
-def arguments(given: Any, call: str) -> tuple[Any, Any]:
-    if call == "keywords":
-        return (), given
-    return (given if call == "spread" else [given]), {}
 
 
 def signature(solve: Any) -> inspect.Signature:
@@ -58,10 +48,11 @@ def choose_style(solve: Any, inputs: list[Any], call: str) -> str:
         try:
             positional, named = arguments(given, style)
             signature(solve).bind(*positional, **named)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, LookupError):
             return False
         return True
 
+    inputs = [given for given in inputs if not isinstance(given, _Doctest)]
     styles = (style for style in (call, "whole", "spread") if any(takes(x, style) for x in inputs))
     return next(styles, call)
 
@@ -75,9 +66,8 @@ def literal(value: Any) -> str:
 
 
 def try_call(solve: Any, given: Any, call: str) -> tuple[Any, BaseException | None]:
-    positional, named = arguments(given, call)
     try:
-        return solve(*positional, **named), None
+        return answer(solve, given, call), None
     except MemoryError:
         raise
     except BaseException as error:
@@ -112,27 +102,27 @@ def report_each(step: Callable[[int], Any], first: int, count: int) -> None:
     runner.begin(count)
 
 
-def answer_each(source: str, tables: list[list[Any]], call: str, first: int) -> None:
+def answer_each(code: dict[str, Any], tables: list[list[Any]], call: str, first: int) -> None:
     """Calls `solve` on each input, and loads the source afresh for each table."""
     try:
-        compiled(source)
+        compiled(code["source"], NAME)
     except (SyntaxError, ValueError) as error:
         result = {"uncompilable": str(error)}
         sys.modules["case_runner"].report({"result": result, "changed_input": None})
         return
     inputs = [given for table in tables for given in table]
     table_starts = set(itertools.accumulate(map(len, tables)))
-    solve = load(source)
+    solve = load(code)
     call = choose_style(solve, inputs, call)
 
-    def answer(position: int) -> dict[str, Any]:
+    def answer_one(position: int) -> dict[str, Any]:
         nonlocal solve
         if position > first and position in table_starts:
-            solve = load(source)
+            solve = load(code)
         given = inputs[position]
         before = safe_repr(given)
         result = describe(*try_call(solve, given, call))
         changed = literal(given) if safe_repr(given) != before else None
         return {"result": result, "changed_input": changed}
 
-    report_each(answer, first, len(inputs))
+    report_each(answer_one, first, len(inputs))

@@ -25,7 +25,8 @@ class Call:
     """One call, on its own copy of the input."""
 
     def __init__(self, solve: Any, original: Any, style: str, steps: int) -> None:
-        self.original, self.given = original, pickle.loads(pickle.dumps(original))
+        self.original = original
+        self.given = original if isinstance(original, str) else pickle.loads(pickle.dumps(original))
         self.lines: list[int] = []
         self.limit: str | None = None
         self.value: Any = None
@@ -62,9 +63,9 @@ class Call:
         return [(start << 16 | end << 2 | min(n, 3)) % 2**32 for (start, end), n in jumps.items()]
 
 
-def trace_each(source: str, inputs: list[Any], style: str, steps: int, first: int) -> None:
+def trace_each(code: dict[str, Any], inputs: list[Any], style: str, steps: int, first: int) -> None:
     """Reports the answer to each input, and the lines that gave it."""
-    solve = load(source)
+    solve = load(code)
     style = choose_style(solve, inputs, style)
 
     def trace(at: int) -> dict[str, Any]:
@@ -92,7 +93,7 @@ def differences(
 
 
 def compare_each(
-    source: str,
+    code: dict[str, Any],
     candidates: list[Any],
     inputs: list[Any],
     style: str,
@@ -101,7 +102,7 @@ def compare_each(
     first: int,
 ) -> None:
     """Reports each candidate's differences, or null for one that cannot get through its inputs."""
-    solve = load(source)
+    solve = load(code)
     style, own_context = choose_style(solve, inputs, style), decimal.getcontext()
 
     @functools.cache

@@ -14,6 +14,9 @@ const SECONDS: f64 = 1.0;
 /// How many inputs may hit a limit before tracing gives up, since each costs that limit.
 const MAX_LIMIT_HITS: usize = 3;
 
+/// The most bytes of candidates' source for one script, whose text has to fit the memory limit.
+const BATCH_BYTES: usize = 4 << 20;
+
 /// The `solve` whose answers are the right ones.
 #[derive(Clone, Copy)]
 pub struct Reference<'r> {
@@ -64,14 +67,14 @@ impl<A: Into<Answer>> From<A> for TracedAnswer {
 impl Runner<'_> {
     /// Calls the reference on each input, and notes the lines that it runs.
     pub fn trace(&self, reference: Reference, inputs: &[Value]) -> Result<Vec<TracedAnswer>> {
-        let source = match reference.solve {
-            Solve::Python(source) => source,
+        let code = match reference.solve {
+            Solve::Python(code) => code,
             Solve::Rust(stage) => {
                 return Ok(inputs.iter().map(|input| stage.answer(input).into()).collect());
             }
         };
         let arguments = [
-            source.into(),
+            code.to_value(),
             inputs.to_vec().into(),
             reference.call.name().into(),
             reference.steps.into(),
@@ -99,29 +102,34 @@ impl Runner<'_> {
         if inputs.is_empty() {
             return Ok(candidates.iter().map(|_| Some(Vec::new())).collect());
         }
-        let source = match reference.solve {
-            Solve::Python(source) => source,
+        let code = match reference.solve {
+            Solve::Python(code) => code,
             Solve::Rust(right) => {
                 let compare = |candidate| compare_in_rust(right, candidate, inputs, enough);
                 return Ok(candidates.iter().map(compare).collect());
             }
         };
         let as_value = |Candidate { solve, inputs }: &Candidate| {
-            let source = if let Solve::Python(source) = solve { *source } else { "" };
-            Value::from(vec![source.into(), Value::from(inputs.clone())])
+            let code = match solve {
+                Solve::Python(code) => code.to_value(),
+                Solve::Rust(_) => Value::None,
+            };
+            Value::from(vec![code, Value::from(inputs.clone())])
         };
-        let arguments = [
-            source.into(),
-            candidates.iter().map(as_value).collect(),
-            inputs.to_vec().into(),
-            reference.call.name().into(),
-            reference.steps.into(),
-            enough.into(),
-        ];
-        let mut script = ScriptCall::new("compare", "compare_each", &arguments, candidates.len());
-        script.seconds = Some(SECONDS);
-        let mut found: Vec<Option<Vec<Divergence>>> =
-            self.reports(&script)?.map(Option::flatten).collect();
+        let mut found: Vec<Option<Vec<Divergence>>> = Vec::new();
+        for batch in candidates.chunks(BATCH_BYTES.div_ceil(code.source.len().max(1))) {
+            let arguments = [
+                code.to_value(),
+                batch.iter().map(as_value).collect(),
+                inputs.to_vec().into(),
+                reference.call.name().into(),
+                reference.steps.into(),
+                enough.into(),
+            ];
+            let mut script = ScriptCall::new("compare", "compare_each", &arguments, batch.len());
+            script.seconds = Some(SECONDS);
+            found.extend(self.reports(&script)?.map(Option::flatten));
+        }
         found.iter_mut().flatten().for_each(|list| list.retain(|found| found.at < inputs.len()));
         Ok(found)
     }

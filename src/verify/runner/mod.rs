@@ -2,10 +2,13 @@
 //! do so through a [`Runner`].
 
 mod compare;
+mod driver;
 mod replay;
 pub(super) mod script;
 
 pub use compare::{Candidate, Divergence, Reference, TracedAnswer};
+pub(super) use driver::{Driver, driver};
+pub use driver::{STAGE_SCRIPTS, bundle_driver};
 pub(super) use replay::{ReplayProgram, replay_input};
 pub(super) use script::SCRIPTS;
 
@@ -13,7 +16,10 @@ use serde::Deserialize;
 
 use super::python::Python;
 use crate::load::python::literal;
-use crate::model::{Answer, Call, CallResult, Exception, Language, Limit, Result, Stage, Value};
+use crate::model::{
+    Answer, Call, CallResult, Exception, Implementation, Language, Limit, Module, Result,
+    RunnerSettings, Value,
+};
 use crate::solvers::{Solver, SolverStage};
 use script::ScriptCall;
 
@@ -28,9 +34,39 @@ pub struct Runner<'p> {
 /// A function to call.
 #[derive(Clone, Copy)]
 pub enum Solve<'s> {
-    /// Source that defines `solve`.
-    Python(&'s str),
+    Python(PythonCode<'s>),
     Rust(&'static SolverStage),
+}
+
+/// Python source, and how to find the function in it.
+#[derive(Clone, Copy)]
+pub struct PythonCode<'s> {
+    pub source: &'s str,
+    /// The settings of a stage that the runner calls. Without them the function is `solve`.
+    pub runner: Option<&'s RunnerSettings>,
+    /// The modules that it may import, besides the standard library.
+    pub modules: &'s [Module],
+}
+
+impl<'s> PythonCode<'s> {
+    /// Wraps source that defines `solve`, and imports only the standard library.
+    pub fn standalone(source: &'s str) -> Self {
+        Self { source, runner: None, modules: &[] }
+    }
+
+    /// Wraps source that is loaded and called as this stage's is.
+    pub fn like(stage: &'s Implementation, source: &'s str) -> Self {
+        Self { source, runner: stage.runner.as_ref(), modules: &stage.modules }
+    }
+
+    /// Encodes it as the `code` argument of the Python scripts.
+    fn to_value(self) -> Value {
+        let code = Value::dict([("source", self.source.into())]);
+        let Some(runner) = self.runner else { return code };
+        let modules =
+            self.modules.iter().map(|module| (&*module.name, module.source.clone().into()));
+        code.with("entry", runner.entry.clone()).with("modules", Value::dict(modules))
+    }
 }
 
 /// Which results go into the store of runs.
@@ -48,6 +84,8 @@ pub enum OnLimit {
     Continue,
     /// No more calls are made, since each might cost the time limit again.
     Stop,
+    /// The same, once this many calls have hit one.
+    StopAfter(usize),
 }
 
 /// What the Python scripts report about one call.
@@ -77,17 +115,16 @@ impl<'p> Runner<'p> {
     }
 
     /// Returns the function to call for a stage, unless it cannot be called here. `source` is the
-    /// stage's `solve` without its checks.
+    /// stage's code without its checks.
     pub fn solve_for_stage<'s>(
         &self,
-        stage: Stage,
-        language: Language,
+        stage: &'s Implementation,
         source: &'s str,
         solver: Option<&'static Solver>,
     ) -> Option<Solve<'s>> {
-        match language {
-            Language::Python => self.python.map(|_| Solve::Python(source)),
-            Language::Rust => solver.map(|solver| Solve::Rust(solver.stage(stage))),
+        match stage.language {
+            Language::Python => self.python.map(|_| Solve::Python(PythonCode::like(stage, source))),
+            Language::Rust => solver.map(|solver| Solve::Rust(solver.stage(stage.stage))),
         }
     }
 
@@ -100,18 +137,20 @@ impl<'p> Runner<'p> {
         tables: &[Vec<Value>],
         on_limit: OnLimit,
     ) -> Result<Vec<Answer>> {
-        let source = match solve {
-            Solve::Python(source) => source,
+        let code = match solve {
+            Solve::Python(code) => code,
             Solve::Rust(stage) => {
                 return Ok(tables.iter().flatten().map(|input| stage.answer(input)).collect());
             }
         };
         let count = tables.iter().map(Vec::len).sum();
-        let arguments = [source.into(), tables.to_vec().into(), call.name().into()];
+        let arguments = [code.to_value(), tables.to_vec().into(), call.name().into()];
         let mut script = ScriptCall::new("answers", "answer_each", &arguments, count);
-        if on_limit == OnLimit::Stop {
-            script.max_limit_hits = 1;
-        }
+        script.max_limit_hits = match on_limit {
+            OnLimit::Continue => usize::MAX,
+            OnLimit::Stop => 1,
+            OnLimit::StopAfter(hits) => hits,
+        };
         let steps = self.steps::<CallReport>(&script)?;
         let unreached = CallResult::NotCalled(steps.cause.clone());
         Ok(steps.into_answers(count, &unreached))
@@ -123,10 +162,21 @@ impl<'p> Runner<'p> {
             return Ok(text.contains(pattern));
         }
         let search = "import re\ndef solve(pattern, text): return bool(re.search(pattern, text))";
-        let input = Value::from(vec![pattern, text]);
-        let answers =
-            self.call(Solve::Python(search), Call::Spread, &[vec![input]], OnLimit::Stop)?;
-        Ok(answers.iter().any(|answer| answer.returned().and_then(Value::as_bool) == Some(true)))
+        let answers = self.ask(search, vec![Value::from(vec![pattern, text])])?;
+        Ok(answers.contains(&true))
+    }
+
+    /// Tells for each `[code, wanted output, printed output]` whether `doctest` accepts the output.
+    pub fn doctest_accepts(&self, examples: Vec<Value>) -> Result<Vec<bool>> {
+        self.ask("from examples import accepts as solve", examples)
+    }
+
+    /// Calls a predicate of Casebook's own on each list of arguments.
+    fn ask(&self, source: &str, arguments: Vec<Value>) -> Result<Vec<bool>> {
+        let solve = Solve::Python(PythonCode::standalone(source));
+        let answers = self.call(solve, Call::Spread, &[arguments], OnLimit::Stop)?;
+        let is_yes = |answer: &Answer| answer.returned().and_then(Value::as_bool) == Some(true);
+        Ok(answers.iter().map(is_yes).collect())
     }
 }
 

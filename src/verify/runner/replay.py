@@ -133,7 +133,7 @@ def has_standard_eq(value: Any) -> bool:
 
 def run_live(source: str, variant: Any, candidate: str, _first: int) -> None:
     """Runs the program with the candidate's `solve` in place of its own."""
-    own_solve = load(candidate)
+    own_solve = load({"source": candidate})
 
     def solve(*positional: Any, **named: Any) -> Any:
         answer = own_solve(*positional, **named)

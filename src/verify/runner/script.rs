@@ -8,17 +8,20 @@ use std::iter::repeat_with;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::driver::{IMPORTS, STAGE_SCRIPTS};
 use super::{Caching, Runner};
-use crate::load::python::harness;
 use crate::model::value::{json, repr};
 use crate::model::words::last_error_line;
 use crate::model::{CallResult, Digest, Limit, Result, Value};
-use crate::verify::python::{Lifetime, ProgramOutput, Python, Request, WorkerKind};
+use crate::verify::python::{HASH_SEED, Lifetime, ProgramOutput, Python, Request, WorkerKind};
 
 /// The scripts, by module name.
-pub const SCRIPTS: [(&str, &str); 5] = [
-    ("plain", harness::PLAIN),
-    ("names", harness::NAMES),
+pub const SCRIPTS: [(&str, &str); 8] = [
+    STAGE_SCRIPTS[0],
+    STAGE_SCRIPTS[1],
+    STAGE_SCRIPTS[2],
+    STAGE_SCRIPTS[3],
+    STAGE_SCRIPTS[4],
     ("answers", include_str!("answers.py")),
     ("replay", include_str!("replay.py")),
     ("compare", include_str!("compare.py")),
@@ -79,11 +82,7 @@ impl<'c> ScriptCall<'c> {
     fn program(&self, first_step: usize) -> String {
         let Self { module, function, .. } = self;
         let arguments: String = self.arguments.iter().map(|value| argument(value) + ", ").collect();
-        format!(
-            "from json import loads\n\
-            from names import _Decimal, _Fraction, _approx, _datetime, _raises\n\
-            from {module} import {function}\n{function}({arguments}{first_step})\n"
-        )
+        format!("{IMPORTS}from {module} import {function}\n{function}({arguments}{first_step})\n")
     }
 
     /// Runs the steps from this one on, in one child.
@@ -91,7 +90,7 @@ impl<'c> ScriptCall<'c> {
         let program = self.program(first_step);
         let (source, fixtures, seconds) = (program.as_str(), self.steps, self.seconds);
         let request = Request { source, fixtures, seconds, ..Request::default() };
-        python.execute(&request, WorkerKind::Calls)
+        python.execute(&request, WorkerKind { has_runner: true, hash_seed: HASH_SEED })
     }
 
     /// Runs all steps, in as many children as that takes. Each report is a line of JSON.
@@ -173,7 +172,7 @@ fn why_it_stopped(output: &ProgramOutput) -> String {
 }
 
 /// Writes a value as Python. Python reads JSON several times as fast as it compiles a literal.
-fn argument(value: &Value) -> String {
+pub(super) fn argument(value: &Value) -> String {
     let lacks_json_form = |part: &Value| !part.is_json() || matches!(part, Value::Surrogates(_));
     if value.items().is_none() || value.contains(lacks_json_form) {
         return repr::source(value);

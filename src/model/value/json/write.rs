@@ -25,7 +25,7 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
             out.extend(repr::float(*number, &mut ryu::Buffer::new()).as_bytes())
         }
         Value::Str(text) => drop(serde_json::to_writer(out, text.as_str())),
-        Value::Verbatim(text) => drop(serde_json::to_writer(out, &**text)),
+        Value::Verbatim(text) | Value::Doctest(text) => drop(serde_json::to_writer(out, &**text)),
         Value::Surrogates(points) => write_surrogates(points, out),
         Value::Bytes(_) | Value::Object(_) => write(&value.to_string().into(), out),
         Value::Expectation(expectation) => match &**expectation {

@@ -11,8 +11,8 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::WorkerConfig;
 use super::interpreter::LOADER_VARIABLES;
-use super::{HASH_SEED, WorkerConfig};
 use crate::model::Limit;
 use crate::system::files::{self, MB};
 use crate::verify::runner;
@@ -53,29 +53,17 @@ pub struct Variants {
     pub values: Vec<usize>,
 }
 
-/// What a worker is started for.
+/// What a worker is started with.
 #[derive(Clone, Copy, PartialEq)]
-pub enum WorkerKind {
-    Stages {
-        hash_seed: u32,
-    },
-    /// Calls of `solve`. This loads Casebook's scripts, which a stage must not find.
-    Calls,
+pub struct WorkerKind {
+    /// Whether it has the runner's scripts loaded, which a self-contained program must not find.
+    pub has_runner: bool,
+    pub hash_seed: u32,
 }
 
 impl WorkerKind {
-    fn hash_seed(self) -> u32 {
-        match self {
-            Self::Stages { hash_seed } => hash_seed,
-            Self::Calls => HASH_SEED,
-        }
-    }
-
     fn scripts(self) -> &'static [(&'static str, &'static str)] {
-        match self {
-            Self::Stages { .. } => &[],
-            Self::Calls => &runner::SCRIPTS,
-        }
+        if self.has_runner { &runner::SCRIPTS } else { &[] }
     }
 }
 
@@ -268,7 +256,7 @@ fn command(config: &WorkerConfig, folder: &Path, kind: WorkerKind) -> io::Result
     let scratch = folder.join("scratch");
     let mut command = config.interpreter.command();
     command.arg(folder.join("worker.py")).arg(settings.to_string()).current_dir(folder);
-    command.env("PYTHONHASHSEED", kind.hash_seed().to_string());
+    command.env("PYTHONHASHSEED", kind.hash_seed.to_string());
     command.env("HOME", &scratch).env("TMPDIR", &scratch);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(match &config.sandbox {
         Some(sandbox) => sandbox.ruleset(&config.interpreter, folder)?,

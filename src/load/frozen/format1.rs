@@ -1,9 +1,7 @@
-//! The programs that a `runs.json` of format 1 was recorded from. Its runs are filed under their
-//! digests, so not a byte of them may change.
+//! The checks that format 1 pasted into a stage.
 
-use super::program::{self, StageFile};
-use crate::model::Table;
 use crate::model::value::repr;
+use crate::model::{Call, Value};
 
 const HARNESS: &str = r#"
 
@@ -27,9 +25,7 @@ def _run_fixtures():
 raise SystemExit(_run_fixtures())
 "#;
 
-/// Returns the text after the `N` line in a stage's programs. `tables` are in format 1's dialect.
-pub fn checks(file: &StageFile, tables: &[Table]) -> String {
-    let harness =
-        HARNESS.replace("ARGUMENTS", if file.takes_several_arguments() { "*args" } else { "args" });
-    format!("fixtures = {}\n{harness}", repr::source(&program::literal(tables)))
+pub fn checks(fixtures: &Value, call: Call) -> String {
+    let arguments = if call == Call::Spread { "*args" } else { "args" };
+    format!("fixtures = {}\n{}", repr::source(fixtures), HARNESS.replace("ARGUMENTS", arguments))
 }

@@ -1,7 +1,4 @@
-//! The checks that Casebook wraps around an authored stage.
-//!
-//! Saved runs are filed under the digest of the whole program, so every byte here and in the Python
-//! files beside this one is part of format 2 of `runs.json`.
+//! The checks that format 2 pasted into a stage.
 
 use std::sync::LazyLock;
 
@@ -9,10 +6,10 @@ use crate::model::value::repr;
 use crate::model::{Call, Value};
 
 /// The Python that defines `plain` and `shown`.
-pub const PLAIN: &str = include_str!("plain.py");
-const CHECKS: &str = include_str!("checks.py");
+const PLAIN: &str = include_str!("format2-plain.txt");
+const CHECKS: &str = include_str!("format2-checks.txt");
 /// The Python that a `fixtures` literal needs if it holds more than Python's own literals.
-pub const NAMES: &str = include_str!("names.py");
+const NAMES: &str = include_str!("format2-names.txt");
 
 const OPENING: &str = "# The fixtures, and the checks that run them.\n";
 

@@ -1,0 +1,2 @@
+def solve(amount, rate):
+    return round(amount * rate, 2)
