@@ -112,6 +112,9 @@ fn report(bug: &Bug, checks: &Checks) {
         }
         names => say(format!("  LICENSE is a copy of {}", names.join(" and "))),
     }
+    if bug.origin.license_text.is_some() && bug.origin.license_name.is_none() {
+        notice(format!("the licence's name is not known; you can add `license` to {CASE_FILE}"));
+    }
     if bug.origin.source.is_none() {
         notice(format!("no link to the original is known; you can add `source` to {CASE_FILE}"));
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::model::{
-    Case, CaseId, Digest, Evidence, Fields, Hidden, HiddenEvidence, Implementation, Language,
-    Marker, Record, SmallestFailingStatus, Stage, Stages, Strength, Table, Witness,
+    Case, CaseId, Digest, Evidence, Fields, Fixture, Hidden, HiddenEvidence, Implementation,
+    Language, Marker, Record, SmallestFailingStatus, Stage, Stages, Strength, Table, Witness,
 };
 
 /// The largest `checks` count that is believed. If every stage crashed, nothing has verified it.
@@ -44,7 +44,7 @@ impl VerifiedStage {
         let did_run = evidence.run_by(Witness::Solver).is_some()
             || implementation.runner.is_some()
             || (outline.call_style.is_some() && implementation.written_fixtures().is_some());
-        let fixtures = implementation.fixtures.take().filter(|fixtures| {
+        let fixtures = implementation.fixtures.clone().filter(|fixtures| {
             did_run
                 && fixtures.len() == table.len()
                 && table
@@ -128,6 +128,14 @@ impl Published {
     /// Returns the strength of the least verified stage.
     pub fn strength(&self) -> Strength {
         self.stages.iter().map(|stage| stage.evidence.strength).min().unwrap_or(Strength::Recorded)
+    }
+
+    /// Returns the function that fixtures are passed to. Doctest examples are passed to none.
+    pub fn called_entry(&self) -> Option<&str> {
+        let failure = &self.stages.broken.implementation;
+        let has_only_examples =
+            failure.fixtures.as_ref().is_some_and(|table| table.iter().all(Fixture::is_doctest));
+        failure.entry().filter(|_| !has_only_examples)
     }
 
     pub fn language(&self) -> Language {

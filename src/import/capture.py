@@ -33,11 +33,12 @@ state = threading.local()
 wrappers: list[Any] = []
 
 
-def literal(value: Any) -> str | None:
-    """Returns source for a plain copy of the value, if there can be one."""
+def literal(value: Any, call: dict[str, Any]) -> str | None:
+    """Returns source for a plain copy of the value, or notes in `call` why there is none."""
     try:
         return ascii(plain_module["plain"](value))
-    except Exception:
+    except Exception as error:
+        call.setdefault("fault", str(error))
         return None
 
 
@@ -64,7 +65,9 @@ def describe_call(function: Any, positional: Any, named: Any, implicit: int) -> 
     with contextlib.suppress(TypeError, ValueError):
         bound = inspect.signature(function).bind(*positional, **named)
         positional, named = bound.args, bound.kwargs
-    return {"test": test_name(), "arguments": literal((list(positional[implicit:]), named))}
+    call: dict[str, Any] = {"test": test_name()}
+    call["arguments"] = literal((list(positional[implicit:]), named), call)
+    return call
 
 
 def record(call: dict[str, Any], result: Any) -> None:
@@ -78,8 +81,8 @@ def record(call: dict[str, Any], result: Any) -> None:
     os.close(descriptor)
 
 
-def returned(value: Any) -> Any:
-    source = literal(value)
+def returned(value: Any, call: dict[str, Any]) -> Any:
+    source = literal(value, call)
     return "not_plain" if source is None else {"returned": source}
 
 
@@ -106,7 +109,7 @@ def watched(iterator: Iterator[Any], call: dict[str, Any]) -> Iterator[Any]:
         if item is end:
             break
         if len(items) <= MOST_ITEMS:
-            items.append(literal(item))
+            items.append(literal(item, call))
         try:
             yield item
         except GeneratorExit:
@@ -127,7 +130,7 @@ def wrap(function: Any, implicit: int) -> Callable[..., Any]:
         # An iterator of another class may have methods that the test needs.
         if isinstance(answer, Iterator) and type(answer).__module__ in ("builtins", "itertools"):
             return watched(answer, call)
-        record(call, returned(answer))
+        record(call, returned(answer, call))
         return answer
 
     # `wraps` leaves out the methods of a function with `lru_cache`.

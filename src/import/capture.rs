@@ -35,6 +35,8 @@ pub struct RecordedCall {
     /// Its positional and its named arguments as a pair, if they are plain values.
     pub arguments: Option<String>,
     pub result: RecordedResult,
+    /// Why an argument or the answer is not plain, if one is not.
+    pub fault: Option<String>,
 }
 
 #[derive(Deserialize)]

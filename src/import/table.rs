@@ -40,6 +40,7 @@ pub enum NoTable {
     NeverCalled,
     /// The repair cannot run in the sandbox. This holds what happened to it.
     RepairDoesNotRun(String),
+    OnlyUnusableCalls(LeftOut),
     PassesEverything(Stage, LeftOut),
 }
 
@@ -56,7 +57,11 @@ enum Reason {
 
 /// How many calls were left out for each reason.
 #[derive(Clone, Default)]
-pub struct LeftOut(BTreeMap<Reason, usize>);
+pub struct LeftOut {
+    counts: BTreeMap<Reason, usize>,
+    /// What was wrong with the first value that was not plain, and in which test.
+    first_not_plain: Option<String>,
+}
 
 /// A call that the repair reproduces, and how the failing stages do on it.
 struct TriedCall {
@@ -101,6 +106,9 @@ pub fn choose(
         .filter_map(|(fixture, is_same)| is_same.then_some(fixture));
     let fixtures: Vec<_> = kept.collect();
     left_out.add(Reason::NotReproduced, by_repair.len() - fixtures.len());
+    if fixtures.is_empty() {
+        return Ok(Err(NoTable::OnlyUnusableCalls(left_out)));
+    }
 
     let (by_failure, by_attempt) =
         (answers(Stage::Broken, &fixtures)?, answers(Stage::Attempt, &fixtures)?);
@@ -155,6 +163,9 @@ fn simplify_inputs(fixtures: &mut [Fixture]) -> Call {
 /// Makes a fixture of each call that has plain values, and an input that no earlier call had.
 fn distinct_fixtures(calls: &[RecordedCall], left_out: &mut LeftOut) -> Vec<Fixture> {
     let (mut fixtures, mut inputs) = (Vec::new(), HashSet::new());
+    let not_plain =
+        |call: &RecordedCall| Some(format!("in {}, {}", call.test, call.fault.as_ref()?));
+    left_out.first_not_plain = calls.iter().find_map(not_plain);
     for call in calls {
         match to_fixture(call) {
             Ok(fixture) if inputs.insert(fixture.input.to_string()) => fixtures.push(fixture),
@@ -305,35 +316,37 @@ fn with_distinct_labels(mut fixtures: Vec<Fixture>) -> Vec<Fixture> {
 impl LeftOut {
     fn add(&mut self, reason: Reason, calls: usize) {
         if calls > 0 {
-            *self.0.entry(reason).or_default() += calls;
+            *self.counts.entry(reason).or_default() += calls;
         }
     }
 
     /// Returns a phrase for each reason, such as "2 calls that repeat an earlier input".
     pub fn describe(&self) -> Vec<String> {
+        let example = self.first_not_plain.as_ref().map(|why| format!(" ({})", clip(why, 160)));
+        let example = example.unwrap_or_default();
         let describe = |(reason, calls): (&Reason, &usize)| {
             let why = match reason {
                 Reason::NotPlain => &format!(
-                    "an argument or the answer is no plain value; doctests in {EXAMPLES_FILE} can hold those"
+                    "an argument or the answer is no plain value{example}; doctests in {EXAMPLES_FILE} can hold those"
                 ),
                 Reason::Unfinished => "the test did not read the iterator to its end",
                 Reason::TooLong => "a value is too long for a table",
                 Reason::NotReproduced => &format!(
-                    "the repair answers otherwise when it is called alone; if it needs an object's state, use {EXAMPLES_FILE}"
+                    "the repair answers otherwise when it is called alone, on plain copies of the arguments; it may need an object, which {EXAMPLES_FILE} can make, or code that its package loads while it runs"
                 ),
                 Reason::Repeated => "an earlier call had the same arguments",
                 Reason::NotNeeded => "the table has enough of the kind",
             };
             format!("{}: {why}", count(*calls, "call"))
         };
-        self.0.iter().map(describe).collect()
+        self.counts.iter().map(describe).collect()
     }
 }
 
 impl NoTable {
     /// Returns the calls that were left out on the way.
     pub fn left_out(&self) -> LeftOut {
-        if let Self::PassesEverything(_, left_out) = self {
+        if let Self::OnlyUnusableCalls(left_out) | Self::PassesEverything(_, left_out) = self {
             left_out.clone()
         } else {
             LeftOut::default()
@@ -355,13 +368,18 @@ impl NoTable {
             ),
             Self::RepairDoesNotRun(cause) => (
                 format!("in the sandbox, the repair {}", clip(&cause, 300)),
-                "a case can use only the standard library: a package from outside it, or a data file, is not there".into(),
+                "a case can use only the standard library: a package from outside it, or a data file, is not there; if the file needs the rest of its own package, import the commit with --repo".into(),
             ),
-            Self::PassesEverything(stage, left_out) => {
+            Self::OnlyUnusableCalls(_) => (
+                "none of the tests' calls can be a fixture".into(),
+                use_examples,
+            ),
+            Self::PassesEverything(stage, _) => {
                 let code = if stage == Stage::Broken { "the broken code" } else { "the attempt" };
-                let has_objects = [Reason::NotPlain, Reason::NotReproduced].iter().any(|reason| left_out.0.contains_key(reason));
-                let remedy = if has_objects { format!("if the bug needs an object, {use_examples}") } else { "run a test that it fails".into() };
-                (format!("{code} passes every call that could be a fixture"), remedy)
+                (
+                    format!("{code} passes every call that could be a fixture"),
+                    format!("run a test that it fails; or if the bug lies in an object, a parameter's name, a change to an argument or state between calls, {use_examples}"),
+                )
             }
         };
         Problem::error(Kind::Unsound, message).remedy(remedy)

@@ -5,7 +5,8 @@ use super::reachability::author_line;
 use crate::model::traceback::{Traceback, exception_type};
 use crate::model::words::count;
 use crate::model::{
-    Case, Evidence, FaultyPart, Fixture, Implementation, Kind, Observation, Problem, Stages,
+    Call, Case, Evidence, FaultyPart, Fixture, Implementation, Kind, Observation, Problem, Stages,
+    Value,
 };
 
 pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
@@ -48,12 +49,15 @@ fn repair_fails(case: &Case, evidence: &Evidence) -> Option<Problem> {
     }
     let (at, row) = run.table.iter().enumerate().find(|(_, row)| !row.passed)?;
     let (fixture, expected) = (quote::fixture(at, &row.check), quote::cell(&row.expected));
-    let is_example =
-        repair.fixtures.as_ref().and_then(|all| all.get(at)).is_some_and(Fixture::is_doctest);
-    let remedy = if is_example {
-        "correct the repair or the example, which can use the stage's names without importing them"
-    } else {
-        "correct the repair, or the fixture's expected value"
+    let input = repair.fixtures.as_ref().and_then(|all| all.get(at)).map(|own| &own.input);
+    let remedy = match (input, repair.runner.as_ref().map(|settings| settings.call)) {
+        (Some(Value::Doctest(_)), _) => {
+            "correct the repair or the example, which can use the stage's names without importing them"
+        }
+        (Some(Value::Tuple(_)), Some(Call::Whole)) => {
+            "correct the repair, or the fixture's expected value; if its input stands for several arguments, set call = \"spread\" in case.md"
+        }
+        _ => "correct the repair, or the fixture's expected value",
     };
 
     let matches_row = |traceback: &Traceback| {

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import axe from "axe-core";
-import { host, open, sampleSite } from "./support.js";
+import { host, open, repository, sampleSite } from "./support.js";
 
 const root = sampleSite();
+// As the second release recorded it, with the checks pasted into each stage.
+cpSync(join(repository, "tests/released-format-2"), join(root, "content/cases"), { recursive: true });
 const long = "W".repeat(90);
 const crash = { exit_code: 1, stderr: `ValueError: ${long}` };
 const source = `x = '${long}'\r\nprint(x)\r\n`;
@@ -79,7 +81,7 @@ test("the map, a category and its pages lead to a case without JavaScript", asyn
 });
 
 test("source copies byte for byte, by button and by selection, with its fixtures folded", async () => {
-  const path = "cases/fa-90/fa-90026";
+  const path = "cases/fa-90/fa-90051";
   const { broken } = JSON.parse(readFileSync(join(root, `public/${path}.json`))).implementations;
   const page = await open(`${base}${path}.html`, { permissions: ["clipboard-read", "clipboard-write"] });
   for (const [what, text] of [["source", broken.source], ["digest", broken.sha256]]) {

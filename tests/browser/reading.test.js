@@ -1,15 +1,18 @@
 // The case page and the home page, as they are drawn.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import puppeteer from "puppeteer-core";
 import { launchOptions, texts } from "./browsers.js";
-import { binary, sampleSite, serveFolder } from "./site.js";
+import { binary, repository, sampleSite, serveFolder } from "./site.js";
 
 const ODD = "cases/fx-2/fx-2001.html";
+const PASTED = "cases/fa-90/fa-90051.html";
 const root = sampleSite();
+// As the second release recorded it, with the checks pasted into each stage.
+cpSync(join(repository, "tests/released-format-2"), join(root, "content/cases"), { recursive: true });
 const digits = (middle) => `K = "${"1".repeat(700)}${middle}${"2".repeat(700)}"  # \u202e unseen\n`;
 const solve = (order, letter, last) => `def solve(x):
     if x == 1:
@@ -78,11 +81,11 @@ for (const [name, options] of Object.entries(launchOptions())) {
       const page = await visit(ODD);
       assert.deepEqual(await ids(page, "#broken pre [data-changed~=fixed]"), ["broken-L4", "broken-L6", "broken-L7"]);
       assert.notEqual(await style(page, "#broken-L4", "backgroundColor"), await style(page, "#broken-L3", "backgroundColor"));
-      assert.notEqual(await style(page, "#broken-L10", "color"), await style(page, "#broken-L3", "color"));
       await page.click("#broken-L5 a");
       assert.deepEqual(await ids(page, ":target"), ["broken-L5"]);
 
-      const closed = await visit(`${ODD}#fixed-L40`);
+      const closed = await visit(`${PASTED}#fixed-L40`);
+      assert.notEqual(await style(closed, "#broken-L5", "color"), await style(closed, "#broken-L2", "color"));
       const { top } = await box(closed, "#fixed-L40");
       assert.ok(top > 0 && top < 800 && (await box(closed, "#fixed .fold")).height > 1000, `${top}`);
     });
@@ -162,7 +165,7 @@ for (const [name, options] of Object.entries(launchOptions())) {
       const page = await visit("cases/fa-70/fa-70566.html", 700);
       await page.emulateMediaType("print");
       assert.equal(await style(page, ".grid .broke", "color"), await style(page, ".grid .failed", "color"));
-      await page.goto(base + ODD);
+      await page.goto(base + PASTED);
       await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
       const isCut = (element) => element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1;
       const cut = await Promise.all((await page.$$("pre, .fold, .fold > :first-child")).map((element) => element.evaluate(isCut)));
@@ -175,7 +178,7 @@ for (const [name, options] of Object.entries(launchOptions())) {
         assert.equal((await texts(page, ".example code")).length, 3);
         assert.ok((await box(page, ".example")).bottom <= height, `${width}: ${(await box(page, ".example")).bottom}`);
         const drawn = (selector) => page.$$eval(selector, (all) => all.map((name) => name.getBoundingClientRect()).filter((at) => at.height > 9 && at.right <= innerWidth).length);
-        assert.equal(await drawn(".shares a"), 70);
+        assert.equal(await drawn(".shares a"), 71);
         assert.equal(await drawn(".map b"), width > 768 ? (await page.$$(".map a")).length : 0);
         assert.deepEqual(await texts(page, ".legend span"), ["Open repair", "Gated repair", "No repair yet"]);
       }

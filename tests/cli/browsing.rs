@@ -41,7 +41,7 @@ fn links_lead_to_every_case_and_none_is_broken() {
     for (area, own) in areas.iter().zip(&cases) {
         assert!(*area > 1.1 && (area - 100.0 * own / cases.iter().sum::<f64>()).abs() < 0.05);
     }
-    assert!(home.text(".tiles").contains(&format!("the {} largest of 422", areas.len())));
+    assert!(home.text(".tiles").contains(&format!("the {} largest of 423", areas.len())));
 }
 
 #[test]

@@ -9,6 +9,7 @@ needs! {
     a_docstring_stands_in_for_a_test_command,
     calls_that_cannot_be_fixtures_are_counted_by_reason,
     a_commit_is_cut_down_to_what_the_entry_needs,
+    a_cut_keeps_what_registers_itself_and_loads_in_order,
     a_failed_import_says_why_and_leaves_nothing,
 }
 
@@ -131,7 +132,7 @@ list(upto(1))";
         .run("import upto --broken old.py --fixed new.py --entry upto -- python3 calls.py")
         .ok();
     let reasons =
-        ["doctests in examples.txt", "to its end", "too long", "called alone", "same arguments"];
+        ["an object of type One", "to its end", "too long", "called alone", "same arguments"];
     reasons.iter().fold(ran, |ran, reason| ran.says(reason)).says("has 1 of the 6 calls");
     site.build("").ok();
     assert_eq!(site.page(ID).column("fixed", 2), ["[1, 2]"]);
@@ -240,6 +241,29 @@ fn a_commit_is_cut_down_to_what_the_entry_needs() {
 
     site.write("mine.txt", ">>> import texts\n>>> from texts.spaces import unused\n>>> texts.slug('x  y'), unused()\n('x-y', None)\n");
     import("by-examples", "HEAD~1", "--examples mine.txt").ok();
+}
+
+fn a_cut_keeps_what_registers_itself_and_loads_in_order() {
+    for module in [
+        "ALL = []\ndef add(g): ALL.append(g)\n@add\ndef one(): return BUG\ndef f(x): return ALL[0]()",
+        "ALL = {}\ndef add(x): ALL[0] = x\nadd(BUG)\ndef f(x): return ALL[0]",
+        "import functools\n@functools.singledispatch\ndef f(x): pass\n@f.register(int)\ndef _(x): return BUG",
+        "class A:\n  def __init_subclass__(c): A.last = c\nclass B(A): n = BUG\ndef f(x): return A.last.n",
+        "def g(): return BUG\ndef f(x):\n  from .other import h\n  return h()",
+    ] {
+        let (site, clone) = (Site::empty(), Site::empty());
+        clone.write("p/__init__.py", "");
+        clone.write("p/other.py", "from p.m import g as _g\ndef h(): return _g()\n");
+        clone.write("check.py", "from p.m import f\nassert f(0) == 2\n");
+        git(&clone, "init");
+        for answer in ["1", "2"] {
+            clone.write("p/m.py", module.replace("BUG", answer));
+            git(&clone, "add .");
+            git(&clone, "commit -m change");
+        }
+        site.copy(clone.root(), "clone");
+        site.run("import x --repo clone --commit HEAD --entry p/m.py:f -- python3 check.py").ok();
+    }
 }
 
 fn a_failed_import_says_why_and_leaves_nothing() {

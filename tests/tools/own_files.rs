@@ -7,6 +7,7 @@ needs! {
     a_stage_is_published_and_run_as_it_was_written,
     an_entry_is_a_function_a_method_or_another_name_for_one,
     modules_go_with_the_stages_that_import_them,
+    notes_in_a_file_called_examples_change_nothing,
     a_module_that_no_stage_imports_is_named_and_not_published,
     an_iterator_is_read_to_its_end_within_the_limits,
     examples_are_judged_as_doctest_judges_them,
@@ -119,6 +120,9 @@ fn modules_go_with_the_stages_that_import_them() {
     site.build("").ok();
     assert_eq!(site.files_holding("public", SECRET), [""; 0]);
     rerun_bundle(&site, ID).ok();
+    site.write("peek.py", stage("from exact import half"));
+    site.run("score FA-10001 peek.py").fails().says("No module named 'exact'");
+    site.run("score FA-10001 peek.py --edition member").ok();
     site.write("static/notes.txt", &exact);
     site.build("").fails().says("notes.txt").says("withheld repair");
     site.remove("static");
@@ -126,6 +130,13 @@ fn modules_go_with_the_stages_that_import_them() {
     site.run("build").fails().says("withheld repair");
     site.write(&in_folder("checks.py"), "TWO = 4\n");
     site.build("").fails().says("no run of this source is recorded");
+}
+
+fn notes_in_a_file_called_examples_change_nothing() {
+    let site = two_stages("", "('a', 1, 2)", "solve = abs", "def solve(x): return 2");
+    site.write(&in_folder("examples.txt"), "Some ideas for later.\n");
+    site.run("build").ok();
+    assert_eq!(outcomes(&site, "fixed"), ["Passed"]);
 }
 
 fn a_module_that_no_stage_imports_is_named_and_not_published() {

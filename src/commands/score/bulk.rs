@@ -142,7 +142,8 @@ impl Scorer<'_> {
     /// summary, since that is not the candidates' fault.
     fn score_batch(&self, batch: &Batch) -> Result<(Option<MechanismScores>, Vec<LineResult>)> {
         let prepared = self.cases.mechanism(&batch.id).and_then(|cases| {
-            Ok((CheckSuite::new(&cases, Runner::new(Some(self.python), Caching::Never))?, cases))
+            let runner = Runner::new(Some(self.python), Caching::Never);
+            Ok((CheckSuite::new(&cases, self.edition, runner)?, cases))
         });
         let (suite, cases) = match prepared {
             Ok(prepared) => prepared,

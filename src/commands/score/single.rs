@@ -71,8 +71,8 @@ pub fn run(
     let mechanism = cases.mechanism(id)?;
     let id = mechanism.first().map_or(id, |case| &case.id);
     let blame = |problem: Problem| problem.case(id.as_str());
-    let suite =
-        CheckSuite::new(&mechanism, Runner::new(Some(python), Caching::Never)).map_err(blame)?;
+    let runner = Runner::new(Some(python), Caching::Never);
+    let suite = CheckSuite::new(&mechanism, args.edition, runner).map_err(blame)?;
     let candidate = suite.code_in(&solution).map_err(|problem| problem.file(path))?;
     let (before, after) =
         rayon::join(|| suite.baseline(), || suite.run_visible(&candidate, OnLimit::Continue));

@@ -8,8 +8,8 @@ use serde::Serialize;
 use crate::load::predictions;
 use crate::model::words::clip;
 use crate::model::{
-    Answer, CallResult, Case, Digest, Fixture, Implementation, Kind, Module, Observation, Problem,
-    Result, Run, SmallestFailing, Table,
+    Answer, CallResult, Case, Digest, Edition, Fixture, Implementation, Kind, Module, Observation,
+    Problem, Result, Run, SmallestFailing, Table,
 };
 use crate::solvers::{self, Solver};
 use crate::verify::runner::{OnLimit, PythonCode, Runner, Solve};
@@ -69,7 +69,7 @@ pub enum VisibleResults {
 }
 
 impl<'p> CheckSuite<'p> {
-    pub fn new(cases: &[Case], runner: Runner<'p>) -> Result<Self> {
+    pub fn new(cases: &[Case], edition: Edition, runner: Runner<'p>) -> Result<Self> {
         let checks = |variant: VariantFixtures| {
             let judge = Judge::new(&variant.failure, runner);
             VariantChecks { judge: judge.map(|judge| judge.in_variant(variant.number)), variant }
@@ -84,10 +84,14 @@ impl<'p> CheckSuite<'p> {
         let usable = || saved().filter(|_| can_judge);
         let hidden = usable().find(|hidden| !hidden.checks.is_empty());
         let smallest_failing = usable().find_map(|hidden| hidden.smallest_failing.as_ref());
+        // A candidate could print a module that only a gated repair imports.
+        let is_gated = |case: &Case| case.marker.as_ref().is_some_and(|marker| marker.repair);
+        let mut shown = first.stages.clone();
+        shown.fixed.take_if(|_| edition == Edition::Public && cases.iter().any(is_gated));
         Ok(Self {
             runner,
             failure: first.stages.broken.clone(),
-            modules: first.stages.modules(),
+            modules: shown.modules(),
             solver: cases.iter().find_map(|case| case.solver).and_then(solvers::by_name),
             lacks_hidden: hidden.is_none()
                 && saved().any(|hidden| hidden.count > hidden.checks.len()),

@@ -4,6 +4,7 @@
 //! that it stands for. If two modules define one name, the one found later is renamed.
 
 mod module;
+mod registries;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -115,6 +116,11 @@ impl Cutter {
             }
         }
         Ok(())
+    }
+
+    fn examples_import(&self, import: &Import) -> bool {
+        let examples = self.modules.get(EXAMPLES).into_iter().flatten();
+        examples.flat_map(|own| &own.statements).any(|own| own.import.as_ref() == Some(import))
     }
 
     /// Returns one of the package's own modules, or `None` for any other.
@@ -310,12 +316,16 @@ impl Cutter {
     ) -> Result<Option<String>> {
         let value = match (self.bound_module(import)?, &import.member) {
             (Some(imported), _) => {
+                let examples = self.module(EXAMPLES)?;
                 let uses = parsed.statements.iter().enumerate();
                 let uses = uses.filter(|(at, _)| {
                     self.written.get(module).is_some_and(|own| own.contains_key(at))
                 });
-                let uses =
-                    uses.flat_map(|(_, own)| &own.uses).filter(|own| own.name == import.bound);
+                // The examples run among the stage's names, and so see this same object.
+                let in_examples = examples.iter().flat_map(|own| &own.statements);
+                let in_examples = in_examples.filter(|_| self.examples_import(import));
+                let uses = uses.map(|(_, own)| own).chain(in_examples).flat_map(|own| &own.uses);
+                let uses = uses.filter(|own| own.name == import.bound);
                 let paths: Vec<_> = uses.map(|own| &own.attributes[..]).collect();
                 self.namespace(module, &imported, &paths)?
             }
@@ -350,10 +360,7 @@ impl Cutter {
         let mut imports = Vec::from_iter(std::mem::take(&mut self.outside_imports));
         imports
             .sort_by_key(|line| (!line.starts_with("from __future__ "), line.starts_with("from ")));
-        let (mut modules, mut visited) = (Vec::new(), HashSet::new());
-        for module in [entry_module, EXAMPLES] {
-            self.add_in_order(module, &mut visited, &mut modules);
-        }
+        let modules = self.modules_in_order(entry_module);
         let written =
             |module: &String| self.written.get(module).into_iter().flat_map(BTreeMap::values);
         let statements: Vec<_> = modules.iter().flat_map(written).chain(&aliases).collect();
@@ -376,13 +383,34 @@ impl Cutter {
         format!("{}\n", text.trim_start())
     }
 
-    /// Adds a module to a list, after the modules that it depends on.
-    fn add_in_order(&self, module: &str, visited: &mut HashSet<String>, modules: &mut Vec<String>) {
-        if visited.insert(module.into()) {
-            for dependency in self.dependencies.get(module).into_iter().flatten() {
-                self.add_in_order(dependency, visited, modules);
-            }
-            modules.push(module.into());
+    /// Lists the modules that are needed, each after those that it needs. Where two need each other,
+    /// an import at the top level decides, since one inside a function runs later.
+    fn modules_in_order(&self, entry_module: &str) -> Vec<String> {
+        let needs = |module: &str| self.dependencies.get(module).cloned().unwrap_or_default();
+        let needs_to_load = |module: &str| {
+            let parsed = self.modules.get(module).into_iter().flatten();
+            let imports = parsed.flat_map(|own| &own.statements).flat_map(|own| &own.import);
+            let is_imported = |needed: &String| {
+                imports.clone().any(|Import { module, member, .. }| {
+                    let submodule = member.as_ref().map(|member| format!("{module}.{member}"));
+                    needed == module || submodule.as_ref() == Some(needed)
+                })
+            };
+            needs(module).into_iter().filter(is_imported).collect()
+        };
+        post_order(post_order(vec![entry_module.into(), EXAMPLES.into()], &needs), &needs_to_load)
+    }
+}
+
+/// Lists `modules` and all that they need, each after what it needs unless that is a circle.
+fn post_order(modules: Vec<String>, needs: &dyn Fn(&str) -> Vec<String>) -> Vec<String> {
+    let (mut ordered, mut visited) = (Vec::new(), HashSet::new());
+    let mut path = vec![(None, modules.into_iter())];
+    while let Some((_, unvisited)) = path.last_mut() {
+        match unvisited.find(|module| visited.insert(module.clone())) {
+            Some(module) => path.push((Some(module.clone()), needs(&module).into_iter())),
+            None => ordered.extend(path.pop().and_then(|(module, _)| module)),
         }
     }
+    ordered
 }

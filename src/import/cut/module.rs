@@ -7,6 +7,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
 
+use super::registries::Registries;
 use crate::load::python::names::{self, GlobalNames};
 use crate::load::python::{is_main_block, with_valid_module};
 use crate::model::Result;
@@ -27,7 +28,8 @@ pub struct Statement {
     /// The global names that it reads, in alphabetical order.
     pub reads: Vec<String>,
     pub binds: Vec<String>,
-    /// The names whose items or attributes it sets, or whose methods it calls.
+    /// The names whose items or attributes it sets, whose methods it calls, or that it may register
+    /// itself in.
     pub alters: Vec<String>,
     /// What it imports, if it is nothing but an import.
     pub import: Option<Import>,
@@ -97,17 +99,17 @@ impl ParsedModule {
             let skips_annotations = top_imports
                 .into_iter()
                 .any(|import| import.module == "__future__" && import.bound == "annotations");
+            let registries = Registries::new(module);
             let (mut statements, mut previous_end) = (Vec::new(), header_end);
             for statement in module.body.iter().filter(|statement| !is_main_block(statement)) {
                 let range = with_comments(&text, statement.range().into(), previous_end);
                 previous_end = range.end;
                 match &imports_of(statement, package)[..] {
-                    [] => statements.push(Statement::new(
-                        statement,
-                        range,
-                        package,
-                        skips_annotations,
-                    )),
+                    [] => {
+                        let mut own = Statement::new(statement, range, package, skips_annotations);
+                        own.alters.extend(registries.joined_by(statement));
+                        statements.push(own);
+                    }
                     imports => statements.extend(imports.iter().map(Statement::of_import)),
                 }
             }

@@ -25,9 +25,14 @@ pub struct Example {
     pub offset: usize,
 }
 
+/// Reads a file, which may hold only prose.
+pub fn read_any(path: &Path) -> Result<Examples> {
+    parse(&files::read_text(path)?).map_err(|problem| problem.file(path))
+}
+
 /// Reads a file, which has to hold an example with an output.
 pub fn read(path: &Path) -> Result<Examples> {
-    let examples = parse(&files::read_text(path)?).map_err(|problem| problem.file(path))?;
+    let examples = read_any(path)?;
     if examples.with_output.is_empty() {
         return Err(Problem::error(Kind::Shape, "no example here has an output")
             .file(path)

@@ -17,8 +17,11 @@ pub fn read(folder: &MechanismFolder, dialect: Dialect) -> Result<Vec<Table>> {
     if !examples_file.exists() {
         return listed();
     }
-    let examples = examples::read(&examples_file)?.with_output;
-    let tables = if fixtures_file.exists() { listed()? } else { vec![Table::default()] };
+    let (examples, tables) = if fixtures_file.exists() {
+        (examples::read_any(&examples_file)?.with_output, listed()?)
+    } else {
+        (examples::read(&examples_file)?.with_output, vec![Table::default()])
+    };
     let examples = || examples.iter().map(|example| example.fixture.clone());
     Ok(tables.iter().map(|table| table.iter().cloned().chain(examples()).collect()).collect())
 }

@@ -95,7 +95,8 @@ fn python_scripts(case: &Published) -> Vec<BundleFile<'static>> {
     };
     let modules = case.stages.map(|stage| stage.implementation.clone()).modules();
     let names: Vec<_> = modules.iter().map(|module| &*module.name).collect();
-    let driver = bundle_driver(settings, &names, failure.fixtures.as_deref().unwrap_or_default());
+    let fixtures = failure.implementation.fixtures.as_deref().unwrap_or_default();
+    let driver = bundle_driver(settings, &names, fixtures);
     let file =
         |module: &Module| BundleFile::new(module.file_name(), module.source.as_bytes().to_vec());
     let main = BundleFile::new(format!("{RUNNER_FOLDER}/__main__.py"), driver.into_bytes());

@@ -225,7 +225,7 @@ impl Renderer {
             for_members: case.for_members,
             strength: if is_sound { case.strength().name() } else { "unsound" },
             variant: fields.variant.filter(|_| !fields.is_only_variant),
-            entry: runner.and_then(|settings| settings.entry.as_deref()),
+            entry: runner.and(case.called_entry()),
             has_attempt: case.stages.attempt.is_some(),
             has_repair: case.stages.fixed.is_some(),
             credit: CreditView::new(&fields.credit),

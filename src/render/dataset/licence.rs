@@ -19,6 +19,7 @@ pub fn overall<'l>(stated: impl Iterator<Item = Option<&'l str>>) -> &'static st
 
 fn hub_name(licence: &str) -> &'static str {
     let name = licence.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase();
+    let name = name.trim_end_matches("-license");
     let name = match name.trim_end_matches("-only").trim_end_matches("-or-later") {
         "cc0" => "cc0-1.0",
         "odbl-1.0" => "odbl",
@@ -42,6 +43,7 @@ mod tests {
             (&[Some("MIT OR Apache-2.0")], "other"),
             (&[Some("All rights reserved")], "other"),
             (&[Some("MIT"), None], "other"),
+            (&[Some("MIT License"), Some("MIT")], "mit"),
             (&[None], "unknown"),
             (&[], "unknown"),
         ] {

@@ -18,9 +18,11 @@ pub fn prompt(case: &Published) -> String {
     };
     let modules: String = failure.modules.iter().map(module).collect();
     let name = failure.entry().map(|entry| format!("`{}`", entry::top_level_name(entry)));
-    let calling = failure.entry().zip(failure.call());
-    let calling =
-        calling.map(|(entry, call)| format!(" It is called as `{}`.", call.as_python(entry)));
+    let calling = case.called_entry().zip(failure.call()).map(|(entry, call)| {
+        let object = ", on a new object unless the method is static";
+        let object = if entry.contains('.') { object } else { "" };
+        format!(" It is called as `{}`{object}.", call.as_python(entry))
+    });
     format!(
         "This {} has a bug.\n\n{}{}{modules}\
         Write a correct {} in Python, with the standard library only.{} \
