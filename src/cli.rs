@@ -55,6 +55,7 @@ pub enum Command {
     /// Try your own `solve`, or a file of predictions, on all the checks of a mechanism
     #[command(after_help = "Examples:
   casebook score FA-79866 my_fix.py
+  casebook score fa-79866.zip my_fix.py      with no site
   casebook score --predictions predictions.jsonl
   casebook score --predictions predictions.jsonl --dataset dataset-members --format json")]
     Score(Score),
@@ -246,9 +247,9 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Score {
-    /// Any case of the mechanism, or its name
+    /// Any case of the mechanism, or its name; or the JSON or the bundle that its page offers
     #[arg(required_unless_present = "predictions")]
-    pub id: Option<CaseId>,
+    pub id: Option<PathBuf>,
     /// A Python file that defines the case's entry, which as a rule is `solve`
     #[arg(value_name = "CANDIDATE.py", required_unless_present = "predictions")]
     pub candidate: Option<PathBuf>,

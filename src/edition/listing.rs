@@ -166,6 +166,16 @@ impl<'c> Listing<'c> {
         self.catalog.listings(around(&self.mechanism.cases, self.at))
     }
 
+    pub fn has_more_variants_than_siblings(&self) -> bool {
+        self.mechanism.cases.len() > NEIGHBOURS + 1
+    }
+
+    /// Returns the first case of the mechanism that follows this one in ID order.
+    pub fn next_mechanism(&self) -> Option<Listing<'c>> {
+        let later = &self.catalog.mechanisms[self.catalog.cases[self.at].mechanism + 1..];
+        later.iter().find_map(|mechanism| self.catalog.listings(&mechanism.cases).next())
+    }
+
     /// Returns the first cases of the nearest other mechanisms in the evaluation group.
     pub fn related(&self) -> impl Iterator<Item = Listing<'c>> + use<'c> {
         let (catalog, own) = (self.catalog, self.catalog.cases[self.at].mechanism);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::model::{
     Case, CaseId, Digest, Evidence, Fields, Fixture, Hidden, HiddenEvidence, Implementation,
-    Language, Marker, Record, SmallestFailingStatus, Stage, Stages, Strength, Table, Witness,
+    Language, Marker, Record, SmallestFailingStatus, Stage, Stages, Strength, Table, Value,
+    Witness,
 };
 
 /// The largest `checks` count that is believed. If every stage crashed, nothing has verified it.
@@ -114,6 +115,11 @@ impl Published {
 
     pub fn write_json(&self, out: &mut Vec<u8>) {
         self.record.write_json(out);
+    }
+
+    /// Returns the record's fields that hold its hidden checks and their summary.
+    pub fn hidden_fields(&self) -> impl Iterator<Item = (&'static str, Value)> {
+        self.record.hidden_fields()
     }
 
     /// Returns the number of checks: the record's own count if it is plausible, or else the row

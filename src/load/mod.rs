@@ -12,6 +12,7 @@ pub mod authored;
 mod case;
 mod classify;
 pub mod dataset;
+pub mod download;
 mod fixtures;
 mod front_matter;
 pub mod frozen;

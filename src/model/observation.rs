@@ -72,7 +72,7 @@ impl Observation {
         })
     }
 
-    pub(super) fn to_value(&self) -> Value {
+    pub fn to_value(&self) -> Value {
         let required = [
             ("check", self.check.clone()),
             ("actual", self.actual.json.clone()),

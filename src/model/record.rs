@@ -123,6 +123,11 @@ impl Record {
             .is_some_and(|field| field.text("format") != Some(Hidden::FORMAT))
     }
 
+    pub fn hidden_fields(&self) -> impl Iterator<Item = (&'static str, Value)> {
+        let keys = [Hidden::SUMMARY_KEY, Hidden::CHECKS_KEY].into_iter();
+        keys.filter_map(|key| Some((key, self.0.get(key)?.clone())))
+    }
+
     pub fn drop_hidden_checks(&mut self) {
         self.0 = without(&self.0, &[Hidden::CHECKS_KEY]);
     }

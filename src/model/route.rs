@@ -120,6 +120,14 @@ impl Route {
         Self::Named(format!("{}sign-in.html", Self::SEALED_FOLDER))
     }
 
+    /// The folder of the files with which a browser runs Python.
+    pub const RUNTIME_FOLDER: &str = "assets/practice/runtime/";
+
+    /// Returns the page that all cases share for practice.
+    pub fn practice() -> Self {
+        Self::Named("practice/index.html".into())
+    }
+
     /// Returns the first page of a category's listing.
     pub fn category(slug: &str) -> Self {
         Self::Category { slug: slug.into(), page: 0 }
@@ -218,8 +226,9 @@ impl Route {
     /// Tells whether the file's name holds a hash of its content, so that it can be cached for ever.
     /// Pagefind's files do not count: its hashes are short enough to collide.
     pub fn is_hashed(&self) -> bool {
-        matches!(self, Self::Named(path)
-            if path.starts_with("assets/") && (path.ends_with(".css") || path.ends_with(".js")))
+        let Self::Named(path) = self else { return false };
+        path.starts_with(Self::RUNTIME_FOLDER)
+            || (path.starts_with("assets/") && (path.ends_with(".css") || path.ends_with(".js")))
     }
 
     pub fn content_type(&self) -> String {

@@ -46,9 +46,8 @@ fn headers(target: &Target) -> String {
     if target.edition == Edition::Member {
         rules += "  X-Robots-Tag: noindex\n";
     }
-    for kind in ["css", "js"] {
-        rules +=
-            &format!("/assets/*.{kind}\n  Cache-Control: {}\n", target.immutable_cache_control());
+    for hashed in ["assets/*.css", "assets/*.js", &format!("{}*", Route::RUNTIME_FOLDER)] {
+        rules += &format!("/{hashed}\n  Cache-Control: {}\n", target.immutable_cache_control());
     }
     rules
 }

@@ -98,6 +98,7 @@ impl Renderer {
             }
         }
         routes.extend(self.member_routes());
+        routes.extend(self.practice.as_ref().map(|_| Route::practice()));
         routes.extend(self.search.then_some(Route::Search));
         // `crawler_routes` already lists `robots.txt`, even if the site has its own.
         let statics = self.site_files.statics.keys().map(|path| Route::from_path(path));
@@ -208,6 +209,10 @@ impl Renderer {
             Route::Slot(name) => self.seals.as_ref().and_then(|seals| seals.slot(name)),
             Route::Named(_) if self.seals.is_some() && *route == Route::sign_in() => {
                 Some(self.sign_in_page())
+            }
+            Route::Named(_) if self.practice.is_some() && *route == Route::practice() => {
+                let page = Page::new(route.clone(), "practice.html", "practice", &self.practice);
+                Some(self.page(page.with_heading("Practice")))
             }
             Route::Named(path) => {
                 self.site_files.pages.get(path).map(|page| self.markdown_page(page))

@@ -23,12 +23,14 @@ mod map;
 mod markdown;
 mod mechanism;
 mod pages;
+mod practice;
 mod sealed;
 mod search;
 mod site_files;
 mod theme;
 
 pub use jobs::Job;
+pub use practice::PracticeRuntime;
 pub use theme::{BuiltInFile, built_in_files};
 
 use std::sync::Arc;
@@ -41,6 +43,7 @@ use crate::members::Seals;
 use crate::model::{Digest, Edition, File, Problems, Result, Route, UrlStyle};
 use crate::site::{BaseUrl, HeaderLink, PAGES, Site};
 use pages::MarkdownPage;
+use practice::RuntimeView;
 use site_files::SiteFiles;
 use theme::Theme;
 
@@ -56,6 +59,8 @@ pub struct Options {
     pub search: bool,
     /// The sealing keys, for the public edition of a site with members.
     pub seals: Option<Arc<Seals>>,
+    /// The Python that readers' browsers get, for a site with practice.
+    pub practice: Option<Arc<PracticeRuntime>>,
 }
 
 /// The theme, pages and settings with which one edition of a site is rendered.
@@ -68,6 +73,7 @@ pub struct Renderer {
     pub base_url: Option<BaseUrl>,
     addresses: UrlStyle,
     seals: Option<Arc<Seals>>,
+    practice: Option<RuntimeView>,
     /// A digest of everything that a case's files take from the site rather than from cases.
     key: Digest,
 }
@@ -120,7 +126,10 @@ impl Renderer {
         let mut pages: Vec<_> = pages.into_iter().map(MarkdownPage::new).collect();
         pages.sort_by_key(|page| page.source.settings.weight);
         let seals = options.seals.clone().filter(|_| options.edition == Edition::Public);
-        let theme = problems.keep(Theme::load(site, seals.is_some()));
+        let practice = options.practice.as_ref().map(|runtime| runtime.view.clone());
+        let mut unused_assets = Vec::from_iter(seals.is_none().then_some(sealed::ASSETS));
+        unused_assets.extend(practice.is_none().then_some(practice::ASSETS));
+        let theme = problems.keep(Theme::load(site, &unused_assets));
         let Some(mut theme) = theme.filter(|_| problems.is_empty()) else { return Err(problems) };
 
         let config = &site.config;
@@ -150,14 +159,18 @@ impl Renderer {
             &config.sign_in_url,
             config.downloads,
             config.programs,
+            &practice,
         ));
         theme.tera.global_context().insert("site", &view);
-        let statics = std::mem::take(&mut theme.statics);
-        let reserved = seals.as_ref().map(|_| Route::SEALED_FOLDER);
+        let mut statics = std::mem::take(&mut theme.statics);
+        statics.extend(options.practice.iter().flat_map(|runtime| runtime.static_files()));
+        let mut reserved = Vec::from_iter(seals.as_ref().map(|_| Route::SEALED_FOLDER.into()));
+        reserved.extend(practice.as_ref().map(|_| Route::practice().path()));
         Ok(Self {
             site_files: SiteFiles::new(pages, statics, site, reserved),
             site: site.clone(),
             seals,
+            practice,
             theme,
             edition: options.edition,
             search: options.search,

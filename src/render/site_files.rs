@@ -15,8 +15,8 @@ pub struct SiteFiles {
     pub statics: BTreeMap<String, StaticFile>,
     /// Every path in use, in lower case, since some hosts and file systems ignore letter case.
     lower_case_paths: HashSet<String>,
-    /// A folder that is reserved in addition to those of [`Route::is_reserved`].
-    reserved_folder: Option<&'static str>,
+    /// The folders and files that are reserved in addition to those of [`Route::is_reserved`].
+    reserved: Vec<String>,
     /// An error for each file that is left out because it would overwrite another.
     pub collisions: Vec<Problem>,
 }
@@ -26,9 +26,9 @@ impl SiteFiles {
         pages: Vec<MarkdownPage>,
         statics: Vec<StaticFile>,
         site: &Site,
-        reserved_folder: Option<&'static str>,
+        reserved: Vec<String>,
     ) -> Self {
-        let mut files = Self { reserved_folder, ..Self::default() };
+        let mut files = Self { reserved, ..Self::default() };
         let pages_folder = site.path(PAGES);
         let images = pages.iter().flat_map(|page| page.images(&pages_folder));
         let images: BTreeMap<_, _> = images.map(|image| (image.path.clone(), image)).collect();
@@ -59,7 +59,7 @@ impl SiteFiles {
     fn reserve(&mut self, path: &str, origin: &Path) -> bool {
         let lower_case = path.to_lowercase();
         let is_reserved = Route::is_reserved(path)
-            || self.reserved_folder.is_some_and(|folder| lower_case.starts_with(folder));
+            || self.reserved.iter().any(|reserved| lower_case.starts_with(reserved));
         let is_free = !is_reserved && self.lower_case_paths.insert(lower_case);
         if !is_free {
             let message = format!("its path `{path}` collides with another file of the site");

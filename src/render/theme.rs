@@ -8,7 +8,6 @@ use tera::{ErrorKind, Kwargs, State, Tera};
 
 use super::assets::{self, Asset};
 use super::case::value_html;
-use super::sealed;
 use crate::model::words::thousands;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::{Logo, STATIC, Site, TEMPLATES, config};
@@ -46,6 +45,10 @@ impl StaticFile {
         Self { path, content: Content::File(file) }
     }
 
+    pub fn from_bytes(path: String, bytes: Vec<u8>) -> Self {
+        Self { path, content: Content::Bytes(bytes) }
+    }
+
     pub fn bytes(&self) -> Result<Vec<u8>> {
         match &self.content {
             Content::Bytes(bytes) => Ok(bytes.clone()),
@@ -55,7 +58,8 @@ impl StaticFile {
 }
 
 impl Theme {
-    pub fn load(site: &Site, has_members: bool) -> Result<Self, Problems> {
+    /// Loads the theme, without the built-in static files whose paths start with one of `unused`.
+    pub fn load(site: &Site, unused: &[&str]) -> Result<Self, Problems> {
         let mut problems = Problems::default();
         let folder = site.path(TEMPLATES);
         let mut templates: BTreeMap<_, _> = built_in(&BUILT_IN_TEMPLATES)
@@ -74,11 +78,11 @@ impl Theme {
         let mut theme =
             Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };
         problems.keep(added.map_err(|error| theme.problem(&error)));
-        theme.load_statics(site, has_members, &mut problems);
+        theme.load_statics(site, unused, &mut problems);
         problems.or(theme)
     }
 
-    fn load_statics(&mut self, site: &Site, has_members: bool, problems: &mut Problems) {
+    fn load_statics(&mut self, site: &Site, unused: &[&str], problems: &mut Problems) {
         let mut contents = BTreeMap::new();
         for (name, bytes) in built_in(&BUILT_IN_STATIC) {
             contents.insert(name, Content::Bytes(bytes.into()));
@@ -86,11 +90,11 @@ impl Theme {
         for WalkedFile { name, path } in files::walk_within(&site.path(STATIC), problems) {
             contents.insert(name, Content::File(path));
         }
-        if !has_members {
-            contents.retain(|name, _| {
-                !(name.starts_with(sealed::ASSETS) && BUILT_IN_STATIC.get_file(name).is_some())
-            });
-        }
+        contents.retain(|name, _| {
+            let is_unused = unused.iter().any(|start| name.starts_with(start));
+            !(is_unused && BUILT_IN_STATIC.get_file(name).is_some())
+        });
+
         let mut assets = BTreeMap::new();
         if let Some(accent) = &site.config.accent {
             assets.insert("accent.css".into(), assets::accent_sheet(accent));
@@ -106,7 +110,7 @@ impl Theme {
         }
         for (name, Asset { path, bytes }) in assets::with_hashes(assets) {
             self.assets.insert(name, path.clone());
-            self.statics.push(StaticFile { path, content: Content::Bytes(bytes) });
+            self.statics.push(StaticFile::from_bytes(path, bytes));
         }
         if let Some(logo) = site.config.logo.as_ref().map(Logo::path)
             && !self.statics.iter().any(|file| file.path == logo)

@@ -25,6 +25,7 @@ struct Renderers {
 impl LoadedSite {
     pub fn load(args: &cli::Serve, site: Site, verifier: Arc<Verifier>) -> Self {
         let base_url = args.base_url.clone().or(site.config.base_url.clone());
+        let practice = render::PracticeRuntime::load_or_warn(&site);
         let renderer = |edition| {
             let membership = Membership::load(&site, edition)?;
             membership.notice().into_iter().for_each(console::notice);
@@ -35,6 +36,7 @@ impl LoadedSite {
                 addresses: UrlStyle::Files,
                 search: true,
                 seals,
+                practice: practice.clone(),
             };
             Renderer::new(&site, &options)
         };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::de::{self, DeserializeOwned};
@@ -37,6 +37,7 @@ pub struct Config {
     pub limits: Limits,
     pub programs: ProgramLimits,
     pub downloads: Downloads,
+    pub practice: Practice,
     /// The publish targets, by name.
     pub publish: BTreeMap<String, TargetSettings>,
 }
@@ -77,6 +78,7 @@ impl Default for Config {
             limits: Limits::default(),
             programs: ProgramLimits::default(),
             downloads: Downloads::default(),
+            practice: Practice::default(),
             publish: BTreeMap::new(),
         }
     }
@@ -109,6 +111,14 @@ impl Default for Downloads {
     fn default() -> Self {
         Self { json: true, zip: true }
     }
+}
+
+/// The settings for running cases in a reader's browser.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Practice {
+    /// Pyodide's folder, from the site's root. Without it the site has no practice.
+    pub runtime: Option<PathBuf>,
 }
 
 /// Resource limits on one run of a Python program.

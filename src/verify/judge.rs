@@ -6,6 +6,8 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
+use serde::Serialize;
+
 use super::runner::{ReplayProgram, Runner, replay_input};
 use crate::load::frozen::Harness;
 use crate::load::python;
@@ -27,6 +29,15 @@ pub struct Judge<'p> {
     runner: Runner<'p>,
     /// The rows of earlier replays. Most candidates give the same few answers.
     replayed: Mutex<HashMap<Digest, Option<Observation>>>,
+}
+
+/// What `practice.py` has to know to judge as a [`Judge`] does.
+#[derive(Serialize)]
+pub struct JudgeSettings {
+    call: &'static str,
+    keeps_input: bool,
+    /// The name of the program's fixtures literal.
+    literal_name: Option<String>,
 }
 
 /// How a stage's checks compare an answer with the expected value.
@@ -87,6 +98,19 @@ impl<'p> Judge<'p> {
     /// Tells whether an expected value is simply the answer, and so may be an `approx`.
     pub fn compares_values(&self) -> bool {
         self.rule != Rule::Custom
+    }
+
+    /// Tells whether the case's own program decides on this fixture, and not Casebook's rules.
+    pub fn follows_program(&self, fixture: &Fixture) -> bool {
+        !matches!(self.rule_for(fixture), Rule::Values { .. })
+    }
+
+    pub fn settings(&self) -> JudgeSettings {
+        JudgeSettings {
+            call: self.call.name(),
+            keeps_input: self.rule == Rule::Values { keeps_input: true },
+            literal_name: self.program.as_ref().map(|program| program.literal_name.to_string()),
+        }
     }
 
     /// Tells whether each answer passes. One that gives no row fails.

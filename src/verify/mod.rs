@@ -20,7 +20,7 @@ mod variant_fixtures;
 mod warnings;
 
 pub use agreement::{NamedRun, first_disagreement};
-pub use judge::Judge;
+pub use judge::{Judge, JudgeSettings};
 pub use variant_fixtures::{VariantFixtures, fixtures_by_variant};
 
 use std::ffi::OsStr;

@@ -50,6 +50,22 @@ function showLinkedLine() {
   if (folded) target?.scrollIntoView();
 }
 
+/** The code that runs a case is downloaded only when a reader asks for it. */
+function offerToRun() {
+  const button = document.querySelector("[data-run-here]");
+  if (!(button instanceof HTMLElement) || location.protocol === "file:") return;
+  const place = document.createElement("div");
+  button.parentElement?.after(place);
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    const [script, root] = [button.dataset.runHere, button.dataset.root].map((path) => new URL(path ?? "", location.href));
+    import(script.href).then(
+      ({ runHere }) => runHere(root, place),
+      () => place.replaceChildren("A download failed. Check your connection, and reload."),
+    );
+  });
+}
+
 function enhance() {
   for (const code of document.querySelectorAll(SOURCES)) {
     code.closest(".source")?.append(copyButton(code, "the source"));
@@ -60,6 +76,7 @@ function enhance() {
   (document.querySelector("main") ?? document.body).append(announcement);
   addLineLinks();
   showLinkedLine();
+  offerToRun();
 }
 
 enhance();
@@ -94,8 +111,9 @@ addEventListener("beforeprint", () => {
   document.querySelectorAll("details").forEach((details) => (details.open = true));
 });
 
-// The search page cannot say this itself: most browsers load no module from a disk.
+// The search and practice pages cannot say this themselves: most browsers load no module from a disk.
 if (location.protocol === "file:") {
   const advice = "Search needs a web server. Run “casebook serve” in the site’s folder, or “python3 -m http.server” in this one.";
   document.querySelector("#search ~ #status")?.replaceChildren(advice);
+  document.querySelector("#practice #notice")?.replaceChildren(advice.replace("Search", "Practice"));
 }

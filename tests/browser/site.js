@@ -21,12 +21,15 @@ export function sampleSite() {
   return root;
 }
 
+/** The lines of `casebook.toml` that turn practice on. */
+export const PRACTICE = `[practice]\nruntime = ${JSON.stringify(join(repository, "node_modules/pyodide"))}\n`;
+
 /**
- * Serves a folder under a sub-path and the strict policy. Paths that match `failing` get a 503,
- * and those that match `slow` wait.
+ * Serves a folder under a sub-path and, unless `headers` is replaced, the strict policy. Paths that
+ * match `failing` get a 503, and those that match `slow` wait.
  */
 export async function serveFolder(folder) {
-  const served = { requests: [], failing: null, slow: null };
+  const served = { requests: [], failing: null, slow: null, headers: { "Content-Security-Policy": policy } };
   const server = createServer(async (request, response) => {
     const name = new URL(request.url, served.base).pathname.replace(SUB_PATH, "");
     served.requests.push(name);
@@ -35,7 +38,7 @@ export async function serveFolder(folder) {
     const found = request.url.startsWith(SUB_PATH) && existsSync(join(folder, name));
     const file = join(folder, found ? name : "404.html");
     const type = TYPES[extname(file)] ?? "application/octet-stream";
-    response.writeHead(found ? 200 : 404, { "Content-Type": type, "Content-Security-Policy": policy });
+    response.writeHead(found ? 200 : 404, { "Content-Type": type, ...served.headers });
     response.end(readFileSync(file));
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve).unref());

@@ -20,6 +20,7 @@ mod layers;
 mod leaks;
 mod members;
 mod output;
+mod practice;
 mod preview;
 mod publish;
 mod rebuild;

@@ -16,7 +16,7 @@ use crate::members::Membership;
 use crate::model::words::{count, thousands};
 use crate::model::{Edition, Kind, Problem, Problems, Route, UrlStyle};
 use crate::output::{Changes, Committed, Output, OutputKind, manifest};
-use crate::render::{self, Job, Renderer};
+use crate::render::{self, Job, PracticeRuntime, Renderer};
 use crate::site::{BaseUrl, Site};
 use staging::Stager;
 
@@ -60,6 +60,7 @@ pub fn run(args: &cli::Build) -> Result<(), Problems> {
             addresses: UrlStyle::Files,
             search: !args.no_search,
             seals: membership.seals(),
+            practice: PracticeRuntime::load_or_warn(&site),
         },
         keep_going: args.keep_going,
     };

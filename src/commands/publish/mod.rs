@@ -18,6 +18,7 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
     if let Membership::NoKey(problem) = membership {
         return Err(problem.into());
     }
+    let practice = render::PracticeRuntime::load(site)?;
     let mut destination = target.open(site, history)?;
 
     let render = render::Options {
@@ -26,6 +27,7 @@ pub fn run(site: &Site, args: &cli::Publish) -> Result<(), Problems> {
         addresses: host::addresses(&target),
         search: !args.no_search,
         seals: membership.seals(),
+        practice,
     };
     let request = build::Request { common: &args.common, out: None, render, keep_going: false };
     // The output stays locked until the end, so no other build can change it under the upload.

@@ -1,10 +1,12 @@
-//! Looks up the cases to score against, in a site or a dataset.
+//! Looks up the cases to score against, in a site, a dataset or a download.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use crate::archive::{Archive, CaseSelector};
+use crate::cli;
 use crate::load::dataset::{self, Row};
+use crate::load::download;
 use crate::model::{Case, CaseId, Kind, Problem, Problems, Result};
 use crate::site::{CASES, Site};
 
@@ -19,6 +21,24 @@ pub struct CaseIndex {
 enum Records {
     Site(Box<Archive>),
     Dataset(Vec<Row>),
+}
+
+/// Loads the mechanism that `score ID FILE` names, and the site that gives its limits.
+pub fn mechanism_named(named: &Path, args: &cli::Score) -> Result<(Site, Vec<Case>), Problems> {
+    let root = &args.common.root;
+    let id = named.to_str().and_then(|text| text.parse::<CaseId>().ok());
+    let from_download = || Ok((Site::unconfigured(root), download::cases(named)?));
+    match id.map(|id| (id, CaseIndex::open(root, args.dataset.as_deref()))) {
+        Some((id, Ok((site, cases)))) => Ok((site, cases.mechanism(&id)?)),
+        // A bundle unpacks into a folder that is named after its ID.
+        Some(_) if download::is_unpacked_bundle(named) => from_download(),
+        Some((_, Err(problems))) => Err(problems),
+        None if named.exists() => from_download(),
+        None => Err(Problem::error(Kind::Usage, "there is no such file, and this is no ID")
+            .file(named)
+            .remedy("name a case, such as FA-79866, or the JSON or the bundle from its page")
+            .into()),
+    }
 }
 
 impl CaseIndex {

@@ -39,7 +39,9 @@ pub fn run(args: &cli::Score) -> Result<(), Problems> {
         && !problems.is_empty()
     {
         match &args.id {
-            Some(id) => console::emit_json(&single::Report::invalid(id, problems)),
+            Some(id) => {
+                console::emit_json(&single::Report::invalid(&id.to_string_lossy(), problems))
+            }
             None => console::emit_json(&bulk::Report::unscored(problems)),
         }
     }
@@ -48,12 +50,17 @@ pub fn run(args: &cli::Score) -> Result<(), Problems> {
 
 fn score(args: &cli::Score) -> Result<(), Problems> {
     threads::start(args.common.jobs)?;
-    let (site, cases) = CaseIndex::open(&args.common.root, args.dataset.as_deref())?;
-    let verifier = args.common.verifier(&site)?;
-    let python = verifier.require_python("score")?;
     match (&args.predictions, &args.id, &args.candidate) {
-        (Some(predictions), ..) => bulk::run(&site, &cases, python, predictions, args),
-        (None, Some(id), Some(candidate)) => single::run(&cases, python, id, candidate, args),
+        (Some(predictions), ..) => {
+            let (site, cases) = CaseIndex::open(&args.common.root, args.dataset.as_deref())?;
+            let verifier = args.common.verifier(&site)?;
+            bulk::run(&site, &cases, verifier.require_python("score")?, predictions, args)
+        }
+        (None, Some(named), Some(candidate)) => {
+            let (site, mechanism) = cases::mechanism_named(named, args)?;
+            let verifier = args.common.verifier(&site)?;
+            single::run(&mechanism, verifier.require_python("score")?, candidate, args)
+        }
         // The command line asks for one or the other.
         (None, ..) => Err(Problems::default()),
     }

@@ -6,12 +6,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Verdict;
-use super::cases::CaseIndex;
 use super::suite::{CheckResult, CheckSuite, HiddenResults, VisibleResults};
 use crate::cli::{self, Format};
 use crate::console::{self, say};
 use crate::model::words::count;
-use crate::model::{CaseId, Edition, Fixture, Kind, Problem, Problems};
+use crate::model::{Case, Edition, Fixture, Kind, Problem, Problems};
 use crate::system::files;
 use crate::verify::python::Python;
 use crate::verify::runner::{Caching, OnLimit, Runner};
@@ -61,18 +60,16 @@ struct HiddenReport {
 }
 
 pub fn run(
-    cases: &CaseIndex,
+    mechanism: &[Case],
     python: &Python,
-    id: &CaseId,
     path: &Path,
     args: &cli::Score,
 ) -> Result<(), Problems> {
     let solution = files::read_text(path)?;
-    let mechanism = cases.mechanism(id)?;
-    let id = mechanism.first().map_or(id, |case| &case.id);
-    let blame = |problem: Problem| problem.case(id.as_str());
+    let id = mechanism.first().map_or("", |case| case.id.as_str());
+    let blame = |problem: Problem| problem.case(id);
     let runner = Runner::new(Some(python), Caching::Never);
-    let suite = CheckSuite::new(&mechanism, args.edition, runner).map_err(blame)?;
+    let suite = CheckSuite::new(mechanism, args.edition, runner).map_err(blame)?;
     let candidate = suite.code_in(&solution).map_err(|problem| problem.file(path))?;
     let (before, after) =
         rayon::join(|| suite.baseline(), || suite.run_visible(&candidate, OnLimit::Continue));
@@ -140,7 +137,7 @@ impl HiddenReport {
 }
 
 impl Report {
-    fn new(id: &CaseId, variants: usize, checks: Vec<ComparedCheck>, hidden: HiddenReport) -> Self {
+    fn new(id: &str, variants: usize, checks: Vec<ComparedCheck>, hidden: HiddenReport) -> Self {
         let total = |change| checks.iter().filter(|check| check.change == change).count();
         let (broke, still_failing) = (total(CheckChange::Broke), total(CheckChange::StillFailing));
         let passes_hidden = hidden.passed == hidden.checks && hidden.smallest_failure.is_none();
@@ -164,7 +161,7 @@ impl Report {
         }
     }
 
-    pub fn invalid(id: &CaseId, problems: &Problems) -> Self {
+    pub fn invalid(id: &str, problems: &Problems) -> Self {
         let empty = Self::new(id, 0, Vec::new(), HiddenReport::default());
         let problems = problems.0.clone();
         Self { verdict: Verdict::Invalid, full_repair: false, problems, ..empty }

@@ -79,6 +79,11 @@ impl StandaloneSolve {
     pub fn program_line(&self, own_line: usize) -> usize {
         self.program_lines.get(own_line.saturating_sub(1)).copied().unwrap_or(own_line)
     }
+
+    /// Converts a line number in the program to one in `text`, if that has the line.
+    pub fn own_line(&self, program_line: usize) -> Option<usize> {
+        Some(self.program_lines.binary_search(&program_line).ok()? + 1)
+    }
 }
 
 fn is_import(statement: &Stmt) -> bool {

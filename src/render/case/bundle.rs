@@ -16,12 +16,13 @@ use crate::site::{CASES, ProgramLimits};
 use crate::verify::python::{HASH_SEED, PROGRAM_ENV};
 use crate::verify::runner::{STAGE_SCRIPTS, bundle_driver};
 
+pub const RERUN_SCRIPT: &str = include_str!("rerun.py");
 const RUNNER_FOLDER: &str = "runner";
 /// The scripts that are the same in every bundle, each compressed once. `rerun.py` is the first.
 static SHARED_SCRIPTS: LazyLock<Vec<BundleFile<'static>>> = LazyLock::new(|| {
     let of_runner =
         STAGE_SCRIPTS.map(|(module, text)| (format!("{RUNNER_FOLDER}/{module}.py"), text));
-    let scripts = [("rerun.py".into(), include_str!("rerun.py"))].into_iter().chain(of_runner);
+    let scripts = [("rerun.py".into(), RERUN_SCRIPT)].into_iter().chain(of_runner);
     scripts.map(|(name, text)| BundleFile::new(name, text.as_bytes()).compressed()).collect()
 });
 /// The size from which a file is worth setting a compressor up for.
@@ -55,7 +56,7 @@ impl<'c> BundleFile<'c> {
     }
 }
 
-/// Returns a case's bundle. `json` is the published record, which checking a Rust case needs.
+/// Returns a case's bundle. `json` is the published record.
 pub fn zip(
     case: &Published,
     json: &[u8],
@@ -69,14 +70,13 @@ pub fn zip(
         zipped: None,
     });
     let mut files: Vec<_> = stages.collect();
-    match case.language() {
-        Language::Python => {
-            files.extend(python_scripts(case));
-            files.push(BundleFile::new("page.json", page_json(case, limits)));
-        }
-        Language::Rust => {
-            files.push(BundleFile::new(format!("{CASES}/{}.json", case.id.lower()), json))
-        }
+    if case.language() == Language::Python {
+        files.extend(python_scripts(case));
+        files.push(BundleFile::new("page.json", page_json(case, limits)));
+    }
+    // Casebook finds the fixtures there, unless the stages hold them.
+    if case.language() == Language::Rust || case.stages.broken.implementation.runner.is_some() {
+        files.push(BundleFile::new(format!("{CASES}/{}.json", case.id.lower()), json));
     }
     let license = case.fields.credit.license_text.as_ref();
     files.extend(license.map(|text| BundleFile::new(LICENSE_FILE, text.as_bytes())));
@@ -117,12 +117,19 @@ fn readme(case: &Published) -> String {
     {
         text.extend(value.map(|value| format!("{label}: {value}\n\n")));
     }
-    let command = match case.language() {
-        Language::Python => "python3 rerun.py",
-        Language::Rust => "casebook check --bundle",
+    let (command, attempt) = match case.language() {
+        Language::Python => (
+            "python3 rerun.py",
+            "copy broken.py to mine.py in this folder, edit the copy, and run:\n\n    python3 rerun.py mine.py",
+        ),
+        Language::Rust => (
+            "casebook check --bundle",
+            "write `solve` in Python, in mine.py, and run:\n\n    casebook score . mine.py",
+        ),
     };
     text += &format!(
         "To run its stages again and compare their tables with the page, from this folder:\n\n    {command}\n\n\
+         To try a repair of your own, {attempt}\n\n\
          To check the files:\n\n    sha256sum -c SHA256SUMS\n"
     );
     text
@@ -145,6 +152,7 @@ fn page_json(case: &Published, limits: &ProgramLimits) -> Vec<u8> {
         ("scratch_mb", megabytes(limits.scratch_mb)),
         ("runs", Value::dict(runs)),
     ]);
+    let page = case.hidden_fields().fold(page, |page, (key, value)| page.with(key, value));
     json::to_vec(&if runner.is_some() { page.with("runner", RUNNER_FOLDER) } else { page })
 }
 

@@ -9,11 +9,12 @@ mod grid;
 mod hidden;
 mod highlight;
 mod marks;
+mod practice;
 mod source;
 mod source_views;
 mod stages;
 
-pub use bundle::Packing;
+pub use bundle::{Packing, RERUN_SCRIPT};
 pub use cells::plain as value_html;
 pub use source_views::SourceViews;
 
@@ -111,6 +112,8 @@ struct CaseView<'c> {
     recording: Option<RecordingView<'c>>,
     license: Option<&'c str>,
     neighbours: Neighbours<'c>,
+    /// Absent in a site without practice.
+    practice: Option<practice::PracticeView>,
     json_ld: String,
 }
 
@@ -159,7 +162,13 @@ impl Renderer {
         // Each case's neighbours lie between those of the first and of the last.
         let ends = [cases.first()?, cases.last()?].map(Neighbours::new);
         let within: Vec<_> = cases.iter().copied().map(Link::to_variant).collect();
-        Some(Digest::key(&(self.key, own, ends, within)))
+        let for_practice = self.practice.as_ref().zip(cases.first()).map(|(_, first)| {
+            (
+                first.next_mechanism().map(Link::to_mechanism),
+                first.has_more_variants_than_siblings(),
+            )
+        });
+        Some(Digest::key(&(self.key, own, ends, within, for_practice)))
     }
 
     /// Tells whether the site publishes this kind of file for its cases.
@@ -218,6 +227,11 @@ impl Renderer {
         let prose = SHOWN_PROSE.into_iter().map(|field| (field.key(), fields.text(field)));
         let notes = fields.text(Prose::Notes);
         let runner = case.stages.broken.implementation.runner.as_ref();
+        let stages = stages::stages(case, sources);
+        let changed_by = stages.first().map_or(&[][..], |failure| &failure.changed_by);
+        let practice = self.practice.as_ref().map(|runtime| {
+            practice::practice(listing, case, &runtime.manifest, changed_by, sources)
+        });
         let view = CaseView {
             id: case.id.as_str(),
             text: prose.chain([("sha256", fields.case_digest.as_deref())]).collect(),
@@ -240,7 +254,8 @@ impl Renderer {
                 })
                 .collect(),
             grid: grid::grid(case),
-            stages: stages::stages(case, sources),
+            stages,
+            practice,
             hidden: hidden::hidden(case),
             repair_withheld: case.repair_withheld,
             marker_note: listing.marker().and_then(|marker| marker.note.as_deref()),

@@ -1,11 +1,13 @@
 """Run each stage in this folder as it ran for its page, print its table, and compare the two.
 
-Exits 0 only if every source and every table is the page's. There is no sandbox here.
+It exits 0 only if every source and every table is the page's. There is no sandbox here.
 """
 
 from __future__ import annotations
 
+import argparse
 import contextlib
+import functools
 import hashlib
 import json
 import os
@@ -18,8 +20,12 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-PAGE = json.loads((HERE / "page.json").read_bytes())
 MB = 1 << 20
+
+
+@functools.cache
+def page() -> Any:
+    return json.loads((HERE / "page.json").read_bytes())
 
 
 class Runner:
@@ -44,19 +50,22 @@ def be_the_program(program: str, folder: str, lost: str) -> None:
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_AS, (PAGE["memory_mb"] * MB,) * 2)
+        resource.setrlimit(resource.RLIMIT_AS, (page()["memory_mb"] * MB,) * 2)
     del sys.path[0]
-    if "runner" in PAGE:
-        sys.argv[1:], program = [program], str(HERE / PAGE["runner"])
+    if "runner" in page():
+        sys.argv[1:], program = [program], str(HERE / page()["runner"])
     runpy.run_path(program, run_name="__main__")
 
 
 def overrun(folder: Path) -> str | None:
     with contextlib.suppress(OSError):
-        if sum((folder / name).stat().st_size for name in ("out", "err")) > PAGE["output_mb"] * MB:
+        if (
+            sum((folder / name).stat().st_size for name in ("out", "err"))
+            > page()["output_mb"] * MB
+        ):
             return "output"
         sizes = (max(4096, path.lstat().st_size) for path in (folder / "scratch").rglob("*"))
-        if sum(sizes) > PAGE["scratch_mb"] * MB:
+        if sum(sizes) > page()["scratch_mb"] * MB:
             return "scratch"
     return None
 
@@ -69,8 +78,8 @@ def run_once(program: Path, lost: dict[str, str], folder: Path) -> tuple[str | N
     kept = {
         name: os.environ[name] for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ
     }
-    environment = {**kept, **PAGE["environment"], "HOME": str(scratch), "TMPDIR": str(scratch)}
-    arguments = [str(HERE / "rerun.py"), str(program), str(folder), json.dumps(lost)]
+    environment = {**kept, **page()["environment"], "HOME": str(scratch), "TMPDIR": str(scratch)}
+    arguments = [str(HERE / "rerun.py"), "--child", str(program), str(folder), json.dumps(lost)]
     with open(folder / "out", "wb") as out, open(folder / "err", "wb") as err:
         command = [sys.executable, "-s", "-B", *arguments]
         child = subprocess.Popen(
@@ -81,7 +90,9 @@ def run_once(program: Path, lost: dict[str, str], folder: Path) -> tuple[str | N
         time.sleep(0.01)
         if progress.stat().st_size > begun:
             begun, since = progress.stat().st_size, time.monotonic()
-        limit = overrun(folder) or ("time" if time.monotonic() - since > PAGE["seconds"] else None)
+        limit = overrun(folder) or (
+            "time" if time.monotonic() - since > page()["seconds"] else None
+        )
     child.kill()
     child.wait()
     if last_words(folder).startswith("MemoryError"):
@@ -128,24 +139,29 @@ def say(line: str) -> None:
     print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), flush=True)
 
 
-def show(stage: str, on_page: list[Any]) -> bool:
-    table, mishap = run(HERE / f"{stage}.py", len(on_page))
+def show(name: str, program: Path, fixtures: int, on_page: list[Any]) -> list[Any]:
+    """Runs a program, prints its table beside the rows that a page has for it, and returns it."""
+    table, mishap = run(program, fixtures)
     passes = sum(bool(row.get("passed")) for row in table)
     verdict = "passes" if table and passes == len(table) else "fails"
-    say(f"{stage}: {verdict}, " + (f"{passes} of {len(table)}" if table else f"no table: {mishap}"))
-    agrees = len(table) == len(on_page)
+    say(f"{name}: {verdict}, " + (f"{passes} of {len(table)}" if table else f"no table: {mishap}"))
     width = min(40, max((len(str(row.get("check"))) for row in table), default=0))
     for row, shown in zip(table, on_page + [{}] * len(table)):
         is_alike = essence(row) == essence(shown)
-        agrees &= is_alike
         row = {**shown, **row} if is_alike and "limit" not in row else row
         line = f"{row.get('check')!s:{width}}  {cell(row, 'actual')}"
         expected = cell(row, "expected")
         say(f"  passed  {line}" if row.get("passed") else f"  FAILED  {line}  expected {expected}")
         if "note" in row:
             say(f"          {row['note']}")
-        if not is_alike:
-            say(f"          but the page has {cell(shown, 'actual') if shown else 'no result'}")
+        if shown and not is_alike:
+            say(f"          but the page has {cell(shown, 'actual')}")
+    return table
+
+
+def agrees_with_page(stage: str, on_page: list[Any]) -> bool:
+    table = show(stage, HERE / f"{stage}.py", len(on_page), on_page)
+    agrees = list(map(essence, table)) == list(map(essence, on_page))
     say("  This agrees with the page." if agrees else "  This does NOT agree with the page.")
     print()
     return agrees
@@ -160,18 +176,44 @@ def altered_files() -> list[str]:
     ]
 
 
-def main() -> int:
-    vars(sys)["stdout"].reconfigure(errors="backslashreplace")
-    agreements = [show(stage, run["observations"]) for stage, run in PAGE["runs"].items()]
+def rerun_all() -> bool:
+    runs = page()["runs"].items()
+    agreements = [agrees_with_page(stage, run["observations"]) for stage, run in runs]
     for name in altered_files():
         say(f"{name} has been altered: it is not the page's.")
         agreements.append(False)
     agrees = all(agreements)
     say("Everything agrees with the page." if agrees else "This does NOT agree with the page.")
-    return 0 if agrees else 1
+    if "broken.py" in altered_files():
+        say("To try it as your own repair, run: python3 rerun.py broken.py")
+    return agrees
 
 
-if sys.argv[1:]:
-    be_the_program(*sys.argv[1:])
-else:
+def try_repair(file: Path) -> bool:
+    fixtures = max(len(run["observations"]) for run in page()["runs"].values())
+    table = show(file.name, file.resolve(), fixtures, [])
+    if not table:
+        say("Start from a copy of broken.py in this folder, and keep all that you do not repair.")
+    passes = bool(table) and all(row.get("passed") for row in table)
+    if passes:
+        say(f"To try the other checks that this bundle has: casebook score . {file.name}")
+    return passes
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    about_file = "run your own repair instead, and exit 0 if it passes: an edited copy of broken.py"
+    parser.add_argument("file", nargs="?", type=Path, help=about_file)
+    parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.child:
+        be_the_program(*arguments.child)
+        return 0
+    if arguments.file and not arguments.file.is_file():
+        parser.error(f"there is no file {arguments.file}; copy broken.py to it, and edit that")
+    vars(sys)["stdout"].reconfigure(errors="backslashreplace")
+    return 0 if (try_repair(arguments.file) if arguments.file else rerun_all()) else 1
+
+
+if __name__ == "__main__":
     sys.exit(main())

@@ -2,12 +2,15 @@
 //!
 //! They are rendered with a placeholder for the value of `N`, which each variant then fills in.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::diff::{self, ChangedLine, Diff};
 use super::highlight::Highlighted;
 use super::source::{self, StageChanges};
-use crate::model::{Implementation, Module, Stage, Stages};
+use crate::load::python::StandaloneSolve;
+use crate::model::{Implementation, Language, Module, Outline, Stage, Stages};
 
 /// The stand-in for one digit of `N`. Python refuses a source that holds it.
 const PLACEHOLDER: &str = "\0";
@@ -16,7 +19,11 @@ const NAMED_LINES: usize = 6;
 
 /// A cache of the source views of the programs seen so far.
 #[derive(Default)]
-pub struct SourceViews(Vec<CachedViews>);
+pub struct SourceViews {
+    views: Vec<CachedViews>,
+    /// The code without its checks, for each outline.
+    solves: Vec<(Arc<Outline>, Option<Arc<StandaloneSolve>>)>,
+}
 
 struct CachedViews {
     programs: Stages<Implementation>,
@@ -44,8 +51,8 @@ pub struct ModuleView {
 
 #[derive(Clone, Serialize)]
 pub struct ChangedBy {
-    stage: Stage,
-    lines: Vec<ChangedLine>,
+    pub(super) stage: Stage,
+    pub(super) lines: Vec<ChangedLine>,
     /// The number of changed lines beyond those in `lines`.
     more: usize,
 }
@@ -60,17 +67,31 @@ impl SourceViews {
         if !programs.iter().all(has_the_digits) {
             return render(&programs);
         }
-        let known = self.0.iter().rposition(|cached| cached.programs.are_same_programs(&programs));
+        let known =
+            self.views.iter().rposition(|cached| cached.programs.are_same_programs(&programs));
         let at = known.unwrap_or_else(|| {
             let views = render(&programs.map(with_placeholder));
-            self.0.push(CachedViews { views, programs: programs.clone() });
-            self.0.len() - 1
+            self.views.push(CachedViews { views, programs: programs.clone() });
+            self.views.len() - 1
         });
-        let mut views = self.0[at].views.clone();
+        let mut views = self.views[at].views.clone();
         if let Some(digits) = digits {
             views.iter_mut().for_each(|view| view.fill_in(digits));
         }
         views
+    }
+
+    /// Returns a stage's code without its checks, which as a rule its variants share.
+    pub fn solve_of(&mut self, stage: &Implementation) -> Option<Arc<StandaloneSolve>> {
+        let known = self.solves.iter().rfind(|(outline, _)| Arc::ptr_eq(outline, &stage.outline));
+        if let Some((_, solve)) = known {
+            return solve.clone();
+        }
+        let solve = StandaloneSolve::new(stage).map(Arc::new);
+        if stage.language == Language::Python && !stage.outline.solve_depends_on_variant() {
+            self.solves.push((stage.outline.clone(), solve.clone()));
+        }
+        solve
     }
 }
 

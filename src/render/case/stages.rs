@@ -33,7 +33,7 @@ pub struct StageView {
     /// Whether repeated tracebacks were left out of the error output.
     stderr_repeats: bool,
     /// For the broken stage, the lines that each later published stage changes.
-    changed_by: Vec<ChangedBy>,
+    pub(super) changed_by: Vec<ChangedBy>,
     diff: Vec<diff::Line>,
     source_html: String,
     folds: bool,

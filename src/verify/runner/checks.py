@@ -141,6 +141,15 @@ def observe(stage: Stage, given: Any, expected: Any, call: str) -> dict[str, Any
     return judge(returned, expected)
 
 
+def check(stage: Any, given: Any, expected: Any, call: str, keeps_input: bool) -> dict[str, Any]:
+    """Like `observe`, and if the input has to be kept, fails a call that changes it."""
+    before = shown(given)
+    row = observe(stage, given, expected, call)
+    if keeps_input and shown(given) != before:
+        row.update(passed=False, note=f"It changed its input to {shown(given)[:2000]}.")
+    return row
+
+
 def run(code: dict[str, Any], file: str, table: list[Any], call: str, keeps_input: bool) -> int:
     """Loads a stage, prints its table and returns the exit code, which is 0 if all passed."""
     out, observations = sys.stdout, []
@@ -153,13 +162,11 @@ def run(code: dict[str, Any], file: str, table: list[Any], call: str, keeps_inpu
     # limit they start the program again, and `begin` says which limit it was.
     begin = getattr(sys.modules.get("case_runner"), "begin", lambda position: None)
     for position, (label, args, expected) in enumerate(table):
-        limit, before = begin(position), shown(args)
+        limit = begin(position)
         if limit:
             row = {**cell("actual", LOST[limit], LOST[limit]), "passed": False, "limit": limit}
         else:
-            row = observe(stage, args, expected, call)
-        if keeps_input and shown(args) != before:
-            row.update(passed=False, note=f"It changed its input to {shown(args)[:2000]}.")
+            row = check(stage, args, expected, call, keeps_input)
         asked = cell("expected", as_json(expected), repr(expected))
         observations.append({"check": as_json(label), **row, **asked})
     begin(len(table))

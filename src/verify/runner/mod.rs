@@ -10,7 +10,7 @@ pub use compare::{Candidate, Divergence, Reference, TracedAnswer};
 pub(super) use driver::{Driver, driver};
 pub use driver::{STAGE_SCRIPTS, bundle_driver};
 pub(super) use replay::{ReplayProgram, replay_input};
-pub(super) use script::SCRIPTS;
+pub use script::{PRACTICE_SCRIPT, SCRIPTS};
 
 use serde::Deserialize;
 

@@ -12,6 +12,7 @@ import contextlib
 import io
 import sys
 import types
+from collections.abc import Callable
 from typing import Any
 
 from answers import load, report_each
@@ -99,27 +100,38 @@ def compile_with_hooks(source: str, literal_name: Any) -> Any:
     return compile(module, "program.py", "exec", dont_inherit=True)
 
 
+def printed_by(action: Callable[[], Any]) -> str:
+    """Returns what an action writes to stdout, however it ends."""
+    printed = io.BytesIO()
+    out = io.TextIOWrapper(printed, "utf-8", "backslashreplace", write_through=True)
+    with (
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(io.StringIO()),
+        contextlib.suppress(BaseException),
+    ):
+        action()
+    return "" if printed.closed else printed.getvalue().decode(errors="replace")
+
+
+class Replayer:
+    """One variant's program, ready to judge any number of answers."""
+
+    def __init__(self, source: str, literal_name: str, variant: int) -> None:
+        self.program, self.hooks = compile_with_hooks(source, literal_name), Hooks(variant)
+
+    def printed(self, answer: dict[str, Any]) -> str:
+        module = sys.modules["__main__"] = types.ModuleType("__main__")
+        self.hooks.answer, self.hooks.names = answer, vars(module)
+        vars(module).update({"__file__": sys.argv[0], HOOKS: self.hooks})
+        return printed_by(lambda: exec(self.program, vars(module)))
+
+
 def replay_each(
     source: str, literal_name: str, variant: int, answers: list[Any], first: int
 ) -> None:
     """Reports what the program prints for each answer."""
-    program, hooks = compile_with_hooks(source, literal_name), Hooks(variant)
-
-    def replay(position: int) -> str:
-        printed = io.BytesIO()
-        out = io.TextIOWrapper(printed, "utf-8", "backslashreplace", write_through=True)
-        module = sys.modules["__main__"] = types.ModuleType("__main__")
-        hooks.answer, hooks.names = answers[position], vars(module)
-        hooks.names.update({"__file__": sys.argv[0], HOOKS: hooks})
-        with (
-            contextlib.redirect_stdout(out),
-            contextlib.redirect_stderr(io.StringIO()),
-            contextlib.suppress(BaseException),
-        ):
-            exec(program, hooks.names)
-        return "" if printed.closed else printed.getvalue().decode(errors="replace")
-
-    report_each(replay, first, len(answers))
+    replayer = Replayer(source, literal_name, variant)
+    report_each(lambda position: replayer.printed(answers[position]), first, len(answers))
 
 
 def has_standard_eq(value: Any) -> bool:
@@ -131,13 +143,17 @@ def has_standard_eq(value: Any) -> bool:
     return not isinstance(value, (list, tuple, set, frozenset)) or all(map(has_standard_eq, value))
 
 
+def comparable(answer: Any) -> Any:
+    """Returns the answer, or a plain copy if it would decide for itself what it equals."""
+    return answer if has_standard_eq(answer) else plain(answer)
+
+
 def run_live(source: str, variant: Any, candidate: str, _first: int) -> None:
     """Runs the program with the candidate's `solve` in place of its own."""
     own_solve = load({"source": candidate})
 
     def solve(*positional: Any, **named: Any) -> Any:
-        answer = own_solve(*positional, **named)
-        return answer if has_standard_eq(answer) else plain(answer)
+        return comparable(own_solve(*positional, **named))
 
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     hooks = types.SimpleNamespace(variant=variant, solve=solve)

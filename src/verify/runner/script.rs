@@ -26,6 +26,8 @@ pub const SCRIPTS: [(&str, &str); 8] = [
     ("replay", include_str!("replay.py")),
     ("compare", include_str!("compare.py")),
 ];
+/// The script that serves the practice page, which only a browser runs.
+pub const PRACTICE_SCRIPT: (&str, &str) = ("practice", include_str!("practice.py"));
 const NO_ANSWER: &str = "gave no answer";
 
 /// A call of one of the scripts' functions.

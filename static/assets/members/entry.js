@@ -47,7 +47,12 @@
   if (fragment && !form) {
     location.replace(new URL(`sealed/sign-in.html?next=${page ?? ""}${fragment}`, root));
   } else if (invitation || form) {
-    Promise.all([session, seal].map((path) => import(new URL(path ?? "", root).href))).then(
+    const modules = Promise.all([session, seal].map((path) => import(new URL(path ?? "", root).href)));
+    /** For the practice page, which opens the sealed file of the case that it shows. */
+    const casebookUnseal = (/** @type {string} */ file) =>
+      modules.then(([{ openMechanism }, scheme]) => openMechanism({ root, sealed: file, invitation, scheme }));
+    Object.assign(globalThis, { casebookUnseal });
+    modules.then(
       ([{ start }, scheme]) => start({ root, page, sealed, invitation, fragment, scheme, remember, offerSignIn }),
       () => (marker ?? document.getElementById("member-status"))?.append("A download failed. Check your connection, and reload."),
     );

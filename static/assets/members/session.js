@@ -188,7 +188,7 @@ async function showRepair(context, status) {
  * A publish replaces slots and sealed files one by one, so for a while they may not match.
  * @param {Context} context
  */
-async function openMechanism(context) {
+export async function openMechanism(context) {
   const { scheme, sealed = "", invitation } = context;
   for (const wait of [0, ...RETRIES]) {
     if (wait) await new Promise((resolve) => setTimeout(resolve, wait));
