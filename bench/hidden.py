@@ -3,13 +3,14 @@
 
     bench/hidden.py held-out        or `tuning`; --help has the rest
 
-Each task becomes a mechanism with no `valid`. `audit --write` gives it hidden checks, and
-`score --predictions` judges its correct solutions, its near misses and three lookup tables.
+Each task becomes a mechanism, once with its `valid` and once without. `audit --write` gives it hidden
+checks, and `score --predictions` judges its correct solutions, its near misses and three lookup tables.
 """
 
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import subprocess
 import sys
@@ -45,7 +46,7 @@ def tasks(half: str) -> list[Task]:
     ]
 
 
-def write_mechanism(site: Path, case_id: str, task: Task) -> None:
+def write_mechanism(site: Path, case_id: str, task: Task, domain: str) -> None:
     folder = site / "content/cases" / f"{task['name']}-{case_id.lower()}"
     folder.mkdir(parents=True)
     fields = {"id": case_id, "title": task["name"], "category": task["kind"]}
@@ -54,6 +55,8 @@ def write_mechanism(site: Path, case_id: str, task: Task) -> None:
     files = {f"{stage}.py": task[stage] for stage in ("broken", "attempt", "fixed")}
     files["case.md"] = "\n".join(["+++", *lines, "+++", ""])
     files["fixtures.py"] = f"fixtures = [{task['fixtures']}]"
+    if domain == "stated":
+        files["valid.py"] = task["valid"]
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
 
@@ -80,27 +83,28 @@ def candidates(task: Task) -> dict[str, list[str]]:
     }
 
 
-def measure(binary: Path, half: str, seed: int, is_verbose: bool) -> Counter[tuple[str, str]]:
+def measure(options: argparse.Namespace, domain: str, seed: int) -> Counter[tuple[str, str]]:
     """How many of each kind of candidate get each verdict."""
     with tempfile.TemporaryDirectory() as folder:
         site, lines = Path(folder), []
-        for number, task in enumerate(tasks(half), 1):
+        for number, task in enumerate(tasks(options.half), 1):
             case_id = f"FA-{number:05d}"
-            write_mechanism(site, case_id, task)
+            write_mechanism(site, case_id, task, domain)
             for kind, solutions in candidates(task).items():
                 about = {"id": case_id, "kind": kind, "task": task["name"]}
                 lines += [{**about, "solution": solution} for solution in solutions]
         (site / "all.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
 
         def run(command: str) -> Any:
-            words = [str(binary), *command.split(), "--format", "json", "--edition", "member"]
+            binary = str(options.binary.resolve())
+            words = [binary, *command.split(), "--format", "json", "--edition", "member"]
             return json.loads(subprocess.check_output(words, cwd=site, stderr=subprocess.DEVNULL))
 
         run(f"audit --write --seed {seed}")
         results = run("score --predictions all.jsonl")["results"]
     for line, result in zip(lines, results):
         wanted = "repaired" if line["kind"] == "correct solutions" else "overfit"
-        if is_verbose and result["verdict"] != wanted:
+        if options.verbose and result["verdict"] != wanted:
             print(f"{line['task']}, {line['kind']}: {result['verdict']}. {result['reason'] or ''}")
     return Counter((line["kind"], result["verdict"]) for line, result in zip(lines, results))
 
@@ -112,14 +116,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=1, help="how many to try, from 0")
     parser.add_argument("--verbose", action="store_true", help="name each wrong verdict")
     options = parser.parse_args()
-    for seed in range(options.seeds):
-        counts = measure(options.binary.resolve(), options.half, seed, options.verbose)
+    for domain, seed in itertools.product(("stated", "inferred"), range(options.seeds)):
+        counts = measure(options, domain, seed)
         for kind in ("near misses", "correct solutions", "lookup tables"):
             rejected = counts[kind, "overfit"]
             passing = rejected + counts[kind, "repaired"]
-            print(
-                f"seed {seed}: rejected {rejected} of {passing} {kind} ({rejected / passing:.1%})"
-            )
+            share = f"{rejected} of {passing} {kind} ({rejected / passing:.1%})"
+            print(f"{domain} domain, seed {seed}: rejected {share}")
 
 
 if __name__ == "__main__":

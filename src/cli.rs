@@ -206,10 +206,19 @@ pub struct Audit {
     /// Save hidden checks, or bring the saved ones up to date
     #[arg(long)]
     pub write: bool,
+    /// Like --write, after a change on purpose: make the audit's checks afresh, and keep your own
+    #[arg(long)]
+    pub renew: bool,
+    /// Save the inferred `valid` function for you to correct, unless there is one already
+    #[arg(long)]
+    pub draft: bool,
+    /// List the mutants that no input told from the repair, and not only their number
+    #[arg(long)]
+    pub list_equivalent: bool,
     /// Exit 1 if a wrong mutant passes both the fixtures and the hidden checks
     #[arg(long)]
     pub deny_survivors: bool,
-    /// Another one tries other inputs
+    /// The seed of the random search; another seed tries other inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// How to report
@@ -223,7 +232,7 @@ pub struct Audit {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub enum DiffFormat {
+pub enum PageFormat {
     #[default]
     Text,
     Markdown,
@@ -237,7 +246,7 @@ pub struct Diff {
     pub revision: String,
     /// How to report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: DiffFormat,
+    pub format: PageFormat,
     /// Whom the report is for
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub edition: Edition,
@@ -267,7 +276,7 @@ pub struct Score {
     pub edition: Edition,
     /// How to report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    pub format: PageFormat,
     #[command(flatten)]
     pub common: Common,
 }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::leaks::{Leaks, Secrets};
 use super::{Archive, Scope};
 use crate::edition;
+use crate::load::hidden::StrayFile;
 use crate::members::MemberSecrets;
 use crate::model::{CaseId, Entry, Kind, Problem, Severity};
 
@@ -56,21 +57,19 @@ impl Archive {
     }
 
     pub fn warnings(&self) -> Vec<Problem> {
+        let stray_files =
+            if self.context.scope == Scope::All { self.stray_hidden_files() } else { Vec::new() };
         let others = self.own_warnings().filter(|warning| warning.kind != Kind::Gating);
         others
             .chain(self.first_refresh.warnings.iter().cloned())
-            .chain(self.stray_hidden_files())
+            .chain(stray_files.into_iter().map(|file| file.warning))
             .chain(self.gating_warnings().iter().cloned())
             .collect()
     }
 
-    /// Warns of files of hidden checks that belong to no family, if every family is known.
-    fn stray_hidden_files(&self) -> Vec<Problem> {
-        if self.context.scope != Scope::All || self.gates().incomplete {
-            return Vec::new();
-        }
-        self.hidden()
-            .unused_file_warnings(self.entries().iter().filter_map(|entry| entry.finding.family()))
+    /// Returns the files of hidden checks that belong to no family, if every family is known.
+    pub fn stray_hidden_files(&self) -> Vec<StrayFile<'_>> {
+        if self.gates().incomplete { Vec::new() } else { self.hidden().stray_files(self.entries()) }
     }
 
     /// Tells whether a record's problems may be shown to the public unredacted.

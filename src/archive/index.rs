@@ -188,7 +188,7 @@ impl IndexedSource {
     }
 
     pub fn is_current(&self, context: &Context) -> bool {
-        self.entries.iter().all(|entry| context.is_current(&entry.finding))
+        self.entries.iter().all(|entry| context.is_current(&entry.finding, &self.source))
     }
 
     /// Tells whether every finding holds for as long as the files do.

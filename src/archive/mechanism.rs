@@ -11,7 +11,8 @@ use crate::load::python::Outliner;
 use crate::load::{self, LoadOutcome, Loaded, ReadFailure};
 use crate::model::{
     Case, Content, Entry, Evidence, Finding, Fingerprints, Hidden, HiddenEvidence, Kind, Problem,
-    Problems, Result, Severity, Source, Stages, Status, Summary, Value, Withdrawal, Witness,
+    Problems, Result, Severity, Source, Stages, Status, Summary, ValidFile, Value, Withdrawal,
+    Witness,
 };
 use crate::verify::{Verification, Verifier};
 
@@ -21,6 +22,8 @@ pub const MOST_VARIANTS: usize = authored::VARIANT_LIMIT;
 /// The loaded records of one family. They may differ in any field, and come from any files.
 pub struct Mechanism {
     variants: Vec<Variant>,
+    /// The file that states its domain, if it has one.
+    pub valid: Result<Option<ValidFile>>,
 }
 
 struct Variant {
@@ -56,12 +59,17 @@ impl Mechanism {
             hidden,
         };
         let records = entries.iter().zip(load::reread_all(entries));
-        Self { variants: records.map(|(entry, record)| loader.variant(entry, record)).collect() }
+        Self {
+            variants: records.map(|(entry, record)| loader.variant(entry, record)).collect(),
+            valid: entries
+                .first()
+                .map_or(Ok(None), |entry| context.hidden.valid(family, &entry.source)),
+        }
     }
 
     /// Runs the stages of every case, and judges them.
     pub(super) fn verify(&mut self, verifier: &Verifier) {
-        let verifications = verifier.verify(&Vec::from_iter(self.cases()));
+        let verifications = verifier.verify(&Vec::from_iter(self.cases()), &self.valid);
         let cases = self.variants.iter_mut().filter(|variant| variant.case.is_some());
         for (variant, verification) in cases.zip(verifications) {
             variant.record_verification(verification);
@@ -151,6 +159,7 @@ impl Loader {
             problems: with_errors_located(problems, &entry.source),
             status: if case.is_some() { Status::Loaded } else { Status::Verified },
             hidden_digest: entry.finding.hidden_digest,
+            valid_digest: entry.finding.valid_digest,
         };
         let entry = Entry { finding: Arc::new(finding), ..entry.clone() };
         Variant { entry, case, evidence: None }

@@ -29,7 +29,7 @@ use crate::console::{Progress, Reporting};
 use crate::edition::{self, Catalog, Gates};
 use crate::load::hidden::HiddenFolder;
 use crate::members::MemberSecrets;
-use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Status};
+use crate::model::{CaseId, Edition, Entry, Finding, Problem, Problems, Severity, Source, Status};
 use crate::site::{CASES, HIDDEN, Site};
 use crate::verify::Verifier;
 use cross_record::CrossRecordResults;
@@ -49,9 +49,11 @@ struct Context {
 }
 
 impl Context {
-    /// Tells whether a finding was made with its mechanism's hidden checks as they are now.
-    fn is_current(&self, finding: &Finding) -> bool {
+    /// Tells whether a finding was made with its mechanism's hidden checks and `valid` function as
+    /// they are now.
+    fn is_current(&self, finding: &Finding, source: &Source) -> bool {
         finding.hidden_digest == self.hidden.digest(finding.family())
+            && finding.valid_digest == self.hidden.valid_digest(finding.family(), source)
     }
 }
 

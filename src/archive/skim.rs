@@ -27,9 +27,8 @@ impl<'a> Skimmer<'a> {
         earlier: impl Iterator<Item = &'a Arc<Entry>>,
         progress: Progress,
     ) -> Self {
-        let valid = earlier
-            .filter(|entry| entry.finding.is_cacheable() && context.is_current(&entry.finding));
-        let known = valid.map(|entry| (entry.digest, &entry.finding)).collect();
+        let cacheable = earlier.filter(|entry| entry.finding.is_cacheable());
+        let known = cacheable.map(|entry| (entry.digest, &entry.finding)).collect();
         Self { context, known, progress, new_records: AtomicUsize::new(0) }
     }
 
@@ -43,11 +42,12 @@ impl<'a> Skimmer<'a> {
     fn entry(&self, raw: Result<RawRecord, ReadFailure>, source: &Arc<Source>) -> Arc<Entry> {
         let (span, digest) =
             raw.as_ref().map(|raw| (raw.span, Digest::of_bytes(raw.bytes))).unwrap_or_default();
-        let finding = self.known.get(&digest).copied().cloned().unwrap_or_else(|| {
+        let known = self.known.get(&digest).filter(|known| self.context.is_current(known, source));
+        let finding = known.copied().cloned().unwrap_or_else(|| {
             self.new_records.fetch_add(1, Ordering::Relaxed);
             let limits = &self.context.site.config.limits;
             Arc::new(match raw.and_then(|raw| Ok(raw.parse_for_skimming(limits)?)) {
-                Ok(record) => self.skim(&record),
+                Ok(record) => self.skim(&record, source),
                 Err(unread) => unreadable(unread, source),
             })
         });
@@ -55,11 +55,12 @@ impl<'a> Skimmer<'a> {
         Arc::new(Entry { source: source.clone(), span, digest, finding })
     }
 
-    fn skim(&self, record: &Value) -> Finding {
+    fn skim(&self, record: &Value, source: &Source) -> Finding {
         let Skimmed { gating, summary } = load::skim(record);
         let mut finding =
             Finding { status: Status::Skimmed, ..Finding::unidentified(gating, Vec::new()) };
         finding.hidden_digest = self.context.hidden.digest(finding.family());
+        finding.valid_digest = self.context.hidden.valid_digest(finding.family(), source);
         if let Some(mut summary) = summary {
             summary.has_hidden_checks |= finding.hidden_digest.is_some();
             finding.content = Content::Case(summary.into());

@@ -1,38 +1,50 @@
 //! What an audit found, with every value as Python writes it.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
-use super::arena::Miss;
 use super::mutants::Change;
+use super::oracle::Failure;
 use crate::load::hidden::text;
-use crate::model::{Fixture, Stage};
+use crate::model::{DomainKind, Fixture, Stage};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
     pub fixtures: usize,
-    /// New ones, inside the contract.
+    /// How many new inputs were found inside the domain.
     pub inputs: usize,
-    /// Absent for a solver's own mechanism.
+    /// How many mutants were made. `None` for a solver's own mechanism.
     pub mutants: Option<usize>,
     pub survivors: Vec<Survivor>,
     /// Survivors that no input was found to tell from the repair.
     pub equivalent: Vec<Change>,
-    pub broken: Option<Witness>,
-    pub attempt: Option<Witness>,
+    /// The same, in lines that no fixture runs. Nothing suggests that these are equivalent.
+    pub unreached_mutants: Vec<Change>,
+    pub unreached_lines: Vec<RangeInclusive<usize>>,
+    pub broken: Option<Counterexample>,
+    pub attempt: Option<Counterexample>,
     /// Failing stages that no hidden check, saved or proposed, fails.
     pub uncaught_stages: Vec<Stage>,
     pub solver: Option<SolverComparison>,
     /// Fixtures that the author's `valid` refuses.
     pub refused_fixtures: usize,
-    /// Whether the contract speaks of a rule for its inputs, which the audit may not have kept.
-    pub has_precondition: bool,
+    pub domain: Option<DomainKind>,
+    /// The source of the inferred `valid`, if the mechanism has no file of its own.
+    pub draft: Option<String>,
+    /// A few unusual inputs inside the domain, which are no checks.
+    pub odd_inputs: Vec<String>,
+    /// Whether the repair gave different answers to some input.
+    pub has_varying_answers: bool,
+    /// Whether the fixtures use different tolerances.
+    pub has_unsettled_tolerance: bool,
     pub proposal: Proposal,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Survivor {
     pub change: Change,
-    pub witness: Witness,
+    pub counterexample: Counterexample,
     pub catch: Catch,
 }
 
@@ -45,8 +57,9 @@ pub enum Catch {
     Never,
 }
 
+/// An input on which a program differs from the repair.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Witness {
+pub struct Counterexample {
     pub input: String,
     /// The repair's answer.
     pub expected: String,
@@ -55,13 +68,13 @@ pub struct Witness {
     pub fixture: String,
 }
 
-impl Witness {
-    pub(super) fn new(miss: &Miss, label: &str) -> Self {
+impl Counterexample {
+    pub(super) fn new(failure: &Failure, label: &str) -> Self {
         Self {
-            input: miss.check.input.to_string(),
-            expected: miss.repairs_answer.brief(),
-            actual: miss.answer.brief(),
-            fixture: text::row(&Fixture { label: label.into(), ..miss.check.clone() }),
+            input: failure.check.input.to_string(),
+            expected: failure.repairs_answer.brief(),
+            actual: failure.answer.brief(),
+            fixture: text::row(&Fixture { label: label.into(), ..failure.check.clone() }),
         }
     }
 }
@@ -69,18 +82,18 @@ impl Witness {
 #[derive(Serialize, Deserialize)]
 pub struct SolverComparison {
     pub name: String,
-    /// Inputs that it holds to be outside its contract.
+    /// How many inputs it holds to be outside its contract.
     pub refused: usize,
     pub disagreements: usize,
     /// The smallest of those, with the solver's answer as `actual`.
-    pub smallest: Option<Witness>,
+    pub smallest: Option<Counterexample>,
 }
 
 /// What `--write` does to the hidden checks.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Proposal {
     pub smallest_failing: Option<String>,
-    /// Positions of saved checks that are now public, or that `valid` refuses.
+    /// Positions of saved checks that are now public, that `valid` refuses, or that are renewed.
     pub dropped: Vec<usize>,
     /// Positions of saved checks that the repair fails. Only their author can say which is wrong.
     pub contradicted: Vec<usize>,

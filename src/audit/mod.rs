@@ -1,124 +1,173 @@
-//! How much a mechanism's fixtures really test, and hidden checks for what they leave out.
+//! Finds how much a mechanism's fixtures really test, and makes hidden checks for the rest.
 //!
 //! ```text
 //! Subject ─┬─> mutants ──> those that pass every fixture ─┬─> search ──> shrink ──> Findings
-//!          └─> contract (domain, hints) ──> probes ───────┴─> choose ──> proposal ──┘
+//!          └─> domain (`valid`, inputs) ──> samples ──────┴─> choose ──> proposal ──┘
 //! ```
 //!
-//! The repair's answer is taken for the truth, so all rests on staying inside the contract.
+//! The repair's answer is taken for the truth, so every new input has to be inside the domain.
 
-mod arena;
 mod choose;
-mod contract;
+mod coverage;
 mod domain;
 mod findings;
-mod hints;
+mod inputs;
 mod mutants;
+mod oracle;
 mod proposal;
 mod search;
 mod second_solver;
 mod shrink;
 mod subject;
-mod valid;
+mod tolerance;
 
-pub use findings::{Catch, Findings, SolverComparison, Survivor, Witness};
+pub use findings::{Catch, Counterexample, Findings, SolverComparison, Survivor};
 pub use mutants::Change;
 pub use subject::{Obstacle, Subject};
-pub use valid::ValidFile;
 
 use fastrand::Rng;
 
-use crate::load::hidden::text;
-use crate::model::{CallResult, Digest, Fixture, Language, Result, SmallestFailing, Stage};
+use crate::model::{AuditLabel, CallResult, Digest, Fixture, Language, Result, Stage};
 use crate::verify::runner::TracedAnswer;
-use arena::{Arena, Contender, Miss};
-use contract::Contract;
+use domain::{Domain, Effort};
 use mutants::Mutant;
+use oracle::{Failure, Oracle, Program};
 use proposal::Proposer;
-use search::Suspect;
+use search::Target;
+use tolerance::Settled;
 
-pub fn audit(subject: &Subject, seed: u64) -> Result<Result<Findings, Obstacle>> {
-    let mut arena = Arena::new(subject);
-    let repairs = match try_repair(&arena)? {
+const AROUND_FIXTURES: Effort = Effort { samples: 700, rounds: 8 };
+
+/// What becomes of the checks that an earlier audit saved.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum SavedChecks {
+    Keep,
+    /// They are made afresh. Those that the author wrote stay.
+    Renew,
+}
+
+/// The programs that the search looks for failures of.
+struct Targets<'t> {
+    /// `broken`, and then `attempt` if there is one.
+    stages: Vec<(Stage, Target<'t>)>,
+    /// The mutants that pass every fixture.
+    mutants: Vec<(&'t Change, Target<'t>)>,
+}
+
+impl<'t> Targets<'t> {
+    fn all(&mut self) -> Vec<&mut Target<'t>> {
+        let stages = self.stages.iter_mut().map(|(_, target)| target);
+        stages.chain(self.mutants.iter_mut().map(|(_, target)| target)).collect()
+    }
+
+    fn smallest_failure(&self, wanted: Stage) -> Option<&Failure> {
+        self.stages.iter().find(|(stage, _)| *stage == wanted)?.1.smallest.as_ref()
+    }
+}
+
+/// Audits a mechanism, unless there is an obstacle.
+pub fn audit(
+    subject: &Subject,
+    seed: u64,
+    saved: SavedChecks,
+) -> Result<Result<Findings, Obstacle>> {
+    let mut oracle = Oracle::new(subject);
+    let repairs = match try_repair(&oracle)? {
         Ok(repairs) => repairs,
         Err(obstacle) => return Ok(Err(obstacle)),
     };
-    arena.keep_within(&repairs);
-    let mut broken = failing_stage(Stage::Broken, &arena)?;
-    let attempt = subject.attempt.as_ref().map(|_| failing_stage(Stage::Attempt, &arena));
-    let mut attempt = attempt.transpose()?;
-    let failing = || [&broken].into_iter().chain(&attempt);
-    arena.keep_failing(failing().flat_map(|stage| &stage.failed_fixtures));
+    oracle.limit_steps(&repairs);
+    let stages = failing_stages(&oracle)?;
+    oracle.keep_failing(stages.iter().flat_map(|(_, target)| &target.failed_fixtures));
     let mutants = (subject.language == Language::Python)
         .then(|| mutants::mutants(&subject.repair, subject.only_entry()));
-    let mut surviving = surviving(mutants.as_deref().unwrap_or_default(), &arena)?;
-    let counted = Findings {
+    let mut targets =
+        Targets { stages, mutants: surviving(mutants.as_deref().unwrap_or_default(), &oracle)? };
+
+    let lines_run =
+        oracle.lines_run(&Fixture::inputs(subject.fixtures.iter().chain(&subject.examples)))?;
+    let unreached =
+        |lines| coverage::unreached_lines(&subject.repair, subject.only_entry(), &lines);
+    let mut findings = Findings {
         fixtures: subject.fixtures.len() + subject.examples.len(),
         mutants: mutants.as_ref().map(Vec::len),
+        unreached_lines: lines_run.map(unreached).unwrap_or_default(),
         ..Findings::default()
     };
-    if subject.fixtures.is_empty() {
-        let equivalent = surviving.into_iter().map(|(change, _)| change.clone()).collect();
-        return Ok(Ok(Findings { equivalent, ..counted }));
+    if !subject.fixtures.is_empty() {
+        let rng = Rng::with_seed(u64::from(Digest::sha256(subject.family).number()) << 32 ^ seed);
+        try_new_inputs(&oracle, &repairs, &mut targets, rng, saved, &mut findings)?;
     }
-
-    let contract = Contract::learn(&arena, &repairs)?;
-    let failed_inputs =
-        |stage: &Suspect| Fixture::inputs(stage.failed_fixtures.iter().map(|miss| &miss.check));
-    let telling: Vec<_> = failing().map(failed_inputs).collect();
-    let own_seed = u64::from(Digest::sha256(subject.family).number()) << 32 ^ seed;
-    let mut rng = Rng::with_seed(own_seed);
-    let mut probes = contract.explore(&telling, &mut rng)?;
-    let new_inputs = probes.len();
-    let solver = subject.second_solver.map(|solver| second_solver::compare(solver, &mut probes));
-
-    let mut suspects = vec![&mut broken];
-    suspects.extend(&mut attempt);
-    suspects.extend(surviving.iter_mut().map(|(_, suspect)| suspect));
-    search::search(&mut suspects, &probes, &arena, &contract, &mut rng)?;
-    let smallest_failing = suspects.first().and_then(|broken| broken.smallest.clone());
-
-    let mut proposer = Proposer::new(&arena, smallest_failing.as_ref())?;
-    proposer.try_saved(&mut suspects)?;
-    let (mut survivors, mut equivalent) = (Vec::new(), Vec::new());
-    for (change, suspect) in surviving {
-        match told_apart(change, &suspect, &mut proposer) {
-            Some(survivor) => survivors.push(survivor),
-            None => equivalent.push(change.clone()),
-        }
+    for (change, _) in targets.mutants.iter().filter(|(_, target)| failure_of(target).is_none()) {
+        let is_unreached =
+            findings.unreached_lines.iter().any(|lines| lines.contains(&change.line));
+        let list =
+            if is_unreached { &mut findings.unreached_mutants } else { &mut findings.equivalent };
+        list.push((*change).clone());
     }
-    let stages = Stage::ALL.into_iter().zip([&broken].into_iter().chain(&attempt));
-    let is_uncaught = |&(stage, suspect): &(Stage, &Suspect)| !proposer.catch_stage(stage, suspect);
-    let uncaught_stages = stages.filter(is_uncaught).map(|(stage, _)| stage).collect();
-    let mut proposal = proposer.finish(&probes, &repairs, &contract)?;
-    proposal.smallest_failing = smallest_failing.map(|miss| smallest_failing_entry(&miss, subject));
-
-    let witness =
-        |stage: Suspect| Some(Witness::new(&stage.smallest?, "the smallest failing input"));
-    Ok(Ok(Findings {
-        inputs: new_inputs,
-        survivors,
-        equivalent,
-        broken: witness(broken),
-        attempt: attempt.and_then(witness),
-        uncaught_stages,
-        solver,
-        refused_fixtures: contract.refused_fixtures,
-        has_precondition: contract.has_precondition(),
-        proposal,
-        ..counted
-    }))
+    Ok(Ok(findings))
 }
 
-/// Its answer to each fixture. Each is asked for twice: a repair with a memory has no one answer.
-fn try_repair(arena: &Arena) -> Result<Result<Vec<TracedAnswer>, Obstacle>> {
-    let Subject { fixtures, examples, judge, .. } = arena.subject;
-    let printed = arena.call(Contender::Stage(Stage::Fixed), Fixture::inputs(examples))?;
-    if judge.passes(examples.iter().zip(&printed))?.contains(&false) {
+/// Searches the domain for inputs that the targets fail, and proposes hidden checks.
+fn try_new_inputs<'t>(
+    oracle: &'t Oracle<'t>,
+    repairs: &[TracedAnswer],
+    targets: &mut Targets<'t>,
+    mut rng: Rng,
+    saved: SavedChecks,
+    findings: &mut Findings,
+) -> Result<()> {
+    let subject = oracle.subject;
+    let domain = Domain::new(oracle, repairs)?;
+    // A fixture that a stage fails is near the bug, so it is varied more often than the others.
+    let failed = targets.stages.iter().flat_map(|(_, target)| &target.failed_fixtures);
+    let failed = failed.filter(|failure| failure.repairs_answer.returned().is_some());
+    let starts =
+        [domain.examples.clone(), Fixture::inputs(failed.map(|failure| &failure.check))].concat();
+    let mut samples = domain.explore(&starts, AROUND_FIXTURES, &mut rng)?;
+    findings.inputs = samples.len();
+    findings.solver =
+        subject.second_solver.map(|solver| second_solver::compare(solver, &mut samples));
+    search::search(&mut targets.all(), &samples, oracle, &domain, &mut rng)?;
+
+    let smallest_failing = targets.smallest_failure(Stage::Broken).cloned();
+    let mut proposer = Proposer::new(oracle, &domain, saved, smallest_failing)?;
+    proposer.try_saved(&mut targets.all())?;
+    let survivors = targets
+        .mutants
+        .iter()
+        .filter_map(|(change, target)| survivor(change, target, &mut proposer));
+    findings.survivors = survivors.collect();
+    let uncaught =
+        targets.stages.iter().filter(|(stage, target)| !proposer.catch_stage(*stage, target));
+    let perhaps_uncaught: Vec<_> = uncaught.map(|(stage, _)| *stage).collect();
+    findings.odd_inputs = proposer.add_varied(&samples, repairs)?;
+    proposer.drop_unsteady()?;
+    for stage in perhaps_uncaught {
+        // The search gives up on a slow program, so it may have missed a check that fails this one.
+        findings.uncaught_stages.extend(proposer.is_passed_by(stage)?.then_some(stage));
+    }
+    findings.proposal = proposer.finish();
+
+    [findings.broken, findings.attempt] = [Stage::Broken, Stage::Attempt].map(|stage| {
+        Some(Counterexample::new(targets.smallest_failure(stage)?, "the smallest failing input"))
+    });
+    findings.has_varying_answers = oracle.has_varied();
+    findings.has_unsettled_tolerance = matches!(oracle.tolerance, Settled::Unsettled);
+    findings.refused_fixtures = domain.refused_fixtures;
+    (findings.domain, findings.draft) = (domain.kind, domain.draft.clone());
+    Ok(())
+}
+
+/// Returns the repair's answer to each fixture. Each is asked for twice, since a repair with a
+/// memory has no one answer.
+fn try_repair(oracle: &Oracle) -> Result<Result<Vec<TracedAnswer>, Obstacle>> {
+    let Subject { fixtures, examples, judge, .. } = oracle.subject;
+    if oracle.passes(Program::Stage(Stage::Fixed), examples)?.contains(&false) {
         return Ok(Err(Obstacle::RepairFails));
     }
     let mut repairs =
-        arena.survey(&Fixture::inputs(fixtures.iter().chain(fixtures.iter().rev())))?;
+        oracle.trace(&Fixture::inputs(fixtures.iter().chain(fixtures.iter().rev())))?;
     let again = repairs.split_off(fixtures.len());
     let answers = || repairs.iter().map(|repair| &repair.answer);
     let again = again.iter().rev().map(|repair| &repair.answer);
@@ -133,50 +182,51 @@ fn try_repair(arena: &Arena) -> Result<Result<Vec<TracedAnswer>, Obstacle>> {
     })
 }
 
-fn failing_stage<'a>(stage: Stage, arena: &Arena<'a>) -> Result<Suspect<'a>> {
-    let (contender, fixtures) = (Contender::Stage(stage), &arena.subject.fixtures);
-    let misses = arena.misses_among(&[contender], fixtures, fixtures.len())?.pop().flatten();
-    Ok(Suspect::new(contender, misses.unwrap_or_default()))
+/// Returns each failing stage, with the fixtures that it fails.
+fn failing_stages<'t>(oracle: &Oracle<'t>) -> Result<Vec<(Stage, Target<'t>)>> {
+    let Subject { fixtures, attempt, .. } = oracle.subject;
+    let stages =
+        Vec::from_iter([Stage::Broken].into_iter().chain(attempt.as_ref().map(|_| Stage::Attempt)));
+    let programs = Vec::from_iter(stages.iter().copied().map(Program::Stage));
+    let found = oracle.failed_checks(&programs, fixtures, fixtures.len())?;
+    let target = |(stage, failures): (Stage, Option<_>)| {
+        (stage, Target::new(Program::Stage(stage), failures.unwrap_or_default()))
+    };
+    Ok(stages.into_iter().zip(found).map(target).collect())
 }
 
-/// Those that pass every fixture.
+/// Returns the mutants that pass every fixture.
 fn surviving<'m>(
     mutants: &'m [Mutant],
-    arena: &Arena<'m>,
-) -> Result<Vec<(&'m Change, Suspect<'m>)>> {
-    let contender = |mutant: &'m Mutant| Contender::Mutant(&mutant.source);
+    oracle: &Oracle<'m>,
+) -> Result<Vec<(&'m Change, Target<'m>)>> {
+    let program = |mutant: &'m Mutant| Program::Mutant(&mutant.source);
     let mut passing: Vec<_> = mutants.iter().collect();
-    for checks in [&arena.subject.fixtures, &arena.subject.examples] {
-        let contenders: Vec<_> = passing.iter().copied().map(contender).collect();
-        let mut misses = arena.misses_among(&contenders, checks, 1)?.into_iter();
-        passing.retain(|_| misses.next().flatten().is_some_and(|own| own.is_empty()));
+    for checks in [&oracle.subject.fixtures, &oracle.subject.examples] {
+        let programs: Vec<_> = passing.iter().copied().map(program).collect();
+        let mut found = oracle.failed_checks(&programs, checks, 1)?.into_iter();
+        passing.retain(|_| found.next().flatten().is_some_and(|failures| failures.is_empty()));
     }
-    let suspect =
-        |mutant: &'m Mutant| (&mutant.change, Suspect::new(contender(mutant), Vec::new()));
-    Ok(passing.into_iter().map(suspect).collect())
+    let target = |mutant: &'m Mutant| (&mutant.change, Target::new(program(mutant), Vec::new()));
+    Ok(passing.into_iter().map(target).collect())
 }
 
-/// Nothing if no input tells it from the repair.
-fn told_apart(change: &Change, suspect: &Suspect, proposer: &mut Proposer) -> Option<Survivor> {
-    let miss = suspect.smallest.as_ref().or(suspect.failed_check.as_ref())?;
-    let label = format!("a slip in line {}", change.line);
+/// Returns the failure that tells a mutant from the repair, if one is known.
+fn failure_of<'t>(target: &'t Target) -> Option<&'t Failure> {
+    target.smallest.as_ref().or(target.failed_check.as_ref())
+}
+
+/// Describes a mutant that is known to be wrong, and proposes a check that catches it.
+fn survivor(change: &Change, target: &Target, proposer: &mut Proposer) -> Option<Survivor> {
+    let label = AuditLabel::Survivor { line: change.line };
     Some(Survivor {
         change: change.clone(),
-        witness: Witness::new(miss, &label),
-        catch: proposer.catch_survivor(suspect, &label),
+        counterexample: Counterexample::new(failure_of(target)?, &label.to_string()),
+        catch: proposer.catch_survivor(target, label),
     })
 }
 
-fn smallest_failing_entry(miss: &Miss, subject: &Subject) -> String {
-    text::smallest_failing_entry(&SmallestFailing {
-        input: miss.check.input.clone(),
-        actual: miss.answer.brief(),
-        expected: miss.check.expected.clone(),
-        code: SmallestFailing::code_digest(&subject.broken.text),
-    })
-}
-
-/// At most `limit` of the items, evenly spread and in their order.
+/// Returns at most `limit` of the items, evenly spread and in their order.
 fn thinned<T>(items: Vec<T>, limit: usize) -> Vec<T> {
     let stride = items.len().div_ceil(limit).max(1);
     items.into_iter().step_by(stride).collect()

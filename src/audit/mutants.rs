@@ -1,10 +1,10 @@
-//! Copies of a repair with one small mistake each.
+//! Makes mutants: copies of a repair with one small mistake each.
 
 use std::collections::HashSet;
 
 use ruff_python_ast::token::{TokenKind, Tokens};
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{BoolOp, Comprehension, Expr, ExprCall, Number, Stmt, UnaryOp};
+use ruff_python_ast::{BoolOp, Comprehension, Expr, ExprCall, ModModule, Number, Stmt, UnaryOp};
 use ruff_text_size::{Ranged, TextRange};
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,7 @@ const LOOKALIKES: [(&str, &str); 14] = [
     ("lower", "casefold"),
     ("bisect_left", "bisect_right"),
 ];
-/// Those that give back something like what they are given, and so can be forgotten.
+/// Functions that give back something like what they are given, and so can be forgotten.
 const FORGETTABLE: [&str; 16] = [
     "abs", "sorted", "reversed", "set", "round", "int", "min", "max", "strip", "lstrip", "rstrip",
     "lower", "upper", "casefold", "replace", "copy",
@@ -67,31 +67,33 @@ pub struct Mutant {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Change {
-    /// In the repair's program.
+    /// The line's number in the repair's program.
     pub line: usize,
     pub before: String,
     pub after: String,
 }
 
-/// In the order of the source. A long repair has an even share of them. If `entry` is given, code
+/// Returns the mutants in the order of the source, or an even sample of a long repair's. If `entry` is given, code
 /// that it does not use stays as it is.
 pub fn mutants(repair: &StandaloneSolve, entry: Option<&str>) -> Vec<Mutant> {
     let source = &repair.text;
     let edits = python::with_module(source, |parsed| {
         let mut mutator = Mutator { source, tokens: parsed.tokens(), edits: Vec::new() };
-        let module = parsed.syntax();
-        match entry.map(python::entry::top_level_name) {
-            Some(name) => python::names::reachable(module, name)
-                .into_iter()
-                .for_each(|used| mutator.visit_stmt(used)),
-            None => mutator.visit_body(&module.body),
-        }
+        used_statements(parsed.syntax(), entry).into_iter().for_each(|own| mutator.visit_stmt(own));
         mutator.edits
     });
     let (mut edits, mut seen) = (edits.unwrap_or_default(), HashSet::new());
     edits.retain(|edit| source[edit.range] != edit.text && seen.insert(edit.clone()));
     edits.sort_by_key(|edit| edit.range.start());
     thinned(edits, MUTANT_LIMIT).iter().map(|edit| edit.apply(repair)).collect()
+}
+
+/// Returns the top-level statements that an entry depends on, or all if none is given.
+pub fn used_statements<'m>(module: &'m ModModule, entry: Option<&str>) -> Vec<&'m Stmt> {
+    match entry.map(python::entry::top_level_name) {
+        Some(name) => python::names::reachable(module, name),
+        None => module.body.iter().collect(),
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

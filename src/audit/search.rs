@@ -1,104 +1,118 @@
-//! Looking among the probes for inputs that a contender fails.
+//! Looks among the samples for inputs that a mutant or a failing stage fails.
 
 use std::collections::HashSet;
 
 use fastrand::Rng;
 
-use super::arena::{Arena, Contender, Entrant, Miss};
-use super::contract::{Contract, Probe};
-use super::shrink::{self, Shrinking};
+use super::domain::{Domain, Effort, Sample};
+use super::oracle::{Failure, Oracle, Program, Trial};
+use super::shrink::{self, Shrinker};
 use crate::model::{Fixture, Result, Value};
 
-/// Inputs on which one contender fails that are enough to choose from.
-const MISSES: usize = 12;
-/// With fewer, the only one may turn out to be public.
-const FEW_MISSES: usize = 2;
+/// How many inputs that one program fails are enough to choose from.
+const ENOUGH_FAILURES: usize = 12;
+/// With fewer failures than this, the only one may turn out to be public.
+const FEW_FAILURES: usize = 2;
+const NEAR_BOUNDARIES: Effort = Effort { samples: 300, rounds: 2 };
 
-/// A contender, and what has been found against it.
-pub struct Suspect<'s> {
-    pub contender: Contender<'s>,
-    pub failed_fixtures: Vec<Miss>,
-    /// As they were found, the nearest to a fixture first.
-    pub failed_probes: Vec<Miss>,
-    /// Shrunk, and confirmed in a process of its own.
-    pub smallest: Option<Miss>,
+/// A program that may be wrong, and the inputs that it was found to fail.
+pub struct Target<'t> {
+    pub program: Program<'t>,
+    pub failed_fixtures: Vec<Failure>,
+    /// In the order in which they were found, which puts the nearest to a fixture first.
+    pub failed_samples: Vec<Failure>,
+    /// The smallest failure, confirmed in a process of its own.
+    pub smallest: Option<Failure>,
     /// A hidden check that was saved earlier.
-    pub failed_check: Option<Miss>,
+    pub failed_check: Option<Failure>,
 }
 
-impl<'s> Suspect<'s> {
-    pub fn new(contender: Contender<'s>, failed_fixtures: Vec<Miss>) -> Self {
+impl<'t> Target<'t> {
+    pub fn new(program: Program<'t>, failed_fixtures: Vec<Failure>) -> Self {
         Self {
-            contender,
+            program,
             failed_fixtures,
-            failed_probes: Vec::new(),
+            failed_samples: Vec::new(),
             smallest: None,
             failed_check: None,
         }
     }
 
-    fn best_start(&self) -> Option<&Miss> {
-        let known = self.failed_probes.iter().chain(&self.failed_fixtures).chain(&self.smallest);
-        known.min_by_key(|miss| miss.rank())
+    fn smallest_known(&self) -> Option<&Failure> {
+        let known = self.failed_samples.iter().chain(&self.failed_fixtures).chain(&self.smallest);
+        known.min_by_key(|failure| failure.rank())
     }
 }
 
-pub fn contenders<'s>(suspects: &[&mut Suspect<'s>]) -> Vec<Contender<'s>> {
-    suspects.iter().map(|suspect| suspect.contender).collect()
+pub fn programs<'t>(targets: &[&mut Target<'t>]) -> Vec<Program<'t>> {
+    targets.iter().map(|target| target.program).collect()
 }
 
-pub fn search<'s>(
-    suspects: &mut [&mut Suspect<'s>],
-    probes: &[Probe],
-    arena: &Arena<'s>,
-    contract: &Contract,
+/// Tries each target on the samples, and notes in it what it fails.
+pub fn search<'t>(
+    targets: &mut [&mut Target<'t>],
+    samples: &[Sample],
+    oracle: &Oracle<'t>,
+    domain: &Domain,
     rng: &mut Rng,
 ) -> Result<()> {
     let inputs_of =
-        |probes: &[Probe]| probes.iter().map(|probe| probe.input.clone()).collect::<Vec<_>>();
-    try_inputs(suspects, &inputs_of(probes), arena, contract)?;
+        |samples: &[Sample]| samples.iter().map(|sample| sample.input.clone()).collect::<Vec<_>>();
+    try_inputs(targets, &inputs_of(samples), oracle, domain)?;
 
-    // Shrinking ends on boundaries that no probe may have hit.
-    let shrunk = suspects.iter().filter_map(|suspect| suspect.smallest.as_ref());
-    let mut boundaries = Fixture::inputs(shrunk.map(|miss| &miss.check));
+    // Shrinking ends on boundaries that no sample may have hit.
+    let shrunk = targets.iter().filter_map(|target| target.smallest.as_ref());
+    let mut boundaries = Fixture::inputs(
+        shrunk.map(|failure| &failure.check).filter(|check| check.expects_a_value()),
+    );
     let mut known = HashSet::new();
     boundaries.retain(|input| known.insert(input.to_string()));
-    let elusive = suspects.iter_mut().filter(|suspect| suspect.failed_probes.len() < FEW_MISSES);
-    let mut elusive: Vec<_> = elusive.map(|suspect| &mut **suspect).collect();
-    if !elusive.is_empty() {
-        boundaries.extend(inputs_of(&contract.explore_near(&boundaries, rng)?));
+    let seldom_failed =
+        targets.iter_mut().filter(|target| target.failed_samples.len() < FEW_FAILURES);
+    let mut seldom_failed: Vec<_> = seldom_failed.map(|target| &mut **target).collect();
+    if seldom_failed.is_empty() {
+        return Ok(());
     }
-    try_inputs(&mut elusive, &boundaries, arena, contract)
+    boundaries.extend(inputs_of(&domain.explore(&boundaries, NEAR_BOUNDARIES, rng)?));
+    try_inputs(&mut seldom_failed, &boundaries, oracle, domain)
 }
 
-fn try_inputs<'s>(
-    suspects: &mut [&mut Suspect<'s>],
+fn try_inputs<'t>(
+    targets: &mut [&mut Target<'t>],
     inputs: &[Value],
-    arena: &Arena<'s>,
-    contract: &Contract,
+    oracle: &Oracle<'t>,
+    domain: &Domain,
 ) -> Result<()> {
-    let found =
-        arena.misses(&Entrant::each(&contenders(suspects), inputs.len()), inputs, MISSES)?;
-    let (mut failing, mut shrinking) = (Vec::new(), Vec::new());
-    for (suspect, misses) in suspects.iter_mut().zip(found) {
-        suspect.failed_probes.extend(misses);
-        if let Some(start) = suspect.best_start() {
-            shrinking.push(Shrinking::new(suspect.contender, start.clone()));
-            failing.push(suspect);
+    let trials = Trial::of_each(&programs(targets), inputs.len());
+    let found = oracle.failed_inputs(&trials, inputs, ENOUGH_FAILURES)?;
+    let (mut failing, mut shrinkers) = (Vec::new(), Vec::new());
+    for (target, failures) in targets.iter_mut().zip(found) {
+        target.failed_samples.extend(failures);
+        if let Some(start) = target.smallest_known() {
+            shrinkers.push(Shrinker::new(target.program, start.clone()));
+            failing.push(target);
         }
     }
-    shrink::shrink(&mut shrinking, arena, contract)?;
-    for (suspect, shrunk) in failing.into_iter().zip(shrinking) {
-        suspect.smallest = confirm(suspect.contender, shrunk.smallest, arena)?;
+    // A smaller input could be one whose answer varies, and only the samples are known not to be.
+    if !oracle.has_varied() {
+        shrink::shrink(&mut shrinkers, oracle, domain)?;
+    }
+    for (target, shrunk) in failing.into_iter().zip(shrinkers) {
+        target.smallest = confirm(target.program, shrunk.smallest, oracle)?;
     }
     Ok(())
 }
 
-/// In the search a contender may only have been slow, or have remembered an earlier input.
-fn confirm<'c>(contender: Contender<'c>, miss: Miss, arena: &Arena<'c>) -> Result<Option<Miss>> {
-    let Some(answer) = arena.call(contender, vec![miss.check.input.clone()])?.pop() else {
+/// Repeats a failure in a process of its own. In the search a program may only have been slow, or
+/// have remembered an earlier input.
+fn confirm<'p>(
+    program: Program<'p>,
+    failure: Failure,
+    oracle: &Oracle<'p>,
+) -> Result<Option<Failure>> {
+    let Some(answer) = oracle.call(program, vec![failure.check.input.clone()])?.pop() else {
         return Ok(None);
     };
-    let passes = arena.subject.judge.passes([(&miss.check, &answer)].into_iter())?;
-    Ok((passes == [false]).then_some(Miss { answer, ..miss }))
+    let passes = oracle.subject.judge.passes([(&failure.check, &answer)].into_iter())?;
+    Ok((passes == [false]).then_some(Failure { answer, ..failure }))
 }

@@ -1,39 +1,43 @@
-//! Whether a solver that serves a Python record agrees with its repair on new inputs.
+//! Checks whether a solver that serves a Python record agrees with its repair on new inputs.
 
-use super::arena::Miss;
-use super::contract::Probe;
-use super::findings::{SolverComparison, Witness};
+use super::domain::Sample;
+use super::findings::{Counterexample, SolverComparison};
+use super::oracle::Failure;
 use crate::model::value::Tolerance;
 use crate::model::{Answer, Fixture, Value};
 use crate::solvers::Solver;
 
-/// An input that the solver refuses or disagrees on makes no check, and is taken out of the probes.
-pub fn compare(solver: &Solver, probes: &mut Vec<Probe>) -> SolverComparison {
+/// Compares the solver with the repair, and removes the samples that it refuses or disagrees on.
+pub fn compare(solver: &Solver, samples: &mut Vec<Sample>) -> SolverComparison {
     let (mut refused, mut disagreements) = (0, Vec::new());
-    probes.retain(|Probe { input, repair }| {
+    samples.retain(|Sample { input, repair }| {
         let answer = solver.fixed_answer(input);
         match answer.returned().and(repair.answer.returned()) {
             _ if are_alike(&answer, &repair.answer) => return true,
             Some(right) => {
                 let check =
                     Fixture { label: Value::None, input: input.clone(), expected: right.clone() };
-                disagreements.push(Miss { check, answer, repairs_answer: repair.answer.clone() });
+                disagreements.push(Failure {
+                    check,
+                    answer,
+                    repairs_answer: repair.answer.clone(),
+                });
             }
             None => refused += 1,
         }
         false
     });
-    let smallest = disagreements.iter().min_by_key(|miss| miss.rank());
+    let smallest = disagreements.iter().min_by_key(|failure| failure.rank());
     SolverComparison {
         name: solver.name.into(),
         refused,
         disagreements: disagreements.len(),
-        smallest: smallest.map(|miss| Witness::new(miss, "the solver disagrees")),
+        smallest: smallest.map(|failure| Counterexample::new(failure, "the solver disagrees")),
     }
 }
 
-pub fn agrees(solver: &Solver, miss: &Miss) -> bool {
-    are_alike(&solver.fixed_answer(&miss.check.input), &miss.repairs_answer)
+pub fn agrees(solver: &Solver, failure: &Failure) -> bool {
+    are_alike(&solver.fixed_answer(&failure.check.input), &failure.repairs_answer)
 }
 
 fn are_alike(solvers: &Answer, repairs: &Answer) -> bool {

@@ -1,93 +1,97 @@
-//! Making a failing input as small as the contract allows. All are shrunk side by side, so that a
-//! round costs one process.
+//! Makes failing inputs as small as the domain allows. All are shrunk side by side, so that they
+//! share each round's processes.
 
 use std::collections::HashSet;
 
-use super::arena::{Arena, Contender, Entrant, Miss};
-use super::contract::Contract;
+use super::domain::Domain;
+use super::oracle::{Failure, Oracle, Program, Trial};
 use super::thinned;
 use crate::model::{CallResult, Result, Value};
 
-const ROUNDS: usize = 40;
-const TRIED_IN_A_ROUND: usize = 40;
-/// Characters of all that is considered in one, unless that leaves too few inputs.
-const LENGTH_IN_A_ROUND: usize = 40_000;
+const ROUNDS: usize = 30;
+/// The most inputs to try for one program in one round.
+const TRIED_IN_A_ROUND: usize = 60;
+/// The most characters of those together, unless that leaves too few inputs.
+const LENGTH_IN_A_ROUND: usize = 20_000;
 const FEWEST_IN_A_ROUND: usize = 8;
-/// In case the repair's answer rules the first out.
-const MISSES_IN_A_ROUND: usize = 2;
+/// More than one failure is asked for, in case the repair's answer to the first is not usable.
+const FAILURES_IN_A_ROUND: usize = 2;
 
-/// What inputs are ordered by: the shorter as written, and then the lesser.
-pub fn size(input: &Value) -> (usize, String) {
-    let written = input.to_string();
-    (written.len(), written)
+/// What inputs are ordered by: the shorter as it is written, and then the lesser.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Size {
+    length: usize,
+    written: String,
 }
 
-impl Miss {
-    /// A hang costs the time limit to confirm, so any other failure comes first.
-    pub fn rank(&self) -> (bool, (usize, String)) {
-        (matches!(self.answer.result, CallResult::HitLimit(_)), size(&self.check.input))
+impl Size {
+    fn of(input: &Value) -> Self {
+        let written = input.to_string();
+        Self { length: written.len(), written }
     }
 }
 
-pub struct Shrinking<'s> {
-    contender: Contender<'s>,
-    pub smallest: Miss,
+impl Failure {
+    /// Returns a key that puts the smallest first. A hang comes last, since it costs the time limit
+    /// to confirm.
+    pub fn rank(&self) -> (bool, Size) {
+        (matches!(self.answer.result, CallResult::HitLimit(_)), Size::of(&self.check.input))
+    }
+}
+
+/// The smallest failure of one program so far.
+pub struct Shrinker<'s> {
+    program: Program<'s>,
+    pub smallest: Failure,
     tried: HashSet<String>,
 }
 
-impl<'s> Shrinking<'s> {
-    pub fn new(contender: Contender<'s>, smallest: Miss) -> Self {
-        Self { contender, smallest, tried: HashSet::new() }
+impl<'s> Shrinker<'s> {
+    pub fn new(program: Program<'s>, smallest: Failure) -> Self {
+        Self { program, smallest, tried: HashSet::new() }
     }
 
-    /// Untried inputs inside the contract, smallest first.
-    fn next_tries(&mut self, contract: &Contract, is_inferred: bool) -> Vec<Value> {
-        let own_size = size(&self.smallest.check.input);
-        let simpler = contract.domain.simpler(&self.smallest.check.input).into_iter();
-        let mut sized: Vec<_> = simpler.map(|input| (size(&input), input)).collect();
-        sized.retain(|(size, _)| *size < own_size && !self.tried.contains(&size.1));
+    /// Returns smaller inputs that have not been tried, the smallest first.
+    fn next_tries(&mut self, domain: &Domain) -> Vec<Value> {
+        let own_size = Size::of(&self.smallest.check.input);
+        let simpler = domain.generator.simpler(&self.smallest.check.input).into_iter();
+        let mut sized: Vec<_> = simpler.map(|input| (Size::of(&input), input)).collect();
+        sized.retain(|(size, _)| *size < own_size && !self.tried.contains(&size.written));
         sized.sort_by(|(a, _), (b, _)| a.cmp(b));
         sized.dedup_by(|(a, _), (b, _)| a == b);
-        let mut sized =
-            thinned(sized, (LENGTH_IN_A_ROUND / own_size.0.max(1)).max(FEWEST_IN_A_ROUND));
-        sized.retain(|((_, written), input)| {
-            !is_inferred || contract.domain.admits(input) || !self.tried.insert(written.clone())
-        });
-        let tries = thinned(sized, TRIED_IN_A_ROUND);
-        self.tried.extend(tries.iter().map(|((_, written), _)| written.clone()));
+        let affordable = LENGTH_IN_A_ROUND / own_size.length.max(1);
+        let tries = thinned(sized, affordable.clamp(FEWEST_IN_A_ROUND, TRIED_IN_A_ROUND));
+        self.tried.extend(tries.iter().map(|(size, _)| size.written.clone()));
         tries.into_iter().map(|(_, input)| input).collect()
     }
 }
 
-pub fn shrink<'s>(all: &mut [Shrinking<'s>], arena: &Arena<'s>, contract: &Contract) -> Result<()> {
-    let mut open: Vec<_> = all.iter_mut().collect();
+pub fn shrink<'s>(all: &mut [Shrinker<'s>], oracle: &Oracle<'s>, domain: &Domain) -> Result<()> {
+    let mut unfinished: Vec<_> = all.iter_mut().collect();
     for _ in 0..ROUNDS {
-        let (mut inputs, mut entrants) = (Vec::new(), Vec::new());
-        open.retain_mut(|shrinking| {
+        let (mut inputs, mut trials) = (Vec::new(), Vec::new());
+        unfinished.retain_mut(|shrinker| {
             let first = inputs.len();
-            inputs.extend(shrinking.next_tries(contract, arena.subject.valid.is_none()));
+            inputs.extend(shrinker.next_tries(domain));
             let has_tries = inputs.len() > first;
-            entrants.extend(has_tries.then(|| Entrant {
-                contender: shrinking.contender,
+            trials.extend(has_tries.then(|| Trial {
+                program: shrinker.program,
                 inputs: (first..inputs.len()).collect(),
             }));
             has_tries
         });
-        if open.is_empty() {
+        if unfinished.is_empty() {
             break;
         }
-        if let Some(valid) = &arena.subject.valid {
-            let verdicts = valid.verdicts(&inputs)?;
-            entrants.iter_mut().for_each(|entrant| entrant.inputs.retain(|at| verdicts[*at]));
-        }
-        let misses = arena.misses(&entrants, &inputs, MISSES_IN_A_ROUND)?;
-        let answered: Vec<_> =
-            misses.iter().flatten().map(|miss| (&miss.check.input, &miss.repairs_answer)).collect();
-        let mut confirmed = contract.confirmed(&answered)?.into_iter();
-        for (shrinking, own) in open.iter_mut().zip(misses) {
-            for miss in own {
-                if confirmed.next() == Some(true) && miss.rank() < shrinking.smallest.rank() {
-                    shrinking.smallest = miss;
+        let admitted = domain.admits(&inputs)?;
+        trials.iter_mut().for_each(|trial| trial.inputs.retain(|at| admitted[*at]));
+        let found = oracle.failed_inputs(&trials, &inputs, FAILURES_IN_A_ROUND)?;
+        for (shrinker, failures) in unfinished.iter_mut().zip(found) {
+            for failure in failures {
+                if domain.is_usable(&failure.repairs_answer)
+                    && failure.rank() < shrinker.smallest.rank()
+                {
+                    shrinker.smallest = failure;
                 }
             }
         }

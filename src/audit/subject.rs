@@ -2,25 +2,31 @@
 
 use std::collections::HashSet;
 
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{Expr, ExprStringLiteral};
 use serde::{Deserialize, Serialize};
 
-use super::valid::{Valid, ValidFile};
-use crate::load::python::StandaloneSolve;
-use crate::model::{Case, Digest, Fixture, Implementation, Language, Prose, Stage, Stages, Table};
+use crate::load::python::entry::{self, Definition};
+use crate::load::python::{self, StandaloneSolve, literal};
+use crate::model::{
+    Case, Digest, DomainKind, Fixture, Implementation, Language, Prose, RunnerSettings, Stage,
+    Stages, Table, ValidFile, Value,
+};
 use crate::solvers::{self, Solver};
 use crate::verify::runner::{PythonCode, Runner, Solve};
 use crate::verify::{self, Judge};
 
 pub struct Subject<'s> {
     pub family: &'s str,
-    pub contract: &'s str,
-    /// Of every variant, each input once.
+    /// The fixtures of every variant, with each input once.
     pub fixtures: Vec<Fixture>,
     /// The doctest examples, in order. They only test mutants, and suggest no new inputs.
     pub examples: Vec<Fixture>,
     pub hidden: Table,
     /// The smallest failing input that was saved with those.
     pub saved_smallest: Option<Fixture>,
+    /// What the domain of the hidden checks was when they were saved.
+    pub saved_domain: Option<DomainKind>,
     pub broken: StandaloneSolve,
     pub attempt: Option<StandaloneSolve>,
     pub repair: StandaloneSolve,
@@ -30,9 +36,9 @@ pub struct Subject<'s> {
     solver: Option<&'static Solver>,
     pub judge: Judge<'s>,
     pub has_tolerance: bool,
-    /// One that serves a Python record, and should agree with it.
+    /// A solver that serves a Python record, and should agree with it.
     pub second_solver: Option<&'static Solver>,
-    pub valid: Option<Valid<'s>>,
+    pub valid: Option<ValidFile>,
 }
 
 /// Why a mechanism is not audited.
@@ -94,11 +100,12 @@ impl<'s> Subject<'s> {
             return Err(Obstacle::UnknownFixtures);
         }
         let alone = |stage| StandaloneSolve::new(stage).ok_or(Obstacle::UnknownFixtures);
-        let valid = valid
-            .map(|file| runner.python().map(|_| Valid { file, runner }).ok_or(Obstacle::NoPython));
+        if valid.is_some() && runner.python().is_none() {
+            return Err(Obstacle::NoPython);
+        }
         Ok(Self {
             family: case.fields.trimmed(Prose::Family).unwrap_or_default(),
-            contract: case.fields.text(Prose::Contract).unwrap_or_default(),
+            saved_domain: case.hidden.as_ref().and_then(|hidden| hidden.domain),
             fixtures,
             examples,
             stages: &case.stages,
@@ -116,7 +123,7 @@ impl<'s> Subject<'s> {
             judge,
             has_tolerance: repair.outline.has_tolerance,
             second_solver: solver.filter(|_| repair.language == Language::Python),
-            valid: valid.transpose()?,
+            valid,
         })
     }
 
@@ -142,20 +149,65 @@ impl<'s> Subject<'s> {
         solve.unwrap_or(Solve::Python(PythonCode::like(stage, source)))
     }
 
-    /// Covers all of it that the cases' own sources do not.
+    /// Returns the names of the entry's parameters, if the failing stage's source shows them.
+    pub fn parameters(&self) -> Vec<String> {
+        let entry = self.stages.broken.entry().unwrap_or(RunnerSettings::DEFAULT_ENTRY);
+        match python::with_valid_module(&self.broken.text, |module| Ok(entry::find(module, entry)))
+        {
+            Ok(Definition::Function(function)) => function.parameters,
+            _ => Vec::new(),
+        }
+    }
+
+    /// Returns the numbers and the short texts that the Python stages hold.
+    pub fn constants(&self) -> Vec<Value> {
+        let mut constants = Vec::new();
+        for stage in [&self.repair, &self.broken].into_iter().chain(&self.attempt) {
+            // A Rust stage does not parse, and gives none.
+            _ = python::with_valid_module(&stage.text, |module| {
+                ConstantFinder { source: &stage.text, found: &mut constants }
+                    .visit_body(&module.body);
+                Ok(())
+            });
+        }
+        let mut written = HashSet::new();
+        constants.retain(|constant| written.insert(constant.to_string()));
+        constants
+    }
+
+    /// Returns a cache key for all of it that the cases' own sources do not cover.
     pub fn key(&self) -> Digest {
         let checks =
             [&self.fixtures[..], &self.examples, &self.hidden, self.saved_smallest.as_slice()]
                 .map(Fixture::key);
-        let valid = self.valid.as_ref().map(|valid| &valid.file.source);
+        let valid = self.valid.as_ref().map(|valid| &valid.source);
         Digest::key(&(
             self.family,
-            self.contract,
+            self.saved_domain.map(DomainKind::name),
             checks,
             valid,
             self.stages.broken.runner.as_ref().map(|settings| settings.to_value().to_string()),
             Vec::from_iter(self.stages.iter().map(|stage| stage.modules_value().to_string())),
             self.second_solver.map(|solver| solver.name),
         ))
+    }
+}
+
+struct ConstantFinder<'f> {
+    source: &'f str,
+    found: &'f mut Vec<Value>,
+}
+
+impl Visitor<'_> for ConstantFinder<'_> {
+    fn visit_expr(&mut self, expression: &Expr) {
+        /// A longer text is a docstring or a message, and no part of an input.
+        const LONGEST_TEXT: usize = 24;
+        let is_short = |text: &ExprStringLiteral| text.value.len() <= LONGEST_TEXT;
+        if expression.is_number_literal_expr()
+            || expression.as_string_literal_expr().is_some_and(is_short)
+        {
+            self.found.extend(literal::value(expression, self.source).ok());
+        }
+        visitor::walk_expr(self, expression);
     }
 }

@@ -83,6 +83,11 @@ impl Answer {
         if let CallResult::Returned { value, .. } = &self.result { value.as_ref() } else { None }
     }
 
+    /// Tells whether a busy machine may be why there is no result.
+    pub fn may_be_timed_out(&self) -> bool {
+        matches!(self.result, CallResult::HitLimit(Limit::Time) | CallResult::NotCalled(_))
+    }
+
     /// Returns a short description. It omits an exception's message, which varies by interpreter.
     pub fn brief(&self) -> String {
         match (&self.result, &self.changed_input) {

@@ -24,6 +24,8 @@ pub struct Finding {
     pub status: Status,
     /// The digest of the mechanism's hidden checks file when the record was examined.
     pub hidden_digest: Option<Digest>,
+    /// The same for the file that defines its `valid`.
+    pub valid_digest: Option<Digest>,
 }
 
 /// How far a record has been examined, least first.
@@ -161,6 +163,7 @@ impl Finding {
             problems,
             status: Status::Verified,
             hidden_digest: None,
+            valid_digest: None,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::value::Expectation;
 use super::{Digest, Value};
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,12 @@ impl Fixture {
     /// Tells whether it is a doctest example, whose input is code and whose expected value is output.
     pub fn is_doctest(&self) -> bool {
         matches!(self.input, Value::Doctest(_))
+    }
+
+    /// Tells whether it expects a call to return, and so has an input inside the contract.
+    pub fn expects_a_value(&self) -> bool {
+        let expects_raise = matches!(&self.expected, Value::Expectation(asked) if matches!(**asked, Expectation::Raises { .. }));
+        !expects_raise && !self.is_doctest()
     }
 
     /// Returns `(label, input, expected)`, as `fixtures.py` has it.

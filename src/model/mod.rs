@@ -51,7 +51,8 @@ pub use finding::{Content, FamilyGating, Finding, Gating, Status, Summary, Withd
 pub use fingerprints::{Fingerprints, Keyword, RepairFingerprint};
 pub use fixture::{Fixture, Table};
 pub use hidden::{
-    Hidden, HiddenEvidence, HiddenLocations, HiddenRow, SmallestFailing, SmallestFailingStatus,
+    AuditLabel, DomainKind, Hidden, HiddenEvidence, HiddenLocations, HiddenRow, MadeFor,
+    SmallestFailing, SmallestFailingStatus, ValidFile,
 };
 pub use id::CaseId;
 pub use marker::{Marker, MarkerState};

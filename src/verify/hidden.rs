@@ -1,14 +1,15 @@
-//! Checks that a repair passes its hidden checks, and that the smallest failing input still fails.
+//! Checks that a repair passes its hidden checks, and that those are still up to date.
 //!
 //! No problem made here quotes a check, because an open case's problems are public.
 
-use super::Verifier;
 use super::judge::Judge;
 use super::runner::{Caching, OnLimit, Runner};
+use super::{Valid, Verifier};
 use crate::load::python::StandaloneSolve;
+use crate::model::words::count;
 use crate::model::{
-    Answer, Case, Fixture, Hidden, HiddenEvidence, Implementation, Kind, Limit, Problem, Result,
-    SmallestFailing, SmallestFailingStatus,
+    Answer, CallResult, Case, Fixture, Hidden, HiddenEvidence, Implementation, Kind, Limit,
+    MadeFor, Problem, Prose, Result, Severity, SmallestFailing, SmallestFailingStatus, ValidFile,
 };
 use crate::solvers;
 
@@ -21,19 +22,20 @@ struct CheckResult {
 /// Runs a mechanism's hidden checks, once for all variants that would give the same result.
 pub struct HiddenChecker<'c> {
     verifier: &'c Verifier,
+    valid: &'c Result<Option<ValidFile>>,
     done: Vec<(&'c Case, HiddenRun)>,
 }
 
 #[derive(Clone, Default)]
 struct HiddenRun {
     evidence: HiddenEvidence,
-    /// The position of the first check that the repair fails.
-    failed_check: Option<usize>,
+    /// The positions of the checks that the repair fails.
+    failed_checks: Vec<usize>,
 }
 
 impl<'c> HiddenChecker<'c> {
-    pub fn new(verifier: &'c Verifier) -> Self {
-        Self { verifier, done: Vec::new() }
+    pub fn new(verifier: &'c Verifier, valid: &'c Result<Option<ValidFile>>) -> Self {
+        Self { verifier, valid, done: Vec::new() }
     }
 
     /// Returns the evidence from a case's hidden checks, and every problem with them.
@@ -45,22 +47,44 @@ impl<'c> HiddenChecker<'c> {
             let remedy = "rename the field, if it is meant to be public";
             problems.push(Problem::warning(Kind::Shape, message).remedy(remedy));
         }
+        // Only the first variant warns about the whole mechanism, so that each warning comes once.
+        let is_first = case.fields.variant.is_none_or(|variant| variant == 1);
+        if is_first && let Err(problem) = self.check_valid(case) {
+            // No page depends on the function, so a fault in it stops only an audit.
+            problems.push(Problem { severity: Severity::Warning, ..problem });
+        }
         let Some(hidden) = &case.hidden else { return (HiddenEvidence::default(), problems) };
         problems.extend(public_input_warning(case, hidden));
-        let HiddenRun { evidence, failed_check } = match self.run(case, hidden) {
+        let HiddenRun { evidence, failed_checks } = match self.run(case, hidden) {
             Ok(run) => run,
             Err(problem) => return (HiddenEvidence::default(), [problems, vec![problem]].concat()),
         };
-        problems.extend(failed_check.map(|at| hidden.failure(at)));
-        let is_stale = hidden.smallest_failing.is_some()
-            && evidence.smallest_failing == SmallestFailingStatus::Invalid;
-        // Only the first variant warns, so that a mechanism has one warning.
-        if is_stale && case.fields.variant.is_none_or(|variant| variant == 1) {
-            let message = "the smallest failing input is out of date, so pages leave it out";
-            let problem = Problem::warning(Kind::NoEvidence, message);
-            problems.push(hidden.locate(problem, None).remedy("run `casebook audit --write`"));
+        match hidden.failure(&failed_checks, &case.id) {
+            Some(failure) => problems.push(failure),
+            None if is_first => problems.extend(staleness_warning(case, hidden, evidence)),
+            None => {}
         }
         (evidence, problems)
+    }
+
+    /// Fails if the mechanism's `valid` function is faulty, or refuses a hidden check.
+    fn check_valid(&self, case: &Case) -> Result<()> {
+        let (Some(file), Some(python)) = (self.valid.clone()?, self.verifier.python()) else {
+            return Ok(());
+        };
+        let valid = Valid { file, runner: Runner::new(Some(python), Caching::UnlessTimedOut) };
+        let fixtures = case.stages.broken.fixtures.as_deref().unwrap_or_default();
+        valid.count_refused_fixtures(&Fixture::inputs(
+            fixtures.iter().filter(|fixture| fixture.expects_a_value()),
+        ))?;
+        let Some(hidden) = &case.hidden else { return Ok(()) };
+        let admitted = valid.admits(&Fixture::inputs(&*hidden.checks))?;
+        let is_refused = |at: &usize| !admitted[*at] && hidden.checks[*at].expects_a_value();
+        let refused: Vec<_> = (0..admitted.len()).filter(is_refused).collect();
+        let Some(&first) = refused.first() else { return Ok(()) };
+        let message = format!("`valid` refuses {}", count(refused.len(), "hidden check"));
+        let remedy = format!("run `casebook audit --write {}`, which replaces them", case.id);
+        Err(hidden.locate(Problem::error(Kind::Shape, message), Some(first)).remedy(remedy))
     }
 
     fn run(&mut self, case: &'c Case, hidden: &Hidden) -> Result<HiddenRun> {
@@ -73,8 +97,12 @@ impl<'c> HiddenChecker<'c> {
             && let Some(results) =
                 self.run_stage(case, repair, &hidden.checks, Caching::UnlessTimedOut)?
         {
-            run.failed_check = results.iter().position(|result| !result.is_passed);
-            run.evidence.repair_passed = run.failed_check.is_none();
+            // No check is tried after one that hits a limit.
+            let hit_limit =
+                |result: &CheckResult| matches!(result.answer.result, CallResult::HitLimit(_));
+            let tried = results.iter().position(hit_limit).map_or(results.len(), |at| at + 1);
+            run.failed_checks = (0..tried).filter(|at| !results[*at].is_passed).collect();
+            run.evidence.repair_passed = run.failed_checks.is_empty();
         }
         if let Some(smallest) = &hidden.smallest_failing {
             run.evidence.smallest_failing = self.check_smallest(case, smallest)?;
@@ -148,6 +176,28 @@ impl<'c> HiddenChecker<'c> {
         let results = answers.into_iter().zip(passes);
         Ok(Some(results.map(|(answer, is_passed)| CheckResult { answer, is_passed }).collect()))
     }
+}
+
+/// Warns if the contract or the failing stage has changed since the checks were saved.
+fn staleness_warning(case: &Case, hidden: &Hidden, evidence: HiddenEvidence) -> Option<Problem> {
+    let contract = MadeFor::contract_digest(case.fields.text(Prose::Contract).unwrap_or_default());
+    let id = &case.id;
+    let warning =
+        if hidden.made_for.as_ref().is_some_and(|saved| !saved.contracts.contains(&contract)) {
+            Problem::warning(Kind::Shape, "the contract has changed since these checks were saved")
+                .remedy(format!(
+                    "run `casebook audit --renew {id}`, or `--write` if only its wording changed"
+                ))
+        } else if hidden.smallest_failing.is_some()
+            && evidence.smallest_failing == SmallestFailingStatus::Invalid
+        {
+            let message = "the smallest failing input is out of date, so pages leave it out";
+            Problem::warning(Kind::NoEvidence, message)
+                .remedy(format!("run `casebook audit --write {id}`"))
+        } else {
+            return None;
+        };
+    Some(hidden.locate(warning, None))
 }
 
 /// Warns about the first hidden check whose input is also on the page.

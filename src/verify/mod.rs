@@ -16,18 +16,21 @@ mod reachability;
 mod reprs;
 pub mod runner;
 mod soundness;
+mod valid;
 mod variant_fixtures;
 mod warnings;
 
 pub use agreement::{NamedRun, first_disagreement};
 pub use judge::{Judge, JudgeSettings};
+pub use valid::Valid;
 pub use variant_fixtures::{VariantFixtures, fixtures_by_variant};
 
 use std::ffi::OsStr;
 use std::iter::zip;
 
 use crate::model::{
-    Case, Digest, Evidence, HiddenEvidence, Kind, Problem, Problems, Result, Stages, Witness,
+    Case, Digest, Evidence, HiddenEvidence, Kind, Problem, Problems, Result, Stages, ValidFile,
+    Witness,
 };
 use crate::site::Site;
 use hidden::HiddenChecker;
@@ -94,8 +97,8 @@ impl Verifier {
     }
 
     /// Runs and judges cases of one mechanism, and returns a result for each.
-    pub fn verify(&self, cases: &[&Case]) -> Vec<Verification> {
-        let mut hidden_checker = HiddenChecker::new(self);
+    pub fn verify(&self, cases: &[&Case], valid: &Result<Option<ValidFile>>) -> Vec<Verification> {
+        let mut hidden_checker = HiddenChecker::new(self, valid);
         let verify = |(&case, gathered)| match gathered {
             Ok(evidence) => verify_case(case, evidence, &mut hidden_checker),
             Err(Problems(problems)) => Verification { problems, ..Verification::default() },

@@ -7,7 +7,8 @@ needs! {
     a_survivor_comes_with_a_fixture_that_kills_it,
     saved_checks_tell_a_repair_from_what_only_fits_the_fixtures,
     the_same_seed_saves_the_same_checks_and_an_authors_edits_stay,
-    valid_overrules_what_the_fixtures_suggest,
+    lines_that_no_fixture_reaches_are_reported,
+    no_check_holds_an_answer_that_could_be_another,
     an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back,
     a_solver_that_disagrees_with_its_record_is_reported,
     what_cannot_be_audited_is_skipped_with_its_cause,
@@ -15,10 +16,10 @@ needs! {
     the_samples_have_no_survivor_and_their_checks_are_up_to_date,
 }
 
-const CHECKS: &str = "content/hidden/own.py";
+pub const CHECKS: &str = "content/hidden/own.py";
 
 /// Nothing is tried at the threshold.
-fn shipping() -> Site {
+pub fn shipping() -> Site {
     let stages = ["5", "0", "0 if total >= 50 else 5"]
         .map(|fee| format!("def solve(total):\n    return {fee}\n"));
     mechanism(
@@ -27,11 +28,11 @@ fn shipping() -> Site {
     )
 }
 
-fn audit(site: &Site, flags: &str) -> Value {
+pub fn audit(site: &Site, flags: &str) -> Value {
     site.run(&format!("audit --format json {flags}")).ok().json()
 }
 
-fn verdict(site: &Site, candidate: &str) -> Value {
+pub fn verdict(site: &Site, candidate: &str) -> Value {
     site.write("mine.py", candidate);
     site.run("score FA-10001 mine.py --format json").json()["verdict"].clone()
 }
@@ -79,6 +80,7 @@ fn saved_checks_tell_a_repair_from_what_only_fits_the_fixtures() {
             "import math\ndef solve(n): return math.isqrt(n)",
         ],
     );
+    site.write(&format!("{MECHANISM}/valid.py"), "def valid(n): return n >= 0");
     let wrong = ["def solve(n): return int(n ** 0.5)", "solve = {0: 0, 8: 2, 49: 7, 1000: 31}.get"];
     let newton = "def solve(n):\n    x = n\n    while x * x > n:\n        x = (x + n // x) // 2\n    return x";
     assert_eq!(wrong.map(|candidate| verdict(&site, candidate)), ["repaired"; 2]);
@@ -125,33 +127,6 @@ fn the_same_seed_saves_the_same_checks_and_an_authors_edits_stay() {
     audit(&site, "--write");
     assert!(!site.read(CHECKS).contains("'mine'") && site.read(CHECKS).contains("# a big order"));
     site.run("check").ok().never_says("also on the page");
-}
-
-fn valid_overrules_what_the_fixtures_suggest() {
-    let stages = ["x + 1", "0", "x if x >= 0 else -x"]
-        .map(|answer| format!("def solve(x): return {answer}"));
-    let site =
-        mechanism("('a', 3, 3), ('b', 8, 8), ('c', 20, 20)", stages.each_ref().map(String::as_str));
-    let valid = format!("{MECHANISM}/valid.py");
-    audit(&site, "--write");
-    assert_eq!(verdict(&site, "def solve(x): return x"), "repaired");
-
-    site.write(&valid, "\u{feff}def valid(x):\r\n    return -30 <= x <= 30 and x != 7\r\n");
-    audit(&site, "--write");
-    assert_eq!(verdict(&site, "def solve(x): return x"), "overfit");
-    assert_eq!(verdict(&site, "def solve(x): return None if x == 7 else abs(x)"), "repaired");
-
-    for (source, told) in [
-        ("def valid(x)", "valid.py:1:"),
-        ("def other(x): pass", "define `valid(input)`"),
-        ("def valid(x): return re.match(x)", "raised NameError"),
-        ("def valid(x): x > 0", "refuses every fixture"),
-    ] {
-        let saved = site.read(CHECKS);
-        site.write(&valid, source);
-        site.run("audit --write").fails().says(told);
-        assert_eq!(site.read(CHECKS), saved);
-    }
 }
 
 fn an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back() {
@@ -232,4 +207,56 @@ fn a_time_out_on_a_hidden_check_is_tried_again() {
     site.run("check").fails().says("does not pass hidden check 1");
     site.remove("busy");
     site.run("check").ok();
+}
+
+fn lines_that_no_fixture_reaches_are_reported() {
+    let repair = "def solve(x):\n    if type(x) is str:\n        x = len(x) + 1\n        return x * 3\n    return x * 2";
+    let site = mechanism(
+        "('a', 1, 2), ('b', 4, 8), ('c', 9, 18)",
+        ["def solve(x): return x", "def solve(x): return x + 1", repair],
+    );
+    let report = audit(&site, "");
+    assert_eq!(report["mechanisms"][0]["unreached_lines"], json!([[3, 4]]));
+    assert!(report["summary"]["unreached_mutants"].as_u64() > Some(1), "{report}");
+    let told = site.run("audit").ok().says("No fixture reaches these lines of the repair: 3-4");
+    told.says("Not tested at all").never_says("line 4:");
+    site.run("audit --list-equivalent").ok().says("line 4:");
+}
+
+fn no_check_holds_an_answer_that_could_be_another() {
+    let any_of_the_top = "import random
+def solve(xs): return random.choice([at for at, x in enumerate(xs) if x >= max(xs) - 2])";
+    let bisection = "def solve(x, within):
+    low, high = 0.0, max(x, 1.0)
+    while high - low > within:
+        middle = (low + high) / 2
+        low, high = (middle, high) if middle * middle < x else (low, middle)
+    return high";
+    for (fixtures, repair, other_repair, told) in [
+        (
+            "('a', [1, 9, 3], 1), ('b', [20, 4, 6], 0), ('c', [2, 5, 11, 4], 2)",
+            any_of_the_top,
+            "def solve(xs): return xs.index(max(xs))",
+            "varies between runs",
+        ),
+        (
+            "('a', ['Ab', 'ab'], ['ab']), ('b', ['Cd'], ['cd']), ('c', [], []), ('d', ['EF', 'ef', 'Ef'], ['ef'])",
+            "def solve(words): return list({word.lower() for word in words})",
+            "def solve(words): return sorted({word.lower() for word in words})",
+            "varies between runs",
+        ),
+        (
+            "('a', [9, 0.01], approx(3, abs=0.01)), ('b', [4, 0.5], approx(2, abs=0.5))",
+            bisection,
+            "def solve(x, within): return x ** 0.5",
+            "do not settle on one `approx` tolerance",
+        ),
+    ] {
+        let signature = repair.lines().find(|line| line.starts_with("def")).unwrap();
+        let failure = format!("{}: return None", signature.split(':').next().unwrap());
+        let site = mechanism(fixtures, [&failure, &format!("{failure} or -1"), repair]);
+        site.run("audit --write").ok().says(told);
+        site.run("check").ok();
+        assert_eq!(verdict(&site, other_repair), "repaired", "{repair}");
+    }
 }

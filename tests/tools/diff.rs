@@ -201,6 +201,11 @@ fn hidden_checks_that_change_are_named_and_verified() {
     let told = diff(&site, "").fails().says("hidden checks").never_says("31337");
     told.says("family-2.py:3").says("does not pass hidden check 1");
     diff(&site, "--edition member").says("-('a', [31337], [31337]),");
+
+    site.write("content/hidden/family-3.valid.py", "def valid(x): return x != [4711]");
+    assert_eq!(ids(&report(&site, "")["changed"]), ["FA-00001", "FA-00002", "FA-00003"]);
+    diff(&site, "").says("valid.py").never_says("4711");
+    diff(&site, "--edition member").says("+def valid(x)");
 }
 
 fn an_image_that_gives_a_repair_away_fails_the_verdict() {

@@ -17,6 +17,7 @@ mod authoring;
 mod bundles;
 mod claims;
 mod diff;
+mod domain;
 mod execution;
 mod git;
 mod import;
@@ -43,6 +44,7 @@ const SUITES: &[Suite] = &[
     bundles::SUITE,
     claims::SUITE,
     diff::SUITE,
+    domain::SUITE,
     execution::SUITE,
     git::SUITE,
     import::SUITE,

@@ -11,6 +11,9 @@ needs! {
     a_dataset_scores_as_its_site_does,
     verdicts_are_reused_until_a_check_changes,
     json_is_printed_whatever_goes_wrong,
+    an_answers_blocks_run_in_order_on_top_of_the_failure,
+    each_model_is_scored_apart_and_says_what_it_left_out,
+    a_time_out_is_tried_again,
     the_manuals_commands_lead_from_export_to_pass_at_1,
 }
 
@@ -107,12 +110,14 @@ fn a_dataset_scores_as_its_site_does() {
         .write("p.jsonl", lines(&[("FA-10001", RIGHT), ("FA-10001", TABLE), ("FA-10002", WRONG)]));
     for (edition, table, withheld) in [("member", "overfit", 0), ("public", "repaired", 1)] {
         site.run(&format!("export --edition {edition} --out {edition}-data")).ok();
+        let card = site.read(&format!("{edition}-data/README.md"));
         elsewhere.copy(&site.path(&format!("{edition}-data")), edition);
         let before = elsewhere.tree(edition);
         let report =
             score(&elsewhere, &format!("--dataset {edition}")).ok().never_says(CANARY).json();
         assert_eq!(verdicts(&report), ["repaired", table, "failed"]);
         assert_eq!(report["summary"]["mechanisms_with_withheld_checks"], withheld);
+        assert!(card.contains(report["summary"]["dataset_version"].as_str().unwrap()));
         assert_same(&before, &elsewhere.tree(edition));
     }
 }
@@ -138,6 +143,8 @@ fn json_is_printed_whatever_goes_wrong() {
         assert!(report["verdict"] == "invalid" && report["problems"][0]["message"].is_string());
     }
     assert_eq!(score(&site, "").fails().json()["problems"][0]["file"], "p.jsonl");
+    site.write("p.jsonl", r#"{"id": "FA-10001", "output": "def solve(x): return x"}"#);
+    score(&site, "").fails().says("it has no `solution` or `completion`");
 }
 
 fn the_manuals_commands_lead_from_export_to_pass_at_1() {
@@ -152,4 +159,85 @@ fn the_manuals_commands_lead_from_export_to_pass_at_1() {
     Ran::of(&mut shell).ok().says("3 failed").says("pass@1   0.0%");
     site.edit("predictions.jsonl", "return x", "return abs(x)");
     site.run(commands.trim().rsplit("casebook ").next().unwrap()).ok().says("pass@1 100.0%");
+}
+
+fn an_answers_blocks_run_in_order_on_top_of_the_failure() {
+    let module = |step: &str| {
+        format!(
+            "from math import *\nUNIT = 1\ndef step(x):\n    return {step}\ndef scaled(x):\n    return step(x) * UNIT\nsolve = scaled\n"
+        )
+    };
+    let stages = ["x + 2", "x * x", "x * 2"].map(module);
+    let site = mechanism("('a', 2, 4), ('b', 5, 10)", stages.each_ref().map(String::as_str));
+    let blocks = |blocks: &[&str]| -> String {
+        blocks.iter().map(|block| format!("So:\n```python\n{block}\n```\n")).collect()
+    };
+    let (step, whole) = ("def step(x):\n    return x * 2", "def solve(x):\n    return x * 2");
+    let answers = [
+        (step.into(), "repaired"),
+        (blocks(&[step, "def step(x):\n    return x + 2"]), "repaired"),
+        (blocks(&["def scaled(x): return 2 * x * UNIT"]), "repaired"),
+        (blocks(&["def solve(x): return (step(x) - 2) * 2"]), "repaired"),
+        (blocks(&["K = 2", "def solve(x): return K * x"]), "repaired"),
+        (blocks(&["def solve(x): return twice(x)", "twice = lambda x: x + x"]), "repaired"),
+        (blocks(&["def solve(x): return pow(2, 1, 9) * x"]), "repaired"),
+        (
+            blocks(&["import re", &format!("from __future__ import annotations\n{whole}")]),
+            "repaired",
+        ),
+        (blocks(&["y = x + 2", whole, "x = int(input())\nprint(solve(x))"]), "repaired"),
+        (blocks(&["def solve(x): return x", "old = solve", "def step(x): pass"]), "failed"),
+        (format!("<think>{}</think>\n\ndef solve(x): return x + 2", blocks(&[whole])), "failed"),
+        (format!("<think>\nIt should double.\n</think>\n\n{whole}"), "repaired"),
+        (blocks(&["print(2)"]), "invalid"),
+    ];
+    let line = |(answer, _): &(String, _)| {
+        format!("{}\n", json!({ "task_id": "FA-10001", "completion": answer }))
+    };
+    site.write("p.jsonl", answers.iter().map(line).collect::<String>());
+    let report = score(&site, "").ok().says("no code that defines").never_says("syntax").json();
+    assert_eq!(verdicts(&report), answers.map(|(_, verdict)| verdict));
+}
+
+fn each_model_is_scored_apart_and_says_what_it_left_out() {
+    let site = site();
+    site.write("p.jsonl", lines(&[("FA-10001", RIGHT)]));
+    site.run("score --predictions p.jsonl").ok().says("100.0%)  with 1 mechanism unanswered");
+    assert_eq!(score(&site, "").json()["summary"]["mechanisms_unanswered"], 1);
+
+    let odd = "<b>|*x*";
+    let answers = [("a", "FA-10001", WRONG), ("a", "FA-20001", RIGHT), (odd, "FA-10002", RIGHT)];
+    let line = |(model, id, solution)| json!({ "model": model, "id": id, "solution": solution });
+    site.write("p.jsonl", answers.map(|answer| line(answer).to_string()).join("\n"));
+    let summary = &score(&site, "").ok().json()["summary"];
+    assert!(summary["interpreter"].as_str().unwrap().starts_with("CPython 3."));
+    assert_eq!(summary["overall"]["pass_at_k"].as_object().unwrap().len(), 1);
+    for (model, rate, shared, unanswered) in [("a", 0.5, 0.0, 0), (odd, 1.0, 1.0, 1)] {
+        let own = &summary["by_model"][model];
+        assert_eq!([&own["pass_at_k"]["1"], &own["shared"]["pass_at_k"]["1"]], [rate, shared]);
+        assert_eq!(own["mechanisms_unanswered"], unanswered);
+    }
+
+    let page = site.run("score --predictions p.jsonl --format markdown").ok();
+    site.write("content/pages/scores.md", &page.stdout);
+    site.run("build").ok().never_says("scores.md");
+    let page = Page::of(&site.read("public/scores/index.html"));
+    let first_row = [odd, "1 of 2", "100.0% (20.7–100.0)"];
+    assert_eq!(page.texts("table td")[..3], first_row);
+    assert_eq!(page.texts("table").len(), 2);
+}
+
+fn a_time_out_is_tried_again() {
+    let site = site();
+    let busy = site.path("busy");
+    let waiting = |on: i32| {
+        format!(
+            "import os\ndef solve(x):\n    while x == {on} and os.path.exists({busy:?}): pass\n    return abs(x)"
+        )
+    };
+    site.write("p.jsonl", lines(&[("FA-10001", &waiting(3)), ("FA-10001", &waiting(-31337))]));
+    site.write("busy", "");
+    assert_eq!(verdicts(&score(&site, "").json()), ["failed", "overfit"]);
+    site.remove("busy");
+    assert_eq!(verdicts(&score(&site, "").json()), ["repaired"; 2]);
 }

@@ -1,27 +1,24 @@
 //! `casebook audit`: audits the named mechanisms, and with `--write` saves their hidden checks.
 
 mod report;
+mod save;
 mod text;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use rayon::prelude::*;
 
 use crate::archive::{Archive, CaseSelector};
-use crate::audit::{self, Findings, Obstacle, Subject, ValidFile};
+use crate::audit::{self, Findings, Obstacle, SavedChecks, Subject};
 use crate::cli::{self, Format};
 use crate::console::{self, Progress};
 use crate::edition;
-use crate::load::hidden::text::{HiddenEdits, HiddenText};
-use crate::load::{hidden, python};
-use crate::model::{Case, Digest, Edition, Entry, Problems, Result, Severity};
+use crate::load::hidden::StrayFile;
+use crate::model::{Case, Digest, Edition, Entry, Problem, Problems, Result, Severity};
 use crate::site::{LockScope, Site};
-use crate::system::atomic::PendingFile;
-use crate::system::files;
 use crate::system::store::Store;
 use crate::verify::runner::Runner;
-use report::{MechanismReport, Report, SavedChecks, Visibility};
+use report::{ChecksOnDisk, MechanismReport, Report, ValidOnDisk, Visibility};
 
 /// The entries of one mechanism.
 struct Family<'a> {
@@ -31,15 +28,16 @@ struct Family<'a> {
 }
 
 struct Auditor<'a> {
-    site: &'a Site,
     archive: &'a Archive,
     runner: Runner<'a>,
     args: &'a cli::Audit,
     store: Store,
+    stray_files: Vec<StrayFile<'a>>,
 }
 
 enum Outcome {
-    Audited(Box<MechanismReport>),
+    /// The report, and the error about any of the author's checks that are out of date.
+    Audited(Box<MechanismReport>, Option<Problem>),
     Skipped(Obstacle),
 }
 
@@ -50,7 +48,8 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     }
     let names: Vec<_> =
         args.cases.iter().map(|given| CaseSelector::find(given, site)).collect::<Result<_>>()?;
-    let _lock = args.write.then(|| site.lock(LockScope::Content)).transpose()?;
+    let changes_files = args.write || args.renew || args.draft;
+    let _lock = changes_files.then(|| site.lock(LockScope::Content)).transpose()?;
     let mut archive = Archive::unverified(site);
     let mut problems = archive.include_named(&names);
     Problems(archive.hidden().errors.clone()).or(())?;
@@ -64,7 +63,9 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     }
 
     let store = Store::for_this_binary(site.cache().join("audit.db"));
-    let auditor = Auditor { site, archive: &archive, runner: verifier.runner(), args, store };
+    let stray_files = archive.stray_hidden_files();
+    let auditor =
+        Auditor { archive: &archive, runner: verifier.runner(), args, store, stray_files };
     let mut families = named_families(&archive, is_named);
     let is_public = args.edition == Some(Edition::Public);
     if is_public {
@@ -82,11 +83,18 @@ pub fn run(site: &Site, args: &cli::Audit) -> Result<(), Problems> {
     let mut report = Report::new(args.seed);
     for (family, outcome) in families.iter().zip(outcomes) {
         match problems.keep(outcome).unwrap_or(Outcome::Skipped(Obstacle::Faulty)) {
-            Outcome::Audited(audited) => report.add(*audited),
+            Outcome::Audited(audited, problem) => {
+                report.add(*audited);
+                problems.extend(problem);
+            }
             Outcome::Skipped(obstacle) => report.skip(family.entries[0], obstacle),
         }
     }
     let problems = if is_public { problems.map(edition::redact_problem) } else { problems };
+    if names.is_empty() && !is_public {
+        let unexplained = auditor.stray_files.iter().filter(|file| file.renamed_to.is_none());
+        console::report(&Vec::from_iter(unexplained.map(|file| file.warning.clone())));
+    }
     let is_denied = args.deny_survivors && report.summary.uncaught_survivors > 0;
     report.ok = problems.is_empty() && !is_denied;
     report.problems = problems.0.clone();
@@ -118,13 +126,19 @@ fn named_families(archive: &Archive, is_named: impl Fn(&Entry) -> bool) -> Vec<F
 }
 
 impl Auditor<'_> {
-    /// Audits one mechanism, and saves its hidden checks if `--write` was given.
+    /// Audits one mechanism, and saves what the flags ask for.
     fn audit(&self, Family { name: family, entries }: &Family) -> Result<Outcome, Problems> {
-        let first = entries[0];
-        let cases: Vec<_> =
-            self.archive.mechanism(entries).into_cases().collect::<Result<_, _>>()?;
-        let valid_path = self.archive.hidden().valid_path(self.site, family, &first.source);
-        let subject = match Subject::new(&cases, self.runner, read_valid(&valid_path)?) {
+        let (first, folder) = (entries[0], self.archive.hidden());
+        // A new file would stand in the way of the old one, which may hold the author's own checks.
+        if let Some(file) = self.stray_files.iter().find(|file| file.renamed_to == Some(family)) {
+            return Err(first
+                .locate(Problem { severity: Severity::Error, ..file.warning.clone() })
+                .into());
+        }
+        let mechanism = self.archive.mechanism(entries);
+        let valid = mechanism.valid.clone()?;
+        let cases: Vec<_> = mechanism.into_cases().collect::<Result<_, _>>()?;
+        let subject = match Subject::new(&cases, self.runner, valid) {
             Ok(subject) => subject,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
@@ -133,19 +147,29 @@ impl Auditor<'_> {
             Ok(findings) => findings,
             Err(obstacle) => return Ok(Outcome::Skipped(obstacle)),
         };
-        let hidden = cases.iter().find_map(|case| case.hidden.as_ref());
-        if let Some((hidden, at)) = hidden.zip(findings.proposal.contradicted.first()) {
-            return Err(first.locate(hidden.failure(*at)).into());
+
+        let mut valid =
+            ValidOnDisk { path: folder.valid_path(family, &first.source), is_new: false };
+        if let Some(draft) = findings.draft.as_ref().filter(|_| self.args.draft) {
+            save::draft(&valid.path, draft)?;
+            valid.is_new = true;
         }
-        let path = self.archive.hidden().checks_path(self.site, family);
-        let is_written = self.args.write
-            && !subject.fixtures.is_empty()
-            && self.write_checks(family, &subject, &findings, &path)?;
-        let saved =
-            SavedChecks::new(&subject, &findings, self.args.write, is_written.then_some(path));
+        let hidden = cases.iter().find_map(|case| case.hidden.as_ref());
+        let out_of_date =
+            hidden.and_then(|hidden| hidden.failure(&findings.proposal.contradicted, &cases[0].id));
+        if let Some(problem) = out_of_date.filter(|_| !self.args.renew) {
+            return Err(first.locate(problem).into());
+        }
+        let is_applied = (self.args.write || self.args.renew) && !subject.fixtures.is_empty();
+        let saved = is_applied
+            .then(|| save::checks(folder, family, &cases, &subject, &findings))
+            .transpose()?;
+        let save::Saved { written, out_of_date } = saved.unwrap_or_default();
+
+        let checks = ChecksOnDisk::new(&subject, &findings, is_applied, written);
         let visibility = Visibility::new(self.args.edition, self.archive.is_open(first));
-        let report = MechanismReport::new(first, &subject, findings, valid_path, saved, visibility);
-        Ok(Outcome::Audited(report.into()))
+        let report = MechanismReport::new(first, &subject, findings, valid, checks, visibility);
+        Ok(Outcome::Audited(report.into(), out_of_date.map(|problem| first.locate(problem))))
     }
 
     /// Returns the cached findings if nothing has changed, and otherwise runs the audit.
@@ -158,7 +182,8 @@ impl Auditor<'_> {
         let sources: Vec<_> =
             cases.iter().flat_map(|case| case.stages.iter()).map(|stage| stage.digest).collect();
         let python = self.runner.python().map(|python| python.key);
-        let key = Digest::key(&(python, self.args.seed, sources, subject.key()));
+        let saved = if self.args.renew { SavedChecks::Renew } else { SavedChecks::Keep };
+        let key = Digest::key(&(python, self.args.seed, saved, sources, subject.key()));
         // Keyed by family, so that the store does not grow with each edit.
         let family_key = Digest::key(&family);
         if let Some((cached_key, findings)) = self.store.get::<(Digest, Findings)>(family_key)
@@ -167,52 +192,10 @@ impl Auditor<'_> {
             return Ok(Ok(findings));
         }
         // An obstacle is not cached: it is quick to find again, and the machine may have caused it.
-        let result = audit::audit(subject, self.args.seed)?;
+        let result = audit::audit(subject, self.args.seed, saved)?;
         if let Ok(findings) = &result {
             self.store.put(family_key, &(key, findings));
         }
         Ok(result)
     }
-
-    /// Saves the proposed hidden checks, and tells whether the file changed.
-    fn write_checks(
-        &self,
-        family: &str,
-        subject: &Subject,
-        findings: &Findings,
-        path: &Path,
-    ) -> Result<bool> {
-        let proposal = &findings.proposal;
-        let saved = self.archive.hidden().text(family)?;
-        let mut added: Vec<_> = proposal.added.iter().map(|check| check.row.clone()).collect();
-        let is_new = saved.is_none();
-        let (text, dropped) = match saved {
-            Some(text) => (text, &proposal.dropped[..]),
-            // A file overrides the checks in the records, so copy those into it.
-            None => {
-                added.extend(proposal.kept(&subject.hidden).map(hidden::text::row));
-                (HiddenText::blank(path)?, &[][..])
-            }
-        };
-        let smallest_failing = proposal.smallest_failing.as_deref();
-        let revised = text.revised(&HiddenEdits { smallest_failing, dropped, added: &added });
-        if revised == text.as_str() {
-            return Ok(false);
-        }
-        // Never replace a file with text that does not parse.
-        let revised = HiddenText::parse(revised, path)?;
-        let draft = PendingFile::new(path, revised.as_str().as_bytes())?;
-        // The author may have made the file by hand while the audit ran.
-        if is_new { draft.create() } else { draft.replace() }.map(|()| true)
-    }
-}
-
-/// Reads and checks the file that defines `valid(input)`, if there is one.
-fn read_valid(path: &Path) -> Result<Option<ValidFile>> {
-    if !path.exists() {
-        return Ok(None);
-    }
-    let source = files::read_text(path)?;
-    python::with_valid_module(&source, |_| Ok(())).map_err(|problem| problem.file(path))?;
-    Ok(Some(ValidFile { path: path.into(), source }))
 }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::audit::{
-    Catch, Change, Findings, Obstacle, SolverComparison, Subject, Survivor, Witness,
+    Catch, Change, Counterexample, Findings, Obstacle, SolverComparison, Subject, Survivor,
 };
-use crate::model::{CaseId, Edition, Entry, Fixture, Problem, Stage};
+use crate::model::{CaseId, DomainKind, Edition, Entry, Fixture, Problem, Stage};
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -29,6 +29,8 @@ pub struct Summary {
     /// The survivors that pass the hidden checks too.
     pub uncaught_survivors: usize,
     pub perhaps_equivalent: usize,
+    /// The mutants in lines that no fixture runs, which no new input told from the repair either.
+    pub unreached_mutants: usize,
     pub solver_disagreements: usize,
     pub hidden_checks: usize,
     pub files_written: usize,
@@ -46,11 +48,25 @@ pub struct MechanismReport {
     /// The path of the file that defines `valid(input)`, whether or not it exists.
     pub valid_file: PathBuf,
     pub has_valid: bool,
+    /// Whether `--draft` has just saved that file.
+    pub drafted: bool,
+    pub domain: Option<DomainKind>,
+    /// The source of the inferred `valid`, if there is no file.
+    pub inferred_valid: Option<String>,
+    /// A few unusual inputs that `valid` admits, unless the reader may not see new inputs.
+    pub odd_inputs: Vec<String>,
+    /// Whether the contract may have a rule that new inputs break, because nobody stated it.
     pub has_precondition: bool,
+    pub has_varying_answers: bool,
+    pub has_unsettled_tolerance: bool,
     pub refused_fixtures: usize,
     pub mutants: Option<usize>,
     pub survivors: Vec<ReportedSurvivor>,
     pub perhaps_equivalent: Vec<Option<Change>>,
+    pub unreached_mutants: Vec<Option<Change>>,
+    /// The first and last line of each part of the repair that no fixture runs. `None` if the repair
+    /// is withheld from this reader.
+    pub unreached_lines: Option<Vec<[usize; 2]>>,
     pub broken: Option<ReportedInput>,
     pub attempt: Option<ReportedInput>,
     pub solver: Option<ReportedSolver>,
@@ -67,7 +83,7 @@ pub struct ReportedSurvivor {
     /// The mutation. `None` if the repair is withheld from this reader.
     pub change: Option<Change>,
     #[serde(flatten)]
-    pub witness: ReportedInput,
+    pub counterexample: ReportedInput,
     /// Whether a hidden check catches it.
     pub caught: bool,
 }
@@ -77,7 +93,7 @@ pub struct ReportedSurvivor {
 pub struct ReportedInput {
     pub withheld: bool,
     #[serde(flatten)]
-    pub witness: Option<Witness>,
+    pub counterexample: Option<Counterexample>,
 }
 
 /// How the built-in solver compares with the repair.
@@ -96,8 +112,15 @@ pub struct Skipped {
     pub reason: &'static str,
 }
 
+/// A mechanism's file for `valid` at the end of this command.
+pub struct ValidOnDisk {
+    pub path: PathBuf,
+    /// Whether this command saved it.
+    pub is_new: bool,
+}
+
 /// A mechanism's hidden checks at the end of this command.
-pub struct SavedChecks {
+pub struct ChecksOnDisk {
     inputs: HashSet<String>,
     /// Whether the audit's proposal has been applied.
     is_applied: bool,
@@ -105,7 +128,7 @@ pub struct SavedChecks {
     written: Option<PathBuf>,
 }
 
-impl SavedChecks {
+impl ChecksOnDisk {
     pub fn new(
         subject: &Subject,
         findings: &Findings,
@@ -150,22 +173,28 @@ impl MechanismReport {
         first: &Entry,
         subject: &Subject,
         findings: Findings,
-        valid_file: PathBuf,
-        saved: SavedChecks,
+        valid: ValidOnDisk,
+        saved: ChecksOnDisk,
         visibility: Visibility,
     ) -> Self {
-        let redact = |witness: Witness| {
-            let is_shown = if saved.inputs.contains(&witness.input) {
+        let may_show = |input: &str| {
+            if saved.inputs.contains(input) {
                 visibility.shows_hidden
             } else {
                 visibility.shows_new_inputs
-            };
-            ReportedInput { withheld: !is_shown, witness: is_shown.then_some(witness) }
+            }
+        };
+        let redact = |counterexample: Counterexample| {
+            let is_shown = may_show(&counterexample.input);
+            ReportedInput {
+                withheld: !is_shown,
+                counterexample: is_shown.then_some(counterexample),
+            }
         };
         let change = |change: Change| visibility.shows_repair.then_some(change);
         let survivor = |survivor: Survivor| ReportedSurvivor {
             change: change(survivor.change),
-            witness: redact(survivor.witness),
+            counterexample: redact(survivor.counterexample),
             caught: survivor.catch == Catch::Saved
                 || (survivor.catch == Catch::Proposed && saved.is_applied),
         };
@@ -182,13 +211,27 @@ impl MechanismReport {
             examples: subject.examples.len(),
             has_attempt: subject.attempt.is_some(),
             inputs: findings.inputs,
-            valid_file,
+            valid_file: valid.path,
             has_valid: subject.valid.is_some(),
-            has_precondition: findings.has_precondition,
+            drafted: valid.is_new,
+            domain: findings.domain,
+            inferred_valid: findings.draft.filter(|_| visibility.shows_new_inputs),
+            odd_inputs: findings.odd_inputs.into_iter().filter(|input| may_show(input)).collect(),
+            has_precondition: findings.domain == Some(DomainKind::Inferred),
+            has_varying_answers: findings.has_varying_answers,
+            has_unsettled_tolerance: findings.has_unsettled_tolerance,
             refused_fixtures: findings.refused_fixtures,
             mutants: findings.mutants,
             survivors: findings.survivors.into_iter().map(survivor).collect(),
             perhaps_equivalent: findings.equivalent.into_iter().map(change).collect(),
+            unreached_mutants: findings.unreached_mutants.into_iter().map(change).collect(),
+            unreached_lines: visibility.shows_repair.then(|| {
+                findings
+                    .unreached_lines
+                    .iter()
+                    .map(|lines| [*lines.start(), *lines.end()])
+                    .collect()
+            }),
             broken: findings.broken.map(redact),
             attempt: findings.attempt.map(redact),
             solver: findings.solver.map(solver),
@@ -213,6 +256,7 @@ impl Report {
         summary.uncaught_survivors +=
             audited.survivors.iter().filter(|survivor| !survivor.caught).count();
         summary.perhaps_equivalent += audited.perhaps_equivalent.len();
+        summary.unreached_mutants += audited.unreached_mutants.len();
         summary.solver_disagreements +=
             audited.solver.as_ref().map_or(0, |solver| solver.disagreements);
         summary.hidden_checks += audited.hidden_checks;

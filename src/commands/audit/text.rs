@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use super::report::{
     MechanismReport, Report, ReportedInput, ReportedSolver, ReportedSurvivor, Skipped, Summary,
 };
-use crate::audit::{Change, Witness};
+use crate::audit::{Change, Counterexample};
 use crate::cli;
 use crate::console::say;
-use crate::model::CaseId;
 use crate::model::words::{count, thousands};
+use crate::model::{CaseId, DomainKind};
 
 /// The most skipped mechanisms that are listed for each cause.
 const MAX_LISTED: usize = 5;
 
 pub fn print(report: &Report, args: &cli::Audit) {
-    report.mechanisms.iter().for_each(print_mechanism);
+    report.mechanisms.iter().for_each(|audited| print_mechanism(audited, args));
     print_skipped(&report.skipped);
     let Summary { mechanisms, mutants, survivors, uncaught_survivors, perhaps_equivalent, .. } =
         report.summary;
@@ -26,12 +26,19 @@ pub fn print(report: &Report, args: &cli::Audit) {
         thousands(survivors),
         thousands(perhaps_equivalent),
     ));
+    if let unreached @ 1.. = report.summary.unreached_mutants {
+        say(format!(
+            "  Not tested at all: {} in lines that no fixture reaches",
+            count(unreached, "mutant")
+        ));
+    }
     let checks = count(report.summary.hidden_checks, "hidden check");
-    if args.write {
+    let has_saved = args.write || args.renew;
+    if has_saved {
         say(format!("  {checks} saved; {} written", count(report.summary.files_written, "file")));
     }
     if uncaught_survivors > 0 {
-        let remedy = if args.write {
+        let remedy = if has_saved {
             "paste their fixtures"
         } else {
             "paste their fixtures, or run `casebook audit --write`"
@@ -45,8 +52,8 @@ fn id(id: &Option<CaseId>) -> &str {
     id.as_ref().map_or("", CaseId::as_str)
 }
 
-fn print_mechanism(audited: &MechanismReport) {
-    let MechanismReport { family, survivors, perhaps_equivalent, .. } = audited;
+fn print_mechanism(audited: &MechanismReport, args: &cli::Audit) {
+    let MechanismReport { family, survivors, .. } = audited;
     let (fixtures, inputs) =
         (count(audited.fixtures, "fixture"), count(audited.inputs, "new input"));
     let mutants = audited.mutants.map_or("a solver, so no mutants".into(), |mutants| {
@@ -54,37 +61,13 @@ fn print_mechanism(audited: &MechanismReport) {
     });
     say(format!("{} {family}: {fixtures}, {inputs}, {mutants}", id(&audited.id)));
     if audited.examples == audited.fixtures {
-        return print_examples_only(perhaps_equivalent);
+        say("  Doctest examples suggest no new inputs, and so no hidden checks");
+        print_untold(audited, args);
+        return say("");
     }
-    let valid_file = audited.valid_file.display();
-    match (audited.has_valid, audited.refused_fixtures) {
-        (true, refused @ 1..) => say(format!(
-            "  {valid_file} refuses {} that the repair answers",
-            count(refused, "fixture")
-        )),
-        (false, _) if audited.inputs == 0 => {
-            say(format!(
-                "  The fixtures leave room for no new input; `valid(input)` in {valid_file} can make some"
-            ));
-        }
-        (false, _) if audited.has_precondition => {
-            say(format!(
-                "  The contract may have a rule that new inputs break: read them, or define `valid(input)` in {valid_file}"
-            ));
-        }
-        _ => {}
-    }
+    print_domain(audited, args);
     survivors.iter().for_each(print_survivor);
-    if !audited.has_valid && survivors.iter().any(|survivor| !survivor.caught) {
-        say(format!(
-            "  If an input is outside the contract, define `valid(input)` in {valid_file}"
-        ));
-    }
-    if !perhaps_equivalent.is_empty() {
-        let total = perhaps_equivalent.len();
-        say(format!("  Perhaps equivalent, since no input was found to tell them apart: {total}"));
-    }
-    print_changes(perhaps_equivalent);
+    print_untold(audited, args);
     let attempt = audited.has_attempt.then_some(("attempt", &audited.attempt));
     for (stage, smallest) in [("broken", &audited.broken)].into_iter().chain(attempt) {
         match smallest {
@@ -101,7 +84,11 @@ fn print_mechanism(audited: &MechanismReport) {
     }
     if audited.removed_checks > 0 {
         let removed = thousands(audited.removed_checks);
-        say(format!("  Removed {removed} that had become public, or that `valid` refuses"));
+        say(if args.renew {
+            format!("  Replaced {removed} that had been saved before")
+        } else {
+            format!("  Removed {removed} that had become public, or that `valid` refuses")
+        });
     }
     for stage in audited.uncaught_stages.iter().filter(|_| audited.hidden_checks > 0) {
         say(format!(
@@ -111,34 +98,84 @@ fn print_mechanism(audited: &MechanismReport) {
     say("");
 }
 
-/// Prints the rest of the report for a mechanism that has only doctest examples.
-fn print_examples_only(passing: &[Option<Change>]) {
-    say("  Doctest examples suggest no new inputs, and so no hidden checks");
-    if !passing.is_empty() {
-        let mutants = count(passing.len(), "mutant");
-        say(format!("  No example catches {mutants}; add one for each that is really wrong"));
+/// Prints which inputs count as valid, and which of those can be no checks.
+fn print_domain(audited: &MechanismReport, args: &cli::Audit) {
+    let (file, id) = (audited.valid_file.display(), id(&audited.id));
+    match audited.domain {
+        Some(DomainKind::Stated) => say(format!("  Valid inputs are stated in {file}")),
+        Some(DomainKind::Inferred) if audited.has_valid => {
+            say(format!("  Valid inputs are inferred: nobody has corrected the draft in {file}"));
+        }
+        Some(DomainKind::Inferred) => say("  Valid inputs are inferred from the fixtures"),
+        None => say("  Without Python, valid inputs are all those that the solver accepts"),
     }
-    print_changes(passing);
-    say("");
+    // The draft's first line is a comment for the file.
+    let inferred = audited.inferred_valid.iter().flat_map(|source| source.lines().skip(1));
+    inferred.filter(|line| !line.is_empty()).for_each(|line| say(format!("    {line}")));
+    if !audited.odd_inputs.is_empty() {
+        say("  Among the odder inputs that this admits:");
+        audited.odd_inputs.iter().for_each(|input| say(format!("    {input}")));
+    }
+    if audited.drafted {
+        say(format!("  Saved it in {file}: correct it there, to match the contract"));
+    } else if audited.has_valid && args.draft {
+        say(format!("  No draft was saved, since {file} exists"));
+    } else if audited.inferred_valid.is_some() {
+        say(format!("  To correct it, run `casebook audit --draft {id}` and edit {file}"));
+    }
+    if let refused @ 1.. = audited.refused_fixtures {
+        say(format!("  {file} refuses {} that the repair answers", count(refused, "fixture")));
+    }
+    if audited.has_varying_answers {
+        say("  The repair's answer to some inputs varies between runs, so those are no checks");
+    }
+    if audited.has_unsettled_tolerance {
+        say("  The fixtures do not settle on one `approx` tolerance, so no check expects a number");
+    }
 }
 
-fn print_changes(changes: &[Option<Change>]) {
-    for Change { line, after, .. } in changes.iter().flatten() {
-        say(format!("    line {line}: {after}"));
+/// Prints the lines that no fixture runs, and the mutants that no input told from the repair.
+fn print_untold(audited: &MechanismReport, args: &cli::Audit) {
+    let list = |changes: &[Option<Change>]| {
+        for Change { line, after, .. } in changes.iter().flatten().filter(|_| args.list_equivalent)
+        {
+            say(format!("    line {line}: {after}"));
+        }
+    };
+    let range = |&[first, last]: &[usize; 2]| {
+        if first == last { first.to_string() } else { format!("{first}-{last}") }
+    };
+    let lines: Vec<_> = audited.unreached_lines.iter().flatten().map(range).collect();
+    if !lines.is_empty() {
+        say(format!("  No fixture reaches these lines of the repair: {}", lines.join(", ")));
+    }
+    if let unreached @ 1.. = audited.unreached_mutants.len() {
+        say(format!(
+            "  Not tested at all: {} in unreached lines; add fixtures for those",
+            count(unreached, "mutant")
+        ));
+        list(&audited.unreached_mutants);
+    }
+    if let equivalent @ 1.. = audited.perhaps_equivalent.len() {
+        let advice = if args.list_equivalent { "" } else { " (--list-equivalent shows them)" };
+        say(format!(
+            "  Perhaps equivalent, since no input told them from the repair: {equivalent}{advice}"
+        ));
+        list(&audited.perhaps_equivalent);
     }
 }
 
 /// Describes an input, with the wrong answer and the repair's answer to it.
 fn describe(input: &ReportedInput) -> String {
-    match &input.witness {
-        Some(Witness { input, actual, expected, .. }) => {
+    match &input.counterexample {
+        Some(Counterexample { input, actual, expected, .. }) => {
             format!("{input} -> {actual}; the repair -> {expected}")
         }
         None => "(shown with --edition member)".into(),
     }
 }
 
-fn print_survivor(ReportedSurvivor { change, witness, caught }: &ReportedSurvivor) {
+fn print_survivor(ReportedSurvivor { change, counterexample, caught }: &ReportedSurvivor) {
     let caught = if *caught { ", caught by the saved checks" } else { "" };
     match change {
         Some(Change { line, before, after, .. }) => {
@@ -148,8 +185,8 @@ fn print_survivor(ReportedSurvivor { change, witness, caught }: &ReportedSurvivo
         }
         None => say(format!("  Survivor in a withheld repair{caught}")),
     }
-    if let Some(found) = &witness.witness {
-        say(format!("    {}", describe(witness)));
+    if let Some(found) = &counterexample.counterexample {
+        say(format!("    {}", describe(counterexample)));
         say(format!("    fixture: {}", found.fixture));
     }
 }

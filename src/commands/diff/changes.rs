@@ -170,7 +170,7 @@ impl Differ<'_> {
     /// Returns the edits to a case's record and its hidden checks, if there are any.
     fn edit(&self, id: &CaseId, versions: &Versions) -> Result<Option<EditedCase>> {
         let mut comparison = self.compare(versions)?;
-        if let Some(part) = self.compare_hidden(versions) {
+        for part in self.compare_hidden(versions) {
             comparison.get_or_insert_default().parts.push(part);
         }
         Ok(comparison
@@ -210,19 +210,29 @@ impl Differ<'_> {
         CaseRef { id: id.clone(), title: summary.map(|summary| summary.title.clone()) }
     }
 
-    /// Returns the change to the case's hidden checks, if any. Only members get its diff.
-    fn compare_hidden(&self, Versions { old, new }: &Versions) -> Option<PartChange> {
+    /// Returns the changes to the case's hidden checks and `valid` function. Only members get their
+    /// diffs.
+    fn compare_hidden(&self, Versions { old, new }: &Versions) -> Vec<PartChange> {
         let Self { before, after, edition } = *self;
-        let old = old.first()?.finding.family()?;
-        let new =
-            new.first().filter(|entry| entry.finding.summary().is_some())?.finding.family()?;
-        if before.hidden.digest(Some(old)) == after.hidden.digest(Some(new)) {
-            return None;
+        let new = new.first().filter(|entry| entry.finding.summary().is_some());
+        let (Some(old), Some(new)) = (old.first(), new) else { return Vec::new() };
+        let sides = [(&before.hidden, old), (&after.hidden, new)];
+        let mut changes = Vec::new();
+        let [old_checks, new_checks] =
+            sides.map(|(hidden, entry)| hidden.digest(entry.finding.family()));
+        if old_checks != new_checks {
+            let texts = sides.map(|(hidden, entry)| {
+                hidden.source(entry.finding.family().unwrap_or_default()).unwrap_or_default()
+            });
+            changes.push(PartChange::for_members("hidden checks", texts, edition));
         }
-        let texts = (edition == Edition::Member).then(|| {
-            [before.hidden.source(old), after.hidden.source(new)].map(Result::unwrap_or_default)
+        let valid = sides.map(|(hidden, entry)| {
+            hidden.valid_source(entry.finding.family(), &entry.source).unwrap_or_default()
         });
-        Some(PartChange::of_hidden_checks(texts))
+        if valid[0] != valid[1] {
+            changes.push(PartChange::for_members("valid.py", valid, edition));
+        }
+        changes
     }
 
     /// Compares the old record with the new. Returns `None` unless both exist and they differ.

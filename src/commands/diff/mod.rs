@@ -16,7 +16,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::archive::{Archive, Scope};
-use crate::cli::{self, DiffFormat};
+use crate::cli::{self, PageFormat};
 use crate::console;
 use crate::model::{Edition, Kind, Problem, Problems};
 use crate::site::Site;
@@ -55,9 +55,9 @@ pub fn run(site: &Site, args: &cli::Diff) -> Result<(), Problems> {
     let (commit, edition) = (&revision.commit, args.edition);
     let report = Report { format: 1, revision: &args.revision, commit, edition, changes, verdict };
     match args.format {
-        DiffFormat::Text => report::text(&report).iter().for_each(console::say),
-        DiffFormat::Markdown => report::markdown(&report).iter().for_each(console::say),
-        DiffFormat::Json => console::emit_json(&report),
+        PageFormat::Text => report::text(&report).iter().for_each(console::say),
+        PageFormat::Markdown => report::markdown(&report).iter().for_each(console::say),
+        PageFormat::Json => console::emit_json(&report),
     }
     // The report holds the problems, so only the exit status is left to set.
     if report.verdict.ok { Ok(()) } else { Err(Problems::default()) }

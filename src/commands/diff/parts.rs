@@ -9,7 +9,8 @@ use crate::edition::copies::{self, NormalizedSource};
 use crate::load;
 use crate::model::words::{clip, count};
 use crate::model::{
-    Case, Entry, Implementation, Marker, Module, Prose, Result, RunnerSettings, Stage, diff,
+    Case, Edition, Entry, Implementation, Marker, Module, Prose, Result, RunnerSettings, Stage,
+    diff,
 };
 
 const CONTEXT_LINES: usize = 2;
@@ -150,10 +151,9 @@ impl Comparison {
 }
 
 impl PartChange {
-    /// Describes a change to the hidden checks. `texts` is `[old, new]`, if the reader may see
-    /// them.
-    pub fn of_hidden_checks(texts: Option<[String; 2]>) -> Self {
-        Self { part: "hidden checks".into(), diff: texts.map(|[old, new]| unified(&old, &new)) }
+    /// Describes a change to a file that is not public. Only the member edition has the diff.
+    pub fn for_members(part: &str, [old, new]: [String; 2], edition: Edition) -> Self {
+        Self { part: part.into(), diff: (edition == Edition::Member).then(|| unified(&old, &new)) }
     }
 }
 

@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
 use super::cases::CaseIndex;
 use super::suite::{CheckSuite, HiddenResults, VisibleResults};
-use super::summary::{MechanismScores, Summary};
-use crate::cli::{self, Format};
+use super::summary::{MechanismScores, Setting, Summary};
+use super::{Verdict, table};
+use crate::cli::{self, PageFormat};
 use crate::console::{self, Progress, notice, say};
 use crate::load::predictions::{self, Prediction};
 use crate::model::words::{count, thousands};
@@ -39,6 +39,8 @@ pub struct Report {
 struct LineResult {
     line: u32,
     id: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    model: String,
     verdict: Verdict,
     reason: Option<String>,
 }
@@ -50,6 +52,8 @@ struct Score {
     reason: Option<String>,
     /// A fuller reason that shows a hidden check. Members get it in place of `reason`.
     reason_for_members: Option<String>,
+    /// Whether a busy machine may be the reason for it. Such a verdict is not cached.
+    may_be_timed_out: bool,
 }
 
 struct Scorer<'s> {
@@ -98,13 +102,20 @@ pub fn run(
     }
 
     results.sort_by_key(|result| result.line);
-    let summary = Summary::new(results.iter().map(|result| result.verdict), &mechanisms, &args.k);
+    let setting = Setting {
+        interpreter: python.name.to_string(),
+        dataset_version: cases.dataset_version.clone(),
+        all_mechanisms: cases.mechanism_count(),
+        ks: &args.k,
+    };
+    let summary = Summary::new(results.iter().map(|result| result.verdict), &mechanisms, setting);
     match args.format {
-        Format::Text => {
+        PageFormat::Text => {
             print_invalid(&results);
-            summary.print();
+            table::text(&summary).iter().for_each(say);
         }
-        Format::Json => {
+        PageFormat::Markdown => table::markdown(&summary).iter().for_each(say),
+        PageFormat::Json => {
             let summary = Some(summary);
             console::emit_json(&Report { format: 1, results, summary, problems: Vec::new() });
         }
@@ -138,9 +149,9 @@ fn by_mechanism<'p, 'c>(
 }
 
 impl Scorer<'_> {
-    /// Scores one mechanism's predictions. If the mechanism cannot be run, it gets no row in the
+    /// Scores one mechanism's predictions, each model's apart. If the mechanism cannot be run, it gets no row in the
     /// summary, since that is not the candidates' fault.
-    fn score_batch(&self, batch: &Batch) -> Result<(Option<MechanismScores>, Vec<LineResult>)> {
+    fn score_batch(&self, batch: &Batch) -> Result<(Vec<MechanismScores>, Vec<LineResult>)> {
         let prepared = self.cases.mechanism(&batch.id).and_then(|cases| {
             let runner = Runner::new(Some(self.python), Caching::Never);
             Ok((CheckSuite::new(&cases, self.edition, runner)?, cases))
@@ -154,20 +165,26 @@ impl Scorer<'_> {
                 let line = |prediction| {
                     LineResult::new(prediction, Score::invalid(reason.into()), self.edition)
                 };
-                return Ok((None, batch.predictions.iter().copied().map(line).collect()));
+                return Ok((Vec::new(), batch.predictions.iter().copied().map(line).collect()));
             }
         };
         let lines = self.score_lines(&suite, &batch.predictions)?;
         let field =
             |field| cases.first().and_then(|case| case.fields.trimmed(field)).unwrap_or_default();
-        let mechanism = MechanismScores {
+        let mut by_model = BTreeMap::<_, Vec<_>>::new();
+        for line in &lines {
+            by_model.entry(line.model.clone()).or_default().push(line.verdict);
+        }
+        let scores = by_model.into_iter().map(|(model, verdicts)| MechanismScores {
+            model,
             family: field(Prose::Family).into(),
             category: field(Prose::Category).into(),
             hidden_checks: suite.hidden_checks().len(),
             lacks_hidden: suite.lacks_hidden,
-            verdicts: lines.iter().map(|line| line.verdict).collect(),
-        };
-        Ok((Some(mechanism), lines))
+            domain: suite.domain,
+            verdicts,
+        });
+        Ok((scores.collect(), lines))
     }
 
     /// Returns a result for each prediction. A solution that several lines give is run once.
@@ -199,7 +216,9 @@ impl Scorer<'_> {
             return Ok(scored);
         }
         let scored = score(suite, solution)?;
-        self.store.put(key, &scored);
+        if !scored.may_be_timed_out {
+            self.store.put(key, &scored);
+        }
         Ok(scored)
     }
 }
@@ -220,23 +239,28 @@ fn score(suite: &CheckSuite, solution: &str) -> Result<Score> {
     };
     if let Some(failed) = visible.iter().find(|check| !check.passed) {
         let reason = format!("{}: {}", failed.location(), failed.describe_failure());
-        return Ok(Score::new(Verdict::Failed, Some(reason)));
+        let may_be_timed_out = failed.may_be_timed_out;
+        return Ok(Score { may_be_timed_out, ..Score::new(Verdict::Failed, Some(reason)) });
     }
-    let HiddenResults { hidden, smallest_failure } = suite.run_hidden(&candidate)?;
+    let HiddenResults { hidden, smallest_failure, may_be_timed_out } =
+        suite.run_hidden(&candidate)?;
     Ok(match hidden.iter().zip(suite.hidden_checks()).find(|(result, _)| !result.passed) {
         Some((failed, check)) => Score {
             verdict: Verdict::Overfit,
             reason: Some("it fails a hidden check".into()),
             reason_for_members: Some(failed.describe_hidden_failure(check)),
+            may_be_timed_out,
         },
-        None if smallest_failure.is_some() => Score::new(Verdict::Overfit, smallest_failure),
+        None if smallest_failure.is_some() => {
+            Score { may_be_timed_out, ..Score::new(Verdict::Overfit, smallest_failure) }
+        }
         None => Score::new(Verdict::Repaired, None),
     })
 }
 
 impl Score {
     fn new(verdict: Verdict, reason: Option<String>) -> Self {
-        Self { verdict, reason, reason_for_members: None }
+        Self { verdict, reason, reason_for_members: None, may_be_timed_out: false }
     }
 
     fn invalid(reason: String) -> Self {
@@ -246,9 +270,10 @@ impl Score {
 
 impl LineResult {
     fn new(prediction: &Prediction, scored: Score, edition: Edition) -> Self {
-        let Score { verdict, reason, reason_for_members } = scored;
+        let Score { verdict, reason, reason_for_members, .. } = scored;
         let reason = reason_for_members.filter(|_| edition == Edition::Member).or(reason);
-        Self { line: prediction.line, id: prediction.id.clone(), verdict, reason }
+        let Prediction { line, id, model, .. } = prediction;
+        Self { line: *line, id: id.clone(), model: model.clone(), verdict, reason }
     }
 }
 

@@ -7,8 +7,10 @@ use crate::archive::{Archive, CaseSelector};
 use crate::cli;
 use crate::load::dataset::{self, Row};
 use crate::load::download;
-use crate::model::{Case, CaseId, Kind, Problem, Problems, Result};
+use crate::model::{Case, CaseId, Kind, Problem, Problems, Result, Route};
+use crate::render::dataset::Version;
 use crate::site::{CASES, Site};
+use crate::system::files;
 
 pub struct CaseIndex {
     records: Records,
@@ -16,6 +18,8 @@ pub struct CaseIndex {
     by_id: HashMap<String, usize>,
     /// The positions of each family's records.
     by_family: HashMap<String, Vec<usize>>,
+    /// The version on the dataset's card. A site has none, nor has a dataset without its checksums.
+    pub dataset_version: Option<String>,
 }
 
 enum Records {
@@ -46,21 +50,24 @@ impl CaseIndex {
     /// and is never written to.
     pub fn open(root: &Path, dataset: Option<&Path>) -> Result<(Site, Self), Problems> {
         let is_site = root.join(CASES).is_dir();
-        let (site, records) = match dataset {
-            Some(folder) if is_site => {
-                (Site::open(root)?, Records::Dataset(dataset::rows(folder)?))
-            }
-            Some(folder) => (Site::unconfigured(root), Records::Dataset(dataset::rows(folder)?)),
+        let (site, dataset) = match dataset {
+            Some(_) if !is_site => (Site::unconfigured(root), dataset),
             None if !is_site && dataset::is_dataset(root) => {
-                (Site::unconfigured(Path::new(".")), Records::Dataset(dataset::rows(root)?))
+                (Site::unconfigured(Path::new(".")), Some(root))
             }
+            _ => (Site::open(root)?, dataset),
+        };
+        let records = match dataset {
+            Some(folder) => Records::Dataset(dataset::rows(folder)?),
             None => {
-                let site = Site::open(root)?;
                 let archive = Archive::unverified(&site);
                 Problems(archive.hidden().errors.clone()).or(())?;
-                (site, Records::Site(Box::new(archive)))
+                Records::Site(Box::new(archive))
             }
         };
+        let sums = dataset.map(|folder| files::read_text(&folder.join(Route::DatasetSums.path())));
+        let dataset_version =
+            sums.and_then(Result::ok).map(|sums| Version::of_sums(&sums).to_string());
         let (mut by_id, mut by_family) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (at, (id, family)) in (0..).map_while(|at| records.id_and_family(at)).enumerate() {
             if let (Some(id), Some(family)) = (id, family) {
@@ -68,7 +75,11 @@ impl CaseIndex {
                 by_family.entry(family.into()).or_default().push(at);
             }
         }
-        Ok((site, Self { records, by_id, by_family }))
+        Ok((site, Self { records, by_id, by_family, dataset_version }))
+    }
+
+    pub fn mechanism_count(&self) -> usize {
+        self.by_family.len()
     }
 
     /// Returns the family of a case, given its ID or its mechanism's name.

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! cases (a site or a dataset) ──> suite, per mechanism ─┬─> single: one file, check by check
-//!                                                       └─> bulk: one verdict per line ──> summary
+//!                                                       └─> bulk: one verdict per line ──> summary ──> table
 //! ```
 //!
 //! Only the `broken` stage and the checks are used, so scoring cannot reveal a repair.
@@ -12,12 +12,13 @@ mod cases;
 mod single;
 mod suite;
 mod summary;
+mod table;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cli::{self, Format};
+use crate::cli::{self, PageFormat};
 use crate::console;
-use crate::model::Problems;
+use crate::model::{Kind, Problem, Problems};
 use crate::system::threads;
 use cases::CaseIndex;
 
@@ -35,7 +36,7 @@ enum Verdict {
 pub fn run(args: &cli::Score) -> Result<(), Problems> {
     let result = score(args);
     // An empty list means that a report has been printed, and only the exit status is left.
-    if let (Err(problems), Format::Json) = (&result, args.format)
+    if let (Err(problems), PageFormat::Json) = (&result, args.format)
         && !problems.is_empty()
     {
         match &args.id {
@@ -55,6 +56,10 @@ fn score(args: &cli::Score) -> Result<(), Problems> {
             let (site, cases) = CaseIndex::open(&args.common.root, args.dataset.as_deref())?;
             let verifier = args.common.verifier(&site)?;
             bulk::run(&site, &cases, verifier.require_python("score")?, predictions, args)
+        }
+        (None, ..) if matches!(args.format, PageFormat::Markdown) => {
+            let message = "`--format markdown` is a table of models, so it needs `--predictions`";
+            Err(Problem::error(Kind::Usage, message).remedy("use `--format text` here").into())
         }
         (None, Some(named), Some(candidate)) => {
             let (site, mechanism) = cases::mechanism_named(named, args)?;

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::Verdict;
 use super::suite::{CheckResult, CheckSuite, HiddenResults, VisibleResults};
-use crate::cli::{self, Format};
+use crate::cli::{self, PageFormat};
 use crate::console::{self, say};
 use crate::model::words::count;
-use crate::model::{Case, Edition, Fixture, Kind, Problem, Problems};
+use crate::model::{Case, DomainKind, Edition, Fixture, Kind, Problem, Problems};
 use crate::system::files;
 use crate::verify::python::Python;
 use crate::verify::runner::{Caching, OnLimit, Runner};
@@ -44,6 +44,7 @@ pub struct Report {
     still_passing: usize,
     checks: Vec<ComparedCheck>,
     hidden: HiddenReport,
+    interpreter: Option<String>,
     /// The problems that make the candidate invalid, if any.
     problems: Vec<Problem>,
 }
@@ -54,6 +55,7 @@ struct HiddenReport {
     passed: usize,
     /// Whether the mechanism has hidden checks that this copy of it lacks.
     withheld: bool,
+    domain: Option<DomainKind>,
     /// The failed checks, which only members see.
     failures: Vec<String>,
     smallest_failure: Option<String>,
@@ -81,11 +83,12 @@ pub fn run(
         }
     };
     let hidden = HiddenReport::new(&suite, suite.run_hidden(&candidate)?, args.edition);
-    let report =
-        Report::new(id, suite.variant_count(), compare(&before.map_err(blame)?, after), hidden);
+    let checks = compare(&before.map_err(blame)?, after);
+    let interpreter = Some(python.name.to_string());
+    let report = Report { interpreter, ..Report::new(id, suite.variant_count(), checks, hidden) };
     match args.format {
-        Format::Text => report.print(),
-        Format::Json => console::emit_json(&report),
+        PageFormat::Json => console::emit_json(&report),
+        PageFormat::Text | PageFormat::Markdown => report.print(),
     }
     if report.full_repair { Ok(()) } else { Err(Problems::default()) }
 }
@@ -107,7 +110,7 @@ fn compare(before: &[CheckResult], after: Vec<CheckResult>) -> Vec<ComparedCheck
 
 impl HiddenReport {
     fn new(suite: &CheckSuite, results: HiddenResults, edition: Edition) -> Self {
-        let HiddenResults { hidden: results, smallest_failure } = results;
+        let HiddenResults { hidden: results, smallest_failure, .. } = results;
         let failure = |(result, check): (&CheckResult, &Fixture)| {
             (!result.passed && edition == Edition::Member)
                 .then(|| result.describe_hidden_failure(check))
@@ -116,19 +119,25 @@ impl HiddenReport {
             checks: results.len(),
             passed: results.iter().filter(|check| check.passed).count(),
             withheld: suite.lacks_hidden,
+            domain: suite.domain,
             smallest_failure,
             failures: results.iter().zip(suite.hidden_checks()).filter_map(failure).collect(),
         }
     }
 
     fn print(&self) {
-        let Self { checks, passed, withheld, failures, smallest_failure } = self;
+        let Self { checks, passed, withheld, domain, failures, smallest_failure } = self;
+        let domain = match domain {
+            Some(DomainKind::Stated) => ", from a stated domain",
+            Some(DomainKind::Inferred) => ", from an inferred domain",
+            None => "",
+        };
         say(match (checks, withheld) {
             (0, true) => {
                 "  Its hidden checks were not used: only the members' copy has them".into()
             }
             (0, false) => "  The mechanism has no hidden checks".into(),
-            _ => format!("  It passes {passed} of {}", count(*checks, "hidden check")),
+            _ => format!("  It passes {passed} of {}{domain}", count(*checks, "hidden check")),
         });
         for failure in failures.iter().chain(smallest_failure) {
             say(format!("    {failure}"));
@@ -157,6 +166,7 @@ impl Report {
             still_passing: total(CheckChange::StillPassing),
             checks,
             hidden,
+            interpreter: None,
             problems: Vec::new(),
         }
     }

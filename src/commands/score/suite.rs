@@ -5,11 +5,11 @@
 
 use serde::Serialize;
 
-use crate::load::predictions;
+use crate::load::predictions::{self, Base};
 use crate::model::words::clip;
 use crate::model::{
-    Answer, CallResult, Case, Digest, Edition, Fixture, Implementation, Kind, Module, Observation,
-    Problem, Result, Run, SmallestFailing, Table,
+    Answer, CallResult, Case, Digest, DomainKind, Edition, Fixture, Implementation, Kind, Module,
+    Observation, Problem, Result, Run, SmallestFailing, Table,
 };
 use crate::solvers::{self, Solver};
 use crate::verify::runner::{OnLimit, PythonCode, Runner, Solve};
@@ -22,6 +22,8 @@ pub struct CheckSuite<'p> {
     variants: Vec<VariantChecks<'p>>,
     /// The failing stage. A candidate is loaded and called as this is.
     failure: Implementation,
+    /// Its definitions, which an answer may build on.
+    base: Base,
     /// The modules that a candidate may import.
     modules: Vec<Module>,
     hidden: Table,
@@ -29,6 +31,8 @@ pub struct CheckSuite<'p> {
     smallest_failing: Option<Fixture>,
     /// Whether the mechanism has hidden checks that this copy of it lacks.
     pub lacks_hidden: bool,
+    /// What the hidden checks rest on, if there are any and their file says so.
+    pub domain: Option<DomainKind>,
 }
 
 struct VariantChecks<'p> {
@@ -51,6 +55,9 @@ pub struct CheckResult {
     pub passed: bool,
     /// The reason for a failure that the values do not explain.
     pub note: Option<String>,
+    /// Whether a busy machine may be the reason for a failure.
+    #[serde(skip)]
+    pub may_be_timed_out: bool,
 }
 
 /// A candidate's results on the hidden checks and the smallest failing input.
@@ -59,6 +66,8 @@ pub struct HiddenResults {
     pub hidden: Vec<CheckResult>,
     /// A message, if it passes the hidden checks but fails on the smallest failing input.
     pub smallest_failure: Option<String>,
+    /// Whether a busy machine may be the reason for a failure.
+    pub may_be_timed_out: bool,
 }
 
 /// A candidate's results on the fixtures.
@@ -91,6 +100,8 @@ impl<'p> CheckSuite<'p> {
         Ok(Self {
             runner,
             failure: first.stages.broken.clone(),
+            base: Base::new(&first.stages.broken),
+            domain: hidden.and_then(|hidden| hidden.domain),
             modules: shown.modules(),
             solver: cases.iter().find_map(|case| case.solver).and_then(solvers::by_name),
             lacks_hidden: hidden.is_none()
@@ -103,7 +114,7 @@ impl<'p> CheckSuite<'p> {
 
     /// Extracts a candidate's code from a file or a model's answer.
     pub fn code_in(&self, solution: &str) -> Result<String> {
-        predictions::code(solution, &self.failure)
+        predictions::code(solution, &self.base)
     }
 
     fn candidate<'c>(&'c self, source: &'c str) -> Solve<'c> {
@@ -139,7 +150,7 @@ impl<'p> CheckSuite<'p> {
         let mut results = Vec::new();
         for checks in &self.variants {
             let failure = &checks.variant.failure;
-            let code = predictions::code(&failure.source, failure);
+            let code = predictions::code(&failure.source, &Base::new(failure));
             let code = code.as_deref().unwrap_or(&failure.source);
             let Some(solve) = self.runner.solve_for_stage(failure, code, self.solver) else {
                 let message =
@@ -194,7 +205,8 @@ impl<'p> CheckSuite<'p> {
             smallest_failure =
                 Some(format!("it fails on {input}, the smallest failing input on the case's page"));
         }
-        Ok(HiddenResults { hidden, smallest_failure })
+        let may_be_timed_out = answers.iter().any(Answer::may_be_timed_out);
+        Ok(HiddenResults { hidden, smallest_failure, may_be_timed_out })
     }
 
     /// Runs `solve` on variants that call it in the same way, so that one process serves them all.
@@ -294,6 +306,7 @@ fn answer_results(
             expected: check.expected.to_string(),
             passed: row.as_ref().is_some_and(|row| row.passed),
             note,
+            may_be_timed_out: answer.may_be_timed_out(),
         });
     }
     results
@@ -309,6 +322,7 @@ fn table_results(variant: usize, run: &Run) -> Vec<CheckResult> {
         expected: row.expected.text().into(),
         passed: row.passed,
         note: row.explanation().map(String::from),
+        may_be_timed_out: run.timed_out(),
     };
     (1..).zip(run.table.iter()).map(result).collect()
 }
@@ -325,6 +339,7 @@ fn no_results(run: &Run, variant: &VariantFixtures) -> Vec<CheckResult> {
         expected,
         passed: false,
         note: Some(format!("The case's program {mishap}. {last_words}").trim_end().into()),
+        may_be_timed_out: run.timed_out(),
     };
     if variant.fixtures.is_empty() {
         return vec![no_result(1, "every check".into(), "a table".into())];

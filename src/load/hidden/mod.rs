@@ -3,11 +3,11 @@
 mod folder;
 pub mod text;
 
-pub use folder::HiddenFolder;
+pub use folder::{HiddenFolder, StrayFile};
 
 use super::fixtures;
 use super::python::literal;
-use crate::model::{Hidden, Kind, Problem, Result, SmallestFailing, Table, Value};
+use crate::model::{DomainKind, Hidden, Kind, Problem, Result, SmallestFailing, Table, Value};
 
 /// The most hidden checks for one mechanism. Each is run for every candidate that is scored.
 const CHECK_LIMIT: usize = 1000;
@@ -44,6 +44,8 @@ pub fn in_record(record: &Value) -> Result<Option<Hidden>> {
         count: if secret.is_some() { checks.len() } else { stated_count().unwrap_or(0) },
         checks,
         smallest_failing: smallest_failing(),
+        domain: summary.and_then(|summary| DomainKind::from_name(summary.text("domain")?)),
+        made_for: None,
         file: None,
     }))
 }

@@ -1,6 +1,7 @@
 //! Parses and edits a mechanism's file of hidden checks, which is Python but is never run. It is
 //! edited row by row, so that its author's comments and edits stay.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
@@ -10,10 +11,14 @@ use ruff_text_size::Ranged;
 use crate::load::fixtures;
 use crate::load::python::{self, literal};
 use crate::model::{
-    Fixture, Hidden, HiddenLocations, HiddenRow, Kind, Problem, Result, SmallestFailing, Value,
+    DomainKind, Fixture, Hidden, HiddenLocations, HiddenRow, Kind, MadeFor, Problem, Result,
+    SmallestFailing, Value,
 };
 
 const INDENT: &str = "    ";
+const DOMAIN: &str = "domain";
+const MADE_FOR: &str = "made_for";
+const SMALLEST_FAILING: &str = "smallest_failing";
 
 /// A parsed file of hidden checks, with the ranges that an edit can replace.
 pub struct HiddenText {
@@ -21,11 +26,14 @@ pub struct HiddenText {
     text: String,
     rows: Vec<Range<usize>>,
     list: Range<usize>,
-    smallest_failing: Option<Range<usize>>,
+    /// The values of the settings that the file has, by name.
+    settings: BTreeMap<&'static str, Range<usize>>,
 }
 
-/// The changes to make to a file. Each value is Python source.
+/// The changes to make to a file. Each text is Python source.
 pub struct HiddenEdits<'r> {
+    pub domain: Option<DomainKind>,
+    pub made_for: &'r MadeFor,
     pub smallest_failing: Option<&'r str>,
     /// The positions of the checks to remove.
     pub dropped: &'r [usize],
@@ -54,10 +62,12 @@ impl HiddenText {
     pub fn blank(path: &Path) -> Result<Self> {
         let text = format!(
             "# Hidden checks, from `casebook audit --write`. Only members get them.\n\
-            format = '{}'\n\n\
+            format = '{}'\n\
+            domain = None\n\
+            made_for = None\n\n\
             # This one is public: the mechanism's pages show it.\n\
             smallest_failing = None\n\n\
-            # A check is (label, input, expected). Remove any whose input is outside the contract.\n\
+            # A check is (label, input, expected). `audit --renew` keeps those with a label of your own.\n\
             checks = [\n]\n",
             Hidden::FORMAT
         );
@@ -101,15 +111,10 @@ impl HiddenText {
         }
         let checks = super::within_limit(checks.into())?;
 
-        let written = python::assigned(module, "smallest_failing");
-        let read_smallest = |value: &Expr| {
-            smallest_failing(&literal::value(value, text)?).ok_or_else(|| {
-                error_at("`smallest_failing` has the wrong shape", value)
-                    .remedy("set it to None, and run `casebook audit --write`")
-            })
-        };
-        let smallest_failing =
-            written.filter(|value| !value.is_none_literal_expr()).map(read_smallest).transpose()?;
+        let smallest_failing = setting(module, text, SMALLEST_FAILING, smallest_failing)?;
+        let domain = setting(module, text, DOMAIN, |name| DomainKind::from_name(name.as_str()?))?;
+        let made_for = setting(module, text, MADE_FOR, made_for)?;
+        let range_of = |name| Some((name, python::assigned(module, name)?.range().into()));
         let line_ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let row = |row: &Expr| HiddenRow {
             line: line_ends.partition_point(|end| *end < row.start().into()) as u32 + 1,
@@ -118,11 +123,21 @@ impl HiddenText {
         let places =
             HiddenLocations { path: path.into(), rows: list.elts.iter().map(row).collect() };
         Ok(Self {
-            hidden: Hidden { count: checks.len(), checks, smallest_failing, file: Some(places) },
+            hidden: Hidden {
+                count: checks.len(),
+                checks,
+                smallest_failing,
+                domain,
+                made_for,
+                file: Some(places),
+            },
             text: text.into(),
             rows: list.elts.iter().map(|row| row.range().into()).collect(),
             list: list.range().into(),
-            smallest_failing: written.map(|value| value.range().into()),
+            settings: [DOMAIN, MADE_FOR, SMALLEST_FAILING]
+                .into_iter()
+                .filter_map(range_of)
+                .collect(),
         })
     }
 
@@ -133,11 +148,18 @@ impl HiddenText {
     /// Returns the file's text with the changes made.
     pub fn revised(&self, revision: &HiddenEdits) -> String {
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
-        let entry = revision.smallest_failing.unwrap_or("None");
-        edits.push(match &self.smallest_failing {
-            Some(range) => (range.clone(), entry.into()),
-            None => (self.text.len()..self.text.len(), format!("\nsmallest_failing = {entry}\n")),
-        });
+        let MadeFor { case, contracts } = revision.made_for.clone();
+        let made_for = Value::dict([("case", case.into()), ("contracts", contracts.into())]);
+        for (name, value) in [
+            (DOMAIN, Value::from(revision.domain.map(DomainKind::name)).to_string()),
+            (MADE_FOR, made_for.to_string()),
+            (SMALLEST_FAILING, revision.smallest_failing.unwrap_or("None").into()),
+        ] {
+            edits.push(match self.settings.get(name) {
+                Some(range) => (range.clone(), value),
+                None => (self.text.len()..self.text.len(), format!("\n{name} = {value}\n")),
+            });
+        }
         let dropped = revision.dropped.iter().filter_map(|at| self.rows.get(*at));
         edits.extend(dropped.map(|row| (self.range_to_delete(row), String::new())));
         // New rows go first, since the last old row may lack its comma.
@@ -162,6 +184,32 @@ impl HiddenText {
         let kept_before = line_before.filter(|_| after.starts_with('\n')).unwrap_or(before);
         kept_before.len()..self.text.len() - after.len()
     }
+}
+
+/// Reads the value of a setting, unless it is absent or `None`.
+fn setting<T>(
+    module: &ModModule,
+    text: &str,
+    name: &str,
+    read: fn(&Value) -> Option<T>,
+) -> Result<Option<T>> {
+    let written = python::assigned(module, name).filter(|value| !value.is_none_literal_expr());
+    let Some(written) = written else { return Ok(None) };
+    read(&literal::value(written, text)?).map(Some).ok_or_else(|| {
+        Problem::error(Kind::Shape, format!("`{name}` has the wrong shape"))
+            .at(text.as_bytes(), written.start().into())
+            .remedy("set it to None, and run `casebook audit --write`")
+    })
+}
+
+fn made_for(fields: &Value) -> Option<MadeFor> {
+    let contracts = fields.get("contracts")?.items()?.iter();
+    Some(MadeFor {
+        case: fields.text("case")?.into(),
+        contracts: contracts
+            .map(|digest| digest.as_str().map(String::from))
+            .collect::<Option<_>>()?,
+    })
 }
 
 fn smallest_failing(fields: &Value) -> Option<SmallestFailing> {
@@ -193,12 +241,20 @@ mod tests {
         ] {
             let file = |checks| {
                 format!(
-                    "format = '{}'\nchecks = {checks}\nsmallest_failing = None\n",
+                    "format = '{}'\nchecks = {checks}\nsmallest_failing = None\ndomain = None\n\
+                    made_for = {{'case': 'FA-1', 'contracts': []}}\n",
                     Hidden::FORMAT
                 )
             };
             let text = HiddenText::parse(file(checks), Path::new("")).unwrap();
-            let revision = HiddenEdits { smallest_failing: None, dropped, added: &added };
+            let made_for = &MadeFor { case: "FA-1".into(), contracts: Vec::new() };
+            let revision = HiddenEdits {
+                domain: None,
+                made_for,
+                smallest_failing: None,
+                dropped,
+                added: &added,
+            };
             assert_eq!(text.revised(&revision), file(revised));
         }
     }

@@ -25,6 +25,8 @@ pub enum Definition {
 pub struct Function {
     /// How many positional arguments it takes, not counting `self`.
     pub arity: RangeInclusive<usize>,
+    /// The names of its positional parameters, without `self`.
+    pub parameters: Vec<String>,
     /// Whether a decorator may have changed its parameters.
     pub is_decorated: bool,
     pub offset: usize,
@@ -46,7 +48,8 @@ impl Function {
             None => positional().count().saturating_sub(implicit),
         };
         let arity = fewest.saturating_sub(implicit)..=most;
-        Self { arity, is_decorated: false, offset, docstring: None }
+        let parameters = positional().skip(implicit).map(|own| own.name().to_string()).collect();
+        Self { arity, parameters, is_decorated: false, offset, docstring: None }
     }
 
     fn defined(function: &StmtFunctionDef, is_method: bool) -> Self {

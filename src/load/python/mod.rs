@@ -47,11 +47,13 @@ pub fn with_valid_module<T>(source: &str, read: impl FnOnce(&ModModule) -> Resul
 
 /// Fails unless a module defines, assigns or imports this name.
 pub fn require_name(module: &ModModule, name: &str) -> Result<()> {
-    if names::binds(module, name) {
-        return Ok(());
-    }
-    Err(Problem::error(Kind::Shape, format!("it does not define `{name}`"))
-        .remedy(format!("add `def {name}(…)` at the top level")))
+    if names::binds(module, name) { Ok(()) } else { Err(undefined(name)) }
+}
+
+/// Returns the error for code that lacks a name.
+pub fn undefined(name: &str) -> Problem {
+    Problem::error(Kind::Shape, format!("it does not define `{name}`"))
+        .remedy(format!("add `def {name}(…)` at the top level"))
 }
 
 /// Tells whether a statement is `if __name__ == "__main__":`, with no `else`.

@@ -3,13 +3,15 @@
 use serde::Serialize;
 
 use crate::edition::Published;
-use crate::model::{Fixture, Hidden, SmallestFailing, SmallestFailingStatus};
+use crate::model::{DomainKind, Fixture, Hidden, SmallestFailing, SmallestFailingStatus};
 
 #[derive(Serialize)]
 pub struct HiddenView {
     count: usize,
     /// Whether the repair was run on them for this page.
     passed: bool,
+    /// `stated` or `inferred`, if it is known where their inputs' domain comes from.
+    domain: Option<DomainKind>,
     smallest_failing: Option<SmallestFailingView>,
     /// The checks themselves, which the public edition leaves out.
     checks: Vec<CheckView>,
@@ -48,6 +50,7 @@ pub fn hidden(case: &Published) -> Option<HiddenView> {
     };
     (hidden.count > 0 || hidden.smallest_failing.is_some()).then(|| HiddenView {
         count: hidden.count,
+        domain: hidden.domain,
         passed: evidence.repair_passed,
         smallest_failing: hidden.smallest_failing.as_ref().map(smallest_failing),
         checks: hidden.checks.iter().map(check).collect(),

@@ -85,6 +85,13 @@ impl Version {
     pub fn new(shards: &[ShardSummary]) -> Self {
         Self { digest: Digest::sha256(sums(shards)) }
     }
+
+    /// Returns the version of a dataset, given the text of its `SHA256SUMS`.
+    pub fn of_sums(sums: &str) -> Self {
+        let card = format!("  {}", Route::DatasetCard.path());
+        let shards = sums.lines().filter(|line| !line.is_empty() && !line.ends_with(&card));
+        Self { digest: Digest::sha256(shards.flat_map(|line| [line, "\n"]).collect::<String>()) }
+    }
 }
 
 /// Writes the version as three numbers, the only form that `datasets` accepts.

@@ -75,6 +75,26 @@ def trace_each(code: dict[str, Any], inputs: list[Any], style: str, steps: int, 
     report_each(trace, first, len(inputs))
 
 
+def report_lines(code: dict[str, Any], inputs: list[Any], style: str, first: int) -> None:
+    """Reports the lines that loading the code and calling it on all the inputs run."""
+    lines = set()
+
+    def watch_line(frame: Any, event: str, _: Any) -> Any:
+        lines.add(frame.f_lineno or 0)
+        return watch_line
+
+    def run_all(_: int) -> list[int]:
+        sys.settrace(lambda frame, *_: watch_line if frame.f_code.co_filename == NAME else None)
+        solve = load(code)
+        chosen_style = choose_style(solve, inputs, style)
+        for given in inputs:
+            try_call(solve, given, chosen_style)
+        sys.settrace(None)
+        return sorted(lines)
+
+    report_each(run_all, first, 1)
+
+
 def differences(
     candidate: Any, positions: list[int], reference: Callable[[int], Call], style: str, enough: int
 ) -> list[Any]:

@@ -2,6 +2,8 @@
 //!
 //! A hang is detected by counting the lines that run, which is quick and deterministic.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use super::script::{ScriptCall, Step};
@@ -88,6 +90,21 @@ impl Runner<'_> {
             _ => CallResult::NotCalled(steps.cause.clone()),
         };
         Ok(steps.into_answers(inputs.len(), &unreached))
+    }
+
+    /// Returns the lines of the reference that loading it and calling it on these inputs run, or
+    /// `None` if it is not Python or hits a limit.
+    pub fn lines_run(
+        &self,
+        reference: Reference,
+        inputs: &[Value],
+    ) -> Result<Option<BTreeSet<usize>>> {
+        let Solve::Python(code) = reference.solve else { return Ok(None) };
+        let arguments = [code.to_value(), inputs.to_vec().into(), reference.call.name().into()];
+        Ok(self
+            .reports(&ScriptCall::new("compare", "report_lines", &arguments, 1))?
+            .next()
+            .flatten())
     }
 
     /// Returns up to `enough` divergences for each candidate, or `None` for one that does not load,

@@ -14,7 +14,7 @@ pub use script::{PRACTICE_SCRIPT, SCRIPTS};
 
 use serde::Deserialize;
 
-use super::python::Python;
+use super::python::{HASH_SEED, Python};
 use crate::load::python::literal;
 use crate::model::{
     Answer, Call, CallResult, Exception, Implementation, Language, Limit, Module, Result,
@@ -29,6 +29,8 @@ pub struct Runner<'p> {
     /// The interpreter. Without one, only Rust can be called.
     python: Option<&'p Python>,
     caching: Caching,
+    /// The `PYTHONHASHSEED` that Python runs with.
+    hash_seed: u32,
 }
 
 /// A function to call.
@@ -107,7 +109,12 @@ enum ReportedResult {
 
 impl<'p> Runner<'p> {
     pub fn new(python: Option<&'p Python>, caching: Caching) -> Self {
-        Self { python, caching }
+        Self { python, caching, hash_seed: HASH_SEED }
+    }
+
+    /// Returns a runner under which sets of strings come in another order.
+    pub fn with_hash_seed(self, hash_seed: u32) -> Self {
+        Self { hash_seed, ..self }
     }
 
     pub fn python(&self) -> Option<&'p Python> {

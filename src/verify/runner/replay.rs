@@ -52,8 +52,11 @@ impl Runner<'_> {
     pub fn run_with_solve(&self, case: &str, variant: Option<usize>, source: &str) -> Result<Run> {
         let Some(python) = self.python else { return Ok(Run::default()) };
         let arguments = [case.into(), variant.into(), source.into()];
-        let mut output =
-            ScriptCall::new("replay", "run_live", &arguments, 0).run_from(0, python)?;
+        let mut output = ScriptCall::new("replay", "run_live", &arguments, 0).run_from(
+            0,
+            python,
+            self.hash_seed,
+        )?;
         if let Some(end) = output.stdout.find(OWN_OUTPUT_ENDS) {
             output.stdout.drain(..end);
         }

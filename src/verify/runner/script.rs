@@ -13,7 +13,7 @@ use super::{Caching, Runner};
 use crate::model::value::{json, repr};
 use crate::model::words::last_error_line;
 use crate::model::{CallResult, Digest, Limit, Result, Value};
-use crate::verify::python::{HASH_SEED, Lifetime, ProgramOutput, Python, Request, WorkerKind};
+use crate::verify::python::{Lifetime, ProgramOutput, Python, Request, WorkerKind};
 
 /// The scripts, by module name.
 pub const SCRIPTS: [(&str, &str); 8] = [
@@ -88,19 +88,24 @@ impl<'c> ScriptCall<'c> {
     }
 
     /// Runs the steps from this one on, in one child.
-    pub fn run_from(&self, first_step: usize, python: &Python) -> Result<ProgramOutput> {
+    pub fn run_from(
+        &self,
+        first_step: usize,
+        python: &Python,
+        hash_seed: u32,
+    ) -> Result<ProgramOutput> {
         let program = self.program(first_step);
         let (source, fixtures, seconds) = (program.as_str(), self.steps, self.seconds);
         let request = Request { source, fixtures, seconds, ..Request::default() };
-        python.execute(&request, WorkerKind { has_runner: true, hash_seed: HASH_SEED })
+        python.execute(&request, WorkerKind { has_runner: true, hash_seed })
     }
 
     /// Runs all steps, in as many children as that takes. Each report is a line of JSON.
-    fn run(&self, python: &Python) -> Result<Steps<String>> {
+    fn run(&self, python: &Python, hash_seed: u32) -> Result<Steps<String>> {
         let (mut steps, mut limit_hits) = (Vec::new(), 0);
         while steps.len() < self.steps && limit_hits < self.max_limit_hits {
             let first = steps.len();
-            let output = self.run_from(first, python)?;
+            let output = self.run_from(first, python, hash_seed)?;
             let finished = output.unfinished_fixture.unwrap_or(self.steps).saturating_sub(first);
             let reports = output.reports.lines().take(finished);
             steps.extend(reports.map(|line| Step::Done(line.into())));
@@ -123,8 +128,8 @@ impl Runner<'_> {
     pub(super) fn steps<T: DeserializeOwned>(&self, call: &ScriptCall) -> Result<Steps<T>> {
         let Steps { steps, cause } = match (self.python, self.caching) {
             (None, _) => Steps { steps: Vec::new(), cause: "was not run".into() },
-            (Some(python), Caching::Never) => call.run(python)?,
-            (Some(python), caching) => run_cached(call, python, caching)?,
+            (Some(python), Caching::Never) => call.run(python, self.hash_seed)?,
+            (Some(python), caching) => run_cached(call, python, self.hash_seed, caching)?,
         };
         let parse = |step: Step<String>| match step {
             Step::Done(line) => serde_json::from_str(&line).ok().map(Step::Done),
@@ -146,9 +151,15 @@ impl Runner<'_> {
     }
 }
 
-fn run_cached(call: &ScriptCall, python: &Python, caching: Caching) -> Result<Steps<String>> {
+fn run_cached(
+    call: &ScriptCall,
+    python: &Python,
+    hash_seed: u32,
+    caching: Caching,
+) -> Result<Steps<String>> {
     let key = Digest::key(&(
         python.key,
+        hash_seed,
         call.program(0),
         call.max_limit_hits,
         caching == Caching::Always,
@@ -156,7 +167,7 @@ fn run_cached(call: &ScriptCall, python: &Python, caching: Caching) -> Result<St
     if let Some(stored) = python.cached(key) {
         return Ok(stored);
     }
-    let steps = call.run(python)?;
+    let steps = call.run(python, hash_seed)?;
     let timed_out = |step: &Step<_>| matches!(step, Step::HitLimit(Limit::Time));
     // A time-out may also be why some steps were never reached.
     let may_differ = steps.steps.iter().any(timed_out) || steps.steps.len() < call.steps;

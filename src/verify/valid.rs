@@ -1,16 +1,10 @@
-//! An author's `valid(input)`.
+//! Runs a `valid(input)` function, which says whether an input is inside a contract.
 
-use std::path::PathBuf;
+use super::runner::{PythonCode, Reference, Runner, Solve};
+use crate::model::{Answer, Call, CallResult, Kind, Problem, Result, ValidFile, Value};
 
-use crate::model::{Answer, Call, CallResult, Kind, Problem, Result, Value};
-use crate::verify::runner::{PythonCode, Reference, Runner, Solve};
-
+/// The most lines that it may run for one input.
 const STEPS: usize = 200_000;
-
-pub struct ValidFile {
-    pub path: PathBuf,
-    pub source: String,
-}
 
 pub struct Valid<'v> {
     pub file: ValidFile,
@@ -18,14 +12,15 @@ pub struct Valid<'v> {
 }
 
 impl Valid<'_> {
-    /// An input on which it raises or hangs is not valid.
-    pub fn verdicts(&self, inputs: &[Value]) -> Result<Vec<bool>> {
+    /// Tells for each input whether the function admits it. It refuses one on which it raises or
+    /// hangs.
+    pub fn admits(&self, inputs: &[Value]) -> Result<Vec<bool>> {
         Ok(self.answers(inputs)?.iter().map(is_yes).collect())
     }
 
-    /// How many of them it refuses. With a slip in it, it would refuse every saved check too, and
-    /// `--write` would remove them.
-    pub fn try_on_fixtures(&self, inputs: &[Value]) -> Result<usize> {
+    /// Counts the fixtures' inputs that the function refuses. Fails if it refuses all or raises on
+    /// one, since it would then refuse every saved check too, and `--write` would remove them.
+    pub fn count_refused_fixtures(&self, inputs: &[Value]) -> Result<usize> {
         let answers = self.answers(inputs)?;
         let is_mishap = |answer: &&Answer| !matches!(answer.result, CallResult::Returned { .. });
         if let Some(mishap) = answers.iter().find(is_mishap) {
@@ -54,7 +49,8 @@ impl Valid<'_> {
     }
 }
 
-/// What is no plain value, such as a match of a regular expression, counts as true.
+/// Tells whether an answer is true. One that is no plain value, such as a regular expression's
+/// match, is.
 fn is_yes(answer: &Answer) -> bool {
     matches!(&answer.result, CallResult::Returned { value, .. } if value.as_ref().is_none_or(Value::is_truthy))
 }

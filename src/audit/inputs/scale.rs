@@ -1,7 +1,7 @@
-//! Every kind of quantity as a whole number of ticks, so that one range serves them all.
+//! Writes every kind of quantity as a whole number of ticks, so that one range serves them all.
 
 use jiff::SignedDuration;
-use jiff::civil::{Date, DateTime, date};
+use jiff::civil::{DateTime, date};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -10,7 +10,7 @@ use crate::load::python::literal;
 use crate::model::Value;
 use crate::model::value::Class;
 
-/// Sums and doubles of ticks stay far from overflowing.
+/// The largest quantity that is varied. Sums of a few such stay far from overflowing.
 pub const MOST_TICKS: i128 = 10_i128.pow(36);
 const MICROSECONDS: i128 = 1_000_000;
 const SECONDS_A_DAY: i128 = 86_400;
@@ -24,8 +24,6 @@ pub enum Unit {
     Decimal,
     Fraction,
     Date,
-    /// Such as `'2024-02-29'`.
-    DateText,
     DateTime,
     TimeDelta,
 }
@@ -35,7 +33,6 @@ impl Unit {
         Some(match value {
             Value::Int(_) | Value::Big(_) => Self::Integer,
             Value::Float(_) => Self::Float,
-            Value::Str(_) if Self::is_date_text(value) => Self::DateText,
             Value::Object(object) => match object.class {
                 Class::Decimal => Self::Decimal,
                 Class::Fraction => Self::Fraction,
@@ -47,23 +44,6 @@ impl Unit {
             _ => return None,
         })
     }
-
-    pub fn is_date_text(value: &Value) -> bool {
-        date_in(value).is_some()
-    }
-
-    /// Whether its zero means nothing.
-    pub fn is_moment(self) -> bool {
-        matches!(self, Self::Date | Self::DateText | Self::DateTime)
-    }
-
-    pub fn is_time(self) -> bool {
-        self.is_moment() || self == Self::TimeDelta
-    }
-}
-
-fn date_in(value: &Value) -> Option<Date> {
-    value.as_str().filter(|text| text.len() == "2024-02-29".len())?.parse().ok()
 }
 
 fn origin() -> DateTime {
@@ -73,12 +53,12 @@ fn origin() -> DateTime {
 #[derive(Clone, Copy)]
 pub struct Scale {
     pub unit: Unit,
-    /// For a number. A date ticks by the day, and a time by the second.
+    /// The ticks in one, for a number. A date ticks by the day, and a time by the second.
     pub per_unit: i128,
 }
 
 impl Scale {
-    /// The coarsest that as many of the values as possible lie on.
+    /// Returns the coarsest scale that as many of the values as possible lie on.
     pub fn fit(unit: Unit, values: &[Value]) -> Self {
         let denominator =
             |value: &Value| value.to_rational()?.denom().to_i128().filter(|own| *own < 10_000);
@@ -101,7 +81,7 @@ impl Scale {
         scales.min_by_key(misses).unwrap_or(Self { unit, per_unit: 1 })
     }
 
-    /// Nothing for a value of another kind, or between two ticks.
+    /// Converts a value to ticks, unless it is of another unit or lies between two ticks.
     pub fn ticks(&self, value: &Value) -> Option<i128> {
         if Unit::new(value)? != self.unit {
             return None;
@@ -124,10 +104,7 @@ impl Scale {
                 };
                 (whole % tick == 0).then_some(whole / tick)?
             }
-            _ => {
-                i128::from(date_in(value)?.duration_since(origin().date()).as_secs())
-                    / SECONDS_A_DAY
-            }
+            _ => return None,
         };
         (ticks.unsigned_abs() <= MOST_TICKS.unsigned_abs()).then_some(ticks)
     }
@@ -140,7 +117,6 @@ impl Scale {
         let written = match self.unit {
             Unit::Integer => return Some(BigInt::from(ticks).into()),
             Unit::Float => return Some(Value::Float(ticks as f64 / self.per_unit as f64)),
-            Unit::DateText => return Some(day()?.to_string().into()),
             Unit::Decimal => format!("Decimal('{ticks}e-{}')", self.per_unit.ilog10()),
             Unit::Fraction => format!("Fraction({ticks}, {})", self.per_unit),
             Unit::Date => day()?.strftime("date(%-Y, %-m, %-d)").to_string(),
@@ -152,12 +128,8 @@ impl Scale {
         literal::parse(&written)
     }
 
-    /// The tick nearest to a plain number, such as one in the contract.
+    /// Returns the tick that is nearest to a plain number.
     pub fn nearest(&self, number: f64) -> i128 {
         ((number * self.per_unit as f64).round() as i128).clamp(-MOST_TICKS, MOST_TICKS)
-    }
-
-    pub fn number(&self, ticks: i128) -> f64 {
-        ticks as f64 / self.per_unit as f64
     }
 }

@@ -1,0 +1,3 @@
+def valid(given):
+    items, width = given
+    return type(width) is int and width >= 1

@@ -1,0 +1,2 @@
+def valid(text):
+    return type(text) is str
