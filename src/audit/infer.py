@@ -1,7 +1,8 @@
 """Write a `valid` function that admits what some example inputs have in common.
 
 It knows only what any value has: its type, range, length, alphabet, order and distinctness, and how
-the fields of one record compare. A condition is Python text, and is kept if every example meets it.
+the fields of one record compare. A text is a record of words and numbers. A condition is Python
+text, and is kept if every example meets it.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ import datetime
 import itertools
 import keyword
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
@@ -21,6 +23,13 @@ IMPORTS = {
     "datetime.": "import datetime",
     "Decimal": "from decimal import Decimal",
     "Fraction": "from fractions import Fraction",
+    "re.": "import re",
+}
+# What each helper that `valid` may call returns for a text.
+HELPERS = {
+    "outline_of": r're.sub("[0-9]", "9", re.sub(r"[^\W0-9_]+", "a", text))',
+    "numbers_in": r'[int(digits) for digits in re.findall("[0-9]{1,99}", text)]',
+    "words_in": r're.findall(r"[^\W0-9_]+", text)',
 }
 # The loop variable at each depth. A value that lies deeper has to be one of the examples.
 VARIABLES = ["item", "part", "piece", "bit", "leaf"]
@@ -130,9 +139,33 @@ def describe_text(name: str, texts: list[Any]) -> list[Condition]:
     # Texts that keep coming back are an alphabet of words, such as the names of operations.
     if len(distinct) == 1 or 2 * len(distinct) <= len(texts):
         return [f"{name} in {distinct!r}"]
+    if isinstance(texts[0], str) and not set(apply("outline_of", texts)) <= {"", "a"}:
+        return describe_pieces(name, texts)
     letters = sorted({text[at : at + 1] for text in texts for at in range(len(text))})
     alphabet = texts[0][:0].join(letters)
     return [within(f"len({name})", map(len, texts)), f"set({name}) <= set({alphabet!r})"]
+
+
+def apply(helper: str, texts: list[str]) -> list[Any]:
+    return [eval(HELPERS[helper], {"re": re, "text": text}) for text in texts]
+
+
+def describe_pieces(name: str, texts: list[str]) -> list[Condition]:
+    """Returns the order in which texts have words, digits and signs, and what those are like."""
+    outlines = sorted(set(apply("outline_of", texts)))
+    conditions: list[Condition] = [f"outline_of({name}) in {outlines!r}"]
+    for helper, variable in (("numbers_in", "number"), ("words_in", "word")):
+        rows, call = apply(helper, texts), f"{helper}({name})"
+        if len(set(map(len, rows))) == 1 and len(rows[0]) <= MOST_FIELDS:
+            for at, column in enumerate(zip(*rows)):
+                conditions += describe_piece(f"{call}[{at}]", list(column))
+        elif pieces := [piece for row in rows for piece in row]:
+            conditions.append(Every(describe_piece(variable, pieces), f"for {variable} in {call}"))
+    return conditions
+
+
+def describe_piece(name: str, pieces: list[Any]) -> list[Condition]:
+    return describe_text(name, pieces) if isinstance(pieces[0], str) else [within(name, pieces)]
 
 
 def keys_of(container: Any) -> list[Any]:
@@ -207,17 +240,17 @@ def describe_fields(fields: dict[str, list[Any]], depth: int) -> list[Condition]
     for one, other in itertools.combinations(measures.values(), 2):
         for pair in itertools.product(one, other):
             conditions += comparison(*sorted(pair, key=lambda own: not own.loops))
+    for one_field, other_field in itertools.combinations(fields.items(), 2):
+        conditions += item_by_item(dict([one_field, other_field]))
     for name, own in measures.items():
         conditions += memberships(own, fields, name)
     return conditions
 
 
 def measure(name: str, values: list[Any], depth: int) -> Iterator[Measure]:
-    """Yields a field itself, its length, its items, and the items of those."""
-    yield Measure(name, [[value] for value in values])
-    if all(isinstance(value, (str, list, tuple, dict)) for value in values):
-        yield Measure(f"len({name})", [[len(value)] for value in values])
+    """Yields a field itself, its items and the items of those, each with its length."""
     inner = Measure(name, [[value] for value in values])
+    yield from with_length(inner)
     for variable in VARIABLES[depth : depth + 2]:
         containers = [container for example in inner.values for container in example]
         if containers and all(isinstance(container, dict) for container in containers):
@@ -228,7 +261,14 @@ def measure(name: str, values: list[Any], depth: int) -> Iterator[Measure]:
             return
         items = [[item for own in example for item in unpack(own)] for example in inner.values]
         inner = Measure(variable, items, f"{inner.loops} for {variable} in {source}".strip())
-        yield inner
+        yield from with_length(inner)
+
+
+def with_length(measured: Measure) -> Iterator[Measure]:
+    yield measured
+    if all(isinstance(value, (str, list, tuple, dict)) for own in measured.values for value in own):
+        lengths = [[len(value) for value in own] for own in measured.values]
+        yield Measure(f"len({measured.text})", lengths, measured.loops)
 
 
 def for_all(measured: Measure, condition: str) -> Condition:
@@ -253,6 +293,18 @@ def comparison(left: Measure, right: Measure) -> list[Condition]:
         if holds(f"a {sign} b", pairs):
             return [for_all(left, f"{left.text} {sign} {right.text}")]
     return []
+
+
+def item_by_item(two_fields: dict[str, list[Any]]) -> list[Condition]:
+    """Returns how the items at each position compare, for sequences that are equally long."""
+    examples = list(zip(*two_fields.values()))
+    are_sequences = all(isinstance(value, (list, tuple)) for pair in examples for value in pair)
+    if not are_sequences or any(len(one) != len(other) for one, other in examples):
+        return []
+    pairs = [pair for one, other in examples for pair in zip(one, other)]
+    lefts, rights = [[one] for one, _ in pairs], [[other] for _, other in pairs]
+    loop = f"for one, other in zip({', '.join(two_fields)})"
+    return comparison(Measure("one", lefts, loop), Measure("other", rights))
 
 
 def memberships(measures: list[Measure], fields: dict[str, list[Any]], own: str) -> list[Condition]:
@@ -299,7 +351,7 @@ def enclosed(opening: str, lines: list[str]) -> list[str]:
 
 def usable(name: str) -> str:
     """Returns a parameter's name, changed if the function needs that name for something else."""
-    taken = {*dir(builtins), *keyword.kwlist, *VARIABLES, "datetime", "given"}
+    taken = {*dir(builtins), *keyword.kwlist, *VARIABLES, *HELPERS, "datetime", "re", "given"}
     return f"{name}_" if name in taken else name
 
 
@@ -320,5 +372,16 @@ def solve(inputs: list[Any], parameters: list[str], is_spread: bool) -> str:
         conditions = lines_of(describe(name, inputs, 0) + own)
     body += enclosed("return (", conditions)
     function = "\n".join([f"def valid({name}):", *(f"    {line}" for line in body)])
-    imports = "".join(f"{line}\n" for word, line in IMPORTS.items() if word in function)
-    return f"{HEADER}\n{imports}\n\n{function}\n" if imports else f"{HEADER}\n{function}\n"
+    return as_module(function)
+
+
+def as_module(function: str) -> str:
+    """Returns a function's source, after the imports and the helpers that it uses."""
+    helpers = [
+        f"def {helper}(text):\n    return {expression}"
+        for helper, expression in HELPERS.items()
+        if f"{helper}(" in function
+    ]
+    code = "\n\n".join([*helpers, function])
+    imports = "".join(f"{line}\n" for word, line in IMPORTS.items() if word in code)
+    return f"{HEADER}\n{imports}\n{code}\n" if imports else f"{HEADER}\n{code}\n"

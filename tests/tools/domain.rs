@@ -9,6 +9,7 @@ needs! {
     Sandbox:
     valid_overrules_what_the_fixtures_suggest,
     the_inference_is_a_function_that_its_author_can_correct,
+    inferred_inputs_keep_the_form_of_a_text_and_the_pairing_of_two_lists,
     the_file_the_page_and_the_score_name_the_domain,
     a_change_on_purpose_takes_one_command,
     checks_that_were_made_for_something_else_are_noticed,
@@ -68,6 +69,20 @@ fn the_inference_is_a_function_that_its_author_can_correct() {
     site.run("audit --draft --renew").ok().says("No draft was saved").says("are stated in");
     assert_eq!(site.read(VALID), corrected);
     assert_eq!(verdict(&site, "def solve(xs, at): return xs[at] - min(xs)"), "overfit");
+}
+
+fn inferred_inputs_keep_the_form_of_a_text_and_the_pairing_of_two_lists() {
+    let stages = ["0", "len(lows)", "int(at[-2:]) + sum(highs) - sum(lows)"]
+        .map(|answer| format!("def solve(at, lows, highs): return {answer}"));
+    let site = mechanism(
+        "('a', ['9:05', [1, 7], [3, 9]], 9), ('b', ['23:59', [8], [20]], 71), \
+         ('c', ['10:30', [6, 2, 4], [7, 5, 8]], 38)",
+        stages.each_ref().map(String::as_str),
+    );
+    assert_eq!(audit(&site, "--write")["summary"]["hidden_checks"], 40);
+    let strict = "import time\ndef solve(at, lows, highs):\n    \
+        return time.strptime(at, '%H:%M').tm_min + sum(abs(a - b) for a, b in zip(lows, highs))";
+    assert_eq!(verdict(&site, strict), "repaired");
 }
 
 fn the_file_the_page_and_the_score_name_the_domain() {
