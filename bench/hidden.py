@@ -3,8 +3,9 @@
 
     bench/hidden.py held-out        or `tuning`; --help has the rest
 
-Each task becomes a mechanism, once with its `valid` and once without. `audit --write` gives it hidden
-checks, and `score --predictions` judges its correct solutions, its near misses and three lookup tables.
+Each task becomes a mechanism, once with its `valid` and once without. `audit --write` gives it
+hidden checks, and `score --predictions` judges its correct solutions, its near misses and three
+lookup tables.
 """
 
 from __future__ import annotations

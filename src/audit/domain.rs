@@ -69,11 +69,13 @@ impl<'d> Domain<'d> {
         let draft = inferred.filter(|_| subject.valid.is_none());
         let unsaved = |source: &str| ValidFile { path: PathBuf::new(), source: source.into() };
         let file = subject.valid.clone().or(draft.as_deref().map(unsaved));
+        let generator =
+            Generator::new(&examples, subject.judge.call, subject.constants(file.as_ref()));
         let valid = file.map(|file| Valid { file, runner: subject.runner });
         let own_valid = valid.as_ref().filter(|_| draft.is_none());
         let refused = own_valid.map(|valid| valid.count_refused_fixtures(&examples)).transpose()?;
         Ok(Self {
-            generator: Generator::new(&examples, subject.judge.call, subject.constants()),
+            generator,
             kind,
             draft,
             refused_fixtures: refused.unwrap_or(0),

@@ -159,14 +159,14 @@ impl<'s> Subject<'s> {
         }
     }
 
-    /// Returns the numbers and the short texts that the Python stages hold.
-    pub fn constants(&self) -> Vec<Value> {
+    /// Returns the numbers and the short texts that the Python stages and `valid` hold.
+    pub fn constants(&self, valid: Option<&ValidFile>) -> Vec<Value> {
+        let stages = [&self.repair, &self.broken].into_iter().chain(&self.attempt);
         let mut constants = Vec::new();
-        for stage in [&self.repair, &self.broken].into_iter().chain(&self.attempt) {
+        for source in stages.map(|stage| &*stage.text).chain(valid.map(|file| &*file.source)) {
             // A Rust stage does not parse, and gives none.
-            _ = python::with_valid_module(&stage.text, |module| {
-                ConstantFinder { source: &stage.text, found: &mut constants }
-                    .visit_body(&module.body);
+            _ = python::with_valid_module(source, |module| {
+                ConstantFinder { source, found: &mut constants }.visit_body(&module.body);
                 Ok(())
             });
         }
@@ -204,6 +204,7 @@ impl Visitor<'_> for ConstantFinder<'_> {
         const LONGEST_TEXT: usize = 24;
         let is_short = |text: &ExprStringLiteral| text.value.len() <= LONGEST_TEXT;
         if expression.is_number_literal_expr()
+            || expression.as_bin_op_expr().is_some_and(|operation| operation.op.is_pow())
             || expression.as_string_literal_expr().is_some_and(is_short)
         {
             self.found.extend(literal::value(expression, self.source).ok());

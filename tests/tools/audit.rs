@@ -80,7 +80,7 @@ fn saved_checks_tell_a_repair_from_what_only_fits_the_fixtures() {
             "import math\ndef solve(n): return math.isqrt(n)",
         ],
     );
-    site.write(&format!("{MECHANISM}/valid.py"), "def valid(n): return n >= 0");
+    site.write(&format!("{MECHANISM}/valid.py"), "def valid(n): return 0 <= n < 10**18");
     let wrong = ["def solve(n): return int(n ** 0.5)", "solve = {0: 0, 8: 2, 49: 7, 1000: 31}.get"];
     let newton = "def solve(n):\n    x = n\n    while x * x > n:\n        x = (x + n // x) // 2\n    return x";
     assert_eq!(wrong.map(|candidate| verdict(&site, candidate)), ["repaired"; 2]);
@@ -132,8 +132,8 @@ fn the_same_seed_saves_the_same_checks_and_an_authors_edits_stay() {
 fn an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back() {
     let site = Site::with(&[gated("FA-10001", "Far from 0"), record("FA-10002", "Far from 0")]);
     let before = site.tree("content/cases");
-    site.run("audit FA-10002").ok().says(SECRET);
-    site.run("audit --edition public").ok().never_says(SECRET);
+    site.run("audit FA-10002 --list-equivalent").ok().says(SECRET);
+    site.run("audit --edition public --list-equivalent").ok().never_says(SECRET);
     site.run("audit --write --edition public --format json").ok().never_says(SECRET);
     assert_same(&before, &site.tree("content/cases"));
     assert_eq!(site.tree("content/hidden").len(), 1);

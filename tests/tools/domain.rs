@@ -28,7 +28,7 @@ fn valid_overrules_what_the_fixtures_suggest() {
     site.write(VALID, "\u{feff}def valid(x):\r\n    return -30 <= x <= 30 and x != 7\r\n");
     site.run("check").ok().says("`valid` refuses 1 hidden check");
     audit(&site, "--write");
-    site.run("check").ok().never_says("warning");
+    site.run("check --record").ok().never_says("warning");
     assert_eq!(verdict(&site, "def solve(x): return x"), "overfit");
     assert_eq!(verdict(&site, "def solve(x): return None if x == 7 else abs(x)"), "repaired");
 
@@ -53,7 +53,7 @@ fn the_inference_is_a_function_that_its_author_can_correct() {
         stages.each_ref().map(String::as_str),
     );
     let told = site.run("audit").ok().says("def valid(given):").says("xs == sorted(xs)");
-    told.says("at < len(xs)").says("odder inputs").says("casebook audit --draft FA-10001");
+    told.says("len(xs) > at").says("odder inputs").says("casebook audit --draft FA-10001");
     assert!(!site.has(VALID));
 
     let inferred = audit(&site, "--write")["mechanisms"][0]["inferred_valid"].clone();
@@ -116,16 +116,16 @@ fn a_change_on_purpose_takes_one_command() {
     site.run("audit --renew FA-10001").fails().says("1 of ").says("correct or remove this one");
     assert!(site.read(CHECKS).contains(own));
     site.edit(CHECKS, "1, 5),", "1, 7),");
-    site.run("check").ok().never_says("warning");
+    site.run("check --record").ok().never_says("warning");
 }
 
 fn checks_that_were_made_for_something_else_are_noticed() {
     let site = shipping();
     site.run("audit --write").ok();
-    site.edit(&format!("{MECHANISM}/case.md"), "contract = \"", "contract = \"Changed. ");
+    site.edit(&format!("{MECHANISM}/case.md"), "'Any.'", "'Changed.'");
     site.run("check").ok().says("the contract has changed");
     site.run("audit --write").ok();
-    site.run("check").ok().never_says("warning");
+    site.run("check --record").ok().never_says("warning");
 
     std::fs::rename(site.path(MECHANISM), site.path("content/cases/postage")).unwrap();
     site.run("check").ok().says("own.py").says("postage.py");

@@ -221,7 +221,7 @@ fn each_model_is_scored_apart_and_says_what_it_left_out() {
     let page = site.run("score --predictions p.jsonl --format markdown").ok();
     site.write("content/pages/scores.md", &page.stdout);
     site.run("build").ok().never_says("scores.md");
-    let page = Page::of(&site.read("public/scores/index.html"));
+    let page = Page::of(&site.read("public/scores.html"));
     let first_row = [odd, "1 of 2", "100.0% (20.7–100.0)"];
     assert_eq!(page.texts("table td")[..3], first_row);
     assert_eq!(page.texts("table").len(), 2);

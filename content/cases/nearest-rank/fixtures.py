@@ -48,6 +48,6 @@ fixtures = [
         ('the third quartile', [[12, 48, 24, 36], 75], 36),
         ('all equal', [[6, 6, 6, 6], 50], 6),
         ('the first percent', [[3, 1, 2], 1], 1),
-        ('the median of three', [[9, 1, 5], 50], 5),
+        ('the 67th of three', [[9, 1, 5], 67], 9),
     ],
 ]

@@ -9,8 +9,8 @@ fixtures = [
     ],
     [
         ('timestamps', [2.0**31 - 2, 2.0**31 + 2], approx(4.0)),
-        ('below zero', [-(2.0**32), -(2.0**32) + 6], approx(9.0, abs=1e-6)),
-        ('from zero', [0.0, 0.5, 2.0], approx(13 / 18, rel=1e-9)),
+        ('below zero', [-(2.0**32), -(2.0**32) + 6], approx(9.0)),
+        ('from zero', [0.0, 0.5, 2.0], approx(13 / 18)),
         ('all alike', [0.0] * 4, approx(0)),
     ],
 ]

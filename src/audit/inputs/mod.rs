@@ -16,7 +16,7 @@ use place::Place;
 
 pub struct Generator {
     root: Place,
-    /// The numbers and texts that the stages' code holds.
+    /// The numbers and texts that the stages and `valid` hold.
     constants: Vec<Value>,
 }
 
