@@ -275,6 +275,14 @@ def for_all(measured: Measure, condition: str) -> Condition:
     return Every([condition], measured.loops) if measured.loops else condition
 
 
+def are_comparable(values: list[Any]) -> bool:
+    """Tells whether values are quantities, or texts with their digits in the same places."""
+    if not all(isinstance(value, str) for value in values):
+        return all(map(is_ordered, values))
+    outline, *others = set(apply("outline_of", values))
+    return "9" in outline and not others
+
+
 def comparison(left: Measure, right: Measure) -> list[Condition]:
     """Returns the strictest comparison that always holds, unless the ranges imply it."""
     pairs = [
@@ -284,7 +292,7 @@ def comparison(left: Measure, right: Measure) -> list[Condition]:
         for b in rights[:1]
     ]
     lefts, rights = [pair["a"] for pair in pairs], [pair["b"] for pair in pairs]
-    if right.loops or not pairs or not all(map(is_ordered, lefts + rights)):
+    if right.loops or not pairs or not are_comparable(lefts + rights):
         return []
     overlap = {"lefts": lefts, "rights": rights}
     if not holds("min(lefts) <= max(rights) and min(rights) <= max(lefts)", [overlap]):

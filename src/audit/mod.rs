@@ -130,7 +130,9 @@ fn try_new_inputs<'t>(
         subject.second_solver.map(|solver| second_solver::compare(solver, &mut samples));
     search::search(&mut targets.all(), &samples, oracle, &domain, &mut rng)?;
 
-    let smallest_failing = targets.smallest_failure(Stage::Broken).cloned();
+    // Pages show this one, and the repair may be withheld now or later.
+    let is_publishable = |failure: &&Failure| !subject.quotes_repair(&failure.check);
+    let smallest_failing = targets.smallest_failure(Stage::Broken).filter(is_publishable).cloned();
     let mut proposer = Proposer::new(oracle, &domain, saved, smallest_failing)?;
     proposer.try_saved(&mut targets.all())?;
     let survivors = targets

@@ -175,6 +175,19 @@ impl<'s> Subject<'s> {
         constants
     }
 
+    /// Tells whether a check holds a text that only the repair's source has.
+    pub fn quotes_repair(&self, check: &Fixture) -> bool {
+        let is_public = |text: &str| {
+            let has_it = |part: &Value| part.as_str().is_some_and(|own| own.contains(text));
+            let mut values = self.fixtures.iter().flat_map(|own| [&own.input, &own.expected]);
+            self.broken.text.contains(text) || values.any(|value| value.contains(has_it))
+        };
+        let is_quote = |part: &Value| {
+            part.as_str().is_some_and(|text| self.repair.text.contains(text) && !is_public(text))
+        };
+        check.input.contains(is_quote) || check.expected.contains(is_quote)
+    }
+
     /// Returns a cache key for all of it that the cases' own sources do not cover.
     pub fn key(&self) -> Digest {
         let checks =

@@ -84,7 +84,7 @@ impl<'c> HiddenChecker<'c> {
         let Some(&first) = refused.first() else { return Ok(()) };
         let message = format!("`valid` refuses {}", count(refused.len(), "hidden check"));
         let remedy = format!("run `casebook audit --write {}`, which replaces them", case.id);
-        Err(hidden.locate(Problem::error(Kind::Shape, message), Some(first)).remedy(remedy))
+        Err(hidden.locate(Problem::error(Kind::HiddenCheck, message), Some(first)).remedy(remedy))
     }
 
     fn run(&mut self, case: &'c Case, hidden: &Hidden) -> Result<HiddenRun> {
@@ -184,10 +184,13 @@ fn staleness_warning(case: &Case, hidden: &Hidden, evidence: HiddenEvidence) -> 
     let id = &case.id;
     let warning =
         if hidden.made_for.as_ref().is_some_and(|saved| !saved.contracts.contains(&contract)) {
-            Problem::warning(Kind::Shape, "the contract has changed since these checks were saved")
-                .remedy(format!(
-                    "run `casebook audit --renew {id}`, or `--write` if only its wording changed"
-                ))
+            Problem::warning(
+                Kind::HiddenCheck,
+                "the contract has changed since these checks were saved",
+            )
+            .remedy(format!(
+                "run `casebook audit --renew {id}`, or `--write` if only its wording changed"
+            ))
         } else if hidden.smallest_failing.is_some()
             && evidence.smallest_failing == SmallestFailingStatus::Invalid
         {

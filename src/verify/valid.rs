@@ -44,7 +44,7 @@ impl Valid<'_> {
     }
 
     fn fault(&self, message: String) -> Problem {
-        let remedy = "define `valid(input)` there: it gets the input whole, and returns whether it is inside the contract";
+        let remedy = "correct `valid(input)` there: it returns whether an input is inside the contract, and can import only the standard library";
         Problem::error(Kind::Shape, message).file(&self.file.path).remedy(remedy)
     }
 }

@@ -10,6 +10,7 @@ needs! {
     lines_that_no_fixture_reaches_are_reported,
     no_check_holds_an_answer_that_could_be_another,
     an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back,
+    a_text_that_only_the_repair_has_is_not_published_as_the_smallest_failing_input,
     a_solver_that_disagrees_with_its_record_is_reported,
     what_cannot_be_audited_is_skipped_with_its_cause,
     a_time_out_on_a_hidden_check_is_tried_again,
@@ -140,6 +141,21 @@ fn an_imported_record_is_left_as_it_is_and_its_repair_can_be_kept_back() {
     site.run("build").ok().never_says("warning");
     assert!(site.page("FA-10002").text("#hidden-checks").contains("and passes"));
     assert_eq!(verdict(&site, "solve = {-2: 2, 3: 3, 0: 0, -70: 70, 1: 1}.get"), "overfit");
+}
+
+fn a_text_that_only_the_repair_has_is_not_published_as_the_smallest_failing_input() {
+    let repair = format!("{{'a long alias': 'one', 'zq': '{SECRET}'}}.get(s, s)");
+    let stages = ["s", "s.upper()", &repair].map(|it| format!("def solve(s): return {it}"));
+    let site = mechanism(
+        "('a', 'a long alias', 'one'), ('b', 'plain', 'plain')",
+        stages.each_ref().map(String::as_str),
+    );
+    site.edit(&format!("{MECHANISM}/case.md"), "title", "member_only = true\ntitle");
+    site.write(&format!("{MECHANISM}/valid.py"), "def valid(s): return True");
+    site.run("audit --write").ok();
+    assert!(site.read(CHECKS).contains(SECRET));
+    site.run("build").ok();
+    assert!(!site.json("FA-10001").to_string().contains(SECRET));
 }
 
 fn a_solver_that_disagrees_with_its_record_is_reported() {

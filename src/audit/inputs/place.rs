@@ -29,6 +29,9 @@ enum Inside {
     },
 }
 
+/// A container's items, each with its key or its position.
+type Entries = Vec<(Value, Value)>;
+
 type Types = HashSet<Discriminant<Value>>;
 
 fn types<'v>(values: impl IntoIterator<Item = &'v Value>) -> Types {
@@ -113,10 +116,10 @@ impl Place {
 
     fn vary_one_item(
         &self,
-        mut entries: Vec<(Value, Value)>,
+        mut entries: Entries,
         outer: &[&Self],
         choices: &mut Choices,
-    ) -> Option<Vec<(Value, Value)>> {
+    ) -> Option<Entries> {
         let at = choices.rng.choice(0..entries.len())?;
         let (key, old) = entries[at].clone();
         entries[at].1 = self.at(&key)?.vary(&old, outer, choices)?;
@@ -126,11 +129,11 @@ impl Place {
     /// Adds, removes or moves a collection's items.
     fn rearrange(
         &self,
-        entries: Vec<(Value, Value)>,
+        entries: Entries,
         [keys, items]: [&Self; 2],
         outer: &[&Self],
         choices: &mut Choices,
-    ) -> Option<Vec<(Value, Value)>> {
+    ) -> Option<Entries> {
         let was_sorted = sequences::is_sorted(&entries);
         let new_entry = |choices: &mut Choices| {
             Some((keys.draw(outer, choices).unwrap_or_default(), items.draw(outer, choices)?))
@@ -192,11 +195,7 @@ impl Place {
     }
 
     /// Returns a value with `change` applied to every collection in it, the innermost first.
-    fn map_collections(
-        &self,
-        value: &Value,
-        change: &mut dyn FnMut(&mut Vec<(Value, Value)>),
-    ) -> Value {
+    fn map_collections(&self, value: &Value, change: &mut dyn FnMut(&mut Entries)) -> Value {
         let Some(mut entries) = sequences::entries(value) else { return value.clone() };
         for (key, item) in &mut entries {
             if let Some(place) = self.at(key) {

@@ -92,7 +92,7 @@ fn print_mechanism(audited: &MechanismReport, args: &cli::Audit) {
     }
     for stage in audited.uncaught_stages.iter().filter(|_| audited.hidden_checks > 0) {
         say(format!(
-            "  No hidden check fails {stage}: add one by hand, such as one that expects an exception"
+            "  No hidden check fails {stage}: add one by hand. The audit makes none that expects an exception"
         ));
     }
     say("");

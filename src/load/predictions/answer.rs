@@ -99,6 +99,7 @@ mod tests {
             format!("\u{feff}```Python\r\n{NEW}\r\n```\r\n"),
             format!("It was\n```py\n{OLD}\n```\nNow:\n~~~\n{NEW}\n~~~\n```\nprint(solve(1))\n```"),
             format!("```\n{NEW}\n```\n```\nsum = solve(1)\n```"),
+            format!("```\n{NEW}\n```\nIt was:\n```\n{OLD}\n```"),
             format!("Here: ```python\n{NEW}```"),
             format!("```python\n{NEW}"),
             "1. So:\n   ```\n   def solve(x):\n       return 2\n   ```".into(),

@@ -19,6 +19,8 @@ pub struct Base {
     /// Whether the stage is a whole program, so that an answer may end with the case's checks.
     has_checks: bool,
     statements: Vec<Statement>,
+    /// The text of each statement.
+    texts: HashSet<String>,
 }
 
 /// The code blocks of an answer that parse, and that define, assign or import something.
@@ -36,6 +38,7 @@ struct Statement {
     text: String,
     /// Whether it is a `def` or a `class`, so that most of what it reads is read later.
     is_definition: bool,
+    is_import: bool,
     bound: HashSet<String>,
     read: HashSet<String>,
 }
@@ -54,7 +57,8 @@ impl Base {
     pub(super) fn of_source(source: &str, entry: Option<&str>) -> Self {
         let statements = Block::parse(source, false).map(|block| block.statements);
         let statements = statements.unwrap_or_default();
-        Self { entry: entry.map(String::from), has_checks: false, statements }
+        let texts = statements.iter().map(|own| own.text.clone()).collect();
+        Self { entry: entry.map(String::from), has_checks: false, statements, texts }
     }
 
     pub(super) fn entry(&self) -> Option<&str> {
@@ -69,6 +73,12 @@ impl Base {
 
     fn uses_entry(&self, statement: &Statement) -> bool {
         self.entry().is_some_and(|name| statement.read.contains(name))
+    }
+
+    /// Tells whether some statements only repeat definitions of the stage.
+    fn is_quoted_by(&self, statements: &[&Statement]) -> bool {
+        statements.iter().all(|own| self.texts.contains(&own.text))
+            && statements.iter().any(|own| own.is_definition)
     }
 
     /// Tells whether a statement only tries the entry out, as `total = solve(5)` does.
@@ -100,6 +110,7 @@ impl Statement {
         Self {
             text: source[statement.range()].into(),
             is_definition: statement.is_function_def_stmt() || statement.is_class_def_stmt(),
+            is_import: statement.is_import_stmt() || statement.is_import_from_stmt(),
             bound: owned(names.bound),
             read: owned(names.read),
         }
@@ -133,8 +144,7 @@ impl<'b> Blocks<'b> {
 
     /// Returns a program that runs the blocks in order.
     pub fn program(&self) -> String {
-        let has_entry = |block: &Block| block.statements.iter().any(|own| self.base.is_entry(own));
-        let Some(at) = self.blocks.iter().rposition(has_entry) else { return self.patched() };
+        let Some(at) = self.main_block() else { return self.patched() };
         let repair = &self.blocks[at];
         let earlier = self.blocks[..at].iter().map(|block| &block.statements);
         let mut earlier: Vec<_> = [&self.base.statements]
@@ -149,6 +159,19 @@ impl<'b> Blocks<'b> {
             return repair.source.clone();
         }
         format!("{before}{}\n{after}", run(&repair.source))
+    }
+
+    /// Returns the position of the last block that writes the entry anew. A block that quotes the
+    /// old entry, or imports it to show its use, counts only if it is the whole answer.
+    fn main_block(&self) -> Option<usize> {
+        if self.blocks.len() == 1 {
+            return self.define_entry().then_some(0);
+        }
+        self.blocks.iter().rposition(|block| {
+            let statements = self.without_demonstrations(&block.statements);
+            statements.iter().any(|own| self.base.is_entry(own) && !own.is_import)
+                && !self.base.is_quoted_by(&statements)
+        })
     }
 
     /// Returns the failing stage, followed by blocks that replace only parts of it.
@@ -168,13 +191,8 @@ impl<'b> Blocks<'b> {
 
     /// Returns the statements of each block, unless the block only quotes the failing stage.
     fn changes<'s>(&self, blocks: &'s [Block]) -> Vec<Vec<&'s Statement>> {
-        let old: HashSet<_> = self.base.statements.iter().map(|own| &own.text).collect();
         let parts = blocks.iter().map(|block| self.without_demonstrations(&block.statements));
-        let is_quote = |part: &Vec<&Statement>| {
-            part.iter().all(|own| old.contains(&own.text))
-                && part.iter().any(|own| own.is_definition)
-        };
-        parts.filter(|part| !is_quote(part)).collect()
+        parts.filter(|part| !self.base.is_quoted_by(part)).collect()
     }
 
     /// Removes the earlier versions of the program that the rest takes no name from. Their imports

@@ -182,7 +182,7 @@ impl Value {
     }
 
     /// Tells whether this value, or any nested in it, passes `test`.
-    pub fn contains(&self, test: fn(&Self) -> bool) -> bool {
+    pub fn contains(&self, test: impl Fn(&Self) -> bool + Copy) -> bool {
         test(self)
             || match self {
                 Self::Dict(pairs) => {
