@@ -49,7 +49,7 @@ fn credit_is_on_the_page_in_the_bundle_and_in_the_dataset() {
 
         let row = dataset_row(&site, "FA-90066");
         let columns = ["source", "authors", "license", "license_text", "entry"];
-        let expected = json!([URL, ["<b>One</b>", "Two"], "MIT", LICENSE, "windows"]);
+        let expected = json!([URL, r#"["<b>One</b>","Two"]"#, "MIT", LICENSE, "windows"]);
         assert_eq!(json!(columns.map(|name| &row[name])), expected);
     }
 }

@@ -130,7 +130,7 @@ fn the_dataset_loads_in_datasets_and_pandas_and_meets_the_schema() {
         .current_dir(site.root());
     Ran::of(python.env("HF_HOME", site.path("hf")).env("HF_HUB_OFFLINE", "1"))
         .ok()
-        .says("['test', 'train', 'validation'] 107 107 107");
+        .says("['test', 'train', 'validation'] 109 109 109");
 }
 
 #[test]

@@ -22,6 +22,7 @@ enum Content {
     Source(Stage),
     Solve(Stage),
     Text(fn(&Published) -> String),
+    /// A list as a JSON string. Arrow cannot tell an item's type from a shard of empty lists.
     Texts(fn(&Published) -> &[String]),
     Integer(fn(&Published) -> i64),
     Flag(fn(&Published) -> bool),
@@ -120,7 +121,7 @@ impl Content {
                 alone.map(|alone| alone.text).unwrap_or_default().into()
             }
             Self::Text(text) => text(case).into(),
-            Self::Texts(texts) => texts(case).to_vec().into(),
+            Self::Texts(texts) => json_text(&texts(case).to_vec().into()).into(),
             Self::Integer(integer) => integer(case).into(),
             Self::Flag(flag) => flag(case).into(),
             Self::Checks(outcome) => {
@@ -133,8 +134,9 @@ impl Content {
 
     fn declared_type(&self) -> &'static str {
         match self {
-            Self::Prose(_) | Self::Source(_) | Self::Solve(_) | Self::Text(_) => "dtype: string",
-            Self::Texts(_) => "sequence: string",
+            Self::Prose(_) | Self::Source(_) | Self::Solve(_) | Self::Text(_) | Self::Texts(_) => {
+                "dtype: string"
+            }
             Self::Integer(_) => "dtype: int64",
             Self::Flag(_) => "dtype: bool",
             Self::Checks(_) => "sequence: int64",
