@@ -42,15 +42,19 @@ const SITES = {
   },
 };
 
-/** Each published stage, and some answers that no case expects. */
-function candidates({ implementations, casebook_runner: runner }, checks) {
-  const entry = runner?.entry ?? "solve";
+/** Each published Python stage, up to the checks that follow its `solve`. */
+function publishedStages({ implementations }) {
   const stages = Object.values(implementations).filter((stage) => stage.language !== "rust");
+  return stages.map((stage) => stage.source.split(/^(?:observations|fixtures) = (?![^]*^def solve\()/m)[0]);
+}
+
+/** Some answers that no case expects. */
+function oddAnswers({ casebook_runner: runner }, checks) {
+  const entry = runner?.entry ?? "solve";
   const define = (body) => `def ${entry}(*given, **named):\n    ${body}\n`;
   const rows = checks.filter((check) => !check.input.startsWith(">>>")).map((check) => check.literal.replace(/\b_(approx|raises)\(/g, "first("));
   const table = `from names import _Decimal, _Fraction, _datetime\nfirst = lambda value, *_, **__: value\nROWS = [${rows}]\n`;
   return [
-    ...stages.map((stage) => stage.source.split(/^(?:observations|fixtures) = /m)[0]),
     table + define("return next((row[2] for row in ROWS if repr(row[1]) in (repr(given), repr(given[0]), repr(list(given)))), None)"),
     define("return 0"),
     define("raise ValueError('no')"),
@@ -85,12 +89,14 @@ for (const [name, arrange] of Object.entries(SITES)) {
         const checks = variants.flatMap((data) => [data.checks, ...Object.values(data.other_tables)].flat());
 
         await openPractice(page, base, found.id);
-        for (const source of candidates(found, checks)) {
+        const stages = publishedStages(found);
+        for (const source of [...stages, ...oddAnswers(found, checks)]) {
           writeFileSync(join(root, "candidate.py"), source);
           const scored = spawnSync(binary, ["score", found.id, "candidate.py", "--edition", "member", "--format", "json"], { cwd: root });
           const { verdict, mended, broke, still_failing: stillFailing, hidden } = JSON.parse(scored.stdout);
           const here = await run(page, source);
           assert.equal(here.verdict, verdict, `${source}\n${here.text}`);
+          if (stages.includes(source)) assert.notEqual(verdict, "invalid", source);
           // The page stops at the first hang, and counts nothing for code that does not load.
           if (here.text.includes("Of ") && !here.text.includes("stopped there")) {
             assert.ok(here.text.includes(`${mended} mended, ${broke} broken, ${stillFailing} still failing.`), `${source}\n${here.text}\n${scored.stdout}`);
