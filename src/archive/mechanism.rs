@@ -10,9 +10,9 @@ use crate::load::authored;
 use crate::load::python::Outliner;
 use crate::load::{self, LoadOutcome, Loaded, ReadFailure};
 use crate::model::{
-    Case, Content, Entry, Evidence, Finding, Fingerprints, Hidden, HiddenEvidence, Kind, Problem,
-    Problems, Result, Severity, Source, Stages, Status, Summary, ValidFile, Value, Withdrawal,
-    Witness,
+    Case, Content, Entry, Evidence, ExceptionLine, Finding, Fingerprints, Hidden, HiddenEvidence,
+    Implementation, Kind, Problem, Problems, Result, Severity, Source, Stages, Status, Summary,
+    ValidFile, Value, Withdrawal, Witness,
 };
 use crate::verify::{Verification, Verifier};
 
@@ -167,7 +167,13 @@ impl Loader {
 
     fn summary(&mut self, case: &Case, earlier: &Finding) -> Summary {
         let languages = case.stages.map(|stage| stage.language);
+        let recorded = |stage: &Implementation| match &stage.recording {
+            Some(recording) => ExceptionLine::all(stage.stage, &recording.run, &recording.run),
+            None => Vec::new(),
+        };
         Summary {
+            search_key: case.search_key(),
+            exceptions: case.stages.iter().flat_map(recorded).collect(),
             has_hidden_checks: case.has_hidden_checks(),
             fingerprints: self.fingerprints(case, earlier),
             ..Summary::new(case.id.clone(), &case.fields, languages, load::note_links(&case.fields))
@@ -191,6 +197,10 @@ impl Variant {
             (&self.case, &evidence, &mut finding.content)
         {
             summary.strengths = Some(evidence.map(|stage| stage.strength));
+            let shown = |stage: &Evidence| {
+                ExceptionLine::all(stage.stage, stage.diagnostic_run(), stage.run())
+            };
+            summary.exceptions = evidence.iter().flat_map(shown).collect();
             problems.splice(..0, authoring_warnings(case, evidence, &self.entry.source));
         }
         finding.problems.extend(with_errors_located(problems, &self.entry.source));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::leaks::Leaks;
 use super::mechanism::{Mechanism, locate};
 use super::{Archive, Context, Scope};
-use crate::edition::{self, Catalog, Listing, Published};
+use crate::edition::{self, Catalog, Listing, Published, Searchable};
 use crate::load;
 use crate::model::{Edition, Problem, Problems, Result, Severity, Status};
 
@@ -86,8 +86,9 @@ impl View {
             .then(|| (inputs, self.context.verifier.key()))
     }
 
-    pub fn search_text(&self, listing: &Listing) -> Result<String> {
-        load::fields_at(listing.entry()).map(|fields| listing.search_text(&fields))
+    /// Loads a case again for what search may index of it. It runs nothing.
+    pub fn searchable(&self, listing: &Listing) -> Result<Option<Searchable>> {
+        Ok(load::case_if_valid(listing.entry())?.map(|case| listing.searchable(case)))
     }
 
     pub fn notes(&self, listing: &Listing) -> Option<String> {

@@ -7,16 +7,13 @@ use serde::Serialize;
 
 use super::Category;
 use super::catalog::{Catalog, CatalogCase, CatalogMechanism};
-use crate::model::words::clip;
 use crate::model::{
-    CaseId, Correction, Digest, Edition, Entry, Fields, Marker, Problem, Prose, Provenance,
-    Summary, Withdrawal,
+    CaseId, Correction, Edition, Entry, Fields, Marker, Problem, Prose, Provenance, Summary,
+    Withdrawal,
 };
 
 /// The most siblings, or related mechanisms, that one page links to.
 const NEIGHBOURS: usize = 12;
-/// How many characters of each field are indexed for search.
-const SEARCHED_LENGTH: usize = 4000;
 
 /// Whether the public can see a case's repair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -48,7 +45,7 @@ pub struct Listing<'c> {
     pub(super) at: usize,
     catalog: &'c Catalog,
     entry: &'c Entry,
-    summary: &'c Summary,
+    pub(super) summary: &'c Summary,
     mechanism: &'c CatalogMechanism,
 }
 
@@ -120,9 +117,13 @@ impl<'c> Listing<'c> {
 
     /// Returns the corrections, or none if a marker withholds any part of them.
     pub fn corrections(&self) -> &'c [Correction] {
+        if self.withholds_part_of(Correction::KEY) { &[] } else { &self.summary.corrections }
+    }
+
+    /// Tells whether this edition withholds a top-level field, or anything in it.
+    pub(super) fn withholds_part_of(&self, key: &str) -> bool {
         let mut withheld = self.withheld().into_iter().flat_map(Marker::paths);
-        let is_withheld = withheld.any(|path| path.split('.').next() == Some(Correction::KEY));
-        if is_withheld { &[] } else { &self.summary.corrections }
+        withheld.any(|path| path.split('.').next() == Some(key))
     }
 
     pub fn repair(&self) -> Repair {
@@ -152,7 +153,7 @@ impl<'c> Listing<'c> {
             || (self.summary.has_hidden_checks && self.catalog.edition == Edition::Public)
     }
 
-    fn shows(&self, path: &str) -> bool {
+    pub(super) fn shows(&self, path: &str) -> bool {
         !self.withheld().is_some_and(|marker| marker.covers(path))
     }
 
@@ -209,18 +210,6 @@ impl<'c> Listing<'c> {
 
     pub fn owns_note_links(&self) -> bool {
         !self.note_links().is_empty() && self.notes_owner().at == self.at
-    }
-
-    /// Returns the text to index for search, from the case's `fields`.
-    pub fn search_text(&self, fields: &Fields) -> String {
-        let shown = Prose::SEARCHED.into_iter().filter(|field| self.shows(field.key()));
-        let texts = shown.filter_map(|field| fields.verbatim(field));
-        texts.map(|text| clip(text.trim(), SEARCHED_LENGTH)).collect::<Vec<_>>().join(" ")
-    }
-
-    /// Returns a key that changes whenever [`Self::search_text`] would.
-    pub fn search_key(&self) -> Digest {
-        Digest::key(&(self.summary.prose_key, Prose::SEARCHED.map(|field| self.shows(field.key()))))
     }
 
     /// Redacts a problem about this case, if the edition withholds any of the case.

@@ -18,6 +18,7 @@ mod listing;
 mod open_copies;
 mod published;
 mod redact;
+mod searchable;
 mod split;
 
 pub use catalog::Catalog;
@@ -29,4 +30,5 @@ pub use listing::{Listing, Repair, WithdrawalNotice};
 pub use open_copies::{open_copies, partly_gated_groups, repair_keys};
 pub use published::{Published, VerifiedStage};
 pub use redact::redact_problem;
+pub use searchable::Searchable;
 pub use split::Split;

@@ -1,10 +1,16 @@
-//! Reads Markdown before it is rendered, to remove its comments and to list its links.
+//! Reads Markdown before it is rendered, to remove its comments and to list its links and words.
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
-pub const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH);
+/// GitHub's additions to CommonMark.
+pub const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_MATH)
+    .union(Options::ENABLE_GFM);
 
 /// Markdown with its HTML comments removed, so that what follows one on its line is Markdown again.
 pub struct Uncommented {
@@ -66,6 +72,27 @@ pub fn local_links(markdown: &str) -> Box<[String]> {
     local.sort();
     local.dedup();
     local.into()
+}
+
+/// Returns the words that a reader sees, without markup or comments.
+pub fn plain_text(markdown: &str) -> String {
+    let mut plain = String::new();
+    for event in Parser::new_ext(&Uncommented::new(markdown).text, OPTIONS) {
+        match event {
+            Event::Text(text)
+            | Event::Code(text)
+            | Event::Html(text)
+            | Event::InlineHtml(text)
+            | Event::InlineMath(text)
+            | Event::DisplayMath(text) => plain.push_str(&text),
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. })
+            | Event::End(
+                TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link,
+            ) => {}
+            _ => plain.push(' '),
+        }
+    }
+    plain
 }
 
 #[cfg(test)]

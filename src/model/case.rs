@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::traceback;
 use super::{
-    Call, CaseId, Digest, Fields, Hidden, Marker, Module, Outline, Record, Run, RunnerSettings,
-    Stage, Stages, Table, Value,
+    Call, CaseId, Digest, Fields, Hidden, Marker, Module, Outline, Prose, Record, Run,
+    RunnerSettings, Stage, Stages, Table, Value,
 };
 
 pub struct Case {
@@ -30,6 +30,20 @@ impl Case {
     pub fn has_hidden_checks(&self) -> bool {
         let has_checks = self.hidden.as_ref().is_some_and(|hidden| !hidden.checks.is_empty());
         has_checks || self.record.has_hidden_checks()
+    }
+
+    /// Returns a digest of the prose, tags and code that search reads. Variants that differ only
+    /// in their fixtures have the same one.
+    pub fn search_key(&self) -> Digest {
+        let prose = Prose::SEARCHED.map(|field| self.fields.verbatim(field));
+        let code_of = |stage: &Implementation| {
+            let own = stage.outline.own_code(stage.source.len());
+            let own = Vec::from_iter(own.into_iter().map(|range| stage.source.get(range)));
+            let modules = Vec::from_iter(stage.modules.iter().map(|module| &module.source));
+            Digest::key(&(stage.stage, own, modules))
+        };
+        let code = Vec::from_iter(self.stages.iter().map(code_of));
+        Digest::key(&(prose, &self.fields.credit.tags, code))
     }
 }
 

@@ -17,7 +17,8 @@ pub struct Credit {
 }
 
 impl Credit {
-    pub const KEYS: [&str; 4] = ["source", "authors", "tags", "license_text"];
+    pub const TAGS_KEY: &str = "tags";
+    pub const KEYS: [&str; 4] = ["source", "authors", Self::TAGS_KEY, "license_text"];
 
     pub fn read(record: &Value) -> Self {
         let texts = |key| {
@@ -33,7 +34,7 @@ impl Credit {
                 .filter(|url| is_web_url(url))
                 .map(Arc::from),
             authors: texts("authors"),
-            tags: texts("tags"),
+            tags: texts(Self::TAGS_KEY),
             license_text: record.shared_text("license_text").filter(|text| !text.trim().is_empty()),
         }
     }

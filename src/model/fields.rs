@@ -41,13 +41,14 @@ impl Prose {
     ];
 
     /// The fields that the site's search indexes, besides the title.
-    pub const SEARCHED: [Self; 7] = [
+    pub const SEARCHED: [Self; 8] = [
         Self::Abstract,
         Self::RootCause,
         Self::FailedApproach,
         Self::Repair,
         Self::Contract,
         Self::Relevance,
+        Self::Notes,
         Self::Category,
     ];
 

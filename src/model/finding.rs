@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::words::clip;
 use super::{
-    CaseId, Correction, Digest, Fields, Fingerprints, Language, MarkerState, Problem, Prose,
-    RepairFingerprint, Stages, Strength, Visibility,
+    CaseId, Correction, Digest, ExceptionLine, Fields, Fingerprints, Language, MarkerState,
+    Problem, Prose, RepairFingerprint, Stages, Strength, Visibility,
 };
 
 /// The most characters of a title or an abstract that a listing shows.
@@ -101,8 +101,10 @@ pub struct Summary {
     /// The latest corrections, newest first, for the feed.
     pub corrections: Box<[Correction]>,
     pub visibility: Visibility,
-    /// A digest of the fields in [`Prose::SEARCHED`].
-    pub prose_key: Digest,
+    /// The value of [`super::Case::search_key`], once the case has been loaded.
+    pub search_key: Digest,
+    /// The exceptions in the case's runs. Until it is verified, those are its recordings.
+    pub exceptions: Box<[ExceptionLine]>,
     /// The language of the repair, if the record has one.
     pub repair_language: Option<Language>,
     /// The links from the case's notes to other files of the site, as written.
@@ -117,7 +119,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Summarises a case, leaving out its hidden checks, fingerprints and strengths.
+    /// Summarises a case's fields, leaving out all that comes from its code and its runs.
     pub fn new(
         id: CaseId,
         fields: &Fields,
@@ -140,7 +142,8 @@ impl Summary {
             date: fields.provenance.date(),
             corrections: latest_corrections.map(listed_correction).collect(),
             visibility: fields.visibility,
-            prose_key: Digest::key(&Prose::SEARCHED.map(|field| fields.verbatim(field))),
+            search_key: Digest::default(),
+            exceptions: Box::default(),
             repair_language: languages.fixed,
             python_stages: languages
                 .iter()

@@ -51,6 +51,19 @@ pub enum SyntaxStatus {
 }
 
 impl Outline {
+    /// Returns the ranges of a source of this `length` that are neither checks nor fixtures.
+    pub fn own_code(&self, length: usize) -> Vec<Range<usize>> {
+        let checks = [&self.literal, &self.harness].into_iter().flatten();
+        let mut left_out: Vec<_> = checks.chain(self.scaffolding.iter()).collect();
+        left_out.sort_by_key(|range| range.start);
+        let (mut own, mut done) = (Vec::new(), 0);
+        for range in left_out.into_iter().chain([&(length..length)]) {
+            own.extend((done < range.start).then_some(done..range.start));
+            done = done.max(range.end);
+        }
+        own
+    }
+
     /// Tells whether `solve` may read `N`, and so may answer differently in each variant.
     pub fn solve_depends_on_variant(&self) -> bool {
         let is_scaffolding = |digits: &Range<usize>| {

@@ -43,15 +43,17 @@ fn hash(
     hashed: &mut BTreeMap<String, Asset>,
 ) {
     let Some(mut bytes) = pending.remove(name) else { return };
-    let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
+    let folder = folder_of(name);
     if let (Ok(script), true) = (str::from_utf8(&bytes), depth < DEPTH_LIMIT) {
         let (mut rewritten, mut done) = (String::new(), 0);
         for range in imports(script) {
-            let imported = format!("{folder}{}", &script[range.clone()]);
+            let written = &script[range.clone()];
+            let imported = imported_name(folder, written);
             hash(&imported, depth + 1, pending, hashed);
             if let Some(asset) = hashed.get(&imported).filter(|_| range.start >= done) {
-                rewritten.push_str(&script[done..range.start]);
-                rewritten.push_str(&asset.path[FOLDER.len() + folder.len()..]);
+                // Only the file's own name changes.
+                rewritten.push_str(&script[done..range.start + folder_of(written).len()]);
+                rewritten.push_str(&asset.path[folder_of(&asset.path).len()..]);
                 done = range.end;
             }
         }
@@ -61,6 +63,19 @@ fn hash(
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let path = format!("{FOLDER}{stem}.{}.{extension}", Digest::sha256(&bytes).short());
     hashed.insert(name.into(), Asset { path, bytes });
+}
+
+/// Returns a path up to and with its last slash.
+fn folder_of(path: &str) -> &str {
+    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
+}
+
+/// Returns the name of the asset that a file in `folder` imports by a relative path.
+fn imported_name(folder: &str, written: &str) -> String {
+    match written.strip_prefix("../").zip(folder.strip_suffix('/')) {
+        Some((rest, folder)) => imported_name(folder_of(folder), rest),
+        None => format!("{folder}{written}"),
+    }
 }
 
 /// Returns the range of the path in each `from "./a.js"` and `@import url(a.css)`.
@@ -85,12 +100,12 @@ mod tests {
         let hashed = |leaf: &str| {
             let scripts = [
                 ("a.js", "import { b } from \"./in/b.js\"; import c from \"./none.js\";"),
-                ("in/b.js", "export * from \"./c.js\";"),
-                ("in/c.js", leaf),
+                ("in/b.js", "export * from \"../c.js\";"),
+                ("c.js", leaf),
             ];
             with_hashes(scripts.map(|(name, text)| (name.into(), text.into())).into())
         };
-        let (before, after) = (hashed("1"), hashed("import \"x\" from \"./b.js\""));
+        let (before, after) = (hashed("1"), hashed("import \"x\" from \"./in/b.js\""));
         assert_ne!(before["a.js"].path, after["a.js"].path);
         let imported = &before["in/b.js"].path[FOLDER.len()..];
         let expected =

@@ -132,7 +132,7 @@ impl Renderer {
             Job::Cases(cases) => self.cases_key(cases, view),
             Job::Sealed(cases) => self.sealed_key(cases, view),
             Job::Notice(notice) => Some(Digest::key(&(self.key, NoticeView::new(notice)))),
-            Job::SearchIndex => Some(search::key(&view.catalog)),
+            Job::SearchIndex => Some(self.search_key(&view.catalog)),
             // A site's own file takes the place of any page.
             Job::Single(route) if self.site_files.statics.contains_key(&route.path()) => None,
             Job::Single(Route::Category { slug, page }) => {

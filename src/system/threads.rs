@@ -5,7 +5,7 @@ use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use crate::model::{Kind, Problem, Result};
 
 /// The stack size, which is enough to parse any ordinary program without growing the stack.
-const STACK_BYTES: usize = 32 << 20;
+pub const STACK_BYTES: usize = 32 << 20;
 
 /// Starts the global pool, with `jobs` threads or one per core.
 pub fn start(jobs: Option<u16>) -> Result<()> {

@@ -2,7 +2,7 @@
 // the reader has come lives in the history.
 
 import { findIds, goTo, isNumber } from "./search/ids.js";
-import { element, result } from "./search/results.js";
+import { element, quoted, result } from "./search/results.js";
 import { findWords, restart } from "./search/words.js";
 
 /**
@@ -31,6 +31,8 @@ let hits = [];
 /** Counts searches, so that a slow one cannot overwrite a later one. */
 let latest = 0;
 let pause = 0;
+/** Whether the history's current entry is a search that the reader may still be typing. */
+let isDraft = false;
 
 /**
  * @param {string} name
@@ -52,15 +54,24 @@ async function show(count) {
   more.hidden = count >= hits.length;
 }
 
+/** @returns {string} such as "3 mechanisms and 1 page" */
+function countOfHits() {
+  const pages = hits.filter((hit) => hit.isPage).length;
+  const counts = Object.entries({ mechanism: hits.length - pages, page: pages }).filter(([, count]) => count);
+  return counts.map(([noun, count]) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`).join(" and ");
+}
+
 /**
  * @param {string[]} absent
  * @returns {string}
  */
 function verdict(absent) {
-  if (hits.length) return `${hits.length.toLocaleString("en")} mechanism${hits.length === 1 ? "" : "s"}`;
+  const leftOut = hits[0]?.leftOut ?? [];
+  if (leftOut.length) return `${countOfHits()} with some of the words. The best match leaves out ${quoted(leftOut, "and")}.`;
+  if (hits.length) return countOfHits();
   if (offers.hasChildNodes()) return "";
-  if (absent.length) return `Nothing matches ${absent.map((word) => `“${word}”`).join(" or ")}.`;
-  return "Nothing matches. Try fewer words, or clear a filter.";
+  if (absent.length) return `Nothing matches ${quoted(absent, "or")}.`;
+  return "Nothing matches. Try other words, or clear a filter.";
 }
 
 /**
@@ -83,10 +94,11 @@ async function search(cause, place) {
   if (onlyCase && !isNumber(query) && cause === "arrival") return location.replace(onlyCase);
 
   const isAsked = query !== "" || Object.keys(filters).length > 0;
-  const hasIndex = form.dataset.longestId !== "0";
+  const hasIndex = form.dataset.longestId !== "0" || Number(form.dataset.pages) > 0;
   const answer = isAsked && hasIndex ? await findWords(query, filters) : { hits: [], absent: [] };
   if (number !== latest) return;
-  hits = answer.hits;
+  // A part of an ID means nothing.
+  hits = ids.length ? answer.hits.filter((hit) => !hit.leftOut.length) : answer.hits;
   await show(place?.shown || PAGE_SIZE);
   if (number !== latest) return;
   status.textContent = isAsked ? verdict(answer.absent) : "";
@@ -94,13 +106,24 @@ async function search(cause, place) {
   if (onlyCase && cause === "enter" && !(isNumber(query) && hits.length)) location.assign(onlyCase);
 }
 
-function writeAddress() {
-  const address = new URL(location.href);
+/**
+ * Gives a new search an entry of its own in the history. Typing on only changes the current one.
+ * @param {Cause} cause
+ */
+function writeAddress(cause) {
+  const [before, address] = [new URL(location.href), new URL(location.href)];
   for (const name of ["q", ...FILTERS]) {
     address.searchParams.delete(name);
     if (field(name).value.trim()) address.searchParams.append(name, field(name).value.trim());
   }
-  history.replaceState(null, "", address);
+  const asked = (/** @type {URL} */ url, /** @type {string} */ name) => url.searchParams.get(name) ?? "";
+  const [earlier, query] = [asked(before, "q"), asked(address, "q")];
+  const hasSameFilters = FILTERS.every((name) => asked(before, name) === asked(address, name));
+  const isSame = hasSameFilters && query === earlier;
+  const isTypingOn = hasSameFilters && isDraft && (query.startsWith(earlier) || earlier.startsWith(query));
+  if (isSame || isTypingOn || !before.search) history.replaceState(null, "", address);
+  else history.pushState(null, "", address);
+  isDraft = cause === "typing" && (isDraft || !isSame);
 }
 
 function readAddress() {
@@ -131,7 +154,7 @@ async function start(cause, place = null) {
   if (location.protocol === "file:") return;
   clearTimeout(pause);
   const number = ++latest;
-  if (cause === "typing" || cause === "enter") writeAddress();
+  if (cause === "typing" || cause === "enter") writeAddress(cause);
   list.ariaBusy = "true";
   const slow = setTimeout(() => number === latest && (status.textContent = "Searching…"), PATIENCE);
   try {
@@ -166,6 +189,11 @@ more.addEventListener("click", async () => {
   const { shown, top } = currentPlace();
   await show(shown + PAGE_SIZE).catch(() => start("return", { shown: shown + PAGE_SIZE, top }));
   list.children[shown]?.querySelector("a")?.focus();
+});
+addEventListener("popstate", () => {
+  isDraft = false;
+  readAddress();
+  start("return", history.state);
 });
 retry.addEventListener("click", () => start("return"));
 addEventListener("online", () => retry.isConnected && start("return"));

@@ -101,7 +101,7 @@ for (const backForwardCache of [true, false]) {
         for (const [query, status] of [
           ["regex", "Nothing matches “regex”."],
           ["null", "Nothing matches “null”."],
-          ["wombat regex", "Nothing matches “regex”."],
+          ["wombat regex", "30 mechanisms with some of the words. The best match leaves out “regex”."],
           ["wombatish", "Nothing matches “wombatish”."],
           ["U+FFFD", "1 mechanism"],
           ["c++", "1 mechanism"],
@@ -110,13 +110,33 @@ for (const backForwardCache of [true, false]) {
           ["womb", "30 mechanisms"],
           ["digging WOMBATS", "30 mechanisms"],
           ["wombat-digs", "30 mechanisms"],
-          ['"digs wombat"', "Nothing matches. Try fewer words, or clear a filter."],
+          ['"digs wombat"', "Nothing matches. Try other words, or clear a filter."],
           ["marsupials", "33 mechanisms"],
           ["marsup", "33 mechanisms"],
         ]) {
           await type(page, query);
           assert.deepEqual([query, ...(await texts(page, "#status"))], [query, status]);
         }
+      });
+
+      test("each search has an entry in the history, and typing on adds none", async () => {
+        const page = await visit("search.html");
+        const length = await page.evaluate("history.length");
+        for (const query of ["wom", "wombat", "c++", "c++ byte"]) await type(page, query);
+        await page.keyboard.press("Enter");
+        await type(page, "c++ byte stops");
+        assert.equal(await page.evaluate("history.length"), length + 2);
+        for (const [query, status] of [["c++ byte", "1 mechanism"], ["wombat", "30 mechanisms"]]) {
+          await page.evaluate("setTimeout(() => history.back())");
+          await until(page, `document.querySelector("[name=q]").value === "${query}" && document.querySelector("#status").textContent === "${status}"`);
+        }
+      });
+
+      test("a download that hangs is given up, and tried again", async () => {
+        server.hangsOnce = /pf_index/;
+        const page = await visit("search.html?q=wombat");
+        await says(page, "30 mechanisms");
+        assert.equal(server.hangsOnce, null);
       });
 
       test("an ID or a number is offered as it is typed, above the words", async () => {

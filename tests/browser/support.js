@@ -4,7 +4,7 @@ import { after } from "node:test";
 import { chromium } from "playwright-core";
 import { binary, findProgram, serveFolder } from "./site.js";
 
-export { binary, repository, sampleSite } from "./site.js";
+export { binary, mechanism, repository, sampleSite, siteWith } from "./site.js";
 
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? findProgram("chromium"),
@@ -13,9 +13,9 @@ const browser = await chromium.launch({
 after(() => browser.close());
 
 /** Builds a site and serves it. Returns its base URL. */
-export async function host(root) {
+export async function host(root, { python = "off" } = {}) {
   const { base } = await serveFolder(join(root, "public"));
-  execFileSync(binary, ["build", "--root", root, "--python", "off", "--base-url", base]);
+  execFileSync(binary, ["build", "--root", root, "--python", python, "--base-url", base]);
   return base;
 }
 

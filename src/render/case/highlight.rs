@@ -23,6 +23,8 @@ pub struct Highlighted<'s> {
     scaffolding: Arc<[Range<usize>]>,
     /// The range to fold: Casebook's own harness, or else a long fixtures literal.
     fold: Range<usize>,
+    /// The ranges that are neither checks nor fixtures.
+    own_code: Vec<Range<usize>>,
 }
 
 impl<'s> Highlighted<'s> {
@@ -38,7 +40,30 @@ impl<'s> Highlighted<'s> {
         let long_literal = || outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
         let fold = outline.harness.clone().or_else(long_literal).unwrap_or_default();
         let (tokens, scaffolding) = (outline.tokens.clone(), outline.scaffolding.clone());
-        Self { source, lines: lines(source), tokens, scaffolding, fold }
+        let own_code = outline.own_code(source.len());
+        Self { source, lines: lines(source), tokens, scaffolding, fold, own_code }
+    }
+
+    /// Returns each use of a name in the source's own code, but for names of one letter.
+    pub fn names(&self) -> impl Iterator<Item = &'s str> {
+        let is_name_at = |start: usize| {
+            let token =
+                self.tokens.get(self.tokens.partition_point(|token| token.range.end <= start));
+            token.is_none_or(|token| {
+                start < token.range.start || token.kind == TokenKind::Definition
+            })
+        };
+        self.own_code.iter().flat_map(move |range| {
+            let code = self.source.get(range.clone()).unwrap_or_default();
+            // Each piece is a word, which may be empty, and the one character after it.
+            let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
+            let mut end = range.start;
+            code.split_inclusive(is_separator).filter_map(move |piece| {
+                let (start, word) = (end, piece.trim_end_matches(is_separator));
+                end += piece.len();
+                (word.len() > 1 && is_name_at(start)).then_some(word)
+            })
+        })
     }
 
     pub fn line_count(&self) -> usize {
@@ -163,7 +188,6 @@ fn rust_tokens(source: &str) -> Vec<Token> {
 #[cfg(test)]
 impl<'s> Highlighted<'s> {
     pub fn without_tokens(source: &'s str) -> Self {
-        let (tokens, scaffolding) = Default::default();
-        Self { source, lines: lines(source), tokens, scaffolding, fold: 0..0 }
+        Self::python(source, &Outline::default())
     }
 }

@@ -16,6 +16,7 @@ mod stages;
 
 pub use bundle::{Packing, RERUN_SCRIPT};
 pub use cells::plain as value_html;
+pub use highlight::Highlighted;
 pub use source_views::SourceViews;
 
 use serde::Serialize;

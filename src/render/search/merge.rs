@@ -22,7 +22,7 @@ struct MergedIndex {
     files: Files,
 }
 
-/// Returns the files of the merged index. An archive without cases has none.
+/// Returns the files of the merged index. A site without entries has none.
 pub fn merge(parts: Vec<PartialIndex>, store: &Store) -> Result<Vec<File>, Error> {
     if parts.is_empty() {
         return Ok(Vec::new());
@@ -135,24 +135,30 @@ fn chunk_range(chunks: &[Vec<Word>], at: usize, name: String) -> Chunk {
 mod tests {
     use std::ops::Range;
 
-    use super::super::part::{EntryInfo, pagefind_files};
+    use super::super::entry::{Field, SearchEntry, Section};
+    use super::super::part::pagefind_files;
     use super::*;
     use crate::edition::Repair;
 
-    fn entries(numbers: Range<u64>) -> (Vec<EntryInfo<'static>>, Vec<String>) {
+    fn entries(numbers: Range<u64>) -> Vec<SearchEntry> {
         let entry = |number: u64| {
             let mut random = fastrand::Rng::with_seed(number);
             let mut word =
                 || format!("w{}{}", random.u32(..40), ["e", "é", "è-x"][random.usize(..3)]);
-            let info = EntryInfo {
-                path: format!("cases/_/c{number:03}.html"),
-                title: ["Running late", "Café"][number as usize % 2],
-                categories: vec![["A", "B", "C"][number as usize % 3]],
-                repair: Repair::Open,
+            let mut section = |field, length| {
+                let words = Vec::from_iter((0..length).map(|_| word())).join(" ");
+                Section { field, label: "", variant: None, words }
             };
-            (info, Vec::from_iter((0..400).map(|_| word())).join(" "))
+            SearchEntry {
+                name: format!("c{number:03}"),
+                path: format!("cases/_/c{number:03}.html"),
+                title: ["Running late", "Café"][number as usize % 2].into(),
+                categories: vec![["A", "B", "C"][number as usize % 3].into()],
+                repair: Some(Repair::Open),
+                sections: vec![section(Field::Prose, 400), section(Field::Code, number % 4)],
+            }
         };
-        numbers.map(entry).unzip()
+        numbers.map(entry).collect()
     }
 
     /// Returns the contents of the chunks and the filters, and the ranges of the chunks.
@@ -170,12 +176,11 @@ mod tests {
     #[test]
     fn merged_parts_are_what_pagefind_makes_of_the_whole() {
         let mut index = MergedIndex::default();
-        for (infos, texts) in [0..1, 1..40, 40..70].map(entries) {
-            index.append(PartialIndex::new(infos, texts).unwrap()).unwrap();
+        for part in [0..1, 1..40, 40..70].map(entries) {
+            index.append(PartialIndex::new(&part).unwrap()).unwrap();
         }
         let merged = index_in(&index.into_files(&Store::temporary()).unwrap());
-        let (infos, texts) = entries(0..70);
         assert!(merged.1.len() > 2);
-        assert!(merged == index_in(&pagefind_files(infos, texts).unwrap()));
+        assert!(merged == index_in(&pagefind_files(&entries(0..70)).unwrap()));
     }
 }

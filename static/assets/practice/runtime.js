@@ -1,5 +1,6 @@
 // Downloads Pyodide from the site itself, and keeps it in the browser.
 
+import { download as downloadFile } from "../download.js";
 import { ReaderError } from "./dom.js";
 
 /**
@@ -31,21 +32,6 @@ async function openStore(root) {
 }
 
 /**
- * @param {Response} response
- * @param {(bytes: number) => void} onBytes
- */
-async function readCounting(response, onBytes) {
-  const reader = response.ok && response.body?.getReader();
-  if (!reader) throw new Error(`status ${response.status}`);
-  const chunks = [];
-  for (let next = await reader.read(); !next.done; next = await reader.read()) {
-    chunks.push(next.value);
-    onBytes(next.value.length);
-  }
-  return new Blob(chunks);
-}
-
-/**
  * @param {URL} root
  * @param {string} manifestPath
  * @param {(done: number, total: number) => void} onProgress
@@ -56,15 +42,9 @@ export async function download(root, manifestPath, onProgress, stop) {
   const store = await openStore(root);
   const abandon = new AbortController();
   stop.addEventListener("abort", () => abandon.abort());
-  let timer = setTimeout(() => abandon.abort(), PATIENCE);
   let [done, total] = [0, 0];
 
-  /** @param {number} bytes */
-  const onBytes = (bytes) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => abandon.abort(), PATIENCE);
-    if (total) onProgress((done += bytes), total);
-  };
+  const onBytes = (/** @type {number} */ bytes) => total && onProgress((done += bytes), total);
 
   /**
    * @param {string} path
@@ -77,9 +57,9 @@ export async function download(root, manifestPath, onProgress, stop) {
       done += total && kept.size;
       return kept;
     }
-    const response = await fetch(address, { signal: abandon.signal, cache: hasFailed ? "reload" : "force-cache" });
-    const file = await readCounting(response, onBytes);
-    if (!(await isWhole(file))) throw new Error(`${path} is not whole`);
+    const cache = hasFailed ? "reload" : "force-cache";
+    const { response, content: file } = await downloadFile(address, { signal: abandon.signal, cache, patience: PATIENCE, onBytes });
+    if (!response.ok || !(await isWhole(file))) throw new Error(`${path} is not whole`);
     // A full store costs only another download.
     await store?.put(address, new Response(file)).catch(() => {});
     return file;
@@ -104,7 +84,5 @@ export async function download(root, manifestPath, onProgress, stop) {
     hasFailed ||= !stop.aborted;
     abandon.abort();
     throw new ReaderError("Python could not be downloaded. Check your connection, and try again. If that fails too, reload this page.");
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -1,5 +1,7 @@
 // From an ID or a number, however it is typed, to the cases that it may mean.
 
+import { download } from "../download.js";
+
 const MOST_OFFERED = 12;
 
 /**
@@ -48,9 +50,9 @@ export async function findIds(typed, root, tables) {
   const wanted = trimmed(typed);
   if (!/^[\w-]+( #?\d+)?$/.test(wanted)) return [];
   const digits = /\d{1,6}$/.exec(wanted)?.[0] ?? "0";
-  const response = await fetch(new URL(`pagefind/ids/${Number(digits) % tables}.json`, root));
+  const { content } = await download(new URL(`pagefind/ids/${Number(digits) % tables}.json`, root));
   /** @type {string[]} */
-  const ids = await response.json();
+  const ids = JSON.parse(await content.text());
   if (ids.includes(wanted) && !isNumber(wanted)) return [wanted];
   const plain = withoutPadding(wanted);
   return ids.filter((id) => withoutPadding(id) === plain || /0*(\d+)$/.exec(id)?.[1] === plain).slice(0, MOST_OFFERED);

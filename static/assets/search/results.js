@@ -1,5 +1,8 @@
 // A search result, as an element.
 
+import { passagesOf } from "./excerpts.js";
+import { pathOf } from "./ids.js";
+
 /** @type {Record<string, string>} */
 const REPAIRS = { open: "Open repair", gated: "Gated repair", missing: "No repair yet" };
 
@@ -16,27 +19,43 @@ export function element(tag, className, ...children) {
 }
 
 /**
- * An excerpt is a record's text with marks in it, and only the marks may become elements.
- * @param {string} excerpt
- * @returns {(Node | string)[]}
+ * @param {string[]} words
+ * @param {"and" | "or"} conjunction
+ * @returns {string} such as: “a”, “b” and “c”
  */
-function marked(excerpt) {
-  return excerpt.split(/<\/?mark>/).map((part, at) => {
-    const text = part.replaceAll("&lt;", "<").replaceAll("&gt;", ">");
-    return at % 2 ? element("mark", "", text) : text;
-  });
+export function quoted(words, conjunction) {
+  const all = words.map((word) => `“${word}”`);
+  return all.length > 1 ? `${all.slice(0, -1).join(", ")} ${conjunction} ${all.at(-1)}` : all.join("");
 }
 
 /**
- * @param {import("./words.js").Entry} entry
+ * @param {import("./excerpts.js").Passage} passage
+ * @returns {HTMLElement}
+ */
+function excerpt({ label, variant, field, words }) {
+  const marked = words.flatMap(({ text, terms }) => [" ", terms.size ? element("mark", "", text) : text]);
+  const text = Object.assign(element("p", field, ...marked.slice(1)), { dir: "auto" });
+  const place = [label, variant?.toUpperCase()].filter(Boolean).join(", ");
+  return element("div", "match", ...(place ? [element("span", "where", place)] : []), text);
+}
+
+/**
+ * @param {import("./words.js").MatchedEntry} entry
  * @returns {HTMLElement}
  */
 export function result(entry) {
-  const link = Object.assign(element("a", "", entry.meta.title), { href: entry.raw_url });
-  const repair = entry.filters.repair[0];
-  const id = entry.raw_url.replace(/^.*\/|\.html$/g, "").toUpperCase();
-  const facts = [element("span", `tag ${repair}`, REPAIRS[repair]), element("span", "", entry.filters.category.join(", "))];
-  const prose = [element("h2", "", link), element("p", "", ...marked(entry.excerpt))];
-  prose.forEach((part) => (part.dir = "auto"));
-  return element("li", "", ...prose, element("p", "facts", ...facts, element("span", "id", id)));
+  const passages = passagesOf(entry);
+  const variant = passages[0]?.variant;
+  const path = variant ? pathOf(variant) : entry.raw_url;
+  const title = Object.assign(element("h2", "", Object.assign(element("a", "", entry.meta.title), { href: path })), { dir: "auto" });
+  const [repair] = entry.filters.repair;
+  const facts = repair
+    ? [
+        element("span", `tag ${repair}`, REPAIRS[repair]),
+        element("span", "", entry.filters.category.join(", ")),
+        element("span", "id", path.replace(/^.*\/|\.html$/g, "").toUpperCase()),
+      ]
+    : [element("span", "tag", "Page")];
+  if (entry.leftOut.length) facts.push(element("span", "left-out", `Without ${quoted(entry.leftOut, "or")}`));
+  return element("li", "", title, ...passages.map(excerpt), element("p", "facts", ...facts));
 }

@@ -1,99 +1,173 @@
-// Pagefind, kept from guessing. Left to itself it answers an absent word with the longest start of
-// it that it knows, and takes a part of the index that did not load for an empty one.
+// Finds and ranks the entries for a query. Each term is looked up alone: given several, Pagefind
+// finds only entries that have them all, and it answers a word with any other that starts alike.
+
+import { entryCount, isOutdated, withEngine } from "./engine.js";
+import { asIndexed, partsOf, spellings, term, termsOf } from "./query.js";
+
+export { restart } from "./engine.js";
 
 /**
- * @typedef {{
- *   raw_url: string, content: string, excerpt: string, locations: number[],
- *   meta: { title: string }, filters: Record<string, string[]>,
- * }} Entry
- * @typedef {{ data: () => Promise<Entry> }} Hit
- * @typedef {{ search: (term: string | null, options?: object) => Promise<{ results: Hit[] }> }} Pagefind
- * @typedef {{ hits: Hit[], absent: string[] }} Answer
+ * @typedef {import("./engine.js").Pagefind} Pagefind
+ * @typedef {import("./engine.js").Result} Result
+ * @typedef {import("./query.js").Term} Term
+ * @typedef {(words: string | null) => ReturnType<Pagefind["search"]>} Search with the reader's filters
+ *
+ * @typedef {object} Lookup what the index has for one term
+ * @property {Term} term
+ * @property {number} count how many entries have it, whatever the filters
+ * @property {Map<string, Result>} results by the entry's name
+ *
+ * @typedef {object} Match where an entry has one term
+ * @property {string} typed
+ * @property {number[]} positions in its prose
+ * @property {string[]} fields its other fields that have the term
+ *
+ * @typedef {import("./engine.js").Entry & { matches: Match[], leftOut: string[] }} MatchedEntry
+ * @typedef {{ isPage: boolean, isWhole: boolean, leftOut: string[], data: () => Promise<MatchedEntry> }} Hit
+ * @typedef {{ hits: Hit[], absent: string[] }} Answer `absent` has the words that no entry has
  */
 
-const folder = new URL("pagefind/", location.href);
-const ENTRY = "pagefind-entry.json";
-/** The index leaves these out of a word. `render/search/part.rs` names the symbols that it keeps. */
-const UNINDEXED = /[^\p{L}\p{N}\p{M}\p{Extended_Pictographic}_+#]+/gu;
+/** Each term can cost a download. The last ones are kept, since an error ends with its message. */
+const MOST_TERMS = 12;
+/** A partial match is shown if its terms weigh this much of the best one's. */
+const LEAST_SHARE = 0.5;
 
-/** @type {Promise<Pagefind> | undefined} */
-let engine;
-let restarts = 0;
-let failedLoads = 0;
-/** The text of the file that names the index's parts, as the engine got it. */
-let loadedEntry = "";
+/**
+ * @param {string} text
+ * @returns {string} its words, as the index spells them
+ */
+function indexedWords(text) {
+  return text.split(/\s+/).map(asIndexed).filter(Boolean).join(" ");
+}
 
-// Pagefind has no other way of telling that a load failed.
-const plainFetch = fetch;
-globalThis.fetch = async (/** @type {RequestInfo | URL} */ address, /** @type {RequestInit=} */ options) => {
-  if (!`${address}`.startsWith(folder.pathname)) return plainFetch(address, options);
-  try {
-    const response = await plainFetch(address, restarts ? { cache: "no-cache" } : options);
-    // Some hosts answer any missing file with a page.
-    if (!response.ok || response.headers.get("Content-Type")?.includes("html")) throw new Error(`No ${address}`);
-    const content = await response.blob();
-    if (`${address}`.includes(ENTRY)) loadedEntry = await content.text();
-    return new Response(content);
-  } catch (error) {
-    failedLoads++;
-    throw error;
+/**
+ * Looks for a word in any of its forms, or for a phrase.
+ * @param {Search} search
+ * @param {Term} term
+ * @returns {Promise<Lookup>}
+ */
+async function lookUp(search, term) {
+  const words = indexedWords(term.typed);
+  // A quoted search is exact, but gives no scores.
+  const exact = await search(`"${words}"`);
+  const scored = new Map(exact.results.length ? (await search(words)).results.map((result) => [result.id, result]) : []);
+  const results = new Map();
+  for (const result of exact.results) {
+    const { score, matchedMetaFields } = scored.get(result.id) ?? result;
+    results.set(result.id, { ...result, score, matchedMetaFields });
   }
-};
-
-/** @returns {Promise<Pagefind>} */
-async function loadEngine() {
-  // A browser remembers a failed import by its address.
-  const { createInstance } = await import(new URL(`pagefind.js${restarts ? `?${restarts}` : ""}`, folder).href);
-  return createInstance({ basePath: folder.pathname, noWorker: true, excerptLength: 28 });
-}
-
-/** The next search reads the index afresh: a new publish may have replaced it. */
-export function restart() {
-  engine = undefined;
-  restarts++;
-}
-
-/** @returns {Promise<boolean>} false if there is no telling */
-async function isOutdated() {
-  const response = await plainFetch(new URL(ENTRY, folder), { cache: "no-cache" }).catch(() => null);
-  return response?.ok === true && (await response.text()) !== loadedEntry;
+  return { term, count: exact.unfilteredResultCount, results };
 }
 
 /**
- * @param {string} word
- * @returns {string}
+ * Looks for words that start with the term, which the reader may still be typing.
+ * @param {Search} search
+ * @param {Term} term
+ * @returns {Promise<Lookup>}
  */
-function asIndexed(word) {
-  return word.normalize("NFD").replace(/\p{M}/gu, "").replace(UNINDEXED, "").toLowerCase();
+async function lookUpStart(search, term) {
+  const start = asIndexed(term.typed);
+  const { results, unfilteredResultCount } = await search(start);
+  // If no word starts so, Pagefind offers those that start with less of it.
+  const best = await results[0]?.data();
+  const words = best ? [best.content, ...Object.values(best.meta)].join(" ").split(/\s+/) : [];
+  if (!words.flatMap(spellings).some((spelling) => spelling.startsWith(start))) return { term, count: 0, results: new Map() };
+  return { term, count: unfilteredResultCount, results: new Map(results.map((result) => [result.id, result])) };
 }
 
 /**
- * Whether some case has the word, another form of it, or a word that starts so.
- * @param {Pagefind} pagefind
- * @param {string} word
- * @returns {Promise<boolean>}
+ * Looks for a term whole, or else for its parts: `half-cent` also finds "half a cent".
+ * @param {Search} search
+ * @param {Term} whole
+ * @param {boolean} isLast
+ * @returns {Promise<Lookup[]>}
  */
-async function isKnown(pagefind, word) {
-  if ((await pagefind.search(`"${word}"`)).results.length) return true;
-  // If the word is absent, all of the hits are guesses.
-  const entry = await (await pagefind.search(word)).results[0]?.data();
-  if (!entry) return false;
-  const words = entry.content.split(/\s+/);
-  const matched = [...entry.locations.map((at) => words[at] ?? ""), ...entry.meta.title.split(/\s+/)];
-  return matched.some((found) => asIndexed(found).includes(asIndexed(word)));
+async function lookUpAnyhow(search, whole, isLast) {
+  const found = await lookUp(search, whole);
+  if (found.count || /\s/.test(whole.typed)) return [found];
+  const parts = partsOf(whole.typed).slice(-MOST_TERMS);
+  if (parts.length <= 1) return [isLast && !whole.isOptional ? await lookUpStart(search, whole) : found];
+  const ofPart = (/** @type {string} */ part, /** @type {number} */ at) => lookUpAnyhow(search, term(part), isLast && at === parts.length - 1);
+  return (await Promise.all(parts.map(ofPart))).flat();
 }
 
 /**
- * What to look for in place of a typed word: `half-cent` also finds "half a cent".
- * @param {Pagefind} pagefind
- * @param {string} typed
- * @returns {Promise<string[] | null>} null if no case has it
+ * Returns the values that an entry is ranked by, in order. A rarer term weighs more.
+ * @param {string} name the entry's
+ * @param {Lookup[]} lookups
+ * @param {Set<string>} withPhrase the entries that have all of the query, word for word
+ * @param {number} entries how many the index has
+ * @returns {number[]}
  */
-async function termsFor(pagefind, typed) {
-  const parts = typed.split(UNINDEXED).filter(Boolean);
-  if (parts.length && (await isKnown(pagefind, parts.join("")))) return [parts.join("")];
-  const known = await Promise.all(parts.map((part) => isKnown(pagefind, part)));
-  return known.every(Boolean) ? parts : null;
+function rankOf(name, lookups, withPhrase, entries) {
+  let [required, optional, inProse, score] = [0, 0, 0, 0];
+  for (const { term, count, results } of lookups) {
+    const result = results.get(name);
+    if (!result) continue;
+    const weight = Math.log(1 + entries / count);
+    if (term.isOptional) optional += weight;
+    else required += weight;
+    if (result.words.length || result.matchedMetaFields?.includes("title")) inProse += weight;
+    score += result.score;
+  }
+  return [required, optional, Number(withPhrase.has(name)), inProse, score];
+}
+
+/**
+ * @param {Result} any one of the entry's results
+ * @param {Lookup[]} lookups
+ * @returns {Hit}
+ */
+function hitOf(any, lookups) {
+  const missing = lookups.filter(({ results }) => !results.has(any.id)).map(({ term }) => term);
+  const leftOut = missing.map(({ typed }) => typed);
+  const matches = lookups.flatMap(({ term, results }) => {
+    const result = results.get(any.id);
+    return result ? [{ typed: term.typed, positions: result.words, fields: result.matchedMetaFields ?? [] }] : [];
+  });
+  return {
+    isPage: any.id.startsWith(":"),
+    isWhole: missing.every(({ isOptional }) => isOptional),
+    leftOut,
+    data: async () => ({ ...(await any.data()), matches, leftOut }),
+  };
+}
+
+/**
+ * Returns the entries that have every required term or, if none has, the best of the others.
+ * @param {Lookup[]} lookups
+ * @param {Set<string>} withPhrase
+ * @returns {Hit[]}
+ */
+function ranked(lookups, withPhrase) {
+  const candidates = new Map(lookups.flatMap(({ term, results }) => (term.isOptional ? [] : [...results])));
+  const entries = entryCount();
+  const all = [...candidates.values()].map((any) => ({ hit: hitOf(any, lookups), rank: rankOf(any.id, lookups, withPhrase, entries) }));
+  all.sort((a, b) => b.rank.map((value, at) => value - a.rank[at]).find(Boolean) ?? 0);
+  const [best] = all;
+  const kept = all.filter(({ hit, rank }) => (best.hit.isWhole ? hit.isWhole : rank[0] >= best.rank[0] * LEAST_SHARE));
+  return kept.map(({ hit }) => hit);
+}
+
+/**
+ * @param {Search} search
+ * @param {string} query
+ * @returns {Promise<Answer>}
+ */
+async function answer(search, query) {
+  if (!query) return { hits: (await search(null)).results.map((result) => hitOf(result, [])), absent: [] };
+  const typed = termsOf(query);
+  const distinct = [...new Map(typed.map((term) => [indexedWords(term.typed), term])).values()];
+  const hasRequired = distinct.some(({ isOptional }) => !isOptional);
+  const terms = distinct.map((term) => (hasRequired ? term : { ...term, isOptional: false }));
+
+  const [skipped, wanted] = [terms.slice(0, -MOST_TERMS), terms.slice(-MOST_TERMS)];
+  const found = (await Promise.all(wanted.map((term, at) => lookUpAnyhow(search, term, at === wanted.length - 1)))).flat();
+  const isPhrasePossible = found.length > 1 && !skipped.length && found.every(({ count }) => count);
+  const withPhrase = isPhrasePossible ? (await search(`"${indexedWords(query)}"`)).results : [];
+  const lookups = [...skipped.map((term) => ({ term, count: 0, results: new Map() })), ...found];
+  const absent = found.filter(({ term, count }) => !count && !term.isOptional).map(({ term }) => term.typed);
+  return { hits: ranked(lookups, new Set(withPhrase.map(({ id }) => id))), absent };
 }
 
 /**
@@ -103,16 +177,7 @@ async function termsFor(pagefind, typed) {
  * @returns {Promise<Answer>}
  */
 export async function findWords(query, filters) {
-  const failedBefore = failedLoads;
-  const pagefind = await (engine ??= loadEngine());
-  const typed = query.split(/\s+/).filter(Boolean);
-  const terms = await Promise.all(typed.map((word) => termsFor(pagefind, word)));
-  const absent = typed.filter((_, at) => !terms[at]);
-  const words = terms.flat().join(" ");
-  const asked = /^["“].+["”]$/.test(query) ? `"${words}"` : words;
-  const found = absent.length ? undefined : await pagefind.search(query ? asked : null, { filters });
-  if (failedLoads !== failedBefore) throw new Error("A part of the search index did not load");
-  const hits = found?.results ?? [];
-  if (!hits.length && (await isOutdated())) throw new Error("The site has been published again");
-  return { hits, absent };
+  const found = await withEngine((pagefind) => answer((words) => pagefind.search(words, { filters }), query));
+  if (!found.hits[0]?.isWhole && (await isOutdated())) throw new Error("The site has been published again");
+  return found;
 }

@@ -27,12 +27,12 @@ fn a_site_over_a_limit_is_told_what_would_fit() {
     };
     with_limit(100, "")
         .fails()
-        .says("has 135 files, 35 over the limit of 100")
-        .says("`zip = false` under [downloads] it would fit, at 95");
-    with_limit(45, "").fails().says("about 10 cases would fit");
+        .says("has 139 files, 39 over the limit of 100")
+        .says("`zip = false` under [downloads] it would fit, at 99");
+    with_limit(49, "").fails().says("about 10 cases would fit");
     assert!(!site.has("www"));
-    with_limit(55, "zip = false\njson = false").ok();
-    assert_eq!(site.tree("www").len(), 55);
+    with_limit(59, "zip = false\njson = false").ok();
+    assert_eq!(site.tree("www").len(), 59);
     assert_eq!(
         crawl(&site.tree("www")).iter().filter(|path| path.starts_with("cases/")).count(),
         40
