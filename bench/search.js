@@ -11,7 +11,8 @@ for (const query of queries) {
   const sent = await serve(page, folder);
   await page.goto(`http://localhost/search.html?${query.includes("=") ? query : `q=${query}`}`);
   await page.waitForSelector("#results[aria-busy=false]", { state: "attached" });
+  const seconds = (await page.evaluate("performance.now()")) / 1000;
   const status = await page.textContent("#status");
-  console.log(`${query.padEnd(40)}${String(Math.round(sent.bytes / 1000)).padStart(5)} KB  ${status}`);
+  console.log(`${query.padEnd(40)}${String(Math.round(sent.bytes / 1000)).padStart(5)} KB  ${seconds.toFixed(1)} s  ${status}`);
 }
 await browser.close();

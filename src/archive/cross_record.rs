@@ -58,7 +58,7 @@ impl Archive {
 
     pub fn warnings(&self) -> Vec<Problem> {
         let stray_files =
-            if self.context.scope == Scope::All { self.stray_hidden_files() } else { Vec::new() };
+            if self.context.scope == Scope::Named { Vec::new() } else { self.stray_hidden_files() };
         let others = self.own_warnings().filter(|warning| warning.kind != Kind::Gating);
         others
             .chain(self.first_refresh.warnings.iter().cloned())

@@ -27,12 +27,13 @@ impl CaseSelector {
         // `casebook new` names a mechanism's folder by this slug.
         let name = words.filter(|text| text.contains(char::is_alphanumeric)).map(slug);
         let folder = name.iter().map(|name| site.path(CASES).join(name));
-        let folder = folder
-            .filter(|folder| MechanismFolder::containing(&folder.join(CASE_FILE)).is_mechanism());
-        let existing = [given.to_owned(), site.path(given)]
-            .into_iter()
-            .chain(folder)
-            .find(|path| path.exists());
+        let is_mechanism =
+            |folder: &PathBuf| MechanismFolder::containing(&folder.join(CASE_FILE)).is_mechanism();
+        // A mechanism may be named like one of the site's own folders, such as `public`.
+        let paths = [given.to_owned(), site.path(given)];
+        let mechanism = paths.iter().cloned().chain(folder).find(is_mechanism);
+        let existing =
+            mechanism.filter(|_| name.is_some()).or(paths.into_iter().find(|path| path.exists()));
         let Some(path) = existing else {
             let id = words.into_iter().chain(name.as_deref()).find_map(|text| text.parse().ok());
             let refusal =

@@ -33,7 +33,7 @@ pub fn run(args: &cli::Members) -> Result<(), Problems> {
 fn required(list: Option<MemberList>) -> Result<MemberList> {
     list.ok_or_else(|| {
         Problem::error(Kind::Usage, "this site has no members")
-            .remedy("invite one with `casebook members add NAME`")
+            .remedy("invite one with `casebook members add \"Reviewer 1\"`")
     })
 }
 
@@ -52,6 +52,7 @@ fn add(site: &Site, list: Option<MemberList>, name: &str) -> Result<Invitation> 
         None => add_first(site, name)?,
     };
     notice(format!("the link works once you publish; commit {LIST_FILE}"));
+    notice("ask the member to keep the link, since a browser may forget it");
     Ok(invitation)
 }
 
@@ -59,7 +60,7 @@ fn add_to(site: &Site, mut list: MemberList, name: &str) -> Result<Invitation> {
     let key = key_file::load_for(site, &list)?;
     if list.find(name).is_some() {
         return Err(Problem::error(Kind::Usage, "a member has that name already")
-            .remedy("`casebook members link NAME` prints their link again"));
+            .remedy(format!("`{}` prints their link again", link_command(name))));
     }
     let id = list.add(name)?;
     list.save(site)?;
@@ -131,8 +132,15 @@ fn rekey(site: &Site, mut list: MemberList) -> Result<()> {
     if key_file::is_in_environment() {
         notice(format!("{VARIABLE} still holds the old key, and counts before the file: unset it"));
     }
-    say("Every link ends when you publish. Send each member theirs: `casebook members link NAME`.");
+    say("Every link ends when you publish. These commands print each member's new one:");
+    list.members.iter().for_each(|member| say(format!("  {}", link_command(&member.name))));
     Ok(())
+}
+
+/// Returns the command that prints a member's link.
+fn link_command(name: &str) -> String {
+    let end_of_flags = if name.starts_with('-') { "-- " } else { "" };
+    format!("casebook members link {end_of_flags}{}", shlex::try_quote(name).unwrap_or_default())
 }
 
 /// Returns the site's base URL, or else that of the first public target that has one.

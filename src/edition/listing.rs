@@ -171,6 +171,12 @@ impl<'c> Listing<'c> {
         self.mechanism.cases.len() > NEIGHBOURS + 1
     }
 
+    /// Returns the first case of the mechanism that precedes this one in ID order.
+    pub fn previous_mechanism(&self) -> Option<Listing<'c>> {
+        let earlier = &self.catalog.mechanisms[..self.catalog.cases[self.at].mechanism];
+        earlier.iter().rev().find_map(|mechanism| self.catalog.listings(&mechanism.cases).next())
+    }
+
     /// Returns the first case of the mechanism that follows this one in ID order.
     pub fn next_mechanism(&self) -> Option<Listing<'c>> {
         let later = &self.catalog.mechanisms[self.catalog.cases[self.at].mechanism + 1..];

@@ -20,8 +20,8 @@ pub struct Settings {
     /// The page's title. The default is its first heading, or else the file's name.
     pub title: Option<String>,
     pub description: Option<String>,
-    /// The page's position in the navigation, lowest first.
-    pub weight: i64,
+    /// The page's position in the header, lowest first. Pages without one come last.
+    pub weight: Option<i64>,
 }
 
 #[derive(Clone, Default)]

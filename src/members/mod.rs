@@ -101,6 +101,12 @@ impl Seals {
         Some(bytes.map(|bytes| File { route, bytes }))
     }
 
+    /// Builds the file at [`Route::epoch`].
+    pub fn epoch_file(&self) -> Result<File> {
+        let route = Route::epoch();
+        Ok(File { bytes: self.epoch.seal(&route.path(), Vec::new())?, route })
+    }
+
     pub fn seal(&self, route: Route, payload: SealPayload) -> Result<File> {
         Ok(File { bytes: self.epoch.seal(&route.path(), payload.into_bytes()?)?, route })
     }

@@ -120,6 +120,11 @@ impl Route {
         Self::Named(format!("{}sign-in.html", Self::SEALED_FOLDER))
     }
 
+    /// Returns the sealed file that holds nothing. A browser tests the host and its own key on it.
+    pub fn epoch() -> Self {
+        Self::Named(format!("{}epoch.bin", Self::SEALED_FOLDER))
+    }
+
     /// The folder of the files with which a browser runs Python.
     pub const RUNTIME_FOLDER: &str = "assets/practice/runtime/";
 

@@ -1,6 +1,11 @@
 //! Parses Python tracebacks in a run's error output.
 
 const HEADING: &str = "Traceback (most recent call last):\n";
+/// What Python prints between two tracebacks of one chain.
+const CHAIN_LINKS: [&str; 2] = [
+    "During handling of the above exception, another exception occurred:",
+    "The above exception was the direct cause of the following exception:",
+];
 /// The name under which Casebook runs a self-contained program.
 pub const PROGRAM: &str = "program.py";
 
@@ -24,7 +29,9 @@ impl<'t> Traceback<'t> {
     /// Splits all of the output into tracebacks. Text before the first heading counts as one.
     pub fn split(stderr: &'t str) -> impl Iterator<Item = Self> {
         let headings = stderr.match_indices(HEADING).map(|(at, _)| at);
-        let ends = headings.filter(|&at| at > 0).chain([stderr.len()]);
+        // An indented heading is part of an exception group's traceback.
+        let ends =
+            headings.filter(|&at| at > 0 && !stderr[..at].ends_with(' ')).chain([stderr.len()]);
         ends.scan(0, |start, end| Some(Self::new(&stderr[std::mem::replace(start, end)..end])))
     }
 
@@ -38,6 +45,11 @@ impl<'t> Traceback<'t> {
     /// Returns the exception's line, such as `KeyError: 'a'`.
     pub fn exception(&self) -> &'t str {
         self.ending.lines().next().unwrap_or_default()
+    }
+
+    /// Tells whether the next traceback is of an exception that this one led to.
+    pub fn leads_to_next(&self) -> bool {
+        CHAIN_LINKS.iter().any(|link| self.ending.trim_end().ends_with(link))
     }
 
     /// Returns the line numbers of the frames that are in this file, outermost first.

@@ -1,6 +1,11 @@
 //! Escaping and links, for the markup that is assembled outside templates.
 
+use std::ops::Range;
+
 use unicode_bidi::{BidiClass, bidi_class};
+
+/// A function that writes text as HTML, such as [`text`] or [`code`].
+pub type Escape = fn(&str, &mut String);
 
 /// Escapes text between tags. A carriage return is escaped too, or a parser makes it a line feed.
 pub fn text(text: &str, out: &mut String) {
@@ -20,25 +25,43 @@ pub fn text(text: &str, out: &mut String) {
 
 /// Escapes code or a value, so that it reads from left to right whatever it holds. Each
 /// right-to-left phrase is isolated, and each invisible control is isolated and named.
-pub fn code(mut rest: &str, out: &mut String) {
-    if rest.is_ascii() {
-        return text(rest, out);
+pub fn code(source: &str, out: &mut String) {
+    let mut done = 0;
+    for phrase in phrases(source, 0..source.len()) {
+        prose(&source[done..phrase.start], out);
+        done = phrase.end;
+        out.extend(["<bdi>", &source[phrase], "</bdi>"]);
     }
-    while let Some((start, first)) =
-        rest.char_indices().find(|(_, c)| is_control(*c) || is_right_to_left(*c))
-    {
-        text(&rest[..start], out);
-        let length = if is_control(first) {
-            out.push_str(&format!("<bdi data-control=\"U+{:04X}\">", u32::from(first)));
-            first.len_utf8()
-        } else {
-            out.push_str("<bdi>");
-            phrase_length(&rest[start..])
-        };
-        out.extend([&rest[start..start + length], "</bdi>"]);
-        rest = &rest[start + length..];
+    prose(&source[done..], out);
+}
+
+/// Escapes text that keeps its own direction. Each invisible control is isolated and named.
+pub fn prose(source: &str, out: &mut String) {
+    let mut done = 0;
+    if !source.is_ascii() {
+        for (at, control) in source.char_indices().filter(|(_, c)| is_control(*c)) {
+            text(&source[done..at], out);
+            out.push_str(&format!(
+                "<bdi data-control=\"U+{:04X}\">{control}</bdi>",
+                u32::from(control)
+            ));
+            done = at + control.len_utf8();
+        }
     }
-    text(rest, out);
+    text(&source[done..], out);
+}
+
+/// Returns the right-to-left phrases in `range` of a text.
+pub fn phrases(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    let (mut phrases, mut done) = (Vec::new(), range.start);
+    if !text[range.clone()].is_ascii() {
+        while let Some(at) = text[done..range.end].find(|c| is_right_to_left(c) && !is_control(c)) {
+            let start = done + at;
+            done = start + phrase_length(&text[start..range.end]);
+            phrases.push(start..done);
+        }
+    }
+    phrases
 }
 
 /// Tells whether `c` is a direction control or a zero-width space.

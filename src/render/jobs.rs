@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::case::{NoticeView, images};
-
+use super::site_files::SiteFiles;
 use super::{Page, Renderer, listing, search};
 use crate::archive::{MOST_VARIANTS, Mechanism, View, WithErrors};
 use crate::console::Reporting;
@@ -119,11 +119,10 @@ impl Renderer {
     }
 
     /// Returns the errors and warnings about the site's own pages and files.
-    pub fn site_problems(&self, catalog: &Catalog) -> Vec<Problem> {
-        let warnings =
-            self.site_files.pages.values().filter_map(|page| page.source.warning.clone());
-        [warnings.collect(), self.site_files.collisions.clone(), self.broken_links(catalog)]
-            .concat()
+    pub(super) fn site_problems(&self, catalog: &Catalog) -> Vec<Problem> {
+        let SiteFiles { pages, collisions, not_in_header, .. } = &self.site_files;
+        let warnings = pages.values().filter_map(|page| page.source.warning.clone()).collect();
+        [warnings, not_in_header.clone(), collisions.clone(), self.broken_links(catalog)].concat()
     }
 
     /// Returns a key that changes whenever the job's files would. A job without one is always done.
@@ -207,6 +206,9 @@ impl Renderer {
                 file.map(|file| Ok(File { route: route.clone(), ..file? }))
             }
             Route::Slot(name) => self.seals.as_ref().and_then(|seals| seals.slot(name)),
+            Route::Named(_) if self.seals.is_some() && *route == Route::epoch() => {
+                self.seals.as_ref().map(|seals| seals.epoch_file())
+            }
             Route::Named(_) if self.seals.is_some() && *route == Route::sign_in() => {
                 Some(self.sign_in_page())
             }

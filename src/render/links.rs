@@ -57,7 +57,7 @@ impl Renderer {
                     .remedy("link to a page as other.md, or to any file from the root, as /cases/fa-79/fa-79866.html")
             }));
         }
-        let internal = self.site.config.links.iter().filter(|link| link.is_internal);
+        let internal = self.site.config.link_targets().filter(|link| link.is_internal);
         let in_header = internal.map(|link| InternalLink::from_root(&link.url));
         problems.extend(in_header.filter(|link| !targets.contains(link)).map(|link| {
             Problem::warning(Kind::Link, self.broken_link_message(&link))

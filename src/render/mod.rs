@@ -22,8 +22,10 @@ mod listing;
 mod map;
 mod markdown;
 mod mechanism;
+mod navigation;
 mod pages;
 mod practice;
+mod review;
 mod sealed;
 mod search;
 mod site_files;
@@ -31,6 +33,7 @@ mod theme;
 
 pub use jobs::Job;
 pub use practice::PracticeRuntime;
+pub use review::Review;
 pub use theme::{BuiltInFile, built_in_files};
 
 use std::sync::Arc;
@@ -41,14 +44,14 @@ use tera::Context;
 use crate::load;
 use crate::members::Seals;
 use crate::model::{Digest, Edition, File, Problems, Result, Route, UrlStyle};
-use crate::site::{BaseUrl, HeaderLink, PAGES, Site};
+use crate::site::{BaseUrl, HeaderLink, LinkTarget, PAGES, STATIC, Site};
 use pages::MarkdownPage;
 use practice::RuntimeView;
 use site_files::SiteFiles;
 use theme::Theme;
 
-/// The most top-level pages that the header links to.
-const NAVIGATION_LIMIT: usize = 6;
+/// The tab's icon in a site without a logo.
+const ICON: &str = "favicon.svg";
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -85,6 +88,8 @@ struct SiteView<'s> {
     description: &'s str,
     /// The logo's path from the site's root.
     logo: Option<String>,
+    /// The path of the tab's icon: the site's own `favicon.svg`, or else its logo.
+    icon: String,
     footer: Option<&'s str>,
     links: &'s [HeaderLink],
     edition: Edition,
@@ -93,6 +98,10 @@ struct SiteView<'s> {
     feed: bool,
     /// The title and path of each top-level page.
     navigation: Vec<(&'s str, &'s str)>,
+    /// Whether members can open gated pages here, with an invitation link.
+    sealed: bool,
+    /// Where to ask for an invitation.
+    invitation: Option<&'s LinkTarget>,
     assets: &'s std::collections::BTreeMap<String, String>,
 }
 
@@ -123,8 +132,7 @@ impl Renderer {
     pub fn new(site: &Site, options: &Options) -> Result<Self, Problems> {
         let mut problems = Problems::default();
         let pages = load::pages::load(&site.path(PAGES), &mut problems);
-        let mut pages: Vec<_> = pages.into_iter().map(MarkdownPage::new).collect();
-        pages.sort_by_key(|page| page.source.settings.weight);
+        let pages: Vec<_> = pages.into_iter().map(MarkdownPage::new).collect();
         let seals = options.seals.clone().filter(|_| options.edition == Edition::Public);
         let practice = options.practice.as_ref().map(|runtime| runtime.view.clone());
         let mut unused_assets = Vec::from_iter(seals.is_none().then_some(sealed::ASSETS));
@@ -137,25 +145,28 @@ impl Renderer {
             Edition::Public => config.base_url.clone(),
             Edition::Member => config.member_base_url.clone(),
         });
-        let top_level = pages.iter().filter(|page| !page.path.contains('/')).take(NAVIGATION_LIMIT);
+        let logo = config.logo.as_ref().map(|logo| html::link_path(logo.path()));
+        let has_own_icon = site.path(STATIC).join(ICON).exists();
         let view = SiteView {
             title: &config.title,
             description: &config.description,
-            logo: config.logo.as_ref().map(|logo| html::link_path(logo.path())),
+            icon: logo.clone().filter(|_| !has_own_icon).unwrap_or(ICON.into()),
+            logo,
             footer: config.footer.as_deref().map(str::trim),
             links: &config.links,
             edition: options.edition,
             base_url: base_url.as_ref().map(BaseUrl::as_str),
             search: options.search,
             feed: base_url.is_some() && options.edition == Edition::Public,
-            navigation: top_level.map(|page| (page.title.as_str(), page.path.as_str())).collect(),
+            navigation: navigation::links(&pages),
+            sealed: seals.is_some(),
+            invitation: config.invitation_url.as_ref(),
             assets: &theme.assets,
         };
         let key = Digest::key(&(
             &view,
             &theme.templates,
             options.addresses,
-            seals.is_some(),
             &config.sign_in_url,
             config.downloads,
             config.programs,
@@ -185,6 +196,18 @@ impl Renderer {
         self.base_url.as_ref().filter(|_| self.edition == Edition::Public).map(BaseUrl::as_str)
     }
 
+    /// Returns the config's sign-in link, as it leads from this page.
+    fn sign_in_url(&self, route: &Route) -> Option<String> {
+        // In the member edition it would lead back to this very page.
+        let url =
+            self.site.config.sign_in_url.as_ref().filter(|_| self.edition == Edition::Public)?;
+        Some(match route {
+            Route::Case(id, _) => url.for_case(id.as_str(), &route.path()),
+            // The member edition may lack any other page.
+            _ => url.for_case("", &Route::Home.path()),
+        })
+    }
+
     fn page(&self, page: Page<impl Serialize>) -> Result<File> {
         let Page { route, template, heading, summary, variable, view, sealed } = page;
         let path = route.path();
@@ -201,6 +224,7 @@ impl Renderer {
         context.insert("heading", &heading);
         context.insert("summary", &summary);
         context.insert("canonical", &canonical);
+        context.insert("sign_in_url", &self.sign_in_url(&route));
         context.insert(variable, view);
         let mut bytes = Vec::with_capacity(64 << 10);
         let rendered = self.theme.tera.render_to(template, &context, &mut bytes);

@@ -22,7 +22,7 @@ impl Renderer {
     }
 
     pub(super) fn member_routes(&self) -> impl Iterator<Item = Route> {
-        self.seals.iter().flat_map(|seals| seals.slots().chain([Route::sign_in()]))
+        self.seals.iter().flat_map(|seals| seals.slots().chain([Route::sign_in(), Route::epoch()]))
     }
 
     pub(super) fn sealed_key(&self, cases: &[Listing], view: &View) -> Option<Digest> {
@@ -54,8 +54,9 @@ impl Renderer {
         let asset = |name: &str| {
             self.theme.assets.get(&format!("members/{name}")).map_or("", String::as_str)
         };
-        let mut script =
-            format!("<script defer src=\"{}{}\"", escaped(root), escaped(asset("entry.js")));
+        // It blocks drawing, so that a member sees and clicks nothing that is meant for visitors.
+        let source = format!("{}{}", escaped(root), escaped(asset("entry.js")));
+        let mut script = format!("<script defer src=\"{source}\" blocking=\"render\"");
         let mut data =
             vec![("root", root), ("session", asset("session.js")), ("seal", asset("seal.js"))];
         let sealed = sealed.map(|route| route.path());

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use super::navigation;
 use super::pages::MarkdownPage;
 use super::theme::StaticFile;
 use crate::model::{Kind, Problem, Route};
@@ -19,6 +20,8 @@ pub struct SiteFiles {
     reserved: Vec<String>,
     /// An error for each file that is left out because it would overwrite another.
     pub collisions: Vec<Problem>,
+    /// The warnings about pages that the header has no room for.
+    pub not_in_header: Vec<Problem>,
 }
 
 impl SiteFiles {
@@ -28,7 +31,8 @@ impl SiteFiles {
         site: &Site,
         reserved: Vec<String>,
     ) -> Self {
-        let mut files = Self { reserved, ..Self::default() };
+        let not_in_header = navigation::warnings(&pages, &site.config.links);
+        let mut files = Self { reserved, not_in_header, ..Self::default() };
         let pages_folder = site.path(PAGES);
         let images = pages.iter().flat_map(|page| page.images(&pages_folder));
         let images: BTreeMap<_, _> = images.map(|image| (image.path.clone(), image)).collect();

@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use tera::{ErrorKind, Kwargs, State, Tera};
 
 use super::assets::{self, Asset};
-use super::case::value_html;
+use super::case::{label_html, value_html};
 use crate::model::words::thousands;
 use crate::model::{Kind, Problem, Problems, Result};
 use crate::site::{Logo, STATIC, Site, TEMPLATES, config};
@@ -74,6 +74,7 @@ impl Theme {
         tera.autoescape_on([""]);
         tera.register_filter("thousands", |number: usize, _: Kwargs, _: &State| thousands(number));
         tera.register_filter("value_html", |text: &str, _: Kwargs, _: &State| value_html(text));
+        tera.register_filter("label_html", |text: &str, _: Kwargs, _: &State| label_html(text));
         let added = stacker::grow(PARSING_STACK_BYTES, || tera.add_raw_templates(templates.iter()));
         let mut theme =
             Self { tera, templates, statics: Vec::new(), assets: BTreeMap::new(), folder };

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use super::preview::Preview;
 use crate::archive::{MOST_VARIANTS, View};
 use crate::edition::{Catalog, Listing};
-use crate::model::Problem;
+use crate::model::{Problem, Prose};
 use crate::render::Renderer;
 
-/// Returns all that a build would report about a case's mechanism, that case's problems first.
+/// Returns all that a build would report about a case's mechanism, that case's problems first,
+/// and about the files that belong to no case.
 pub fn problems(
     shown: &Listing,
     view: &View,
@@ -22,14 +23,16 @@ pub fn problems(
 
     let related = preview.with_archive(|archive| archive.problem_filter(shown.family()));
     problems.extend(view.redacted_errors.iter().filter(|error| related.matches(error)).cloned());
-    let gating = preview.gating_problems(view.catalog.edition).into_iter();
-    problems.extend(
-        gating.filter(|problem| {
-            related.matches(problem) || is_in_group(problem, shown, &view.catalog)
-        }),
-    );
-    problems.extend(preview.image_leaks(&shown.notes_owner()));
-    problems.extend(renderer.broken_note_links(variants.into_iter(), view));
+    problems.extend(preview.build_problems(view.catalog.edition).into_iter().filter(|problem| {
+        problem.case.is_none()
+            || related.matches(problem)
+            || is_in_group(problem, shown, &view.catalog)
+    }));
+    // Only the member edition has notes that the public build does not check.
+    let has_withheld_notes =
+        |case: &Listing| case.marker().is_some_and(|marker| marker.covers(Prose::Notes.key()));
+    problems
+        .extend(renderer.broken_note_links(variants.into_iter().filter(has_withheld_notes), view));
 
     let mut seen = HashSet::new();
     problems.retain(|problem| seen.insert(problem.clone()));

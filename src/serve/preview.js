@@ -69,13 +69,21 @@ async function currentAddress() {
   return address;
 }
 
+/**
+ * @param {URL} address
+ * @param {Element | null} link the switch's link to the wanted view
+ */
+function reloadInView(address, link) {
+  address.searchParams.set("view", new URLSearchParams(link?.getAttribute("href") ?? "").get("view") ?? "");
+  reloadAt(address);
+}
+
 for (const link of document.querySelectorAll(".preview-switch a")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
-    const address = new URL(location.href);
-    address.searchParams.set("view", new URLSearchParams(link.getAttribute("href") ?? "").get("view") ?? "");
-    reloadAt(address);
+    reloadInView(new URL(location.href), link);
   });
 }
 restorePosition();
-waitForChange().then(reloadAt);
+// The view is named even if it is the default, since the server may have restarted with another.
+waitForChange().then((address) => reloadInView(address, document.querySelector(".preview-switch [aria-current]")));

@@ -9,11 +9,12 @@ use tokio::sync::watch;
 
 use super::loaded_site::LoadedSite;
 use crate::archive::{Archive, CaseSelector, Scope, View, leaks};
-use crate::edition::Listing;
+use crate::edition::{self, Listing};
 use crate::load::authored::{self, CASE_FILE, MechanismFolder, runs};
 use crate::model::{
     CaseId, Digest, Edition, Entry, File, Kind, Problem, Problems, Result, Route, Source, UrlStyle,
 };
+use crate::render::Review;
 use crate::site::{CASES, Site};
 use crate::system::Lock;
 use crate::system::files::MB;
@@ -52,6 +53,8 @@ struct Cases {
     /// The records. Until the scan ends, only the named source and files saved since the start.
     archive: Archive,
     scan: Scan,
+    /// What a build would report of the site as it is now, once a page has asked.
+    review: Option<Review>,
 }
 
 /// The state of the first, background reading of all sources.
@@ -70,7 +73,11 @@ impl Preview {
         let archive = Archive::empty(site, verifier.clone(), Scope::Nothing);
         Ok(Self {
             loaded: Mutex::new(LoadedSite::load(&args, site.clone(), verifier).into()),
-            cases: Mutex::new(Cases { archive, scan: Scan::Running(BTreeSet::new()) }),
+            cases: Mutex::new(Cases {
+                archive,
+                scan: Scan::Running(BTreeSet::new()),
+                review: None,
+            }),
             scan_ended: Condvar::new(),
             shown: Mutex::default(),
             // Differs from one start to the next, so that an open page notices a restart.
@@ -200,13 +207,29 @@ impl Preview {
         self.cases.locked().archive.view(Edition::Member)
     }
 
-    /// Returns the gating problems that a view's own errors lack. None quotes anything withheld.
-    pub fn gating_problems(&self, edition: Edition) -> Vec<Problem> {
-        let archive = &self.cases.locked().archive;
-        match edition {
-            Edition::Public => archive.gating_warnings().to_vec(),
-            Edition::Member => [archive.gating_warnings(), &archive.leaks().errors].concat(),
+    /// Returns what `casebook build` would report besides the errors of an edition's view, as far
+    /// as that edition may see it. Until the scan ends, only gating problems are known.
+    pub fn build_problems(&self, edition: Edition) -> Vec<Problem> {
+        let Cases { archive, scan, review } = &mut *self.cases.locked();
+        let mut problems = match edition {
+            Edition::Public => Vec::new(),
+            Edition::Member => archive.leaks().errors.clone(),
+        };
+        if let Scan::Running(_) = scan {
+            problems.extend_from_slice(archive.gating_warnings());
+            return problems;
         }
+        let (loaded, public) = (self.loaded(), archive.view(Edition::Public));
+        let renderer = loaded.renderer(Edition::Public).ok();
+        let Review { leaks, errors, warnings, record_warnings } =
+            &*review.get_or_insert_with(|| Review::new(&loaded.site, archive, &public, renderer));
+        problems.extend(leaks.iter().chain(errors).chain(warnings).cloned());
+        let is_open = |id| public.catalog.case(&id).is_some_and(|case| case.withheld().is_none());
+        problems.extend(record_warnings.iter().cloned().map(|warning| {
+            let may_be_read = edition == Edition::Member || warning.case_id().is_none_or(is_open);
+            if may_be_read { warning } else { edition::redact_problem(warning) }
+        }));
+        problems
     }
 
     /// Reads the named case now, and the rest in the background.
@@ -232,7 +255,7 @@ impl Preview {
         if let Scan::Running(changed_meanwhile) = &cases.scan {
             changed_meanwhile.iter().for_each(|path| archive.update(path));
         }
-        *cases = Cases { archive, scan: Scan::Done };
+        *cases = Cases { archive, scan: Scan::Done, review: None };
         self.scan_ended.notify_all();
         // A page that was shown early lacks its siblings.
         if self.named_source().is_some() {
@@ -253,6 +276,7 @@ impl Preview {
             changed.iter().flat_map(|path| self.sources_affected(path, &loaded.site)).collect();
 
         let mut cases = self.cases.locked();
+        cases.review = None;
         cases.archive.reconfigure(&loaded.site, loaded.verifier.clone());
         if changed_outside_cases {
             cases.archive.update_hidden();

@@ -29,7 +29,7 @@ pub fn respond(preview: &Preview, edition: Edition, route: &Route) -> Reply {
     let reply = loaded.renderer(edition).and_then(|renderer| {
         let request = Request { preview, renderer, edition, route };
         // A stylesheet must not wait for the scan.
-        match (renderer.static_file(route), route) {
+        match (renderer.static_file(route).filter(|_| !route.is_html()), route) {
             (Some(file), _) => Ok(Reply::File(WithErrors::without_errors(file?.bytes))),
             (None, Route::Case(id, _)) => request.case_file(id),
             (None, _) => request.site_file(),
@@ -81,8 +81,7 @@ impl Request<'_> {
             Some(job @ Job::SearchIndex) => self.search_file(&job, &view),
             Some(job) => {
                 let mut banner = view.redacted_errors.to_vec();
-                banner.extend(self.renderer.site_problems(&view.catalog));
-                banner.extend(self.preview.gating_problems(self.edition));
+                banner.extend(self.preview.build_problems(self.edition));
                 Ok(self.pick(&self.render(&job, &view)?.content, banner))
             }
         }

@@ -54,14 +54,40 @@ impl TryFrom<String> for Logo {
     }
 }
 
+/// Where a link in the config leads.
+#[derive(Clone, Debug, Hash, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub struct LinkTarget {
+    pub url: String,
+    /// Whether `url` is relative to the site's root.
+    pub is_internal: bool,
+}
+
+impl TryFrom<String> for LinkTarget {
+    type Error = &'static str;
+
+    fn try_from(url: String) -> Result<Self, Self::Error> {
+        let url = url.trim();
+        let is_external = Url::parse(url).is_ok_and(|url| LINK_SCHEMES.contains(&url.scheme()));
+        match url.strip_prefix('/') {
+            Some(path) if !path.starts_with(['/', '\\']) => {
+                Ok(Self { url: format!("./{path}"), is_internal: true })
+            }
+            _ if is_external => Ok(Self { url: url.into(), is_internal: false }),
+            _ => Err(
+                "a link's URL starts with https://, mailto:, tel:, or / for a page of this site",
+            ),
+        }
+    }
+}
+
 /// An extra link in the page header.
 #[derive(Clone, Debug, Hash, Deserialize, Serialize)]
 #[serde(try_from = "WrittenLink")]
 pub struct HeaderLink {
     pub title: String,
-    pub url: String,
-    /// Whether `url` is relative to the site's root.
-    pub is_internal: bool,
+    #[serde(flatten)]
+    pub target: LinkTarget,
 }
 
 /// A header link as the config gives it, before validation.
@@ -76,17 +102,9 @@ impl TryFrom<WrittenLink> for HeaderLink {
     type Error = &'static str;
 
     fn try_from(WrittenLink { title, url }: WrittenLink) -> Result<Self, Self::Error> {
-        let (title, url) = (title.trim().to_owned(), url.trim());
-        let is_external = Url::parse(url).is_ok_and(|url| LINK_SCHEMES.contains(&url.scheme()));
-        match url.strip_prefix('/') {
-            _ if title.is_empty() => Err("a link needs a title"),
-            Some(path) if !path.starts_with(['/', '\\']) => {
-                Ok(Self { title, url: format!("./{path}"), is_internal: true })
-            }
-            _ if is_external => Ok(Self { title, url: url.into(), is_internal: false }),
-            _ => Err(
-                "a link's URL starts with https://, mailto:, tel:, or / for a page of this site",
-            ),
+        match title.trim() {
+            "" => Err("a link needs a title"),
+            title => Ok(Self { title: title.into(), target: url.try_into()? }),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
-use super::{Accent, BaseUrl, HeaderLink, Logo, SignInUrl, TargetSettings};
+use super::{Accent, BaseUrl, HeaderLink, LinkTarget, Logo, SignInUrl, TargetSettings};
 use crate::model::{CaseId, Kind, Problem, Problems, Result};
 use crate::system::files;
 
@@ -29,6 +29,8 @@ pub struct Config {
     pub base_url: Option<BaseUrl>,
     pub member_base_url: Option<BaseUrl>,
     pub sign_in_url: Option<SignInUrl>,
+    /// Where a visitor can ask for an invitation.
+    pub invitation_url: Option<LinkTarget>,
     /// Whether a stage that nothing ran is an error.
     pub deny_recorded_only: bool,
     /// What the IDs of new mechanisms start with.
@@ -58,6 +60,13 @@ fn id_prefix<'d, D: Deserializer<'d>>(setting: D) -> Result<Option<String>, D::E
     if is_valid { Ok(Some(prefix)) } else { Err(de::Error::custom(rule)) }
 }
 
+impl Config {
+    /// Returns where the header's links and the invitation link lead.
+    pub fn link_targets(&self) -> impl Iterator<Item = &LinkTarget> {
+        self.links.iter().map(|link| &link.target).chain(&self.invitation_url)
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -73,6 +82,7 @@ impl Default for Config {
             base_url: None,
             member_base_url: None,
             sign_in_url: None,
+            invitation_url: None,
             deny_recorded_only: false,
             id_prefix: None,
             limits: Limits::default(),

@@ -6,7 +6,7 @@ mod lock;
 mod targets;
 mod urls;
 
-pub use branding::{Accent, HeaderLink, LINK_SCHEMES, Logo};
+pub use branding::{Accent, HeaderLink, LINK_SCHEMES, LinkTarget, Logo};
 pub use config::{Config, Limits, ProgramLimits};
 pub use lock::LockScope;
 pub use targets::{Host, TargetSettings};
@@ -42,7 +42,7 @@ impl Site {
             checkout::refuse_unfetched_submodule(&root.join(CONTENT))?;
             let message = "there is no such folder, so this is not a Casebook site";
             let problem = Problem::error(Kind::Usage, message);
-            let remedy = "make a site with `casebook init`, or name one with --root";
+            let remedy = "make a site with `casebook init .`, or name one with --root";
             return Err(problem.file(root.join(CASES)).remedy(remedy).into());
         }
         Ok(Self { config: Config::load(&root.join(config::FILE))?, ..Self::unconfigured(root) })

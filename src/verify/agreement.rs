@@ -55,7 +55,10 @@ pub fn check(case: &Case, evidence: &Stages<Evidence>) -> Vec<Problem> {
             .or_else(|| evidence.witness_runs().find_map(|seen| inconsistency(seen.into())))
             .or_else(|| against_stdout(implementation))?;
         let problem = Problem::error(Kind::Contradiction, disagreement.in_stage(evidence.stage));
-        let remedy = "correct the source or its fixtures, or record the case again with `casebook check --record ID`";
+        let remedy = format!(
+            "correct the source or its fixtures, or record the case again with `casebook check --record {}`",
+            case.id
+        );
         Some(problem.stage(evidence.stage).remedy(remedy))
     };
     case.stages.iter().zip(evidence.iter()).filter_map(contradiction).collect()

@@ -182,24 +182,27 @@ impl<'c> HiddenChecker<'c> {
 fn staleness_warning(case: &Case, hidden: &Hidden, evidence: HiddenEvidence) -> Option<Problem> {
     let contract = MadeFor::contract_digest(case.fields.text(Prose::Contract).unwrap_or_default());
     let id = &case.id;
-    let warning =
-        if hidden.made_for.as_ref().is_some_and(|saved| !saved.contracts.contains(&contract)) {
-            Problem::warning(
+    let warning = if hidden
+        .made_for
+        .as_ref()
+        .is_some_and(|saved| !saved.contracts.contains(&contract))
+    {
+        Problem::warning(
                 Kind::HiddenCheck,
                 "the contract has changed since these checks were saved",
             )
             .remedy(format!(
-                "run `casebook audit --renew {id}`, or `--write` if only its wording changed"
+                "run `casebook audit --renew {id}`, or `casebook audit --write {id}` if only its wording changed"
             ))
-        } else if hidden.smallest_failing.is_some()
-            && evidence.smallest_failing == SmallestFailingStatus::Invalid
-        {
-            let message = "the smallest failing input is out of date, so pages leave it out";
-            Problem::warning(Kind::NoEvidence, message)
-                .remedy(format!("run `casebook audit --write {id}`"))
-        } else {
-            return None;
-        };
+    } else if hidden.smallest_failing.is_some()
+        && evidence.smallest_failing == SmallestFailingStatus::Invalid
+    {
+        let message = "the smallest failing input is out of date, so pages leave it out";
+        Problem::warning(Kind::NoEvidence, message)
+            .remedy(format!("run `casebook audit --write {id}`"))
+    } else {
+        return None;
+    };
     Some(hidden.locate(warning, None))
 }
 
@@ -212,5 +215,5 @@ fn public_input_warning(case: &Case, hidden: &Hidden) -> Option<Problem> {
     let at = hidden.checks.iter().position(is_public)?;
     let message = format!("the input of hidden check {} is also on the page", at + 1);
     let problem = hidden.locate(Problem::warning(Kind::Shape, message), Some(at));
-    Some(problem.remedy("run `casebook audit --write`, which replaces it"))
+    Some(problem.remedy(format!("run `casebook audit --write {}`, which replaces it", case.id)))
 }

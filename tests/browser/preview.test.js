@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { binary, open, sampleSite } from "./support.js";
@@ -63,5 +63,43 @@ test("search works in the preview, and follows an edit", async () => {
   await page.waitForSelector("#status:text('Nothing matches')");
   edit("A bill split", "A wombat split");
   await page.waitForSelector("#results mark:text('wombat')");
+  await page.close();
+});
+
+test("a pasted repair and orphaned hidden checks show on every page, and the banner covers no target", async () => {
+  const page = await open(url);
+  const repair = readFileSync(join(root, "content/cases/nearest-rank/fixed.py"), "utf8");
+  mkdirSync(join(root, "static"));
+  for (const [path, text] of [["content/pages/tip.md", `~~~\n${repair}~~~`], ["static/tip.txt", repair]]) {
+    writeFileSync(join(root, path), text);
+    await page.waitForSelector(`[role=alert]:has-text('A build would stop here'):has-text('${path}')`);
+    await page.click(".grid >> text=Failure");
+    const [banner, target] = await Promise.all(["[role=alert]", "#broken"].map((part) => page.locator(part).boundingBox()));
+    assert.ok(target.y >= banner.y + banner.height);
+    rmSync(join(root, path));
+    await page.waitForSelector("[role=alert]", { state: "detached" });
+  }
+  const [checks, orphan] = ["nearest-rank.py", "old-name.py"].map((name) => join(root, "content/hidden", name));
+  renameSync(checks, orphan);
+  await page.waitForSelector("[role=alert]:has-text('old-name.py')");
+  renameSync(orphan, checks);
+  await page.close();
+});
+
+test("a tab keeps its view when the server restarts with another", async () => {
+  const start = async (port, ...target) => {
+    const process = spawn(binary, ["serve", ...target, "--port", port, "--python", "off"], { cwd: root });
+    after(() => process.kill());
+    return [process, new URL(/http\S+/.exec(await once(process.stdout, "data"))[0])];
+  };
+  const [first, address] = await start("0", "FA-90031");
+  const page = await open(address.href);
+  await page.evaluate("window.isOld = true");
+  first.kill();
+  await once(first, "exit");
+  await start(address.port, "nearest-rank");
+  await page.waitForFunction("!window.isOld && document.querySelector('.preview-switch')");
+  assert.equal(await page.textContent(".preview-switch [aria-current]"), "Public");
+  assert.equal(await page.locator("[data-stage=fixed]").count(), 0);
   await page.close();
 });

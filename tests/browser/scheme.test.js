@@ -45,6 +45,7 @@ test("WebCrypto gives the fixed vectors", async () => {
 test("the site's own script opens them, and nothing that differs by a bit or a byte", async () => {
   const held = invitationIn(`<https://example.org/sealed/sign-in.html${vectors.fragment.toUpperCase().replace(/.{40}/, "$&\n> ")}>.`);
   assert.equal(await slotPath(held), vectors.slot_path);
+  for (const closing of ["\n\nBest regards", "Dear 1.", " face"]) assert.equal(invitationIn(vectors.fragment + closing), held);
   const key = await openSlot(held, bytes(vectors.slot));
   const open = (file, path = vectors.path) => unseal(key, path, file);
   assert.equal(Buffer.from(await open(bytes(vectors.sealed))).toString(), vectors.plaintext);

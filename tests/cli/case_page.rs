@@ -62,7 +62,10 @@ fn a_line_is_not_called_changed_for_an_import_above_it() {
         page.attributes("#broken pre [data-changed]", "data-changed"),
         ["before-attempt before-fixed", "attempt fixed"]
     );
-    assert_eq!(page.texts("#broken .key li")[1], "The repair changes what precedes line 1, line 2");
+    assert_eq!(
+        page.texts("#broken .key li")[1],
+        "The repair changes line 2, and adds lines before line 1"
+    );
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn the_first_member_gets_a_key_made_and_nothing_secret_goes_public() {
     assert!(site.files_holding(".casebook", secret_in(&key)).is_empty());
     let sealed = site.tree("www/sealed");
     assert_eq!(sealed.keys().filter(|path| path.starts_with("slots/")).count(), 2);
-    assert_eq!(sealed.len(), 5);
+    assert_eq!(sealed.len(), 6);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn each_change_seals_no_more_than_it_must_and_a_rebuild_equals_a_clean_build() {
     for (removal, slots) in removals {
         let (changed_slots, sealed): (Vec<_>, Vec<_>) =
             changed_by(&site, removal).into_iter().partition(is_slot);
-        assert_eq!((changed_slots.len(), sealed.len()), (slots, 2));
+        assert_eq!((changed_slots.len(), sealed.len()), (slots, 3));
     }
     assert_eq!(site.run("members link Quokka").stdout, links[0]);
 
@@ -152,9 +152,9 @@ fn a_new_key_ends_every_link() {
     publish(&site, "www").ok();
     site.remove("members.key");
     site.run("members add Numbat").fails().says("casebook members rekey");
-    site.run("members rekey").ok();
+    site.run("members rekey").ok().says("  casebook members link Quokka\n");
     assert_ne!(site.run("members link Quokka").ok().stdout, links[0]);
-    publish(&site, "www").ok().says("2 added, 2 changed, 2 removed");
+    publish(&site, "www").ok().says("2 added, 3 changed, 2 removed");
     let key = site.read("members.key");
     site.run("members rekey").ok();
     assert!(matches!(&site.files_holding("", key.trim())[..], [kept] if kept.ends_with(".old")));
@@ -265,7 +265,7 @@ fn only_a_public_case_that_has_its_repair_is_sealed() {
     site.write("casebook.toml", "sign_in_url = '/members/{path}'");
     site.run("members add Quokka").ok();
     site.build("").ok();
-    assert_eq!(site.tree("public/sealed").len(), 2);
+    assert_eq!(site.tree("public/sealed").len(), 3);
     let page = site.page("FA-10001");
     assert!(page.texts("script[data-sealed]").is_empty());
     assert_eq!(

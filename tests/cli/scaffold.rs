@@ -83,3 +83,32 @@ fn two_contributors_can_be_kept_off_one_id() {
         site.run(&format!("{command} --python off")).fails().says("the next free one is FA-20006");
     }
 }
+
+#[test]
+fn a_printed_command_works_as_printed() {
+    let site = Site::empty();
+    let run_printed = |said: &str| {
+        let command = said.split_once("`casebook ").unwrap().1.split_once('`').unwrap().0;
+        Ran::of(site.command("").args(shlex::split(command).unwrap())).ok();
+    };
+    site.remove("content");
+    run_printed(&site.build("").fails().text);
+    run_printed(&site.run("init .").fails().text);
+    run_printed(&site.run("members link Quokka").fails().text);
+    let add = || Ran::of(site.command("members add --").arg("-Ann O'Neil $HOME"));
+    add().ok();
+    run_printed(&add().fails().text);
+
+    site.build("").ok();
+    for name in ["public", "content"] {
+        let said = site.run(&format!("new {name}")).ok().stdout;
+        let argument = said.split_once("casebook serve ").unwrap().1.replace("--open", "");
+        let preview = Preview::of(&site, &argument);
+        assert!(
+            Page::of(&preview.get(&preview.entrance).body)
+                .text("h1")
+                .to_lowercase()
+                .starts_with(name)
+        );
+    }
+}

@@ -73,7 +73,8 @@ pub fn scan_config(site: &Site, secrets: &Secrets) -> Problems {
     let may_hold_secret = |text: &&str| {
         plain::may_hold_code(text.as_bytes()) || plain::digests(text.as_bytes()).next().is_some()
     };
-    let links = config.links.iter().flat_map(|link| [&*link.title, &link.url]);
+    let titles = config.links.iter().map(|link| &*link.title);
+    let links = titles.chain(config.link_targets().map(|link| &*link.url));
     let shown = [&*config.title, &config.description].into_iter().chain(config.footer.as_deref());
     for text in shown.chain(sign_in_url).chain(links).filter(may_hold_secret) {
         let leak = problems.keep(secrets.find_in_text(text)).flatten();

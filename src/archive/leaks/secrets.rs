@@ -92,7 +92,7 @@ impl Leak<'_> {
             }
             Self::MemberSecret => (
                 format!("{subject} holds a site key, a member's invitation or the member list"),
-                "take it out; if others have seen it, run `casebook members rekey` or `relink`",
+                "take it out; if others have seen it, run `casebook members rekey`, which ends every link",
             ),
             Self::HiddenChecks => (format!("{subject} holds hidden checks"), "take them out"),
         };

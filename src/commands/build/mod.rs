@@ -16,7 +16,7 @@ use crate::members::Membership;
 use crate::model::words::{count, thousands};
 use crate::model::{Edition, Kind, Problem, Problems, Route, UrlStyle};
 use crate::output::{Changes, Committed, Output, OutputKind, manifest};
-use crate::render::{self, Job, PracticeRuntime, Renderer};
+use crate::render::{self, Job, PracticeRuntime, Renderer, Review};
 use crate::site::{BaseUrl, Site};
 use staging::Stager;
 
@@ -117,17 +117,11 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
         }
     }
     let view = archive.view(edition);
-    console::report(&archive.warnings());
-    problems.extend(view.errors.iter().cloned());
-    let leaks = match edition {
-        Edition::Public if !view.catalog.blocked => {
-            verifying::scan_site_files(site, &archive, &view)
-        }
-        _ => Problems::default(),
-    };
+    let review = Review::new(site, &archive, &view, renderer.as_ref());
+    console::report(&[review.record_warnings, review.warnings].concat());
     // A file that leaks stops the build even with `--keep-going`.
-    let must_stop = !leaks.is_empty() || !request.keep_going;
-    problems.extend(leaks);
+    let must_stop = !review.leaks.is_empty() || !request.keep_going;
+    problems.extend(view.errors.iter().cloned().chain(review.leaks).chain(review.errors));
     if view.catalog.blocked && request.keep_going {
         console::notice(
             "a file's gating markers are unknown, so no public output is written even with --keep-going",
@@ -141,11 +135,6 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
             "there is no base URL, so sitemaps, the feed and canonical links are left out; set `base_url` or --base-url",
         );
     }
-    let (errors, mut warnings): (Vec<_>, Vec<_>) =
-        renderer.site_problems(&view.catalog).into_iter().partition(Problem::is_error);
-    warnings.extend(renderer.broken_note_links(view.catalog.cases(), &view));
-    console::report(&warnings);
-    problems.extend(errors);
     if !problems.is_empty() && must_stop {
         problems.extend(template_errors(renderer, &view));
         return Err(problems);

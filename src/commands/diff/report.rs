@@ -49,7 +49,10 @@ pub fn markdown(report: &Report) -> Vec<String> {
         bytes += formatted.iter().map(|line| line.len() + 1).sum::<usize>();
         if bytes > MAX_MARKDOWN_BYTES {
             lines.push(String::new());
-            lines.push("The rest does not fit here: run `casebook diff` to see it.".into());
+            let commit = report.commit;
+            lines.push(format!(
+                "The rest does not fit here: run `casebook diff {commit}` to see it."
+            ));
             break;
         }
         lines.extend(formatted);

@@ -19,7 +19,7 @@ pub fn init(root: &Path) -> Result<(), Problems> {
     let (config, ignore) = (root.join(config::FILE), root.join(".gitignore"));
     if config.symlink_metadata().is_ok() {
         let problem = Problem::error(Kind::Usage, "this folder is a site already");
-        return Err(problem.file(config).remedy("add a case with `casebook new`").into());
+        return Err(problem.file(config).remedy("add a case with `casebook new my-bug`").into());
     }
     let cases = root.join(CASES);
     std::fs::create_dir_all(&cases)

@@ -81,7 +81,7 @@ fn read_fields(text: &str) -> Result<(Fields, usize)> {
 pub fn missing_case_file(case_file: &Path) -> Problem {
     Problem::error(Kind::Shape, format!("this mechanism's {CASE_FILE} is missing"))
         .file(case_file)
-        .remedy("restore it, or move the folder out of the site; `casebook new` writes one to copy")
+        .remedy("restore it, or move the folder out of the site; `casebook new example` writes one to copy")
 }
 
 /// Makes each variant's record from the `shared` fields and the folder's other files.

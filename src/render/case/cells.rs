@@ -4,7 +4,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::marks::{self, Marks, Segment};
+use super::folds::{self, Segment};
+use super::marks::{self, Marks};
 use crate::load::python::literal;
 use crate::model::diff::{SharedEnds, shared_ends};
 use crate::model::value::repr;
@@ -13,6 +14,8 @@ use crate::render::html;
 
 /// The length above which only the differing words of a string are marked.
 const LONG_STRING: usize = 32;
+/// The length above which a label is drawn as a value is.
+const LONG_LABEL: usize = 201;
 /// The control that unfolds a cell. It has no text, so that a cell's text stays its value.
 const UNFOLD: &str =
     "<label class=\"unfold\"><input type=\"checkbox\" aria-label=\"Show all of it\"></label>";
@@ -20,6 +23,16 @@ const UNFOLD: &str =
 /// Returns the HTML of a cell with nothing marked.
 pub fn plain(text: &str) -> String {
     folded(text, &[])
+}
+
+/// Returns the HTML of a fixture's label, which keeps its own direction unless it must be folded.
+pub fn label(text: &str) -> String {
+    if text.chars().nth(LONG_LABEL).is_some() {
+        return plain(text);
+    }
+    let mut out = String::new();
+    html::prose(text, &mut out);
+    out
 }
 
 /// Returns the HTML of two cells, each with its differences from the other marked.
@@ -38,9 +51,11 @@ pub fn compared(left: &ObservedValue, right: &ObservedValue) -> [String; 2] {
 fn folded(text: &str, marks: &[Range<usize>]) -> String {
     let mut out = String::with_capacity(text.len() + marks.len() * "<mark></mark>".len());
     let write = |range, out: &mut String| {
-        marks::write_marked(text, range, marks, out, |range, out| html::code(&text[range], out));
+        marks::write_marked(text, range, marks, out, |range, escape, out| {
+            escape(&text[range], out)
+        });
     };
-    let segments = marks::segments(text, 0..text.len(), marks);
+    let segments = folds::segments(text, 0..text.len(), marks);
     if segments.len() > 1 {
         out.push_str(UNFOLD);
     }
@@ -127,11 +142,16 @@ impl MarkedText {
         }
     }
 
-    /// Writes `text` and marks it: only its differing words if both texts are long, or else all.
+    /// Writes `text` and marks it: only its differing words if both texts are long or differ only in
+    /// their spaces, or else all.
     fn differing(&mut self, text: &str, other: Option<&str>) {
         let start = self.text.len();
         self.text.push_str(text);
-        match other.filter(|other| text.len().min(other.len()) > LONG_STRING && text != *other) {
+        let is_subtle = |other: &str| {
+            text.len().min(other.len()) > LONG_STRING
+                || text.replace(' ', "") == other.replace(' ', "")
+        };
+        match other.filter(|other| is_subtle(other) && text != *other) {
             Some(other) => {
                 self.marks.extend(marks::shifted(marks::differences(text, other).old, start))
             }
@@ -160,6 +180,12 @@ mod tests {
             ),
             ("'<&'", "None", "<mark>'&lt;&amp;'</mark>"),
             ("'one two'", "'one six'", "<mark>'one two'</mark>"),
+            ("'a  b'", "'a b'", "'a <mark class=\"spaces\"> </mark>b'"),
+            (
+                "'שלום עולם גדול ויפה'",
+                "'שלום בית גדול ויפה'",
+                "'<bdi>שלום <mark>עולם</mark> גדול ויפה</bdi>'",
+            ),
             (
                 "['one two three four five six seven']",
                 "['one two three nine five six seven']",

@@ -19,20 +19,27 @@ pub struct ErrorOutput {
 }
 
 impl ErrorOutput {
-    /// Merges tracebacks with the same frames into one, with each message once. A harness prints a
-    /// traceback for every fixture that raises.
+    /// Shows repeats once, since a harness prints a traceback for every fixture that raises.
+    /// Tracebacks with the same frames share them. A chain is dropped only if all of it repeats.
     pub fn new(stderr: &str) -> Self {
         let stderr: String = stderr.trim_end().lines().map(without_folders).collect();
+        let tracebacks: Vec<_> = Traceback::split(&stderr).collect();
         let mut groups: Vec<String> = Vec::new();
         let (mut group_by_frames, mut seen) = (HashMap::new(), HashSet::new());
-        for Traceback { frames, ending } in Traceback::split(&stderr) {
+        for chain in tracebacks.split_inclusive(|traceback| !traceback.leads_to_next()) {
+            let whole: String = chain.iter().flat_map(|part| [part.frames, part.ending]).collect();
+            if !seen.insert(whole.clone()) {
+                continue;
+            }
+            let [Traceback { frames, ending }] = chain else {
+                groups.push(whole);
+                continue;
+            };
             let group = *group_by_frames.entry(frames).or_insert_with(|| {
-                groups.push(frames.into());
+                groups.push((*frames).into());
                 groups.len() - 1
             });
-            if seen.insert((group, ending)) {
-                groups[group].push_str(ending);
-            }
+            groups[group].push_str(ending);
         }
         let text = groups.concat();
         Self { had_repeats: text.len() < stderr.len(), text: text.trim_end().into() }

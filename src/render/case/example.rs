@@ -32,6 +32,8 @@ struct StageLine {
     name: Stage,
     heading: &'static str,
     html: String,
+    /// Whether the stage inserts this line, and so keeps the failure's.
+    is_added: bool,
     passes: usize,
     checks: usize,
 }
@@ -63,19 +65,29 @@ impl<'c> Example<'c> {
         let diffs: Vec<_> = code.iter().skip(1).map(|own| Diff::new(&code.broken, own)).collect();
         let in_broken: Vec<_> = diffs.iter().flat_map(Diff::old_changed_lines).collect();
         let in_others: Vec<_> = diffs.iter().map(Diff::new_changed_lines).collect();
-        // The last stage's diff is the best guide to which line was wrong.
-        let wrong = diffs.last()?.main_change()?.old_range().start;
-        let changed = diffs.iter().map(|diff| Some(diff.main_change()?.new_range().start));
-        let shown: Vec<_> = [Some(wrong)].into_iter().chain(changed).collect::<Option<_>>()?;
+        let changes: Vec<_> = diffs.iter().map(Diff::main_change).collect::<Option<_>>()?;
+        // The last stage that replaces a line is the best guide to which one was wrong.
+        let replacing = changes.iter().rposition(|change| !change.old_range().is_empty());
+        let guide = replacing.unwrap_or(changes.len().checked_sub(1)?);
+        let wrong = changes[guide].old_range().start.min(code.broken.line_count().checked_sub(1)?);
+        let shown =
+            [wrong].into_iter().chain(changes.iter().map(|change| change.new_range().start));
 
         let lines: Vec<_> = code.iter().zip(shown).map(|(code, at)| Line::new(code, at)).collect();
-        let (broken, last) = (lines.first()?, lines.last()?);
-        let stages = case.stages.iter().zip(&lines).map(|(stage, line)| StageLine {
-            name: stage.stage(),
-            heading: stage.stage().heading(),
-            html: line.html_against(if stage.stage() == Stage::Broken { last } else { broken }),
-            passes: stage.evidence.run().passed_count(),
-            checks: stage.evidence.run().table.len(),
+        let stages = case.stages.iter().zip(&lines).enumerate().map(|(at, (stage, line))| {
+            let is_added = at > 0 && changes[at - 1].old_range().is_empty();
+            let counterpart = match at {
+                0 => replacing.map(|guide| &lines[guide + 1]),
+                _ => (!is_added).then(|| &lines[0]),
+            };
+            StageLine {
+                name: stage.stage(),
+                heading: stage.stage().heading(),
+                html: line.html_against(counterpart.unwrap_or(line)),
+                is_added,
+                passes: stage.evidence.run().passed_count(),
+                checks: stage.evidence.run().table.len(),
+            }
         });
         let is_wrong_line =
             |line: &ChangedLine| line.number == wrong + 1 && line.change == LineChange::Line;

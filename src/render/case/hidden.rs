@@ -2,8 +2,11 @@
 
 use serde::Serialize;
 
+use super::cells;
 use crate::edition::Published;
-use crate::model::{DomainKind, Fixture, Hidden, SmallestFailing, SmallestFailingStatus};
+use crate::model::{
+    DomainKind, Fixture, Hidden, ObservedValue, SmallestFailing, SmallestFailingStatus, Value,
+};
 
 #[derive(Serialize)]
 pub struct HiddenView {
@@ -24,6 +27,9 @@ struct SmallestFailingView {
     input: String,
     actual: String,
     expected: String,
+    /// The last two as a table's cells have them, each with its differences marked.
+    actual_html: String,
+    expected_html: String,
     /// Whether the broken stage was run on it for this page.
     ran: bool,
 }
@@ -37,11 +43,19 @@ struct CheckView {
 
 pub fn hidden(case: &Published) -> Option<HiddenView> {
     let (hidden, evidence) = (case.hidden.as_ref()?, case.hidden_evidence);
-    let smallest_failing = |smallest: &SmallestFailing| SmallestFailingView {
-        input: smallest.input.to_string(),
-        actual: smallest.actual.clone(),
-        expected: smallest.expected.to_string(),
-        ran: evidence.smallest_failing == SmallestFailingStatus::Run,
+    let smallest_failing = |smallest: &SmallestFailing| {
+        let actual =
+            ObservedValue { json: Value::None, repr: Some(smallest.actual.as_str().into()) };
+        let [actual_html, expected_html] =
+            cells::compared(&actual, &ObservedValue::new(&smallest.expected));
+        SmallestFailingView {
+            input: smallest.input.to_string(),
+            actual: smallest.actual.clone(),
+            expected: smallest.expected.to_string(),
+            actual_html,
+            expected_html,
+            ran: evidence.smallest_failing == SmallestFailingStatus::Run,
+        }
     };
     let check = |check: &Fixture| CheckView {
         label: check.label.to_label(),

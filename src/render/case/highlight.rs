@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use rustc_lexer::{FrontmatterAllowed, LiteralKind, TokenKind as Lexed};
 
-use super::marks::{self, Segment};
+use super::folds::{self, Segment};
+use super::marks;
 use crate::model::{Implementation, Language, Outline, Token, TokenKind};
-use crate::render::html;
+use crate::render::html::{self, Escape};
 
 /// The length from which a fixtures literal is folded.
 const FOLD_FROM: usize = 200;
@@ -104,10 +105,11 @@ impl<'s> Highlighted<'s> {
     /// Returns the HTML of one line with its marks. A long line is cut to what is near them.
     pub fn excerpt(&self, line: Range<usize>, marks: &[Range<usize>]) -> String {
         let mut html = String::new();
-        for segment in marks::segments(self.source, line, marks) {
+        for segment in folds::segments(self.source, line, marks) {
             match segment {
                 Segment::Visible(shown) => {
-                    let write = |range, out: &mut String| self.write(range, out);
+                    let write =
+                        |range, escape, out: &mut String| self.write_with(range, escape, out);
                     marks::write_marked(self.source, shown, marks, &mut html, write);
                 }
                 Segment::Elided(_) => html.push_str("<span class=\"elided\">…</span>"),
@@ -118,23 +120,25 @@ impl<'s> Highlighted<'s> {
 
     /// Writes a range of the source, with a span around each token.
     pub fn write(&self, range: Range<usize>, out: &mut String) {
+        self.write_with(range, html::code, out);
+    }
+
+    fn write_with(&self, range: Range<usize>, escape: Escape, out: &mut String) {
+        let text =
+            |range, out: &mut String| escape(self.source.get(range).unwrap_or_default(), out);
         let first = self.tokens.partition_point(|token| token.range.end <= range.start);
         let mut done = range.start;
         for token in self.tokens[first..].iter().take_while(|token| token.range.start < range.end) {
             let inside = token.range.start.max(done)..token.range.end.min(range.end);
             if !inside.is_empty() {
-                self.text(done..inside.start, out);
+                text(done..inside.start, out);
                 done = inside.end;
                 out.extend(["<span class=\"", class(token.kind), "\">"]);
-                self.text(inside, out);
+                text(inside, out);
                 out.push_str("</span>");
             }
         }
-        self.text(done..range.end, out);
-    }
-
-    fn text(&self, range: Range<usize>, out: &mut String) {
-        html::code(self.source.get(range).unwrap_or_default(), out);
+        text(done..range.end, out);
     }
 }
 

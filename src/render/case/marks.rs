@@ -1,23 +1,14 @@
-//! Finds where two texts differ, and which segments of a long one to show so that this is seen.
+//! Finds where two texts differ, and writes a text with those places marked.
 
 use std::ops::Range;
 
 use similar::DiffTag;
 
 use crate::model::diff::compare;
+use crate::render::html::{self, Escape};
 
 /// The length above which a word is compared letter by letter.
 const WORD_LIMIT: usize = 24;
-/// The length in bytes up to which a text is shown whole.
-const SHOWN_WHOLE: usize = 240;
-/// The bytes kept on each side of a mark's start and end.
-const CONTEXT_BYTES: usize = 36;
-/// The bytes kept at the start of a text that has no mark.
-const OPENING_BYTES: usize = 140;
-/// The most marks in one text that are kept visible.
-const VISIBLE_MARKS: usize = 8;
-/// The fewest bytes that are worth eliding.
-const SHORTEST_CUT: usize = 16;
 
 /// Byte ranges to highlight, in order and without overlaps.
 pub type Marks = Vec<Range<usize>>;
@@ -25,11 +16,6 @@ pub type Marks = Vec<Range<usize>>;
 pub struct Differences {
     pub old: Marks,
     pub new: Marks,
-}
-
-pub enum Segment {
-    Visible(Range<usize>),
-    Elided(Range<usize>),
 }
 
 pub fn differences(old: &str, new: &str) -> Differences {
@@ -97,35 +83,33 @@ pub fn within<'m>(marks: &'m [Range<usize>], range: &Range<usize>) -> &'m [Range
     &later[..later.partition_point(|mark| mark.start <= range.end)]
 }
 
-/// Splits `range` into segments. A long one is elided except near its start, its end and its marks.
-pub fn segments(text: &str, range: Range<usize>, marks: &[Range<usize>]) -> Vec<Segment> {
-    if range.len() <= SHOWN_WHOLE {
-        return vec![Segment::Visible(range)];
-    }
-    let marks = within(marks, &range);
-    let opening = if marks.is_empty() { OPENING_BYTES - CONTEXT_BYTES } else { 0 };
-    let windowed =
-        marks.iter().take(VISIBLE_MARKS - 1).chain(marks.iter().skip(VISIBLE_MARKS - 1).last());
-    let edges = windowed.flat_map(|mark| [mark.start, mark.end]);
-
-    let (mut segments, mut shown) =
-        (Vec::new(), range.start..range.start + opening + CONTEXT_BYTES);
-    for edge in edges.chain([range.end]).map(|edge| edge.clamp(range.start, range.end)) {
-        let window_start = edge.saturating_sub(CONTEXT_BYTES);
-        if window_start > shown.end + SHORTEST_CUT {
-            let cut = text.ceil_char_boundary(shown.end)..text.floor_char_boundary(window_start);
-            segments
-                .extend([Segment::Visible(shown.start..cut.start), Segment::Elided(cut.clone())]);
-            shown.start = cut.end;
-        }
-        shown.end = shown.end.max(edge + CONTEXT_BYTES);
-    }
-    segments.push(Segment::Visible(shown.start..range.end));
-    segments
-}
-
 /// Writes `range` of the text through `write`, with its marks around the stretches that they cover.
 pub fn write_marked(
+    text: &str,
+    range: Range<usize>,
+    marks: &[Range<usize>],
+    out: &mut String,
+    write: impl Fn(Range<usize>, Escape, &mut String),
+) {
+    let with = |escape: Escape, range, out: &mut String| {
+        write_stretch(text, range, marks, out, |range, out| write(range, escape, out));
+    };
+    let mut done = range.start;
+    // A right-to-left phrase is isolated whole, or a mark would cut it into pieces that run the other way.
+    for phrase in html::phrases(text, range.clone()) {
+        let mut edges = within(marks, &phrase).iter().flat_map(|mark| [mark.start, mark.end]);
+        if edges.any(|edge| phrase.start < edge && edge < phrase.end) {
+            with(html::code, done..phrase.start, out);
+            done = phrase.end;
+            out.push_str("<bdi>");
+            with(html::text, phrase, out);
+            out.push_str("</bdi>");
+        }
+    }
+    with(html::code, done..range.end, out);
+}
+
+fn write_stretch(
     text: &str,
     range: Range<usize>,
     marks: &[Range<usize>],
@@ -149,26 +133,4 @@ pub fn write_marked(
         out.push_str("</mark>");
     }
     write(done..range.end, out);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_text_keeps_every_far_apart_change_in_sight() {
-        let text = |a, b| format!("{0}{a}{0}{b}{0}", "é1".repeat(2000));
-        let (old, new) = (text('x', 'y'), text('p', 'q'));
-        let marks = differences(&old, &new).new;
-        assert!(marks.iter().map(|mark| &new[mark.clone()]).eq(["p", "q"]));
-
-        let (mut shown, mut whole) = (String::new(), String::new());
-        for segment in segments(&new, 0..new.len(), &marks) {
-            let (Segment::Visible(range) | Segment::Elided(range)) = &segment;
-            whole += &new[range.clone()];
-            shown += if let Segment::Visible(_) = segment { &new[range.clone()] } else { "" };
-        }
-        assert_eq!(whole, new);
-        assert!(shown.len() < SHOWN_WHOLE && shown.contains("1pé") && shown.contains("1qé"));
-    }
 }

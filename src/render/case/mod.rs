@@ -5,6 +5,7 @@ mod cells;
 mod diff;
 mod errors;
 pub mod example;
+mod folds;
 mod grid;
 mod hidden;
 mod highlight;
@@ -15,7 +16,7 @@ mod source_views;
 mod stages;
 
 pub use bundle::{Packing, RERUN_SCRIPT};
-pub use cells::plain as value_html;
+pub use cells::{label as label_html, plain as value_html};
 pub use highlight::Highlighted;
 pub use source_views::SourceViews;
 
@@ -28,7 +29,7 @@ use crate::archive::View;
 use crate::edition::{Listing, Published, WithdrawalNotice};
 use crate::load;
 use crate::model::words::clip;
-use crate::model::{CaseFile, Credit, Digest, Edition, File, Prose, Result, Route, Witness};
+use crate::model::{CaseFile, Credit, Digest, File, Prose, Result, Route, Witness};
 use crate::system::files;
 
 /// The record's plain-text fields that a page shows.
@@ -49,6 +50,9 @@ const SHOWN_PROSE: [Prose; 9] = [
 struct Neighbours<'c> {
     siblings: Vec<Link<'c>>,
     related: Vec<Link<'c>>,
+    /// The mechanisms before and after this one, in ID order.
+    previous: Option<Link<'c>>,
+    next: Option<Link<'c>>,
 }
 
 impl<'c> Neighbours<'c> {
@@ -56,6 +60,8 @@ impl<'c> Neighbours<'c> {
         Self {
             siblings: listing.siblings().map(Link::to_variant).collect(),
             related: listing.related().map(Link::to_mechanism).collect(),
+            previous: listing.previous_mechanism().map(Link::to_mechanism),
+            next: listing.next_mechanism().map(Link::to_mechanism),
         }
     }
 }
@@ -107,6 +113,8 @@ struct CaseView<'c> {
     repair_withheld: bool,
     /// Why the repair is withheld.
     marker_note: Option<&'c str>,
+    /// Whether an invitation link opens more of this page.
+    sealed: bool,
     sign_in_url: Option<String>,
     solver: Option<&'static str>,
     interpreter: Option<&'c str>,
@@ -163,12 +171,8 @@ impl Renderer {
         // Each case's neighbours lie between those of the first and of the last.
         let ends = [cases.first()?, cases.last()?].map(Neighbours::new);
         let within: Vec<_> = cases.iter().copied().map(Link::to_variant).collect();
-        let for_practice = self.practice.as_ref().zip(cases.first()).map(|(_, first)| {
-            (
-                first.next_mechanism().map(Link::to_mechanism),
-                first.has_more_variants_than_siblings(),
-            )
-        });
+        let for_practice =
+            cases.first()?.has_more_variants_than_siblings() && self.practice.is_some();
         Some(Digest::key(&(self.key, own, ends, within, for_practice)))
     }
 
@@ -260,10 +264,8 @@ impl Renderer {
             hidden: hidden::hidden(case),
             repair_withheld: case.repair_withheld,
             marker_note: listing.marker().and_then(|marker| marker.note.as_deref()),
-            // In the member edition it would lead back to this very page.
-            sign_in_url: (self.site.config.sign_in_url.as_ref())
-                .filter(|_| self.edition == Edition::Public)
-                .map(|url| url.for_case(case.id.as_str(), &route.path())),
+            sealed: self.sealed_route(listing).is_some(),
+            sign_in_url: self.sign_in_url(&route),
             solver: case.solver.filter(|_| seen_by(Witness::Solver).is_some()),
             interpreter: seen_by(Witness::Program).and_then(|run| run.by.as_deref()),
             recording: seen_by(Witness::Recorded).map(|run| match &run.by {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::diff::{self, ChangedLine, Diff};
+use super::diff::{self, ChangedLine, Diff, LineChange};
 use super::highlight::Highlighted;
 use super::source::{self, StageChanges};
 use crate::load::python::StandaloneSolve;
@@ -55,6 +55,8 @@ pub struct ChangedBy {
     pub(super) lines: Vec<ChangedLine>,
     /// The number of changed lines beyond those in `lines`.
     more: usize,
+    /// Whether the stage only inserts lines.
+    only_adds: bool,
 }
 
 impl SourceViews {
@@ -137,7 +139,8 @@ fn render(programs: &Stages<Implementation>) -> Vec<SourceView> {
 
 fn changed_by(StageChanges { stage, lines }: &StageChanges) -> ChangedBy {
     let (named, more) = lines.split_at(lines.len().min(NAMED_LINES));
-    ChangedBy { stage: *stage, lines: named.into(), more: more.len() }
+    let only_adds = !lines.is_empty() && lines.iter().all(|line| line.change != LineChange::Line);
+    ChangedBy { stage: *stage, lines: named.into(), more: more.len(), only_adds }
 }
 
 fn new_modules(programs: &Stages<Implementation>, stage: Stage) -> Vec<ModuleView> {

@@ -14,14 +14,19 @@
     }
   };
   const invitation = stored();
-  const marker = document.querySelector("[data-member-only]");
+  const signInPage = (next = "") => `${root}sealed/sign-in.html?next=${encodeURIComponent(next)}`;
 
   const offerSignIn = () => {
-    if (!marker || !page || marker.querySelector(".member-sign-in")) return;
-    const link = marker.appendChild(document.createElement("p")).appendChild(document.createElement("a"));
-    link.className = "button member-sign-in";
-    link.href = new URL(`sealed/sign-in.html?next=${page}`, root).href;
-    link.textContent = "Sign in with your invitation";
+    const marker = document.querySelector("[data-member-only]");
+    // An older template has no link of its own.
+    if (page && marker && !marker.querySelector(".member-sign-in")) {
+      const link = marker.appendChild(document.createElement("p")).appendChild(document.createElement("a"));
+      Object.assign(link, { className: "button member-sign-in", textContent: "Sign in with your invitation" });
+    }
+    for (const link of document.querySelectorAll(".member-sign-in")) {
+      const place = location.hash || (marker?.contains(link) ? "#fixed" : "#");
+      link.setAttribute("href", signInPage(location.pathname + location.search + place));
+    }
   };
 
   // Another tab has signed in or out, perhaps while this page was in the back/forward cache.
@@ -41,20 +46,33 @@
   const isInvited = () => /^#invite(=|%3d)/i.test(location.hash);
   const fragment = isInvited() ? location.hash : "";
   if (fragment) history.replaceState(null, "", location.pathname + location.search);
-  addEventListener("hashchange", () => isInvited() && location.reload());
+  addEventListener("hashchange", () => (isInvited() ? location.reload() : invitation || offerSignIn()));
 
   const form = document.getElementById("sign-in");
   if (fragment && !form) {
-    location.replace(new URL(`sealed/sign-in.html?next=${page ?? ""}${fragment}`, root));
+    location.replace(signInPage(page) + fragment);
   } else if (invitation || form) {
+    // Until the page has opened, these are the public files. `session.js` follows a held link.
+    const downloads = sealed ? [...document.querySelectorAll("main :is([href$='.zip'], [href$='.json']):not([href*='/'])")] : [];
+    for (const link of downloads) {
+      link.addEventListener("click", (event) => {
+        if (link.hasAttribute("data-public")) return;
+        event.preventDefault();
+        link.toggleAttribute("data-held", true);
+      });
+    }
+    if (invitation) document.querySelectorAll(".for-visitors").forEach((part) => part.toggleAttribute("hidden", true));
     const modules = Promise.all([session, seal].map((path) => import(new URL(path ?? "", root).href)));
     /** For the practice page, which opens the sealed file of the case that it shows. */
     const casebookUnseal = (/** @type {string} */ file) =>
       modules.then(([{ openMechanism }, scheme]) => openMechanism({ root, sealed: file, invitation, scheme }));
     Object.assign(globalThis, { casebookUnseal });
     modules.then(
-      ([{ start }, scheme]) => start({ root, page, sealed, invitation, fragment, scheme, remember, offerSignIn }),
-      () => (marker ?? document.getElementById("member-status"))?.append("A download failed. Check your connection, and reload."),
+      ([{ start }, scheme]) => start({ root, page, sealed, invitation, fragment, scheme, remember, offerSignIn, downloads }),
+      (error) => {
+        const textContent = error instanceof SyntaxError ? "This browser is too old to open members' pages." : "A download failed. Check your connection, and reload.";
+        document.querySelector("main")?.prepend(Object.assign(document.createElement("p"), { className: "member-failure", role: "alert", textContent }));
+      },
     );
   } else {
     offerSignIn();

@@ -50,7 +50,8 @@ async function decrypt(key, header, path, file) {
  * @returns {string | null}
  */
 export function invitationIn(link) {
-  return /(?<![0-9a-f])1\.[0-9a-f]{64}(?![0-9a-f])/.exec(link.toLowerCase().replace(/\s|>/g, "").replace(/%3d/g, "="))?.[0] ?? null;
+  // Whatever follows its last digit is the rest of the mail.
+  return /1\.[0-9a-f]{64}/.exec(link.toLowerCase().replace(/\s|>/g, ""))?.[0] ?? null;
 }
 
 /** @param {string} invitation */

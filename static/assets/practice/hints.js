@@ -4,7 +4,7 @@ import { code, element, paragraph } from "./dom.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
-const PLACES = { line: "line", before: "what comes before line", after: "what comes after line" };
+const PLACES = { line: "changes line", before: "adds code before line", after: "adds code after line" };
 
 /**
  * @param {string} name
@@ -33,7 +33,7 @@ export function hints({ prose: texts, marked, stages }) {
   if (marked) {
     const subject = marked.by === "fixed" ? "The repair" : "The unsuccessful fix";
     const line = (/** @type {import("./case.js").MarkedLine} */ { number, change, text }) => [
-      paragraph(`${subject} changes ${PLACES[change]} ${number} of the failing code:`),
+      paragraph(`${subject} ${PLACES[change]} ${number} of the failing code:`),
       element("pre", {}, code(text.trim())),
     ];
     // A line that is rewritten says more than a place where others are inserted, such as an import.

@@ -1,8 +1,11 @@
 //! Renders the Markdown of pages and of a mechanism's notes. Raw HTML in it stays text.
 
-use std::collections::{HashMap, HashSet};
+mod anchors;
+mod footnotes;
 
-use pulldown_cmark::{Alignment, Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
+use std::collections::HashSet;
+
+use pulldown_cmark::{BlockQuoteKind, Event, HeadingLevel, LinkType, Parser, Tag, TagEnd};
 use url::Url;
 
 use super::html;
@@ -12,6 +15,7 @@ use crate::load::markdown::{OPTIONS, Uncommented};
 use crate::model::names::slug;
 use crate::model::{CaseId, Route, Stage};
 use crate::site::LINK_SCHEMES;
+use anchors::Anchors;
 
 /// A stand-in URL for the site's root. The extra folder reveals a link that climbs out of the site.
 const ORIGIN: &str = "https://site.invalid/root/";
@@ -84,14 +88,22 @@ fn render(text: &str, path: &str, page_kind: PageKind) -> Rendered {
     for (event, range) in Parser::new_ext(&markdown.text, OPTIONS).into_offset_iter() {
         rewriter.push(event, range.start);
     }
-    let Rewriter { events, title, anchors, links, .. } = rewriter;
+    rewriter.add_github_anchors();
+    let Rewriter { events, title, anchors: Anchors { taken: mut anchors, .. }, links, .. } =
+        rewriter;
+    let events = footnotes::arrange(events, &mut anchors);
     let (mut html, mut in_block) = (String::new(), false);
     let events = events.into_iter().map(|event| escape_code(event, &mut in_block));
     pulldown_cmark::html::push_html(&mut html, events);
+    // A strict CSP refuses inline styles. In the text itself, `<` is escaped.
+    for cell in ["<th", "<td"] {
+        html = html
+            .replace(&format!("{cell} style=\"text-align: "), &format!("{cell} class=\"align-"));
+    }
     Rendered { html, title, anchors, links, markdown }
 }
 
-/// Escapes code with [`html::code`], so that it reads left to right as on the rest of a page.
+/// Escapes code and formulas with [`html::code`], so that it reads left to right as on the rest of a page.
 fn escape_code<'t>(event: Event<'t>, in_block: &mut bool) -> Event<'t> {
     let written = |before: &str, code: &str, after: &str| {
         let mut out = before.to_owned();
@@ -100,6 +112,10 @@ fn escape_code<'t>(event: Event<'t>, in_block: &mut bool) -> Event<'t> {
     };
     match event {
         Event::Code(code) if !code.is_ascii() => written("<code>", &code, "</code>"),
+        Event::InlineMath(formula) => written("<span class=\"math\">$", &formula, "$</span>"),
+        Event::DisplayMath(formula) => {
+            written("<span class=\"math display\">$$", &formula, "$$</span>")
+        }
         Event::Text(code) if *in_block => written("", &code, ""),
         _ => {
             *in_block = matches!(event, Event::Start(Tag::CodeBlock(_)));
@@ -116,10 +132,17 @@ struct Rewriter<'t> {
     events: Vec<Event<'t>>,
     /// The index in `events` of the latest heading's start.
     heading_start: usize,
-    anchor_uses: HashMap<String, usize>,
+    headings: Vec<Heading>,
     title: Option<String>,
-    anchors: HashSet<String>,
+    anchors: Anchors,
     links: Vec<InternalLink>,
+}
+
+/// A heading that may need GitHub's anchor as well as its own.
+struct Heading {
+    words: String,
+    /// The index of the empty event that holds the place of that anchor.
+    slot: usize,
 }
 
 impl<'t> Rewriter<'t> {
@@ -128,9 +151,17 @@ impl<'t> Rewriter<'t> {
             Event::Html(raw) | Event::InlineHtml(raw) => event = Event::Text(raw.clone()),
             Event::Start(Tag::HtmlBlock) => event = Event::Start(Tag::Paragraph),
             Event::End(TagEnd::HtmlBlock) => event = Event::End(TagEnd::Paragraph),
-            Event::Start(Tag::Table(alignments)) => {
-                // Alignment would be written as inline styles, which a strict CSP refuses.
-                alignments.fill(Alignment::None);
+            Event::TaskListMarker(is_done) => {
+                let (label, checked) = if *is_done { ("Done", " checked") } else { ("To do", "") };
+                let html =
+                    format!("<input type=\"checkbox\" disabled{checked} aria-label=\"{label}\"> ");
+                event = Event::InlineHtml(html.into());
+            }
+            Event::Start(Tag::BlockQuote(Some(kind))) => {
+                let title = format!("<p class=\"alert-title\">{}</p>\n", alert_title(*kind));
+                return self.events.extend([event, Event::Html(title.into())]);
+            }
+            Event::Start(Tag::Table(_)) => {
                 self.events.push(Event::Html("<div class=\"wide\" tabindex=\"0\">".into()));
             }
             Event::End(TagEnd::Table) => {
@@ -151,9 +182,9 @@ impl<'t> Rewriter<'t> {
         let words: String = self.events[self.heading_start..].iter().filter_map(text_of).collect();
         let opens_the_page = self.page_kind == PageKind::Standalone && self.heading_start == 0;
         if opens_the_page && written_level == HeadingLevel::H1 && self.title.is_none() {
-            self.title = Some(words);
+            self.title = Some(words.clone());
             self.events.clear();
-            return;
+            return self.hold_place_for_anchor(words);
         }
         let below_title = written_level.max(HeadingLevel::H2);
         let (level, stem) = match self.page_kind {
@@ -162,20 +193,27 @@ impl<'t> Rewriter<'t> {
                 (one_deeper(below_title), format!("{NOTE_PREFIX}{}", slug(&words)))
             }
         };
-        let id = Some(self.new_anchor(stem).into());
+        let id = Some(self.anchors.claim(stem).into());
         self.events[self.heading_start] =
             Event::Start(Tag::Heading { level, id, classes: Vec::new(), attrs: Vec::new() });
+        self.hold_place_for_anchor(words);
         self.events.push(Event::End(TagEnd::Heading(level)));
     }
 
-    /// Returns `stem`, numbered until it is unused. A numbered anchor may be another heading's.
-    fn new_anchor(&mut self, stem: String) -> String {
-        let uses = self.anchor_uses.entry(stem.clone()).or_default();
-        loop {
-            let anchor = if *uses == 0 { stem.clone() } else { format!("{stem}-{uses}") };
-            *uses += 1;
-            if anchor != "main" && self.anchors.insert(anchor.clone()) {
-                return anchor;
+    fn hold_place_for_anchor(&mut self, words: String) {
+        self.headings.push(Heading { words, slot: self.events.len() });
+        self.events.push(Event::InlineHtml("".into()));
+    }
+
+    /// Gives each heading GitHub's anchor too, unless that is already some heading's own.
+    fn add_github_anchors(&mut self) {
+        let prefix = if self.page_kind == PageKind::Standalone { "" } else { NOTE_PREFIX };
+        let mut on_github = Anchors::default();
+        for Heading { words, slot } in &self.headings {
+            let anchor = on_github.claim(format!("{prefix}{}", anchors::github_stem(words)));
+            if !anchor.is_empty() && self.anchors.taken.insert(anchor.clone()) {
+                let html = format!("<span class=\"anchor\" id=\"{anchor}\"></span>");
+                self.events[*slot] = Event::InlineHtml(html.into());
             }
         }
     }
@@ -218,7 +256,20 @@ fn one_deeper(level: HeadingLevel) -> HeadingLevel {
 }
 
 fn text_of<'e>(event: &'e Event) -> Option<&'e str> {
-    if let Event::Text(text) | Event::Code(text) = event { Some(text) } else { None }
+    match event {
+        Event::Text(text) | Event::Code(text) | Event::InlineMath(text) => Some(text),
+        _ => None,
+    }
+}
+
+fn alert_title(kind: BlockQuoteKind) -> &'static str {
+    match kind {
+        BlockQuoteKind::Note => "Note",
+        BlockQuoteKind::Tip => "Tip",
+        BlockQuoteKind::Important => "Important",
+        BlockQuoteKind::Warning => "Warning",
+        BlockQuoteKind::Caution => "Caution",
+    }
 }
 
 /// Resolves a link: from the site's root if it starts with one slash, and otherwise from `page`.
@@ -267,7 +318,7 @@ mod tests {
         assert_eq!(page.title.as_deref(), Some("Top"));
         assert_eq!(
             page.html,
-            "<h2 id=\"again\">Again</h2>\n<h2 id=\"again-1\">Again</h2>\n<h6 id=\"deep\">Deep</h6>\n"
+            "<span class=\"anchor\" id=\"top\"></span>\n<h2 id=\"again\">Again</h2>\n<h2 id=\"again-1\">Again</h2>\n<h6 id=\"deep\">Deep</h6>\n"
         );
         let notes = render(text, "a.html", PageKind::CaseNotes { images: None });
         assert!(notes.title.is_none() && notes.html.starts_with("<h3 id=\"note-top\">Top</h3>"));
@@ -278,6 +329,19 @@ mod tests {
         let page = render("## A\n## A 1\n## A\n## A 2\n## Main", "a.html", PageKind::Standalone);
         let anchors = page.html.split('"').skip(1).step_by(2);
         assert!(anchors.eq(["a", "a-1", "a-2", "a-2-1", "main-1"]), "{}", page.html);
+    }
+
+    #[test]
+    fn a_heading_answers_to_github_s_anchor_unless_that_is_another_s_own() {
+        let page = render(
+            "## solve_all()\n## A & B\n## Café\n## 1.5\n## 15",
+            "a.html",
+            PageKind::Standalone,
+        );
+        let anchors = page.html.split("id=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
+        let expected =
+            ["solve-all", "solve_all", "a-b", "a--b", "cafe", "café", "1-5", "15", "15-1"];
+        assert_eq!(Vec::from_iter(anchors), expected);
     }
 
     #[test]

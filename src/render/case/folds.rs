@@ -1,0 +1,148 @@
+//! Chooses which parts of a long text to show: its start, its end and what is near its marks.
+
+use std::ops::Range;
+
+use super::marks::within;
+use crate::render::html;
+
+/// The length in bytes up to which a text is shown whole.
+const SHOWN_WHOLE: usize = 240;
+/// The bytes kept on each side of a mark's start and end.
+const CONTEXT_BYTES: usize = 36;
+/// The bytes kept at the start of a text that has no mark.
+const OPENING_BYTES: usize = 140;
+/// The most marks in one text that are kept visible.
+const VISIBLE_MARKS: usize = 8;
+/// The fewest bytes that are worth eliding.
+const SHORTEST_CUT: usize = 16;
+/// The most bytes by which a cut's end moves, to fall between two items or two words.
+const LONGEST_MOVE: usize = 80;
+
+pub enum Segment {
+    Visible(Range<usize>),
+    Elided(Range<usize>),
+}
+
+/// Splits `range` into segments. A long one is elided except near its start, its end and its marks.
+pub fn segments(text: &str, range: Range<usize>, marks: &[Range<usize>]) -> Vec<Segment> {
+    if range.len() <= SHOWN_WHOLE {
+        return vec![Segment::Visible(range)];
+    }
+    let breaks = Breaks::new(text, range.clone());
+    let (mut segments, mut done) = (Vec::new(), range.start);
+    for wanted in cuts(range.clone(), within(marks, &range)) {
+        let cut = breaks.shrink(wanted);
+        if cut.len() >= SHORTEST_CUT {
+            segments.extend([Segment::Visible(done..cut.start), Segment::Elided(cut.clone())]);
+            done = cut.end;
+        }
+    }
+    segments.push(Segment::Visible(done..range.end));
+    segments
+}
+
+/// Returns the stretches of `range` that are far from its ends and from its marks' ends.
+fn cuts(range: Range<usize>, marks: &[Range<usize>]) -> Vec<Range<usize>> {
+    let windowed =
+        marks.iter().take(VISIBLE_MARKS - 1).chain(marks.iter().skip(VISIBLE_MARKS - 1).last());
+    let edges = windowed.flat_map(|mark| [mark.start, mark.end]);
+    let mut shown_to = range.start + if marks.is_empty() { OPENING_BYTES } else { CONTEXT_BYTES };
+    let mut cuts = Vec::new();
+    for edge in edges.chain([range.end]).map(|edge| edge.clamp(range.start, range.end)) {
+        cuts.push(shown_to..edge.saturating_sub(CONTEXT_BYTES));
+        shown_to = shown_to.max(edge + CONTEXT_BYTES);
+    }
+    cuts.retain(|cut| !cut.is_empty());
+    cuts
+}
+
+/// The places at which a text may be cut.
+struct Breaks<'t> {
+    text: &'t str,
+    /// The offset after each `, ` that is outside quotes.
+    between_items: Vec<usize>,
+    between_words: Vec<usize>,
+    /// A cut inside one of these would put its two ends in the wrong order.
+    right_to_left: Vec<Range<usize>>,
+}
+
+impl<'t> Breaks<'t> {
+    fn new(text: &'t str, range: Range<usize>) -> Self {
+        let (mut between_items, mut between_words) = (Vec::new(), Vec::new());
+        let (mut quote, mut previous, mut is_escaped) = (None, 0, false);
+        for (&byte, after) in text.as_bytes()[range.clone()].iter().zip(range.start + 1..) {
+            match (byte, quote) {
+                (b' ', None) if previous == b',' => between_items.push(after),
+                (b' ', _) => between_words.push(after),
+                (b'\'' | b'"', None) => quote = Some(byte),
+                (_, Some(opening)) if byte == opening && !is_escaped => quote = None,
+                _ => {}
+            }
+            (previous, is_escaped) = (byte, byte == b'\\' && !is_escaped);
+        }
+        Self { text, between_items, between_words, right_to_left: html::phrases(text, range) }
+    }
+
+    /// Moves each end of a cut inwards to the best break that is near it.
+    fn shrink(&self, cut: Range<usize>) -> Range<usize> {
+        let kinds = [&self.between_items, &self.between_words];
+        let next = |breaks: &&Vec<usize>| {
+            let found = *breaks.get(breaks.partition_point(|&at| at < cut.start))?;
+            (found - cut.start <= LONGEST_MOVE).then_some(found)
+        };
+        let last = |breaks: &&Vec<usize>| {
+            let found = *breaks[..breaks.partition_point(|&at| at <= cut.end)].last()?;
+            (cut.end - found <= LONGEST_MOVE).then_some(found)
+        };
+        let start = kinds.iter().find_map(next).unwrap_or(self.text.ceil_char_boundary(cut.start));
+        let end = kinds.iter().find_map(last).unwrap_or(self.text.floor_char_boundary(cut.end));
+        let phrase_around = |at: usize| {
+            within(&self.right_to_left, &(at..at))
+                .iter()
+                .find(|found| found.start < at && at < found.end)
+        };
+        phrase_around(start).map_or(start, |found| found.end)
+            ..phrase_around(end).map_or(end, |found| found.start)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::marks::differences;
+    use super::*;
+
+    /// Returns the text with `…` for each cut, after checking that no byte is lost.
+    fn shown(text: &str, marks: &[Range<usize>]) -> String {
+        let (mut shown, mut whole) = (String::new(), String::new());
+        for segment in segments(text, 0..text.len(), marks) {
+            let (Segment::Visible(range) | Segment::Elided(range)) = &segment;
+            whole += &text[range.clone()];
+            shown += if let Segment::Visible(_) = segment { &text[range.clone()] } else { "…" };
+        }
+        assert_eq!(whole, text);
+        shown
+    }
+
+    #[test]
+    fn a_long_text_keeps_every_far_apart_change_in_sight() {
+        let text = |a, b| format!("{0}{a}{0}{b}{0}", "é1".repeat(2000));
+        let (old, new) = (text('x', 'y'), text('p', 'q'));
+        let marks = differences(&old, &new).new;
+        assert!(marks.iter().map(|mark| &new[mark.clone()]).eq(["p", "q"]));
+        let shown = shown(&new, &marks);
+        assert!(shown.len() < SHOWN_WHOLE && shown.contains("1pé") && shown.contains("1qé"));
+    }
+
+    #[test]
+    fn a_cut_falls_between_items_or_else_words_and_never_in_a_right_to_left_phrase() {
+        for (item, around_the_cut) in [
+            ("1234567, ", "7, …1"),
+            (r"'a, b\', c', ", "c', …'a"),
+            ("several ", "several …several"),
+            ("אב גד הו אב גד הו!", "הו…!"),
+        ] {
+            let shown = shown(&item.repeat(100), &[]);
+            assert!(shown.contains(around_the_cut) || shown.contains("הו…אב"), "{shown}");
+        }
+    }
+}
