@@ -95,7 +95,7 @@ fn a_printed_command_works_as_printed() {
     run_printed(&site.build("").fails().text);
     run_printed(&site.run("init .").fails().text);
     run_printed(&site.run("members link Quokka").fails().text);
-    let add = || Ran::of(site.command("members add --").arg("-Ann O'Neil $HOME"));
+    let add = || Ran::of(site.command("members add --").args(["-Ann", "O'Neil $HOME"]));
     add().ok();
     run_printed(&add().fails().text);
 
