@@ -47,6 +47,17 @@ impl<'t> Traceback<'t> {
         self.ending.lines().next().unwrap_or_default()
     }
 
+    /// Returns every line of the exception's message and notes, and of a group's members.
+    pub fn message_lines(&self) -> impl Iterator<Item = &'t str> + use<'t> {
+        let in_group = self.frames.lines().filter_map(|line| line.trim_start().strip_prefix("| "));
+        let is_message = |line: &&str| {
+            !line.starts_with(' ')
+                && !line.ends_with(HEADING.trim_end())
+                && !CHAIN_LINKS.contains(line)
+        };
+        in_group.chain(self.ending.lines()).filter(is_message)
+    }
+
     /// Tells whether the next traceback is of an exception that this one led to.
     pub fn leads_to_next(&self) -> bool {
         CHAIN_LINKS.iter().any(|link| self.ending.trim_end().ends_with(link))
@@ -94,5 +105,17 @@ mod tests {
         assert_eq!(exceptions, ["hello", "a.BError: c", "KeyError"]);
         assert_eq!(exception_type(exceptions[1]), Some("BError"));
         assert!(found[1].lines_in(PROGRAM).eq([9, 2]));
+        assert!(found[1].message_lines().eq(["a.BError: c", "more"]));
+    }
+
+    #[test]
+    fn a_group_has_the_messages_of_its_members() {
+        let stderr = format!(
+            "  + Exception Group {HEADING}  |   File \"a.py\", line 1, in f\n  \
+             | ExceptionGroup: all (1 sub-exception)\n  +-+------ 1 ------\n    | {HEADING}    \
+             |   File \"a.py\", line 2, in g\n    | KeyError: 1\n    +------\n"
+        );
+        let lines = Traceback::split(&stderr).flat_map(|found| found.message_lines());
+        assert!(lines.eq(["ExceptionGroup: all (1 sub-exception)", "KeyError: 1"]));
     }
 }

@@ -1,5 +1,8 @@
 //! Divides a site into jobs, each of which can be rendered or skipped by itself.
 
+use std::collections::HashSet;
+use std::mem::discriminant;
+
 use serde_json::json;
 
 use super::case::{NoticeView, images};
@@ -8,7 +11,7 @@ use super::{Page, Renderer, listing, search};
 use crate::archive::{MOST_VARIANTS, Mechanism, View, WithErrors};
 use crate::console::Reporting;
 use crate::edition::{Catalog, Listing, WithdrawalNotice};
-use crate::model::{CaseFile, Digest, Edition, File, Problem, Problems, Result, Route};
+use crate::model::{CaseFile, Digest, Edition, File, Kind, Problem, Problems, Result, Route};
 
 pub enum Job<'c> {
     /// The files of some cases of one mechanism.
@@ -123,6 +126,23 @@ impl Renderer {
         let SiteFiles { pages, collisions, not_in_header, .. } = &self.site_files;
         let warnings = pages.values().filter_map(|page| page.source.warning.clone()).collect();
         [warnings, not_in_header.clone(), collisions.clone(), self.broken_links(catalog)].concat()
+    }
+
+    /// Renders one file of each kind without writing it, and returns the errors in the templates.
+    pub fn template_errors(&self, view: &View) -> Vec<Problem> {
+        let catalog = &view.catalog;
+        let verified = catalog.mechanisms().filter(|first| view.is_verified(first));
+        let of_case = (verified.flat_map(|first| self.case_jobs(&first)))
+            .find(|job| job.cases().iter().all(|case| view.is_verified(case)));
+        let mut kinds = HashSet::new();
+        let routes = self.single_routes(catalog).into_iter();
+        let singles = routes.filter(|route| kinds.insert(discriminant(route))).map(Job::Single);
+        let mut places = HashSet::new();
+        (of_case.into_iter().chain(singles))
+            .filter_map(|job| self.render(&job, view, Reporting::Silent).err())
+            .flatten()
+            .filter(|problem| problem.kind == Kind::Template && places.insert(problem.location()))
+            .collect()
     }
 
     /// Returns a key that changes whenever the job's files would. A job without one is always done.

@@ -144,7 +144,10 @@ impl Preview {
         if errors.iter().all(|error| error.case.is_some()) {
             return Err(absence);
         }
-        console::notice(format!("{}, unless in a file that cannot be read", absence.message));
+        console::notice(format!(
+            "{}, though it may be in a file that cannot be read",
+            absence.message
+        ));
         Ok(())
     }
 
@@ -222,7 +225,11 @@ impl Preview {
         let (loaded, public) = (self.loaded(), archive.view(Edition::Public));
         let renderer = loaded.renderer(Edition::Public).ok();
         let Review { leaks, errors, warnings, record_warnings } =
-            &*review.get_or_insert_with(|| Review::new(&loaded.site, archive, &public, renderer));
+            &*review.get_or_insert_with(|| {
+                let mut review = Review::new(&loaded.site, archive, &public, renderer);
+                review.errors.extend(renderer.iter().flat_map(|it| it.template_errors(&public)));
+                review
+            });
         problems.extend(leaks.iter().chain(errors).chain(warnings).cloned());
         let is_open = |id| public.catalog.case(&id).is_some_and(|case| case.withheld().is_none());
         problems.extend(record_warnings.iter().cloned().map(|warning| {

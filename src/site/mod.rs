@@ -42,7 +42,11 @@ impl Site {
             checkout::refuse_unfetched_submodule(&root.join(CONTENT))?;
             let message = "there is no such folder, so this is not a Casebook site";
             let problem = Problem::error(Kind::Usage, message);
-            let remedy = "make a site with `casebook init .`, or name one with --root";
+            let remedy = if root.join(config::FILE).exists() {
+                "make this folder, which holds the site's cases"
+            } else {
+                "make a site with `casebook init .`, or name one with --root"
+            };
             return Err(problem.file(root.join(CASES)).remedy(remedy).into());
         }
         Ok(Self { config: Config::load(&root.join(config::FILE))?, ..Self::unconfigured(root) })

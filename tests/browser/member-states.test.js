@@ -110,6 +110,19 @@ for (const [name, options] of Object.entries(launchOptions())) {
       }
     });
 
+    test("if the members' code hangs, the page says so and works as a visitor's until it arrives", async () => {
+      const page = await visit("about.html", link);
+      await page.setCacheEnabled(false);
+      server.slow = /members\/session/;
+      await page.goto(server.base + GATED, { waitUntil: "domcontentloaded" });
+      assert.match(await failure(page), /A download failed/);
+      assert.equal((await texts(page, "[data-public]")).length, 2);
+      await says(page, "Sign in with your invitation");
+      server.slow = null;
+      await says(page, "Signed in");
+      assert.deepEqual(await texts(page, ".member-failure, [data-public]"), []);
+    });
+
     test("a hang, an old slot in a cache and an old browser are each named", async () => {
       server.intercept = (path, response, request) => path.startsWith("sealed/slots/") && !request.url.includes("?") && response.end(oldSlot);
       await (await visit(GATED, link)).waitForSelector("[data-stage=fixed]");

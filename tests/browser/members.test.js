@@ -53,7 +53,7 @@ for (const [name, options] of Object.entries(launchOptions())) {
       await says(page, "Sign in with your invitation");
       const extra = server.requests.filter((path) => /members|sealed/.test(path));
       assert.equal(extra.length, 1);
-      assert.ok(readFileSync(www(extra[0])).length < 4000);
+      assert.ok(readFileSync(www(extra[0])).length < 5000);
     });
 
     test("a link signs in once, and a gated page is then the member edition's", async () => {

@@ -1,4 +1,4 @@
-// The scheme of docs/members.md, worked through with WebCrypto alone, against the vectors that Rust must meet.
+// The scheme of docs/formats.md, worked through with WebCrypto alone, against the vectors that Rust must meet.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";

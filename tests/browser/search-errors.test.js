@@ -36,6 +36,14 @@ const root = siteWith({
     variant("FX-1031"),
     variant("FX-1032", { relevance: "Auditors notice.", implementations: { broken: { source: "2.0 ** 9999" } } }),
   ]),
+  "content/cases/stock.json": JSON.stringify(
+    variant("FX-1041", {
+      title: "Stock",
+      family: "stock",
+      contract: "None.",
+      implementations: { broken: { source: "try:\n    {}['sku']\nexcept KeyError as error:\n    raise RuntimeError('no stock\\nask the warehouse') from error" } },
+    }),
+  ),
   "content/pages/guide.md": "# Guide\n\nHow to **con**tribute a lexer.",
 });
 const base = await host(root, { python: "auto" });
@@ -91,4 +99,16 @@ test("unknown words leave the best partial match, and a word finds only its own 
   assert.deepEqual(results, ["renewal | Summary | is | billed | twice."]);
   assert.deepEqual((await search("billing")).results, ["renewal | Summary | billed"]);
   assert.deepEqual((await search("billi")).results, ["Ledger | Contract | billion"]);
+});
+
+test("a pasted exception finds its type first, whatever its message says", async () => {
+  const frames = 'Traceback (most recent call last): File "shop.py", line 3, in bill a customer twice';
+  for (const query of ["KeyError: 'customer'", `${frames} KeyError: 'customer'`, `KeyError: ${[..."abcdefghijklmn"].join("x ")} customer`]) {
+    assert.match((await search(query)).results[0], /^Stock .*KeyError/, query);
+  }
+  assert.deepEqual((await search("warehouse")).results, ["Stock | Exception in the failure | warehouse"]);
+});
+
+test("a query of punctuation alone matches nothing", async () => {
+  for (const query of ["//", "[]", '""']) assert.equal((await search(query)).status, `Nothing matches “${query}”.`);
 });

@@ -5,18 +5,16 @@ mod staging;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::tally;
 use super::verifying::{self, OnLoadErrors};
 use crate::archive::{Archive, Scope, View};
 use crate::cli::{self, Common};
-use crate::console::{self, Reporting};
+use crate::console;
 use crate::members::Membership;
 use crate::model::words::{count, thousands};
 use crate::model::{Edition, Kind, Problem, Problems, Route, UrlStyle};
 use crate::output::{Changes, Committed, Output, OutputKind, manifest};
-use crate::render::{self, Job, PracticeRuntime, Renderer, Review};
+use crate::render::{self, PracticeRuntime, Renderer, Review};
 use crate::site::{BaseUrl, Site};
 use staging::Stager;
 
@@ -136,7 +134,8 @@ pub fn build(site: &Site, request: &Request) -> Result<Built, Problems> {
         );
     }
     if !problems.is_empty() && must_stop {
-        problems.extend(template_errors(renderer, &view));
+        // A run that fails anyway reports the theme's errors too.
+        problems.extend(renderer.template_errors(&view));
         return Err(problems);
     }
 
@@ -166,23 +165,4 @@ impl Built {
             "  files: {written} written, {unchanged} unchanged, {removed} removed"
         ));
     }
-}
-
-/// Tries the templates without writing, so that a run that fails anyway reports their errors too.
-fn template_errors(renderer: &Renderer, view: &View) -> Vec<Problem> {
-    let first_error = |job: &Job| {
-        let problems = renderer.render(job, view, Reporting::Silent).err()?;
-        problems.into_iter().find(|problem| problem.kind == Kind::Template)
-    };
-    let jobs = renderer.jobs(&view.catalog);
-    let is_verified = |job: &&Job| match job {
-        Job::Cases(cases) | Job::Sealed(cases) => cases.iter().all(|case| view.is_verified(case)),
-        _ => false,
-    };
-    let in_case = jobs.iter().find(is_verified).and_then(first_error);
-    let singles = jobs.par_iter().filter(|job| matches!(job, Job::Single(_)));
-    let mut errors: Vec<_> =
-        in_case.into_iter().chain(singles.find_map_first(first_error)).collect();
-    errors.dedup_by_key(|error| error.location());
-    errors
 }

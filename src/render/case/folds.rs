@@ -56,46 +56,54 @@ fn cuts(range: Range<usize>, marks: &[Range<usize>]) -> Vec<Range<usize>> {
     cuts
 }
 
+/// A place at which a text may be cut: just after a space.
+struct Break {
+    offset: usize,
+    /// How many brackets are open, if this is between two items. Between words it is the greatest.
+    depth: usize,
+}
+
 /// The places at which a text may be cut.
 struct Breaks<'t> {
     text: &'t str,
-    /// The offset after each `, ` that is outside quotes.
-    between_items: Vec<usize>,
-    between_words: Vec<usize>,
+    breaks: Vec<Break>,
     /// A cut inside one of these would put its two ends in the wrong order.
     right_to_left: Vec<Range<usize>>,
 }
 
 impl<'t> Breaks<'t> {
     fn new(text: &'t str, range: Range<usize>) -> Self {
-        let (mut between_items, mut between_words) = (Vec::new(), Vec::new());
-        let (mut quote, mut previous, mut is_escaped) = (None, 0, false);
-        for (&byte, after) in text.as_bytes()[range.clone()].iter().zip(range.start + 1..) {
+        let mut breaks = Vec::new();
+        let (mut quote, mut depth, mut previous, mut is_escaped) = (None, 0usize, 0, false);
+        for (&byte, offset) in text.as_bytes()[range.clone()].iter().zip(range.start + 1..) {
             match (byte, quote) {
-                (b' ', None) if previous == b',' => between_items.push(after),
-                (b' ', _) => between_words.push(after),
+                (b' ', None) if previous == b',' => breaks.push(Break { offset, depth }),
+                (b' ', _) => breaks.push(Break { offset, depth: usize::MAX }),
+                (b'(' | b'[' | b'{', None) => depth += 1,
+                (b')' | b']' | b'}', None) => depth = depth.saturating_sub(1),
                 (b'\'' | b'"', None) => quote = Some(byte),
                 (_, Some(opening)) if byte == opening && !is_escaped => quote = None,
                 _ => {}
             }
             (previous, is_escaped) = (byte, byte == b'\\' && !is_escaped);
         }
-        Self { text, between_items, between_words, right_to_left: html::phrases(text, range) }
+        Self { text, breaks, right_to_left: html::phrases(text, range) }
     }
 
-    /// Moves each end of a cut inwards to the best break that is near it.
+    /// Returns the breaks from one offset to another, both included.
+    fn between(&self, from: usize, to: usize) -> impl DoubleEndedIterator<Item = &Break> {
+        let rest = &self.breaks[self.breaks.partition_point(|found| found.offset < from)..];
+        rest[..rest.partition_point(|found| found.offset <= to)].iter()
+    }
+
+    /// Moves each end of a cut inwards, to the nearest of the least nested breaks that are in reach.
     fn shrink(&self, cut: Range<usize>) -> Range<usize> {
-        let kinds = [&self.between_items, &self.between_words];
-        let next = |breaks: &&Vec<usize>| {
-            let found = *breaks.get(breaks.partition_point(|&at| at < cut.start))?;
-            (found - cut.start <= LONGEST_MOVE).then_some(found)
-        };
-        let last = |breaks: &&Vec<usize>| {
-            let found = *breaks[..breaks.partition_point(|&at| at <= cut.end)].last()?;
-            (cut.end - found <= LONGEST_MOVE).then_some(found)
-        };
-        let start = kinds.iter().find_map(next).unwrap_or(self.text.ceil_char_boundary(cut.start));
-        let end = kinds.iter().find_map(last).unwrap_or(self.text.floor_char_boundary(cut.end));
+        let after_start = self.between(cut.start, cut.end.min(cut.start + LONGEST_MOVE));
+        let start = (after_start.min_by_key(|found| found.depth))
+            .map_or(self.text.ceil_char_boundary(cut.start), |found| found.offset);
+        let before_end = self.between(cut.end.saturating_sub(LONGEST_MOVE), cut.end).rev();
+        let end = (before_end.min_by_key(|found| found.depth))
+            .map_or(self.text.floor_char_boundary(cut.end), |found| found.offset);
         let phrase_around = |at: usize| {
             within(&self.right_to_left, &(at..at))
                 .iter()
@@ -138,6 +146,7 @@ mod tests {
         for (item, around_the_cut) in [
             ("1234567, ", "7, …1"),
             (r"'a, b\', c', ", "c', …'a"),
+            ("'key': {'a': [1, 2], 'b': (3, 4)}, ", "}, …'key'"),
             ("several ", "several …several"),
             ("אב גד הו אב גד הו!", "הו…!"),
         ] {

@@ -61,19 +61,34 @@
         link.toggleAttribute("data-held", true);
       });
     }
-    if (invitation) document.querySelectorAll(".for-visitors").forEach((part) => part.toggleAttribute("hidden", true));
+    const markDownloadsPublic = () => {
+      for (const link of downloads) {
+        if (!link.hasAttribute("data-public")) link.append(" (public version)");
+        link.toggleAttribute("data-public", true);
+        link.removeAttribute("data-held");
+      }
+    };
+    const hideForVisitors = (/** @type {boolean} */ isHidden) => document.querySelectorAll(".for-visitors").forEach((part) => part.toggleAttribute("hidden", isHidden));
+    if (invitation) hideForVisitors(true);
     const modules = Promise.all([session, seal].map((path) => import(new URL(path ?? "", root).href)));
     /** For the practice page, which opens the sealed file of the case that it shows. */
     const casebookUnseal = (/** @type {string} */ file) =>
       modules.then(([{ openMechanism }, scheme]) => openMechanism({ root, sealed: file, invitation, scheme }));
     Object.assign(globalThis, { casebookUnseal });
-    modules.then(
-      ([{ start }, scheme]) => start({ root, page, sealed, invitation, fragment, scheme, remember, offerSignIn, downloads }),
-      (error) => {
-        const textContent = error instanceof SyntaxError ? "This browser is too old to open members' pages." : "A download failed. Check your connection, and reload.";
-        document.querySelector("main")?.prepend(Object.assign(document.createElement("p"), { className: "member-failure", role: "alert", textContent }));
-      },
-    );
+
+    const failure = Object.assign(document.createElement("p"), { className: "member-failure", role: "alert" });
+    const fail = (/** @type {unknown} */ error) => {
+      failure.textContent = error instanceof SyntaxError ? "This browser is too old to open members' pages." : "A download failed. Check your connection, and reload.";
+      document.querySelector("main")?.prepend(failure);
+      hideForVisitors(false);
+      offerSignIn();
+      markDownloadsPublic();
+    };
+    const timer = setTimeout(fail, 10_000);
+    modules.finally(() => clearTimeout(timer)).then(([{ start }, scheme]) => {
+      failure.remove();
+      start({ root, page, sealed, invitation, fragment, scheme, remember, offerSignIn, markDownloadsPublic });
+    }, fail);
   } else {
     offerSignIn();
   }

@@ -15,7 +15,7 @@ export { openMechanism };
  * @property {typeof import("./seal.js")} scheme
  * @property {(invitation: string | null) => void} remember
  * @property {() => void} offerSignIn
- * @property {Element[]} [downloads] the links to this case's public files
+ * @property {() => void} [markDownloadsPublic] an entry script that a site has overridden may lack it
  */
 
 /** What the header says of the invitation that this browser holds. */
@@ -182,11 +182,7 @@ function showFailure(context, failure) {
   const consequence = context.sealed ? " This is the public page. " : " ";
   status.append(element("strong", { textContent: failure.message }), consequence, again);
   (document.querySelector("main") ?? document.body).prepend(status);
-  for (const link of context.downloads ?? []) {
-    if (!link.hasAttribute("data-public")) link.append(" (public version)");
-    link.toggleAttribute("data-public", true);
-    link.removeAttribute("data-held");
-  }
+  context.markDownloadsPublic?.();
 }
 
 /** The site no longer seals this page as it did when the page was loaded. */

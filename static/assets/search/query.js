@@ -4,6 +4,7 @@
  * @typedef {object} Term
  * @property {string} typed
  * @property {boolean} isOptional whether a result that lacks it still counts as a whole match
+ * @property {boolean} [isException] whether it is the type in a line such as `KeyError: 'a'`
  */
 
 /** The index leaves these out of a word. `render/search/part.rs` names the symbols that it keeps. */
@@ -12,6 +13,7 @@ const SEPARATORS = /[\s()[\]{},;"“”`]+/u;
 const EDGE_PUNCTUATION = /^[.:!?'‘’<>]+|[.:!?'‘’<>]+$/gu;
 const DOTTED_NAME = /^[a-z_]\w*(\.[a-z_]\w*)+$/i;
 const NUMBER = /^-?[\d.]+$/;
+const EXCEPTION_TYPE = /\b[A-Z]\w*(?=:)/g;
 
 /**
  * Returns a word as the index spells it, before it is reduced to its stem.
@@ -58,9 +60,11 @@ export function term(typed) {
 export function termsOf(query) {
   if (/^["“][^"“”]+["”]$/.test(query)) return [{ typed: query.slice(1, -1).trim(), isOptional: false }];
   const words = query.split(SEPARATORS).map((word) => word.replace(EDGE_PUNCTUATION, ""));
-  return words.filter(asIndexed).flatMap((word) => {
+  const terms = words.filter(asIndexed).flatMap((word) => {
     if (!DOTTED_NAME.test(word)) return [term(word)];
     // Code that calls `str.isdigit` seldom says `str`.
     return word.split(".").map((typed, at, names) => ({ typed, isOptional: at < names.length - 1 }));
   });
+  const types = new Set(query.match(EXCEPTION_TYPE));
+  return terms.map((found) => ({ ...found, isException: types.has(found.typed) }));
 }

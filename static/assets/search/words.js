@@ -22,12 +22,13 @@ export { restart } from "./engine.js";
  * @property {number[]} positions in its prose
  * @property {string[]} fields its other fields that have the term
  *
+ * @typedef {Record<"raised" | "required" | "optional" | "inProse" | "score", number>} Weights
  * @typedef {import("./engine.js").Entry & { matches: Match[], leftOut: string[] }} MatchedEntry
  * @typedef {{ isPage: boolean, isWhole: boolean, leftOut: string[], data: () => Promise<MatchedEntry> }} Hit
  * @typedef {{ hits: Hit[], absent: string[] }} Answer `absent` has the words that no entry has
  */
 
-/** Each term can cost a download. The last ones are kept, since an error ends with its message. */
+/** Each term can cost a download. An exception's type and the last terms are kept, since an error ends with its message. */
 const MOST_TERMS = 12;
 /** A partial match is shown if its terms weigh this much of the best one's. */
 const LEAST_SHARE = 0.5;
@@ -92,25 +93,24 @@ async function lookUpAnyhow(search, whole, isLast) {
 }
 
 /**
- * Returns the values that an entry is ranked by, in order. A rarer term weighs more.
+ * Adds up the weights of the terms that an entry has. A rarer term weighs more.
  * @param {string} name the entry's
  * @param {Lookup[]} lookups
- * @param {Set<string>} withPhrase the entries that have all of the query, word for word
  * @param {number} entries how many the index has
- * @returns {number[]}
+ * @returns {Weights}
  */
-function rankOf(name, lookups, withPhrase, entries) {
-  let [required, optional, inProse, score] = [0, 0, 0, 0];
+function weightsOf(name, lookups, entries) {
+  const weights = { raised: 0, required: 0, optional: 0, inProse: 0, score: 0 };
   for (const { term, count, results } of lookups) {
     const result = results.get(name);
     if (!result) continue;
     const weight = Math.log(1 + entries / count);
-    if (term.isOptional) optional += weight;
-    else required += weight;
-    if (result.words.length || result.matchedMetaFields?.includes("title")) inProse += weight;
-    score += result.score;
+    weights[term.isOptional ? "optional" : "required"] += weight;
+    if (term.isException && result.matchedMetaFields?.includes("exceptions")) weights.raised += weight;
+    if (result.words.length || result.matchedMetaFields?.includes("title")) weights.inProse += weight;
+    weights.score += result.score;
   }
-  return [required, optional, Number(withPhrase.has(name)), inProse, score];
+  return weights;
 }
 
 /**
@@ -134,7 +134,8 @@ function hitOf(any, lookups) {
 }
 
 /**
- * Returns the entries that have every required term or, if none has, the best of the others.
+ * Returns the entries that have every required term or, if none has, the best of the others. Those that
+ * raise a pasted exception come first, since its message is often the reader's own.
  * @param {Lookup[]} lookups
  * @param {Set<string>} withPhrase
  * @returns {Hit[]}
@@ -142,10 +143,14 @@ function hitOf(any, lookups) {
 function ranked(lookups, withPhrase) {
   const candidates = new Map(lookups.flatMap(({ term, results }) => (term.isOptional ? [] : [...results])));
   const entries = entryCount();
-  const all = [...candidates.values()].map((any) => ({ hit: hitOf(any, lookups), rank: rankOf(any.id, lookups, withPhrase, entries) }));
+  const all = [...candidates.values()].map((any) => {
+    const hit = hitOf(any, lookups);
+    const { raised, required, optional, inProse, score } = weightsOf(any.id, lookups, entries);
+    return { hit, raised, required, rank: [Number(hit.isWhole), raised, required, optional, Number(withPhrase.has(any.id)), inProse, score] };
+  });
   all.sort((a, b) => b.rank.map((value, at) => value - a.rank[at]).find(Boolean) ?? 0);
-  const [best] = all;
-  const kept = all.filter(({ hit, rank }) => (best.hit.isWhole ? hit.isWhole : rank[0] >= best.rank[0] * LEAST_SHARE));
+  const heaviest = all.reduce((most, { required }) => Math.max(most, required), 0);
+  const kept = all.filter(({ hit, raised, required }) => (all[0].hit.isWhole ? hit.isWhole : raised || required >= heaviest * LEAST_SHARE));
   return kept.map(({ hit }) => hit);
 }
 
@@ -161,7 +166,9 @@ async function answer(search, query) {
   const hasRequired = distinct.some(({ isOptional }) => !isOptional);
   const terms = distinct.map((term) => (hasRequired ? term : { ...term, isOptional: false }));
 
-  const [skipped, wanted] = [terms.slice(0, -MOST_TERMS), terms.slice(-MOST_TERMS)];
+  const exception = terms.filter(({ isException }) => isException).at(-1);
+  const isWanted = (/** @type {Term} */ term, /** @type {number} */ at) => term === exception || at >= terms.length - MOST_TERMS;
+  const [skipped, wanted] = [terms.filter((term, at) => !isWanted(term, at)), terms.filter(isWanted)];
   const found = (await Promise.all(wanted.map((term, at) => lookUpAnyhow(search, term, at === wanted.length - 1)))).flat();
   const isPhrasePossible = found.length > 1 && !skipped.length && found.every(({ count }) => count);
   const withPhrase = isPhrasePossible ? (await search(`"${indexedWords(query)}"`)).results : [];
@@ -177,6 +184,7 @@ async function answer(search, query) {
  * @returns {Promise<Answer>}
  */
 export async function findWords(query, filters) {
+  if (query && !termsOf(query).length) return { hits: [], absent: [query] };
   const found = await withEngine((pagefind) => answer((words) => pagefind.search(words, { filters }), query));
   if (!found.hits[0]?.isWhole && (await isOutdated())) throw new Error("The site has been published again");
   return found;
