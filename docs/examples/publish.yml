@@ -38,11 +38,11 @@ jobs:
     runs-on: ubuntu-24.04
     environment: github-pages
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - id: binary
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: ~/.cargo/bin/casebook
           key: casebook-ubuntu-24.04-${{ env.CASEBOOK_COMMIT }}
@@ -53,12 +53,12 @@ jobs:
           cargo install --locked --git "$CASEBOOK_GIT" --rev "$CASEBOOK_COMMIT"
       # Now, so that a publish that stops does not cost the next run its binary.
       - if: steps.binary.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: ~/.cargo/bin/casebook
           key: ${{ steps.binary.outputs.cache-primary-key }}
       # With these, only what changed is verified and rendered again.
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: |
             .casebook
@@ -66,7 +66,7 @@ jobs:
           key: casebook-site-${{ github.sha }}
           restore-keys: casebook-site-
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       # The branch keeps the receipt, from which the next run knows what is gated.
       - name: Verify and publish to the gh-pages branch
         env:
@@ -77,12 +77,14 @@ jobs:
           gh auth setup-git
           casebook publish pages --base-url "$BASE_URL" ${OPENING:+--allow-opening} ${REMOVALS:+--allow-removals}
       # A push with this job's token starts no Pages build, so the job deploys the branch itself.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: gh-pages
           path: published
           persist-credentials: false
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: published
-      - uses: actions/deploy-pages@v4
+          # Otherwise it would leave out .well-known/.
+          include-hidden-files: true
+      - uses: actions/deploy-pages@v5

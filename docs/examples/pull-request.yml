@@ -19,12 +19,12 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       # This is the pull request merged into its base, which is the first parent.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 2
           persist-credentials: false
       - id: binary
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: ~/.cargo/bin/casebook
           key: casebook-ubuntu-24.04-${{ env.CASEBOOK_COMMIT }}

@@ -235,7 +235,8 @@ pub fn resolve(path: &Path) -> PathBuf {
             }
             part => {
                 resolved.push(part);
-                resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
+                // On Windows the standard library gives a `\\?\` path, which git does not take.
+                resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
             }
         }
     }

@@ -1,4 +1,5 @@
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -10,6 +11,8 @@ needs! {
     a_program_runs_once_and_the_page_names_its_interpreter,
     a_damaged_store_is_rebuilt_and_never_believed,
     python_is_found_in_a_virtual_environment,
+    pythons_path_is_read_whatever_its_pipe_is_encoded_in,
+    without_a_sandbox_serve_says_in_one_line_how_to_run_cases,
     a_recording_that_does_not_reproduce_is_an_error,
     a_failure_is_content_except_in_the_repair,
     a_dead_worker_is_replaced_and_an_interrupt_leaves_nothing,
@@ -59,6 +62,40 @@ fn python_is_found_in_a_virtual_environment() {
         .ok();
     Ran::of(site.command("check").env("PATH", site.path("venv/bin"))).ok().says("3 executed");
     site.run("check --python venv/bin/python --no-sandbox").ok().says("3 run");
+}
+
+/// Writes a shell script that stands in for Python.
+fn write_shim(site: &Site, script: &str) {
+    site.write("shim", format!("#!/bin/sh\n{script}\n"));
+    Ran::of(Command::new("chmod").arg("+x").arg(site.path("shim"))).ok();
+}
+
+fn pythons_path_is_read_whatever_its_pipe_is_encoded_in() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    let arguments = ["-m", "venv", "--without-pip", "--copies"];
+    Ran::of(Command::new("python3").args(arguments).arg(site.path("José"))).ok();
+    // As on Windows. It drops the first argument, `-E`, which would ignore the variable.
+    write_shim(&site, "shift; PYTHONIOENCODING=cp1252 exec José/bin/python \"$@\"");
+    site.run("check --python ./shim --no-sandbox").ok().says("3 executed");
+}
+
+fn without_a_sandbox_serve_says_in_one_line_how_to_run_cases() {
+    let site = Site::with(&[record("FA-10001", "abs")]);
+    let where_it_is = ["-c", "import sys; print(sys.executable, end='')"];
+    let python = Ran::of(Command::new("python3").args(where_it_is)).stdout;
+    let lacks_ctypes = "sed 's/\"has_ctypes\": true/\"has_ctypes\": false/'";
+    let shim = site.path("shim").display().to_string();
+    write_shim(
+        &site,
+        &format!("[ \"$1\" = -E ] && exec printf {shim}\n{python} \"$@\" | {lacks_ctypes}"),
+    );
+    let mut serve = site.command("serve --port 0 --python ./shim");
+    let mut server = Running::start(serve.stdout(Stdio::null()).stderr(Stdio::piped()));
+    let line = BufReader::new(server.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(
+        line.contains("no sandbox") && line.ends_with("add --no-sandbox to this command"),
+        "{line}"
+    );
 }
 
 fn a_recording_that_does_not_reproduce_is_an_error() {

@@ -24,7 +24,10 @@ pub const PROGRAM_ENV: [(&str, &str); 4] = [
 const OLDEST: (u32, u32) = (3, 9);
 /// The highest `python3.N` to look for, on systems whose `python3` is too old.
 const NEWEST_MINOR: u32 = 20;
-const LOCATE: &str = "import os, sys; sys.stdout.write(os.path.realpath(sys.executable))";
+/// Prints the executable's path as bytes, which on Windows are UTF-8. As text, it would be written
+/// to a pipe in the system's code page.
+const LOCATE: &str =
+    "import os, sys; sys.stdout.buffer.write(os.fsencode(os.path.realpath(sys.executable)))";
 
 /// An installation of CPython, as `probe.py` describes it.
 #[derive(Deserialize)]
@@ -40,7 +43,9 @@ pub struct Interpreter {
     /// The standard library's folder.
     pub library: String,
     /// The paths that a program must be able to read to use the standard library.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only the sandbox reads it"))]
     pub readable: Vec<PathBuf>,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only the sandbox reads it"))]
     pub has_ctypes: bool,
 }
 

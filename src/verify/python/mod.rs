@@ -103,8 +103,9 @@ impl Execution {
         Ok(match sandbox {
             Ok(sandbox) => Self::Run(Box::new(Python::new(site, interpreter, sandbox))),
             Err(cause) => {
-                let advice = "--no-sandbox runs programs that you trust";
-                Self::Skipped { cause: format!("{cause}, so there is no sandbox; {advice}") }
+                let advice =
+                    "to run cases that you wrote or trust, add --no-sandbox to this command";
+                Self::Skipped { cause: format!("there is no sandbox here ({cause}); {advice}") }
             }
         })
     }

@@ -11,7 +11,7 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new(_: &Interpreter, _: &Path) -> Result<Self, String> {
-        Err("the sandbox needs 64-bit Linux".into())
+        Err("it needs 64-bit Linux".into())
     }
 
     pub fn ruleset(&self, _: &Interpreter, _: &Path) -> std::io::Result<Stdio> {
