@@ -15,7 +15,10 @@ use crate::verify::python::Confinement;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 on success, 1 for a problem in the content or the run, 2 for a wrong call."
+    after_help = "A mechanism is one bug: its failing code, its repair and its tests, which are called fixtures.
+A case is one table of those fixtures, and has an ID and a page.
+
+Exit status: 0 on success, 1 for a problem in the content or the run, 2 for a wrong command line."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -46,13 +49,13 @@ pub enum Command {
   casebook audit --write             save hidden checks in content/hidden/
   casebook audit --deny-survivors --edition public      in CI")]
     Audit(Audit),
-    /// Say what the work tree changes against a git revision, and verify those cases
+    /// List the cases that differ from a git revision, and verify them
     #[command(after_help = "Examples:
   casebook diff
   casebook diff origin/main --format markdown
   casebook diff --edition member     with the withheld text")]
     Diff(Diff),
-    /// Try your own `solve`, or a file of predictions, on all the checks of a mechanism
+    /// Judge your own repair, or a file of a model's answers
     #[command(after_help = "Examples:
   casebook score FA-79866 my_fix.py
   casebook score fa-79866.zip my_fix.py      with no site
@@ -66,7 +69,7 @@ pub enum Command {
         /// The folder to make it in
         dir: PathBuf,
     },
-    /// Start a mechanism under the next free IDs
+    /// Start a new mechanism from an example, to write by hand
     #[command(after_help = "Examples:
   casebook new off-by-one
   casebook new off-by-one --id FA-90501
@@ -96,7 +99,7 @@ Examples:
   casebook export
   casebook export --edition member --out ../private-dataset")]
     Export(Export),
-    /// Build the site, and send what differs to its host
+    /// Build the site, and upload the files that changed
     #[command(after_help = "Examples:
   casebook publish /var/www/cases
   casebook publish s3://my-bucket/cases --dry-run
@@ -129,13 +132,13 @@ pub struct Common {
     /// The site's folder [default: the one that you are in]
     #[arg(long, value_name = "DIR", default_value = ".", hide_default_value = true)]
     pub root: PathBuf,
-    /// Threads, and programs run at once [default: one per core]
+    /// How many threads and programs run at once [default: one per core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
     pub jobs: Option<u16>,
     /// The CPython that runs programs; `auto` searches $PATH
     #[arg(long, value_name = "auto|off|PATH", default_value = "auto")]
     pub python: OsString,
-    /// Run programs unconfined: only for records that you trust
+    /// Run Python programs without the sandbox; only for cases that you wrote or trust
     #[arg(long)]
     pub no_sandbox: bool,
 }
@@ -161,13 +164,13 @@ pub struct Build {
     /// Where to write [default: public/ or members/ under the root]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Whom the site is for
+    /// The edition to build
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub edition: Edition,
-    /// Where the site will be served, in place of the config's
+    /// The site's address; overrides `base_url` in casebook.toml
     #[arg(long, value_name = "URL")]
     pub base_url: Option<BaseUrl>,
-    /// Write the sound cases even if others are not; the exit status is still 1
+    /// Write the cases that have no errors, even if others do; the exit status is still 1
     #[arg(long)]
     pub keep_going: bool,
     /// Leave out the search index and the search box
@@ -182,13 +185,13 @@ pub struct Check {
     /// The cases to check: IDs, mechanisms' names, record files or folders [default: all]
     #[arg(value_name = "ID or PATH")]
     pub cases: Vec<PathBuf>,
-    /// How to report
+    /// The report's format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Save the runs of authored Python cases, and of the JSON records that are named
+    /// Save the results in each mechanism's runs.json, and in the JSON records that you name
     #[arg(long)]
     pub record: bool,
-    /// In an unpacked bundle of a Rust case: check its files too, and compare with its page
+    /// Check the unpacked source bundle of a Rust case against its page
     #[arg(long, conflicts_with_all = ["cases", "record"])]
     pub bundle: bool,
     /// Run each program N more times, uncached and under other hash seeds
@@ -206,25 +209,25 @@ pub struct Audit {
     /// Save hidden checks, or bring the saved ones up to date
     #[arg(long)]
     pub write: bool,
-    /// Like --write, after a change on purpose: make the audit's checks afresh, and keep your own
+    /// Replace the hidden checks that the audit made, and keep yours; use it after changing a case's answers
     #[arg(long)]
     pub renew: bool,
-    /// Save the inferred `valid` function for you to correct, unless there is one already
+    /// Save a draft of `valid`, the function that says which inputs the audit may try
     #[arg(long)]
     pub draft: bool,
-    /// List the mutants that no input told from the repair, and not only their number
+    /// List the mutants that answered every input as the repair did, and not only count them
     #[arg(long)]
     pub list_equivalent: bool,
-    /// Exit 1 if a wrong mutant passes both the fixtures and the hidden checks
+    /// Exit 1 if a mutant (the repair with one mistake) is wrong, yet passes the fixtures and hidden checks
     #[arg(long)]
     pub deny_survivors: bool,
     /// The seed of the random search; another seed tries other inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// How to report
+    /// The report's format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Whom the report is for [default: the author, who sees all but the hidden checks]
+    /// What the report may show [default: everything but the hidden checks]
     #[arg(long, value_enum, ignore_case = true)]
     pub edition: Option<Edition>,
     #[command(flatten)]
@@ -244,10 +247,10 @@ pub struct Diff {
     /// A branch, a tag or a commit
     #[arg(value_name = "REV", default_value = "HEAD")]
     pub revision: String,
-    /// How to report
+    /// The report's format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: PageFormat,
-    /// Whom the report is for
+    /// What the report may show; only `member` shows withheld text
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub edition: Edition,
     #[command(flatten)]
@@ -259,22 +262,22 @@ pub struct Score {
     /// Any case of the mechanism, or its name; or the JSON or the bundle that its page offers
     #[arg(required_unless_present = "predictions")]
     pub id: Option<PathBuf>,
-    /// A Python file that defines the case's entry, which as a rule is `solve`
+    /// A Python file that defines the case's entry, which is `solve` unless the case names another
     #[arg(value_name = "CANDIDATE.py", required_unless_present = "predictions")]
     pub candidate: Option<PathBuf>,
     /// Score lines of {"id": …, "solution": …} instead
     #[arg(long, value_name = "FILE.jsonl", conflicts_with_all = ["id", "candidate"])]
     pub predictions: Option<PathBuf>,
-    /// Take the cases from what `export` wrote, in place of a site
+    /// Read the cases from a dataset that `export` wrote, instead of from a site
     #[arg(long, value_name = "DIR")]
     pub dataset: Option<PathBuf>,
     /// The values of k for pass@k
     #[arg(long, short, value_name = "K,…", value_delimiter = ',', default_value = "1,2,5,10,100", value_parser = clap::value_parser!(u32).range(1..))]
     pub k: Vec<u32>,
-    /// Whom the report is for; only `member` shows a hidden check
+    /// What the report may show; only `member` shows hidden checks
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub edition: Edition,
-    /// How to report
+    /// The report's format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: PageFormat,
     #[command(flatten)]
@@ -283,7 +286,7 @@ pub struct Score {
 
 #[derive(Args)]
 pub struct New {
-    /// A few words, which name the folder and the family
+    /// The mechanism's name, such as off-by-one; it also names the folder
     pub name: String,
     /// The first variant's ID [default: the next free one]
     #[arg(long)]
@@ -297,7 +300,7 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Import {
-    /// A few words, which name the folder and the family
+    /// The mechanism's name, such as off-by-one; it also names the folder
     pub name: String,
     /// The function that has the bug, or Class.method; with --repo, FILE:FUNCTION
     #[arg(long, value_name = "FUNCTION")]
@@ -341,10 +344,10 @@ pub struct Serve {
     /// Open the page in a browser
     #[arg(long)]
     pub open: bool,
-    /// Look for changes twice a second: for network and WSL folders, which announce none
+    /// Look for changes twice a second; needed on network drives and in Windows folders under WSL
     #[arg(long)]
     pub poll: bool,
-    /// Serve under this URL's path, in place of the config's
+    /// Serve under this URL's path; overrides `base_url` in casebook.toml
     #[arg(long, value_name = "URL")]
     pub base_url: Option<BaseUrl>,
     #[command(flatten)]
@@ -369,7 +372,7 @@ pub struct Export {
     /// Where to write [default: dataset/ or dataset-members/ under the root]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Whom the dataset is for
+    /// The edition to export
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub edition: Edition,
     #[command(flatten)]
@@ -383,16 +386,16 @@ pub struct Publish {
     /// Say what would change, and change nothing at the target
     #[arg(long)]
     pub dry_run: bool,
-    /// Whom the site is for; `member` needs a target with `private = true`
+    /// The edition to publish; `member` needs a target with `private = true`
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub edition: Edition,
-    /// Where the site will be served, in place of the config's
+    /// The site's address; overrides `base_url` in casebook.toml
     #[arg(long, value_name = "URL")]
     pub base_url: Option<BaseUrl>,
     /// Leave out the search index and the search box
     #[arg(long)]
     pub no_search: bool,
-    /// Confirm opening repairs whose marker was lost, or more than the target's `max_opened_repairs`
+    /// Confirm making withheld repairs public, when a marker was lost or `max_opened_repairs` is exceeded
     #[arg(long)]
     pub allow_opening: bool,
     /// Confirm removing more cases than the target's `max_removed_cases`
@@ -415,7 +418,7 @@ pub struct Members {
     /// The site's folder [default: the one that you are in]
     #[arg(long, global = true, value_name = "DIR", default_value = ".", hide_default_value = true)]
     pub root: PathBuf,
-    /// Where the site is served, for a link, in place of the config's
+    /// The site's address, for the printed link; overrides `base_url` in casebook.toml
     #[arg(long, global = true, value_name = "URL")]
     pub base_url: Option<BaseUrl>,
 }
@@ -428,11 +431,11 @@ pub enum MemberAction {
     List,
     /// Print a member's link again
     Link(MemberName),
-    /// Remove a member; the next publish seals everything under a new key
+    /// Remove a member; their link stops working with the next publish
     Remove(MemberName),
     /// End a member's leaked link, and print their new one
     Relink(MemberName),
-    /// Seal everything under a new key, after a member has left the list some other way
+    /// Encrypt everything under a new key, after an edit or a merge has dropped a member from the list
     Reseal,
     /// Replace a lost or leaked site key, which ends every link
     Rekey,

@@ -36,8 +36,7 @@ impl CaseSelector {
             mechanism.filter(|_| name.is_some()).or(paths.into_iter().find(|path| path.exists()));
         let Some(path) = existing else {
             let id = words.into_iter().chain(name.as_deref()).find_map(|text| text.parse().ok());
-            let refusal =
-                || Problem::error(Kind::Usage, "there is no such file, and this is no ID");
+            let refusal = || Problem::error(Kind::Usage, "this is neither a file nor a case's ID");
             return id.map(Self::Id).ok_or_else(|| refusal().file(given));
         };
         let path = as_indexed(&path, site);

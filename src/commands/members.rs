@@ -130,7 +130,9 @@ fn rekey(site: &Site, mut list: MemberList) -> Result<()> {
     list.rekey(&key)?;
     save_new_key(site, &key, &list)?;
     if key_file::is_in_environment() {
-        notice(format!("{VARIABLE} still holds the old key, and counts before the file: unset it"));
+        notice(format!(
+            "{VARIABLE} still holds the old key, and is used in place of the file, so unset it"
+        ));
     }
     say("Every link ends when you publish. These commands print each member's new one:");
     list.members.iter().for_each(|member| say(format!("  {}", link_command(&member.name))));

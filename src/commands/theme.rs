@@ -27,7 +27,7 @@ pub fn run(args: &cli::Theme) -> Result<(), Problems> {
             say(format!("Wrote {}", path.display()));
         }
     }
-    say("Remove any that you leave as they are: those then follow new releases.");
+    say("Delete the ones that you do not edit, so that new releases can update them.");
     Ok(())
 }
 

@@ -23,7 +23,7 @@ pub fn may_verify(archive: &mut Archive, edition: Edition, on_load_errors: OnLoa
     console::report(&errors);
     let must_stop = !errors.is_empty() && on_load_errors == OnLoadErrors::Stop;
     if must_stop {
-        console::notice("no program was run; `casebook check` runs them in spite of this");
+        console::notice("no program was run; `casebook check` runs them despite these errors");
     }
     !must_stop
 }

@@ -129,7 +129,9 @@ fn copy_error(stage: Stage, original: &Finding) -> Option<Problem> {
     let (copy, remedy) = match stage {
         Stage::Broken => ("failure", "make the case private, or change that stage"),
         Stage::Attempt => ("unsuccessful fix", "make the case private, or change that stage"),
-        Stage::Fixed => ("open repair", "gate it too, or correct its `family`"),
+        Stage::Fixed => {
+            ("open repair", "give it a `member_only` marker too, or correct its `family`")
+        }
     };
     let message =
         format!("its {copy} is a copy of the gated repair of {id}, of the family `{family}`");

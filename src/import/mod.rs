@@ -169,7 +169,7 @@ fn require_well_formed(entry: &str) -> Result<()> {
     if entry::is_well_formed(entry) {
         return Ok(());
     }
-    Err(Problem::error(Kind::Usage, format!("--entry `{entry}` is no function's name"))
+    Err(Problem::error(Kind::Usage, format!("--entry `{entry}` is not a function's name"))
         .remedy("write FUNCTION or Class.method, and with --repo put `FILE:` in front"))
 }
 

@@ -327,15 +327,15 @@ impl LeftOut {
         let describe = |(reason, calls): (&Reason, &usize)| {
             let why = match reason {
                 Reason::NotPlain => &format!(
-                    "an argument or the answer is no plain value{example}; doctests in {EXAMPLES_FILE} can hold those"
+                    "an argument or the answer is not a plain value{example}; doctests in {EXAMPLES_FILE} can hold those"
                 ),
                 Reason::Unfinished => "the test did not read the iterator to its end",
                 Reason::TooLong => "a value is too long for a table",
                 Reason::NotReproduced => &format!(
-                    "the repair answers otherwise when it is called alone, on plain copies of the arguments; it may need an object, which {EXAMPLES_FILE} can make, or code that its package loads while it runs"
+                    "the repair gives another answer when it is called alone, on plain copies of the arguments; it may need an object, which {EXAMPLES_FILE} can make, or code that its package loads while it runs"
                 ),
                 Reason::Repeated => "an earlier call had the same arguments",
-                Reason::NotNeeded => "the table has enough of the kind",
+                Reason::NotNeeded => "the table already has enough calls like these",
             };
             format!("{}: {why}", count(*calls, "call"))
         };
@@ -359,7 +359,7 @@ impl NoTable {
         );
         let (message, remedy) = match self {
             Self::EntryIsClass => (
-                format!("`{entry}` is a class, and its objects are no plain values"),
+                format!("`{entry}` is a class, and its objects are not plain values"),
                 format!("name a method, as in `{entry}.method`; or {use_examples}"),
             ),
             Self::NeverCalled => (

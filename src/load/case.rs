@@ -32,7 +32,7 @@ pub fn case(record: Value, outliner: &mut Outliner) -> Result<Case, Problems> {
     }
     let usual_fields = ["id", "title", "family", "implementations"];
     if usual_fields.iter().all(|field| record.entry(field).is_none()) {
-        let message = "this is no case record: it has no `id`, `title` or `family`";
+        let message = "this is not a case record: it has no `id`, `title` or `family`";
         let problem = Problem::error(Kind::Shape, message);
         return Err(problem.remedy("keep other JSON files outside content/cases/").into());
     }

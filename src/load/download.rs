@@ -64,7 +64,7 @@ impl<'p> Bundle<'p> {
     }
 
     fn read(&mut self, name: &str) -> Result<String> {
-        let lacking = || not_a_download(&format!("this is no bundle, since it has no {name}"));
+        let lacking = || not_a_download(&format!("this is not a bundle, since it has no {name}"));
         match self {
             Self::Folder(folder) if folder.join(name).is_file() => {
                 files::read_text(&folder.join(name))

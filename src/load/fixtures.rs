@@ -7,7 +7,7 @@ use crate::model::{FaultyPart, Fixture, Kind, Problem, Result, Table, Value};
 
 pub const LITERAL_REMEDY: &str = "write fixtures = [[(label, input, expected), …], …]";
 pub const MISPLACED_EXPECTATION_REMEDY: &str =
-    "`approx` stands within the expected value, and `raises` for the whole of it";
+    "use `approx` only inside the expected value, and `raises` only as the whole expected value";
 
 pub fn table(rows: &[Value]) -> Result<Table> {
     let read = |(at, row)| fixture(row).ok_or_else(|| wrong_shape(at, row, ""));

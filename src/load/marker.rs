@@ -60,8 +60,9 @@ pub fn read(record: &Value) -> Result<Option<Marker>> {
 fn refuse_misspelt_keys(record: &Value) -> Result<()> {
     for (key, _) in record.fields() {
         if let Some(meant) = PRIVACY_FIELDS.into_iter().find(|meant| is_typo_of(key, meant)) {
-            let message =
-                format!("the field `{key}` looks like `{meant}`, so its marker cannot be honoured");
+            let message = format!(
+                "the field `{key}` looks like `{meant}`, so Casebook cannot tell what to withhold"
+            );
             return Err(Problem::error(Kind::Gating, message).remedy(format!("spell it `{meant}`")));
         }
     }
@@ -155,7 +156,7 @@ fn looks_like_repair_path(path: &str) -> bool {
 }
 
 fn invalid_marker(cause: String) -> Problem {
-    Problem::error(Kind::Gating, format!("the `{}` marker cannot be honoured: {cause}", Marker::KEY))
+    Problem::error(Kind::Gating, format!("the `{}` marker cannot be applied: {cause}", Marker::KEY))
         .about(FaultyPart::Field(Marker::KEY))
         .remedy(r#"write "member_only": {"stages": ["fixed"]}; to keep a whole case private, set `visibility`"#)
 }

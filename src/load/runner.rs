@@ -26,7 +26,10 @@ pub fn settings(record: &Value) -> Result<Option<RunnerSettings>> {
     }
     let entry = fields.shared_text("entry");
     if entry.as_deref().is_some_and(|entry| !entry::is_well_formed(entry)) {
-        return Err(error("has an `entry` that is no name", "write `function` or `Class.method`"));
+        return Err(error(
+            "has an `entry` that is not a name",
+            "write `function` or `Class.method`",
+        ));
     }
     let call = Call::ALL.into_iter().find(|call| fields.text("call") == Some(call.name()));
     let call =

@@ -57,7 +57,7 @@ impl MemberList {
         // Drop the parser's message and excerpt, which could show a member's name.
         let damaged = |problem: Problem| {
             Problem { line: problem.line, ..refused("the member list cannot be read") }
-                .remedy("restore it from git; after a conflict, take one side whole, and run the other's `casebook members` commands again")
+                .remedy("restore it from git; after a merge conflict, keep one version of the file, and repeat the changes that the other made")
         };
         let text = files::read_text(&path).map_err(damaged)?;
         let Version { format } = config::from_toml(&text, 0..text.len()).map_err(damaged)?;
@@ -75,7 +75,7 @@ impl MemberList {
             None => Ok(Some(list)),
             Some(at) => {
                 Err(refused(&format!("member {} has the name or the ID of an earlier one", at + 1))
-                    .remedy("take one of the two out"))
+                    .remedy("remove one of the two"))
             }
         }
     }

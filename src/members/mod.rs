@@ -5,7 +5,7 @@
 //!           └─ + the list's salt ──> epoch key ──> one sealed payload for each mechanism
 //! ```
 //!
-//! `docs/members.md` has the format, and `static/assets/members/seal.js` reads it.
+//! `docs/formats.md` has the format, and `static/assets/members/seal.js` reads it.
 
 pub mod key_file;
 mod list;

@@ -16,7 +16,7 @@ const PADDING: usize = 4096;
 /// The shortest line worth sharing. A shorter one costs less to repeat than to refer to.
 const SHORTEST_SHARED: usize = 32;
 
-/// A set of files with their repeated lines shared. `docs/members.md` calls it a parcel.
+/// A set of files with their repeated lines shared. `docs/formats.md` has the layout.
 pub struct SealPayload<'f> {
     pool: Vec<u8>,
     /// The offset of each line in the pool.

@@ -33,9 +33,9 @@ impl Target {
             target.refuse_public_targets(site)?;
         }
         if target.settings.gzip && !target.stores_headers() {
-            let message = format!("`gzip` is set on `{}`, which is no S3 target", target.name);
+            let message = format!("`gzip` is set on `{}`, which is not an S3 target", target.name);
             return Err(target_error(message)
-                .remedy("take it out: only a bucket can say that a file is compressed"));
+                .remedy("remove it: only a bucket can say that a file is compressed"));
         }
         Ok(target)
     }

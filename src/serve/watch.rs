@@ -33,7 +33,7 @@ type Message = notify::Result<Event>;
 pub fn start(preview: Arc<Preview>) -> Result<()> {
     let failed = |error| {
         Problem::error(Kind::System, format!("cannot watch the site for changes: {error}"))
-            .remedy("--poll looks for changes without the system's help")
+            .remedy("add --poll, which looks for changes twice a second")
     };
     let polls = preview.args.poll;
     let (sender, events) = mpsc::channel();

@@ -60,7 +60,7 @@ fn check_takes_files_and_folders() {
     check("./content/cases/half-cent/fixed.py").ok().says("Checked 2 cases");
     check("content/cases/more").fails().says("torn.json");
     check("content/pages").fails().says("this holds no case");
-    check("no/such.json").fails().says("there is no such file, and this is no ID");
+    check("no/such.json").fails().says("this is neither a file nor a case's ID");
     elsewhere.write("draft.json", with(record("FA-10001", "abs"), "/checks", 9).to_string());
     let draft = check(elsewhere.path("draft.json").to_str().unwrap()).fails();
     draft.says("`checks` is 9").says("Checked 1 case").never_says("duplicate");

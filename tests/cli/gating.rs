@@ -27,7 +27,7 @@ fn one_marker_gates_the_whole_family() {
     assert_eq!(page.texts(".summary h2"), ["Root cause", "The failure"]);
     let marker = page.text("[data-member-only=fixed]");
     assert!(
-        ["3 recorded checks", "whole mechanism", "invitation"]
+        ["3 recorded checks", "share one repair", "invitation"]
             .iter()
             .all(|words| marker.contains(words))
     );
@@ -123,7 +123,7 @@ fn a_marker_that_is_not_understood_frees_nothing() {
             record("FA-10002", "abs"),
             other,
         ]);
-        site.build("--keep-going").fails().says("marker cannot be honoured");
+        site.build("--keep-going").fails().says("marker cannot be applied");
         assert!(site.has("public/cases/fa-10/fa-10003.html"));
         assert_eq!(site.files_holding("public", SECRET), NOWHERE);
     }

@@ -37,7 +37,7 @@ fn what_stops_a_mechanism_shows_on_each_of_its_pages() {
         (
             format!("{folder}/scratch.json"),
             "{\"a\": 1}".into(),
-            "scratch.json: this is no case record",
+            "scratch.json: this is not a case record",
         ),
         ("content/cases/more/month-end-renewal/case.md".into(), twin, "is also that of"),
     ];
@@ -59,7 +59,7 @@ fn a_warning_about_the_first_variant_shows_on_the_last() {
     let preview = Preview::of(&preview_site, "leap-year");
     let banner = Page::of(&preview.get("/cases/fa-00/fa-00005.html").body).text("[role=alert]");
     assert!(
-        banner.contains("A build would warn") && banner.contains("the example's story"),
+        banner.contains("A build would warn") && banner.contains("the built-in example"),
         "{banner}"
     );
 }
@@ -175,4 +175,13 @@ fn a_missing_case_file_is_said_once() {
     site.build("").ok().says(missing);
     site.run("serve leap-year").fails().says(missing);
     eventually(|| preview.get(&preview.entrance).body.contains(missing));
+}
+
+#[test]
+fn a_broken_template_shows_on_pages_that_do_not_use_it() {
+    let site = scaffolded();
+    let preview = Preview::of(&site, "leap-year");
+    site.write("templates/category.html", "{{ category.absent }}");
+    site.build("").fails().says("category.html");
+    eventually(|| preview.get(&preview.entrance).body.contains("category.html"));
 }

@@ -11,7 +11,7 @@ fn what_init_and_new_write_builds_without_python() {
     assert_eq!(site.read("mine/.gitignore"), "mine");
     Ran::of(site.command("new --root mine").arg("A \"quoted\" bug")).ok().says("FA-00006");
     site.run("new a-quoted-bug --root mine").fails().says("exists already");
-    site.run("new ../up --root mine").fails().says("no path");
+    site.run("new ../up --root mine").fails().says("not a path");
     site.run("new x --solver nothing --root mine").fails().says("use one of");
     for solver in tree(&Path::new(REPOSITORY).join("src/solvers"))
         .keys()

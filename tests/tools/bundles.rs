@@ -91,7 +91,7 @@ fn a_file_that_is_no_download_is_named() {
     folder.write("two.json", format!("[{}, {}]", record("FA-1", "one"), record("FA-2", "two")));
     folder.edit("fa-10001/broken.py", "def solve", "# mine\ndef solve");
     for (download, cause) in [
-        ("gone.json", "there is no such file"),
+        ("gone.json", "neither a file nor"),
         ("cut.zip", "this zip cannot be read"),
         ("two.json", "exactly one mechanism"),
         ("fa-10001", "its broken.py has been changed"),

@@ -53,7 +53,7 @@ fn the_inference_is_a_function_that_its_author_can_correct() {
         stages.each_ref().map(String::as_str),
     );
     let told = site.run("audit").ok().says("def valid(given):").says("xs == sorted(xs)");
-    told.says("len(xs) > at").says("odder inputs").says("casebook audit --draft FA-10001");
+    told.says("len(xs) > at").says("unusual inputs").says("casebook audit --draft FA-10001");
     assert!(!site.has(VALID));
 
     let inferred = audit(&site, "--write")["mechanisms"][0]["inferred_valid"].clone();

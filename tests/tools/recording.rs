@@ -45,7 +45,11 @@ fn record_makes_an_edited_case_build_without_python() {
 fn the_scaffolds_saved_runs_are_true() {
     let site = Site::empty();
     site.run("init .").ok();
-    site.run("check").ok().says("15 executed").says("as it was scaffolded").never_says("stale");
+    site.run("check")
+        .ok()
+        .says("15 executed")
+        .says("still that of the built-in example")
+        .never_says("stale");
     site.edit("content/cases/leap-year/case.md", "Every fourth year", "Each fourth year");
     site.run("check").ok().never_says("warning");
 }

@@ -134,7 +134,7 @@ impl Secrets<'_> {
                 return problem;
             }
             let remedy =
-                format!("take it out, or withhold it: add \"{shown}\" to `member_only.fields`");
+                format!("remove it, or withhold it: add \"{shown}\" to `member_only.fields`");
             problem.remedy(remedy)
         };
         Ok(found.into_iter().map(problem).collect())

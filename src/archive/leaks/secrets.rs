@@ -85,14 +85,11 @@ impl Leak<'_> {
         let (message, remedy) = match self {
             Self::Repair { form, id } => {
                 let form = if *form == LeakForm::Source { "source" } else { "digest" };
-                (
-                    format!("{subject} holds the {form} of the withheld repair of {id}"),
-                    "take it out",
-                )
+                (format!("{subject} holds the {form} of the withheld repair of {id}"), "remove it")
             }
             Self::MemberSecret => (
                 format!("{subject} holds a site key, a member's invitation or the member list"),
-                "take it out; if others have seen it, run `casebook members rekey`, which ends every link",
+                "remove it; if others have seen it, run `casebook members rekey`, which ends every link",
             ),
             Self::HiddenChecks => (format!("{subject} holds hidden checks"), "take them out"),
         };

@@ -71,8 +71,10 @@ fn print_mechanism(audited: &MechanismReport, args: &cli::Audit) {
     let attempt = audited.has_attempt.then_some(("attempt", &audited.attempt));
     for (stage, smallest) in [("broken", &audited.broken)].into_iter().chain(attempt) {
         match smallest {
-            Some(input) => say(format!("  Smallest input that {stage} fails: {}", describe(input))),
-            None => say(format!("  No single input was found that {stage} fails")),
+            Some(input) => {
+                say(format!("  Smallest input on which {stage} fails: {}", describe(input)))
+            }
+            None => say(format!("  Found no single input on which {stage} fails")),
         }
     }
     audited.solver.iter().for_each(print_solver);
@@ -113,7 +115,7 @@ fn print_domain(audited: &MechanismReport, args: &cli::Audit) {
     let inferred = audited.inferred_valid.iter().flat_map(|source| source.lines().skip(1));
     inferred.filter(|line| !line.is_empty()).for_each(|line| say(format!("    {line}")));
     if !audited.odd_inputs.is_empty() {
-        say("  Among the odder inputs that this admits:");
+        say("  Some unusual inputs that this accepts:");
         audited.odd_inputs.iter().for_each(|input| say(format!("    {input}")));
     }
     if audited.drafted {
@@ -127,7 +129,9 @@ fn print_domain(audited: &MechanismReport, args: &cli::Audit) {
         say(format!("  {file} refuses {} that the repair answers", count(refused, "fixture")));
     }
     if audited.has_varying_answers {
-        say("  The repair's answer to some inputs varies between runs, so those are no checks");
+        say(
+            "  The repair's answer to some inputs varies between runs, so no check uses those inputs",
+        );
     }
     if audited.has_unsettled_tolerance {
         say("  The fixtures do not settle on one `approx` tolerance, so no check expects a number");
@@ -159,7 +163,7 @@ fn print_untold(audited: &MechanismReport, args: &cli::Audit) {
     if let equivalent @ 1.. = audited.perhaps_equivalent.len() {
         let advice = if args.list_equivalent { "" } else { " (--list-equivalent shows them)" };
         say(format!(
-            "  Perhaps equivalent, since no input told them from the repair: {equivalent}{advice}"
+            "  Perhaps equivalent, since they answered every input as the repair did: {equivalent}{advice}"
         ));
         list(&audited.perhaps_equivalent);
     }

@@ -46,7 +46,9 @@ pub fn check(
         refuse(Kind::Target, action, remedy);
     }
     if difference.reuses_revoked_key() {
-        let action = format!("seal repairs under a key that someone has who left {LIST_FILE}");
+        let action = format!(
+            "seal repairs under a key that a former member still has, after they left {LIST_FILE}"
+        );
         let remedy = "check `casebook members list`, and run `casebook members reseal`";
         refuse(Kind::Gating, action, remedy);
     }
@@ -60,7 +62,7 @@ pub fn check(
         refuse(Kind::Target, action, "move it away, or confirm with --allow-overwrites");
     }
     for path in difference.foreign_in_the_way.iter().filter(|_| target.has_folders()) {
-        let action = format!("need the place of {path}, which Casebook did not put there");
+        let action = format!("have to replace {path}, which Casebook did not put there");
         refuse(Kind::Target, action, "move it away: a file and a folder cannot have one name");
     }
     problems.or(())

@@ -87,7 +87,7 @@ impl NewMechanism {
     pub fn claim(site: &Site, name: &str, id: Option<&CaseId>) -> Result<Self, Problems> {
         if name.contains(['/', '\\']) || !name.contains(char::is_alphanumeric) {
             let problem =
-                Problem::error(Kind::Usage, "a mechanism's name is a few words, and no path");
+                Problem::error(Kind::Usage, "a mechanism's name is a few words, not a path");
             return Err(problem.remedy("try a name such as off-by-one").into());
         }
         let family = slug(name);

@@ -98,7 +98,7 @@ pub fn run(
     drop(progress);
     if let reused @ 1.. = reused.into_inner() {
         let verdicts = count(reused, "verdict");
-        notice(format!("reused {verdicts} that had been reached before"));
+        notice(format!("reused {verdicts} from an earlier run"));
     }
 
     results.sort_by_key(|result| result.line);
@@ -141,7 +141,7 @@ fn by_mechanism<'p, 'c>(
                 Err(absence) => absence.message.into(),
             },
             (None, None, Err(error)) => error.clone(),
-            (None, ..) => "its `id` is no case's ID".into(),
+            (None, ..) => "no case has its `id`".into(),
         };
         invalid.push(LineResult::new(prediction, Score::invalid(reason), Edition::Public));
     }

@@ -38,7 +38,7 @@ pub fn mechanism_named(named: &Path, args: &cli::Score) -> Result<(Site, Vec<Cas
         Some(_) if download::is_unpacked_bundle(named) => from_download(),
         Some((_, Err(problems))) => Err(problems),
         None if named.exists() => from_download(),
-        None => Err(Problem::error(Kind::Usage, "there is no such file, and this is no ID")
+        None => Err(Problem::error(Kind::Usage, "this is neither a file nor a case's ID")
             .file(named)
             .remedy("name a case, such as FA-79866, or the JSON or the bundle from its page")
             .into()),

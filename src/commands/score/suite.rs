@@ -291,7 +291,7 @@ fn answer_results(
         let note = match (row, &answer.result) {
             (Some(row), _) => row.explanation().map(String::from),
             (None, CallResult::Returned { value: None, .. }) => {
-                Some("The answer cannot be compared: it is no plain value.".into())
+                Some("The answer cannot be compared: it is not a plain value.".into())
             }
             (None, CallResult::Returned { .. }) => {
                 Some("The case's own check crashes on it.".into())

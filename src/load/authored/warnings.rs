@@ -36,7 +36,7 @@ pub fn warnings(case: &Case, case_file: &Path) -> Vec<Problem> {
 
 fn unwritten_prose(case: &Case) -> Vec<Problem> {
     if case.fields.text(Prose::RootCause).is_some_and(example::has_root_cause) {
-        let message = "it still tells the example's story, as it was scaffolded";
+        let message = "its text is still that of the built-in example";
         let remedy = "describe your own bug in it before you publish, or remove its folder";
         return vec![Problem::warning(Kind::Shape, message).remedy(remedy)];
     }

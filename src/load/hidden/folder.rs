@@ -122,8 +122,8 @@ impl HiddenFolder {
                 format!("rename this file to {}", checks_name(family)),
             ),
             (Some(case), None, _) => (
-                format!("these checks were made for {case}, which no longer exists"),
-                "remove this file".into(),
+                format!("these checks were made for {case}, which was not found"),
+                "if you meant to delete that case, remove this file too".into(),
             ),
             _ => (
                 "this is named after no mechanism, so it is not used".into(),

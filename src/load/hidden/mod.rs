@@ -55,5 +55,5 @@ fn within_limit(checks: Table) -> Result<Table> {
         return Ok(checks);
     }
     let message = format!("there are {} checks, past the limit of {CHECK_LIMIT}", checks.len());
-    Err(Problem::error(Kind::Limit, message).remedy("keep the few that tell most"))
+    Err(Problem::error(Kind::Limit, message).remedy("keep only the most useful ones"))
 }

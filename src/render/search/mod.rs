@@ -153,5 +153,5 @@ fn map_on_threads<T: Sync, R: Send>(
 
 fn index_problem(error: format::Error) -> Problem {
     Problem::error(Kind::System, format!("cannot build the search index: {error}"))
-        .remedy("--no-search builds without it")
+        .remedy("add --no-search to build without it")
 }

@@ -87,7 +87,7 @@ fn a_file_can_become_a_folder_and_back() {
     }
     site.write("www/theirs/a.txt", "mine");
     site.write("static/theirs", "ours");
-    publish(&site, "www --allow-overwrites").fails().says("need the place of theirs/a.txt");
+    publish(&site, "www --allow-overwrites").fails().says("have to replace theirs/a.txt");
     site.remove("www/theirs/a.txt");
     publish(&site, "www").ok();
 }

@@ -136,7 +136,7 @@ fn on_floats(a: f64, operator: Operator, b: f64) -> Result<Value, EvalError> {
 
 fn finite(result: Option<f64>) -> Result<Value, EvalError> {
     let result = result.filter(|number| number.is_finite());
-    result.map(Value::Float).ok_or_else(|| "the result is no finite float".into())
+    result.map(Value::Float).ok_or_else(|| "the result is not a finite float".into())
 }
 
 /// Joins `parts`, which must all be the same kind of sequence as `prototype`.

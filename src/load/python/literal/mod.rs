@@ -36,7 +36,7 @@ struct Budget(usize);
 impl Budget {
     fn spend(&mut self, size: usize) -> Result<(), EvalError> {
         self.0 = self.0.checked_sub(size).ok_or_else(|| {
-            format!("worked out, this literal grows past the limit of {GROWTH_LIMIT} items")
+            format!("once its arithmetic is done, this literal grows past the limit of {GROWTH_LIMIT} items")
         })?;
         Ok(())
     }
