@@ -35,6 +35,7 @@ PARTS = (
     "serve",
     "sealed",
     "audit",
+    "import",
 )
 REBUILDS = 3
 AUTHORED_MECHANISMS = 2000
@@ -43,6 +44,8 @@ MEMBERS = 1000
 UNSEALED_PAGES = 20
 AUDITED = 100
 CANDIDATES_PER_STAGE = 10
+IMPORTED_GCD = "def gcd(a, b):\n    while b:\n        a, b = b, a % b\n    return {}\n"
+IMPORTED_CALLS = (10, 10_000)
 
 
 def find_hugo() -> str:
@@ -232,6 +235,28 @@ def audit(site: Path) -> None:
     report(f"score, {len(lines)} candidates", scored, f"{len(lines) / scored.seconds:.0f} a second")
 
 
+def import_bug(site: Path, runs: int) -> None:
+    """Import a small bug into a new site and into this one, with few tested calls and with many."""
+    (site / "old_gcd.py").write_text(IMPORTED_GCD.format("a"))
+    (site / "gcd.py").write_text(IMPORTED_GCD.format("abs(a)"))
+    run([BINARY, "init", "new"], site)
+    run([BINARY, "check", "--python", "off"], site)  # so that the archive's index is cached
+
+    def once(root: str, calls: int) -> Run:
+        tests = f"from gcd import gcd\nfor n in range({calls}): gcd(12, 5 - n)"
+        files = ["--broken", "old_gcd.py", "--fixed", "gcd.py", "--entry", "gcd"]
+        command = ["import", "gcd", "--root", root, *files, "--", sys.executable, "-c", tests]
+        imported = run([BINARY, *command], site)
+        shutil.rmtree(site / root / "content/cases/gcd")
+        return imported
+
+    for where, root in (("a new site", "new"), ("this site", ".")):
+        for calls in IMPORTED_CALLS:
+            report(
+                f"import into {where}, {calls} calls", repeated(runs, partial(once, root, calls))
+            )
+
+
 def prepare(scratch: Path, given: str) -> Path:
     """A site of our own to write in and edit."""
     site = Path(tempfile.mkdtemp(dir=scratch)) / "site"
@@ -267,6 +292,8 @@ def measure(site: Path, parts: list[str], runs: int, baseline: Path | None) -> N
         sealed(site, runs)
     if "audit" in parts:
         audit(site)
+    if "import" in parts:
+        import_bug(site, runs)
 
 
 def main() -> None:

@@ -97,3 +97,9 @@ fn a_page_cannot_take_the_practice_pages_place() {
     site.write("content/pages/practice/index.md", "# Mine");
     site.build("").fails().says("practice/index.html");
 }
+
+#[test]
+#[ignore = "needs npm, its registry, and the sandbox"]
+fn the_guide_to_practice_does_what_it_says() {
+    follow_guide("practice");
+}

@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod archive;
+mod guide;
 mod mechanism;
 mod page;
 mod publishing;
@@ -9,6 +10,7 @@ mod record;
 mod server;
 
 pub use archive::*;
+pub use guide::follow_guide;
 pub use mechanism::*;
 pub use page::Page;
 pub use publishing::*;

@@ -20,6 +20,7 @@ mod diff;
 mod domain;
 mod execution;
 mod git;
+mod guides;
 mod import;
 mod limits;
 mod own_files;
@@ -47,6 +48,7 @@ const SUITES: &[Suite] = &[
     domain::SUITE,
     execution::SUITE,
     git::SUITE,
+    guides::SUITE,
     import::SUITE,
     limits::SUITE,
     own_files::SUITE,

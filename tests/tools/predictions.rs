@@ -1,5 +1,3 @@
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -14,7 +12,6 @@ needs! {
     an_answers_blocks_run_in_order_on_top_of_the_failure,
     each_model_is_scored_apart_and_says_what_it_left_out,
     a_time_out_is_tried_again,
-    the_manuals_commands_lead_from_export_to_pass_at_1,
 }
 
 const RIGHT: &str = "def solve(x):\n    return max(x, -x)";
@@ -145,20 +142,6 @@ fn json_is_printed_whatever_goes_wrong() {
     assert_eq!(score(&site, "").fails().json()["problems"][0]["file"], "p.jsonl");
     site.write("p.jsonl", r#"{"id": "FA-10001", "output": "def solve(x): return x"}"#);
     score(&site, "").fails().says("it has no `solution` or `completion`");
-}
-
-fn the_manuals_commands_lead_from_export_to_pass_at_1() {
-    let manual = std::fs::read_to_string(format!("{REPOSITORY}/docs/dataset.md")).unwrap();
-    let section = manual.split_once("## From export to pass@1").unwrap().1;
-    let commands = section.split("```").nth(1).unwrap().strip_prefix("sh").unwrap();
-    let site = site();
-    let folder = std::path::Path::new(BINARY).parent().unwrap().display();
-    let mut shell = Command::new("sh");
-    shell.args(["-ec", commands]).current_dir(site.root());
-    shell.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
-    Ran::of(&mut shell).ok().says("3 failed").says("pass@1   0.0%");
-    site.edit("predictions.jsonl", "return x", "return abs(x)");
-    site.run(commands.trim().rsplit("casebook ").next().unwrap()).ok().says("pass@1 100.0%");
 }
 
 fn an_answers_blocks_run_in_order_on_top_of_the_failure() {
