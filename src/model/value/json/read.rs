@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, NumberAny, NumberInt, Peek};
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+use num_bigint::BigInt;
 use serde_bytes::ByteBuf;
 
 use crate::model::value::{DEPTH_LIMIT, Value};
@@ -57,6 +58,18 @@ pub(super) fn fields(text: &[u8], object: Range<usize>) -> Result<Vec<Field>> {
         }
         Ok(fields)
     })
+}
+
+/// Converts a number's text, which the parser has checked already.
+fn number(bytes: &[u8]) -> Option<Value> {
+    let text = str::from_utf8(bytes).ok()?;
+    if let Ok(small) = text.parse() {
+        Some(Value::Int(small))
+    } else if bytes.iter().all(|byte| matches!(byte, b'-' | b'0'..=b'9')) {
+        text.parse::<BigInt>().ok().map(Value::from)
+    } else {
+        text.parse().ok().map(Value::Float)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -156,11 +169,8 @@ impl<'j> Parser<'j> {
             }
             Peek::Array => self.list(depth + 1)?,
             Peek::Object => self.dict(depth + 1)?,
-            _ if first.is_num() => match self.json.known_number(first)? {
-                NumberAny::Int(NumberInt::Int(number)) => number.into(),
-                NumberAny::Int(NumberInt::BigInt(number)) => number.into(),
-                NumberAny::Float(number) => Value::Float(number),
-            },
+            _ if first.is_num() => number(self.json.known_number_bytes(first)?)
+                .ok_or_else(|| self.error("expected a number".into()))?,
             _ => return Err(self.error("expected a value".into())),
         })
     }
@@ -278,6 +288,25 @@ fn repeated_key(pairs: &[(Value, Value)]) -> Option<&str> {
 mod tests {
     use super::*;
     use crate::model::value::json::to_vec;
+
+    #[test]
+    fn a_number_is_read_as_python_reads_it() {
+        for (json, repr) in [
+            ("[0, -0, -0.0, 1E2, 1e-7, 0.1]", "[0, 0, -0.0, 100.0, 1e-07, 0.1]"),
+            ("[NaN, Infinity, -Infinity, 1e999]", "[nan, inf, -inf, inf]"),
+            (
+                "[9223372036854775808, -9223372036854775809]",
+                "[9223372036854775808, -9223372036854775809]",
+            ),
+            ("92233720368547758080.5", "9.223372036854776e+19"),
+        ] {
+            assert_eq!(parse(json.as_bytes()).unwrap().to_string(), repr);
+        }
+        assert!(parse("9".repeat(4300).as_bytes()).is_ok());
+        for bad in ["01", "1.", "-", "+1", "-NaN", "1e", &"9".repeat(4301)] {
+            assert!(parse(bad.as_bytes()).is_err(), "{bad}");
+        }
+    }
 
     #[test]
     fn a_lone_surrogate_is_read_and_written_back() {
