@@ -123,7 +123,8 @@ fn a_marker_that_is_not_understood_frees_nothing() {
             record("FA-10002", "abs"),
             other,
         ]);
-        site.build("--keep-going").fails().says("marker cannot be applied");
+        let cause = if key == "/member_only" { "marker cannot be applied" } else { "looks like" };
+        site.build("--keep-going").fails().says(cause);
         assert!(site.has("public/cases/fa-10/fa-10003.html"));
         assert_eq!(site.files_holding("public", SECRET), NOWHERE);
     }
