@@ -395,7 +395,7 @@ pub struct Publish {
     /// Leave out the search index and the search box
     #[arg(long)]
     pub no_search: bool,
-    /// Confirm making withheld repairs public, when a marker was lost or `max_opened_repairs` is exceeded
+    /// Confirm making withheld repairs public, when the case that gated them is gone or `max_opened_repairs` is exceeded
     #[arg(long)]
     pub allow_opening: bool,
     /// Confirm removing more cases than the target's `max_removed_cases`

@@ -20,9 +20,9 @@ pub fn redact_problem(problem: Problem) -> Problem {
         ) => return Problem { excerpt: None, ..problem },
         (_, Kind::Syntax, _) => "this cannot be parsed".into(),
         (.., Some(stage)) => format!("something is wrong with stage {stage}").into(),
-        (.., None) => "a field or a file is missing or wrong".into(),
+        (.., None) => "a field or a file needs your attention".into(),
     };
-    let remedy = "switch to the member view, or pass --edition member: the details may be withheld";
+    let remedy = "the details may be withheld; in the preview, switch to the member view, and elsewhere pass --edition member";
     Problem {
         message,
         remedy: Some(remedy.into()),

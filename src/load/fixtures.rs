@@ -5,7 +5,8 @@ use crate::model::value::Expectation;
 use crate::model::words::count;
 use crate::model::{FaultyPart, Fixture, Kind, Problem, Result, Table, Value};
 
-pub const LITERAL_REMEDY: &str = "write fixtures = [[(label, input, expected), …], …]";
+pub const LITERAL_REMEDY: &str =
+    "write fixtures = [[(label, input, expected), …], …], with an inner list for each variant";
 pub const MISPLACED_EXPECTATION_REMEDY: &str =
     "use `approx` only inside the expected value, and `raises` only as the whole expected value";
 
@@ -22,8 +23,8 @@ pub fn tables(literal: &Value) -> Result<Vec<Table>> {
 fn variant_table(variant: usize, rows: &Value) -> Result<Table> {
     let part = |at| FaultyPart::Fixture { variant, at };
     let rows = non_empty_list(rows).map_err(|problem| problem.about(part(0)))?;
-    let error =
-        |at, row| wrong_shape(at, row, &format!("variant {}: ", variant + 1)).about(part(at));
+    let prefix = format!("variant {}: ", variant + 1);
+    let error = |at, row| wrong_shape(at, row, &prefix).remedy(LITERAL_REMEDY).about(part(at));
     rows.iter().enumerate().map(|(at, row)| fixture(row).ok_or_else(|| error(at, row))).collect()
 }
 

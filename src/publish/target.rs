@@ -114,8 +114,8 @@ impl Target {
     fn from_argument(site: &Site, given: &str, edition: Edition) -> Result<Self> {
         let names = &site.config.publish;
         // A mistyped name would otherwise become a folder, and look like success.
-        let looks_like_a_name =
-            !names.is_empty() && !given.contains(['/', '\\']) && !Path::new(given).is_dir();
+        let is_one_word = !given.contains(['/', '\\']);
+        let looks_like_a_name = !names.is_empty() && is_one_word && !Path::new(given).is_dir();
         let location = match given.split_once("://") {
             Some((scheme, _)) if scheme.eq_ignore_ascii_case("s3") => {
                 TargetLocation::S3(given.into())
@@ -134,7 +134,8 @@ impl Target {
             }
             None => TargetLocation::Folder(given.into()),
         };
-        Ok(Self { name: given.into(), settings: TargetSettings::default(), edition, location })
+        let name = if is_one_word { format!("./{given}") } else { given.into() };
+        Ok(Self { name, settings: TargetSettings::default(), edition, location })
     }
 
     pub fn is_git(&self) -> bool {

@@ -44,10 +44,8 @@ pub fn run(site: &Site, args: cli::Serve) -> Result<(), Problems> {
     let url = format!("http://127.0.0.1:{port}{}", preview.start_path());
     console::say(format!("Serving {url}"));
     console::say("Press Ctrl-C to stop.");
-    if preview.args.open
-        && let Err(error) = open::that_detached(&url)
-    {
-        console::notice(format!("cannot open a browser: {error}"));
+    if preview.args.open && open::that_detached(&url).is_err() {
+        console::notice("no browser could be started, so open that address yourself");
     }
     Ok(http::serve(listener, preview).map_err(failed)?)
 }

@@ -98,7 +98,7 @@ function startEditor(bug) {
 
 /** @param {Case} bug */
 function nextStep({ next }) {
-  if (!next) return paragraph("This is the last mechanism. ", element("a", { href: "?" }, "See what you have solved"));
+  if (!next) return paragraph("This is the last bug. ", element("a", { href: "?" }, "See what you have solved"));
   return paragraph(element("a", { className: "button", href: practiceLink(next.id) }, "Next: ", element("bdi", {}, next.title)));
 }
 

@@ -155,6 +155,13 @@ fn a_slip_is_traced_to_its_line() {
             "write member_only = true",
         ),
         ("fixtures.py", "1900, False)", "1900)", "fixtures.py:4:9", "it has 2 items, not 3"),
+        (
+            "fixtures.py",
+            "1900, False)",
+            "1900)",
+            "fixtures.py:4:9",
+            "an inner list for each variant",
+        ),
     ] {
         let site = scaffolded();
         site.edit(&format!("{FOLDER}/{file}"), from, to);

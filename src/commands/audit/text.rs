@@ -35,7 +35,7 @@ pub fn print(report: &Report, args: &cli::Audit) {
     let checks = count(report.summary.hidden_checks, "hidden check");
     let has_saved = args.write || args.renew;
     if has_saved {
-        say(format!("  {checks} saved; {} written", count(report.summary.files_written, "file")));
+        say(format!("  {checks} in all; {} written", count(report.summary.files_written, "file")));
     }
     if uncaught_survivors > 0 {
         let remedy = if has_saved {

@@ -17,7 +17,7 @@ pub fn print_openings(GateChanges { opened, new, .. }: &GateChanges) {
     }
     for OpenedRepair { case, cause } in opened {
         let cause = match cause {
-            OpenReason::Unmarked => "its marker was taken out",
+            OpenReason::Unmarked => "its `member_only` was removed",
             OpenReason::MarkerLost => "the case that held its marker was deleted or withdrawn",
             OpenReason::Unknown => "no marker gates it any more",
             OpenReason::Restored => "it is no longer withdrawn",

@@ -144,7 +144,8 @@ def show(name: str, program: Path, fixtures: int, on_page: list[Any]) -> list[An
     table, mishap = run(program, fixtures)
     passes = sum(bool(row.get("passed")) for row in table)
     verdict = "passes" if table and passes == len(table) else "fails"
-    say(f"{name}: {verdict}, " + (f"{passes} of {len(table)}" if table else f"no table: {mishap}"))
+    detail = f"{passes} of {len(table)} passed" if table else f"no table: {mishap}"
+    say(f"{name}: {verdict}, {detail}")
     width = min(40, max((len(str(row.get("check"))) for row in table), default=0))
     for row, shown in zip(table, on_page + [{}] * len(table)):
         is_alike = essence(row) == essence(shown)

@@ -95,7 +95,7 @@ export function tables({ visible, numbers, hidden }, goToLine) {
     const wasRun = results.some((result) => result.actual !== undefined);
     const tone = passes === results.length ? "open" : "failing";
     const tag = element("span", { className: `tag ${wasRun ? tone : ""}` }, wasRun ? `${passes} of ${results.length} passed` : "Not run");
-    const summary = element("summary", {}, element("b", {}, name), tag);
+    const summary = element("summary", {}, element("b", {}, name), " ", tag);
     return element("details", { className: "variant", open: results === opened.results }, summary, resultsTable(results, goToLine));
   });
 }
@@ -124,7 +124,7 @@ function beyondFixtures({ hidden, smallest, verdict }, bug) {
     hidden.length > 0 && paragraph(`It passes ${passes} of ${count(hidden.length, "hidden check")}.`),
     failsSmallest &&
       paragraph("On ", code(smallest.input ?? ""), ", the smallest failing input, it gives ", code(smallest.actual ?? ""), " in place of ", code(smallest.expected), "."),
-    isWithheld && paragraph(`This mechanism also has ${count(bug.hidden_count, "hidden check")}. Only signed-in members are judged on those.`),
+    isWithheld && paragraph(`This bug also has ${count(bug.hidden_count, "hidden check")}. Only signed-in members are judged on those.`),
   ];
 }
 
