@@ -141,7 +141,9 @@ fn a_bucket_gets_the_site_with_its_headers() {
         "casebook.toml",
         "[publish.live]\ns3 = 's3://cases/site'\ncache_control = 'max-age=60'",
     );
-    publish("live").ok().says("0 removed, 7 unchanged");
+    let is_hashed = |path: &&String| path.starts_with("assets/");
+    let hashed = files.keys().filter(is_hashed).count();
+    publish("live").ok().says(&format!("0 removed, {hashed} unchanged"));
     assert!(server.get("index.html").head.contains("cache-control: max-age=60"));
     set_cases(&site, 0..5);
     publish("live --allow-removals").ok();
