@@ -54,7 +54,8 @@ fn lines(text: &str) -> Vec<String> {
         if let [.., seconds, "s"] = &mut words[..] {
             *seconds = "#";
         }
-        if let [.., "CPython", version] = &mut words[..] {
+        let after_python = words.iter().position(|word| *word == "CPython").map(|at| at + 1);
+        if let Some(version) = after_python.and_then(|at| words.get_mut(at)) {
             *version = "#";
         }
         words.join(" ")
