@@ -128,15 +128,18 @@ impl Renderer {
         [warnings, not_in_header.clone(), collisions.clone(), self.broken_links(catalog)].concat()
     }
 
-    /// Renders one file of each kind without writing it, and returns the errors in the templates.
+    /// Renders one page of each kind without writing it, and returns the errors in the templates.
     pub fn template_errors(&self, view: &View) -> Vec<Problem> {
         let catalog = &view.catalog;
         let verified = catalog.mechanisms().filter(|first| view.is_verified(first));
         let of_case = (verified.flat_map(|first| self.case_jobs(&first)))
             .find(|job| job.cases().iter().all(|case| view.is_verified(case)));
         let mut kinds = HashSet::new();
-        let routes = self.single_routes(catalog).into_iter();
-        let singles = routes.filter(|route| kinds.insert(discriminant(route))).map(Job::Single);
+        // Named pages do not share a template, and their number does not grow with the archive.
+        let is_new_kind =
+            |route: &Route| matches!(route, Route::Named(_)) || kinds.insert(discriminant(route));
+        let pages = self.single_routes(catalog).into_iter().filter(Route::is_html);
+        let singles = pages.filter(is_new_kind).map(Job::Single);
         let mut places = HashSet::new();
         (of_case.into_iter().chain(singles))
             .filter_map(|job| self.render(&job, view, Reporting::Silent).err())

@@ -191,4 +191,9 @@ fn a_broken_template_shows_on_pages_that_do_not_use_it() {
     site.write("templates/category.html", "{{ category.absent }}");
     site.build("").fails().says("category.html");
     eventually(|| preview.get(&preview.entrance).body.contains("category.html"));
+
+    site.write("content/pages/about.md", "# About");
+    site.run("members add Quokka").ok();
+    site.write("templates/sign-in.html", "{{ site.absent }}");
+    eventually(|| preview.get(&preview.entrance).body.contains("templates/sign-in.html"));
 }
