@@ -23,8 +23,10 @@ pub fn tables(literal: &Value) -> Result<Vec<Table>> {
 fn variant_table(variant: usize, rows: &Value) -> Result<Table> {
     let part = |at| FaultyPart::Fixture { variant, at };
     let rows = non_empty_list(rows).map_err(|problem| problem.about(part(0)))?;
-    let prefix = format!("variant {}: ", variant + 1);
-    let error = |at, row| wrong_shape(at, row, &prefix).remedy(LITERAL_REMEDY).about(part(at));
+    let error = |at, row| {
+        let prefix = format!("variant {}: ", variant + 1);
+        wrong_shape(at, row, &prefix).remedy(LITERAL_REMEDY).about(part(at))
+    };
     rows.iter().enumerate().map(|(at, row)| fixture(row).ok_or_else(|| error(at, row))).collect()
 }
 

@@ -182,18 +182,13 @@ impl<'c> HiddenChecker<'c> {
 fn staleness_warning(case: &Case, hidden: &Hidden, evidence: HiddenEvidence) -> Option<Problem> {
     let contract = MadeFor::contract_digest(case.fields.text(Prose::Contract).unwrap_or_default());
     let id = &case.id;
-    let warning = if hidden
-        .made_for
-        .as_ref()
-        .is_some_and(|saved| !saved.contracts.contains(&contract))
-    {
-        Problem::warning(
-                Kind::HiddenCheck,
-                "the contract has changed since these checks were saved",
-            )
-            .remedy(format!(
-                "run `casebook audit --renew {id}`, or `casebook audit --write {id}` if only its wording changed"
-            ))
+    let has_new_contract =
+        hidden.made_for.as_ref().is_some_and(|saved| !saved.contracts.contains(&contract));
+    let warning = if has_new_contract {
+        let message = "the contract has changed since these checks were saved";
+        Problem::warning(Kind::HiddenCheck, message).remedy(format!(
+            "run `casebook audit --renew {id}`, or `casebook audit --write {id}` if only its wording changed"
+        ))
     } else if hidden.smallest_failing.is_some()
         && evidence.smallest_failing == SmallestFailingStatus::Invalid
     {

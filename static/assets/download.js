@@ -1,7 +1,7 @@
 // Downloads that end. A browser's own `fetch` waits for minutes on a connection that has gone silent.
 
 /** How many milliseconds a download may go without a byte, unless its caller says otherwise. */
-export const PATIENCE = 10_000;
+const PATIENCE = 10_000;
 
 /** The error of a download that was given up. */
 export class TimedOut extends Error {}

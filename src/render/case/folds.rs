@@ -148,10 +148,10 @@ mod tests {
             (r"'a, b\', c', ", "c', …'a"),
             ("'key': {'a': [1, 2], 'b': (3, 4)}, ", "}, …'key'"),
             ("several ", "several …several"),
-            ("אב גד הו אב גד הו!", "הו…!"),
+            ("אב גד הו אב גד הו!", "הו…אב"),
         ] {
             let shown = shown(&item.repeat(100), &[]);
-            assert!(shown.contains(around_the_cut) || shown.contains("הו…אב"), "{shown}");
+            assert!(shown.contains(around_the_cut), "{shown}");
         }
     }
 }

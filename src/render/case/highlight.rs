@@ -24,8 +24,6 @@ pub struct Highlighted<'s> {
     scaffolding: Arc<[Range<usize>]>,
     /// The range to fold: Casebook's own harness, or else a long fixtures literal.
     fold: Range<usize>,
-    /// The ranges that are neither checks nor fixtures.
-    own_code: Vec<Range<usize>>,
 }
 
 impl<'s> Highlighted<'s> {
@@ -41,12 +39,11 @@ impl<'s> Highlighted<'s> {
         let long_literal = || outline.literal.clone().filter(|literal| literal.len() >= FOLD_FROM);
         let fold = outline.harness.clone().or_else(long_literal).unwrap_or_default();
         let (tokens, scaffolding) = (outline.tokens.clone(), outline.scaffolding.clone());
-        let own_code = outline.own_code(source.len());
-        Self { source, lines: lines(source), tokens, scaffolding, fold, own_code }
+        Self { source, lines: lines(source), tokens, scaffolding, fold }
     }
 
     /// Returns each use of a name in the source's own code, but for names of one letter.
-    pub fn names(&self) -> impl Iterator<Item = &'s str> {
+    pub fn names(&self, outline: &Outline) -> impl Iterator<Item = &'s str> {
         let is_name_at = |start: usize| {
             let token =
                 self.tokens.get(self.tokens.partition_point(|token| token.range.end <= start));
@@ -54,7 +51,7 @@ impl<'s> Highlighted<'s> {
                 start < token.range.start || token.kind == TokenKind::Definition
             })
         };
-        self.own_code.iter().flat_map(move |range| {
+        outline.own_code(self.source.len()).into_iter().flat_map(move |range| {
             let code = self.source.get(range.clone()).unwrap_or_default();
             // Each piece is a word, which may be empty, and the one character after it.
             let is_separator = |c: char| !c.is_alphanumeric() && c != '_';

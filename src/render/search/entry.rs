@@ -8,7 +8,7 @@ use crate::archive::View;
 use crate::edition::{Listing, Repair, Searchable};
 use crate::load::markdown::plain_text;
 use crate::model::words::clip;
-use crate::model::{Digest, Prose, Result, Route, Stage};
+use crate::model::{Digest, Module, Prose, Result, Route, Stage};
 use crate::render::case::Highlighted;
 use crate::render::pages::MarkdownPage;
 
@@ -157,14 +157,11 @@ impl Gathered {
 
     fn add_names(&mut self, Searchable { stages, .. }: &Searchable) {
         for stage in stages.iter() {
-            let modules = stage.modules.iter();
-            let modules =
-                modules.map(|module| Highlighted::python(&module.source, &module.outline));
-            let mut names = Vec::new();
-            for code in [Highlighted::new(stage)].into_iter().chain(modules) {
-                let is_new = |name: &&str| self.seen_names.insert((*name).into());
-                names.extend(code.names().filter(is_new));
+            let mut names = Vec::from_iter(Highlighted::new(stage).names(&stage.outline));
+            for Module { source, outline, .. } in stage.modules.iter() {
+                names.extend(Highlighted::python(source, outline).names(outline));
             }
+            names.retain(|name| self.seen_names.insert((*name).into()));
             self.add(Field::Code, code_label(stage.stage), &clip(&names.join(" "), FIELD_LENGTH));
         }
     }
